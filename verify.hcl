@@ -31,7 +31,7 @@ stage "format" {
 
 stage "test" {
   needs     = [stage.fetch]
-  command   = ["go", "test", "-json", "-short", "./dsl", "./parsers", "./reports", "./schemas", "./internal/capture", "./internal/glob"]
+  command   = ["go", "test", "-json", "-short", "./dsl", "./parsers", "./reports", "./schemas", "./internal/exec/capture", "./internal/glob"]
   min_tests = 100
 }
 

@@ -11,9 +11,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/exec/sandbox"
 	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/sandbox"
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/result"

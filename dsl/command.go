@@ -20,7 +20,8 @@ type Command struct {
 	PassEnv []string
 	Secrets []Secret
 	Timeout time.Duration
-	Writes  []string
+	// Writes are copied from the build tree to the project. Outputs stay in the tree.
+	Writes, Outputs []string
 	// Reads, Caches and Sockets are paths: absolute, from ~, or from the root.
 	Reads, Caches, Sockets []string
 	Network                Network
@@ -42,7 +43,7 @@ type Report struct {
 
 var commandSchema = schema{
 	attributes: []string{
-		"command", "dir", "env", "pass_env", "secrets", "timeout", "writes", "reads", "caches",
+		"command", "dir", "env", "pass_env", "secrets", "timeout", "writes", "outputs", "reads", "caches",
 		"network", "loopback", "sockets", "staging", "hide", "parser", "reports",
 	},
 	blocks: []string{"limits"},
@@ -73,6 +74,7 @@ func decodeCommand(b body, c Command) Command {
 	extend(b, "pass_env", &c.PassEnv, value.envName)
 	extend(b, "secrets", &c.Secrets, value.secret)
 	extend(b, "writes", &c.Writes, value.glob)
+	extend(b, "outputs", &c.Outputs, value.glob)
 	extend(b, "hide", &c.Hide, value.glob)
 	extend(b, "reads", &c.Reads, value.hostPath)
 	extend(b, "caches", &c.Caches, value.hostPath)
@@ -96,8 +98,8 @@ func decodeRunnable(b body, defaults Command, timeout time.Duration) Command {
 
 // weight counts the elements that each heir of c has to copy.
 func (c Command) weight() int {
-	return len(c.Argv) + len(c.Env) + len(c.PassEnv) + len(c.Secrets) + len(c.Writes) + len(c.Reads) +
-		len(c.Caches) + len(c.Sockets) + len(c.Network.Hosts) + len(c.Hide) + len(c.Reports)
+	return len(c.Argv) + len(c.Env) + len(c.PassEnv) + len(c.Secrets) + len(c.Writes) + len(c.Outputs) +
+		len(c.Reads) + len(c.Caches) + len(c.Sockets) + len(c.Network.Hosts) + len(c.Hide) + len(c.Reports)
 }
 
 func (v value) argv() ([]string, bool) {

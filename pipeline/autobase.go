@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"example.com/verify/internal/ci"
+	"example.com/verify/internal/serve/ci"
 	"example.com/verify/internal/usage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/verify/internal/annotate"
+	"example.com/verify/internal/exec/annotate"
 	"example.com/verify/result"
 )
 

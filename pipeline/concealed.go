@@ -12,8 +12,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/engine/integrity"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/integrity"
 	"example.com/verify/internal/secretfile"
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/textfile"

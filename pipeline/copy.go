@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/verify/internal/exec/sandbox/staging"
 	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/sandbox/staging"
 	"example.com/verify/result"
 )
 

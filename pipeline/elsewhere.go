@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/exec/sandbox/staging"
 	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/runner"
-	"example.com/verify/internal/sandbox/staging"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )

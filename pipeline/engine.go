@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/runner"
 	"example.com/verify/result"
 )
 

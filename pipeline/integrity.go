@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/annotate"
+	"example.com/verify/internal/engine/integrity"
+	"example.com/verify/internal/exec/annotate"
 	"example.com/verify/internal/gitstate"
-	"example.com/verify/internal/integrity"
 	"example.com/verify/result"
 )
 

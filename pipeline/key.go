@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/runner"
 	"example.com/verify/result"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/integrity"
+	"example.com/verify/internal/engine/integrity"
 	"example.com/verify/result"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/verify/internal/annotate"
+	"example.com/verify/internal/exec/annotate"
 	"example.com/verify/internal/usage"
 	"example.com/verify/result"
 )

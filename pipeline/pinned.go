@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"example.com/verify/internal/engine/integrity"
 	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/integrity"
 	"example.com/verify/result"
 )
 

@@ -3,7 +3,7 @@ package pipeline
 import (
 	"context"
 
-	"example.com/verify/internal/runner"
+	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )

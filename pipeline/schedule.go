@@ -7,8 +7,8 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/runner"
 )
 
 // A schedule runs steps in parallel, each after those that it waits for. Among

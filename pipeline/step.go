@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/gitstate"
-	"example.com/verify/internal/runner"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )

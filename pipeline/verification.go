@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/annotate"
+	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/gitstate"
-	"example.com/verify/internal/runner"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/usage"
 	"example.com/verify/internal/version"

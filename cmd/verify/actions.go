@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/verify/internal/ci"
+	"example.com/verify/internal/serve/ci"
 	"example.com/verify/internal/show"
 	"example.com/verify/reports"
 	"example.com/verify/result"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/sandbox"
+	"example.com/verify/internal/exec/sandbox"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/reports"

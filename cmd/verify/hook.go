@@ -12,8 +12,8 @@ import (
 	"github.com/sourcegraph/conc/panics"
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/clients"
-	"example.com/verify/internal/loop"
+	"example.com/verify/internal/serve/clients"
+	"example.com/verify/internal/serve/loop"
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/usage"
 )

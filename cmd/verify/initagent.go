@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/clients"
+	"example.com/verify/internal/serve/clients"
 	"example.com/verify/internal/usage"
 	"example.com/verify/internal/workspace"
 )

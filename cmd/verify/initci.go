@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/ci"
 	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/serve/ci"
 	"example.com/verify/internal/usage"
 	"example.com/verify/internal/workspace"
 )

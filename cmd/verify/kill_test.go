@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"example.com/verify/internal/sandbox"
-	"example.com/verify/internal/sandbox/staging"
+	"example.com/verify/internal/exec/sandbox"
+	"example.com/verify/internal/exec/sandbox/staging"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"

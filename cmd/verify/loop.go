@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/verify/internal/environ"
-	"example.com/verify/internal/loop"
+	"example.com/verify/internal/serve/loop"
 	"example.com/verify/internal/usage"
 	"example.com/verify/project"
 )

@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/mcpserver"
+	"example.com/verify/internal/serve/mcp"
 	"example.com/verify/internal/usage"
 )
 
 func (c *cli) mcpCommand() *cobra.Command {
-	var opts mcpserver.Options
+	var opts mcp.Options
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve verification and the profiles to a coding agent, over MCP on stdio",
@@ -24,7 +24,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 			if err = cmp.Or(err, checkBase(cmd)); err != nil {
 				return err
 			}
-			return mcpserver.Serve(cmd.Context(), settings, opts, c.stdin, c.stdout)
+			return mcp.Serve(cmd.Context(), settings, opts, c.stdin, c.stdout)
 		},
 	}
 	addLoopBaseFlag(cmd, &opts.Base)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/annotate"
-	"example.com/verify/internal/capture"
+	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/exec/capture"
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/usage"
 	"example.com/verify/internal/workspace"

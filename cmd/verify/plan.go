@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/ci"
+	"example.com/verify/internal/serve/ci"
 	"example.com/verify/pipeline"
 	"example.com/verify/reports"
 )

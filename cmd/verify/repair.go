@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/loop"
+	"example.com/verify/internal/serve/loop"
 	"example.com/verify/internal/usage"
 	"example.com/verify/pipeline"
 	"example.com/verify/result"

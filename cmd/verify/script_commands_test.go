@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"example.com/verify/internal/sandbox"
+	"example.com/verify/internal/exec/sandbox"
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"
 )

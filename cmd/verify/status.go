@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/capture"
+	"example.com/verify/internal/exec/capture"
 	"example.com/verify/internal/show"
 	"example.com/verify/project"
 	"example.com/verify/reports"

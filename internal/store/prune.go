@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/verify/internal/sandbox/staging"
+	"example.com/verify/internal/exec/sandbox/staging"
 )
 
 const (

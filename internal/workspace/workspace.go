@@ -16,9 +16,9 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/environ"
+	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/exec/sandbox"
 	"example.com/verify/internal/gitstate"
-	"example.com/verify/internal/runner"
-	"example.com/verify/internal/sandbox"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/usage"
 	"example.com/verify/project"

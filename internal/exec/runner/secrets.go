@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/verify/dsl"
+	"example.com/verify/internal/environ"
+	"example.com/verify/internal/exec/capture"
+	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/glob"
+	"example.com/verify/internal/secretfile"
+	"example.com/verify/result"
+)
+
+// These lengths keep a setting such as USE_TOKEN=true from being redacted everywhere.
+const (
+	minPassedSecret = 8
+	minDotenvSecret = 12
+)
+
+func commandsOf(config *dsl.Config) []dsl.Command {
+	var commands []dsl.Command
+	for _, stage := range config.Stages {
+		commands = append(commands, stage.Command)
+	}
+	for _, profile := range config.Profiles {
+		commands = append(commands, profile.Command)
+	}
+	return commands
+}
+
+// secretValues returns what to redact from every command, since one may print
+// what another wrote down.
+func secretValues(config *dsl.Config, env []string) []string {
+	values := map[string]string{}
+	for _, secret := range config.Secrets {
+		values[secret.Env] = environ.Get(env, secret.Env)
+	}
+	for _, cmd := range commandsOf(config) {
+		for _, name := range cmd.PassEnv {
+			if value := environ.Get(env, name); len(value) >= minPassedSecret && looksSecret(name+"="+value) {
+				values[name] = value
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(values)), func(value string) bool { return value == "" })
+}
+
+// dotenvSecrets returns the credentials in the dotenv files among the hidden, for
+// the levels that cannot hide them. A value such as "postgres" is left be, since
+// to redact it would garble paths and messages.
+func dotenvSecrets(root string, hidden []string) []string {
+	var values []string
+	for _, name := range hidden {
+		if !secretfile.IsEnvFile(name) {
+			continue
+		}
+		for line := range strings.Lines(string(content(os.DirFS(root), name))) {
+			_, value, _ := strings.Cut(line, "=")
+			value = strings.Trim(value, " \t\r\n\"'")
+			if len(value) >= minDotenvSecret && strings.ContainsAny(value, "0123456789") && looksSecret(strings.TrimSpace(line)) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+func looksSecret(assignment string) bool {
+	return capture.NewRedactor(nil).Text(assignment) != assignment
+}
+
+// lease returns the variables that hold the command's secrets, and notes their names.
+func (c *command) lease() ([]string, error) {
+	var env []string
+	for _, secret := range c.job.Secrets {
+		value := environ.Get(c.Env, secret.Env)
+		if value == "" {
+			return nil, faultf(result.CodeSecretUnavailable, "the secret %q needs %s, which is not set; ask a person to set it where verify runs", secret.Name, secret.Env)
+		}
+		env = append(env, secret.Env+"="+value)
+		c.job.Record.Leases = append(c.job.Record.Leases, secret.Name)
+	}
+	return env, nil
+}
+
+// withDeadline ends ctx at the command's timeout, or when its first lease runs out.
+func (c *command) withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := c.job.Timeout
+	cause := fmt.Sprintf("it ran past its timeout of %s and was ended; narrow the command, or ask for more time", limit)
+	for _, secret := range c.job.Secrets {
+		if secret.TTL > 0 && secret.TTL < limit {
+			limit = secret.TTL
+			cause = fmt.Sprintf("it was ended when the lease of the secret %q ran out, after %s; narrow the command, or ask for a longer ttl", secret.Name, limit)
+		}
+	}
+	return context.WithTimeoutCause(ctx, limit, Deadline(cause))
+}
+
+// Hidden lists the project files that a command may not read. It asks for the
+// tree only if the project has a secret file.
+func (r *Runner) Hidden(cmd dsl.Command, tree func() (*gitstate.Snapshot, error)) ([]string, error) {
+	return (&command{Runner: r, job: Job{Command: cmd}, tree: tree}).findHidden()
+}
+
+// findHidden lists the project files that the command may not read: those that
+// hide names and the secret files that git does not track, less its reads.
+func (c *command) findHidden() ([]string, error) {
+	var hidden []string
+	if secrets := c.secretFiles(); len(secrets) > 0 {
+		tree, err := c.tree()
+		if err != nil {
+			return nil, err
+		}
+		hidden = slices.DeleteFunc(slices.Clone(secrets), func(name string) bool { return c.isPublished(cmp.Or(c.Original, tree), name) })
+	}
+	glob.Set(c.job.Hide).Walk(c.Repo.Root, func(name string, _ fs.DirEntry) { hidden = append(hidden, name) })
+
+	var readable glob.Set
+	for _, read := range c.Locate(c.job.Reads) {
+		// A folder above the project, read for the sake of its neighbours, shows no secret.
+		if rel, ok := inside(c.Repo.Root, read); ok && rel != "." {
+			readable = append(readable, filepath.ToSlash(rel))
+		}
+	}
+	slices.Sort(hidden)
+	return slices.DeleteFunc(slices.Compact(hidden), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(c.Repo.Root, name))
+		return err != nil || readable.Match(name)
+	}), nil
+}
+
+// isPublished reports whether git tracks a file, or the file is a build's copy of
+// one that it tracks, as target/test-classes holds of a test's key.
+func (c *command) isPublished(tree *gitstate.Snapshot, name string) bool {
+	if file, ok := tree.Lookup(name); ok && file.Tracked {
+		return true
+	}
+	project := os.DirFS(c.Repo.Root)
+	return slices.ContainsFunc(tree.Files(), func(file gitstate.File) bool {
+		if !file.Tracked || !file.Mode.IsRegular() || !strings.HasSuffix("/"+file.Path, "/"+path.Base(name)) {
+			return false
+		}
+		if info, err := fs.Lstat(project, name); err != nil || !info.Mode().IsRegular() {
+			return false
+		}
+		original, _ := fs.ReadFile(project, file.Path)
+		content, _ := fs.ReadFile(project, name)
+		return bytes.Equal(original, content)
+	})
+}

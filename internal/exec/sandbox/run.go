@@ -1,0 +1,149 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"example.com/verify/internal/environ"
+	"example.com/verify/internal/exec/sandbox/proxy"
+	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/glob"
+	"example.com/verify/result"
+)
+
+// Run runs a command, and returns when its whole tree is dead and its output
+// is written. Ending ctx stops the tree: TERM, then KILL two seconds later.
+// An error means that nothing ran.
+func (s *Sandbox) Run(ctx context.Context, spec Spec) (Exit, error) {
+	level, err := s.Level(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return Exit{Code: -1, Stopped: true, Sandbox: result.Sandbox{Unenforced: []string{}}}, nil //nolint:nilerr // Being stopped is an outcome.
+	case err != nil:
+		return Exit{}, err
+	case spec.Access == Staged && level != result.LevelNamespaces:
+		return Exit{}, fmt.Errorf("%w at level %s", ErrNoStaging, level)
+	case spec.Program == "":
+		return Exit{}, fmt.Errorf("%w: no program is named", ErrNotExecutable)
+	}
+	exit, err := s.runAt(ctx, level, spec)
+	switch {
+	case s.isOfTheStateFolder(err):
+		return Exit{}, fmt.Errorf("%w: %s", ErrStateFolder, err.Error())
+	case err != nil && !errors.Is(err, ErrNoStaging) && !errors.Is(err, ErrNotExecutable):
+		s.forget()
+		return Exit{}, unavailable(refusal{level, err})
+	}
+	return exit, err
+}
+
+// isOfTheStateFolder tells the faults for which a weaker level would be bad advice.
+func (s *Sandbox) isOfTheStateFolder(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && glob.Within(s.host.StateDir, failed.Path) || errors.Is(err, ErrNoStaging) && errors.Is(err, syscall.ENOSPC)
+}
+
+func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exit Exit, err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	j := &job{Spec: spec, host: s.host, shared: &s.shared, env: slices.Clone(spec.Env), unenforced: []string{}}
+	defer func() {
+		if len(j.Caches) > 0 {
+			s.shared.toolchains.forget()
+		}
+		if exit.temporary, exit.release = j.temporary, j.release; err != nil {
+			j.recycle = nil
+			j.release()
+		}
+	}()
+	if j.Limits.Memory == 0 {
+		j.Limits.Memory = DefaultMemory()
+	}
+	if level != result.LevelNone && !j.Network.Open && len(j.Network.Hosts) > 0 {
+		j.proxy = proxy.New(proxy.Config{
+			Hosts: j.Network.Hosts, Egress: j.Limits.Egress, Env: s.host.Env,
+			OnBreach: func() { stop(sizeBreach("egress", j.Limits.Egress)) },
+		})
+		defer func() { exit.Connections = j.proxy.Close() }()
+	}
+	if err := s.confine(level, j); err != nil {
+		return Exit{}, err
+	}
+	checkDisk := watchDisk(j, stop)
+	exit, err = s.execute(ctx, j)
+	checkDisk()
+	if err != nil {
+		return Exit{}, err
+	}
+	if b, ok := errors.AsType[breachError](context.Cause(ctx)); ok && exit.Breach == "" {
+		exit.Breach, exit.Stopped = string(b), false
+	}
+	slices.Sort(j.unenforced)
+	exit.Sandbox, exit.Upper = result.Sandbox{Level: level, Unenforced: slices.Compact(j.unenforced)}, j.upper
+	return exit, nil
+}
+
+func (s *Sandbox) confine(level result.Level, j *job) error {
+	j.lackIf(j.Limits.CPUs > 0 && runtime.GOOS == "darwin", "cpus")
+	j.lasting = []string{j.HomeCache}
+	if j.Access == Direct {
+		j.lasting = append(j.lasting, j.Root)
+	}
+	if level != result.LevelNamespaces {
+		if err := s.makeTemporary(j); err != nil {
+			return err
+		}
+	}
+	if level == result.LevelNone {
+		j.lasting = append(j.lasting, j.Caches...)
+		j.unenforced = append(j.unenforced, "filesystem", "hide", "network", "sockets", "staging")
+		return nil
+	}
+	if os.Geteuid() == 0 {
+		// Root's tar restores owners, which takes a capability.
+		j.provide("TAR_OPTIONS", "--no-same-owner")
+	}
+	for _, cache := range append(j.caches(), j.HomeCache) {
+		// One that cannot be made is not shown, and the tool will say what it lacks.
+		_ = os.MkdirAll(cache, 0o755)
+		j.lasting = append(j.lasting, cache)
+	}
+	j.lackIf(len(j.Sockets) > 0, "sockets")
+	return s.isolate(level, j)
+}
+
+// makeTemporary gives the job a TMPDIR. A command's is not in Scratch, since the path of a
+// Unix socket has room for about 100 bytes. A probe's is, since no run would clear it after a kill.
+func (s *Sandbox) makeTemporary(j *job) error {
+	dir := filepath.Join(j.Scratch, "tmp")
+	if j.Program != "" {
+		dir = filepath.Join(realPath(s.temporaryFolder()), "verify-"+rand.Text()[:10])
+		j.forgetTemporary = staging.NoteLitter(j.Scratch, dir)
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	j.temporary = dir
+	j.provide("TMPDIR", dir)
+	return nil
+}
+
+func (s *Sandbox) temporaryFolder() string {
+	for _, name := range []string{"TMPDIR", "TEMP"} {
+		if dir := environ.Get(s.host.Env, name); filepath.IsAbs(dir) && isFolder(dir) {
+			return dir
+		}
+	}
+	if runtime.GOOS != "windows" && isFolder("/tmp") {
+		return "/tmp"
+	}
+	return s.host.StateDir
+}

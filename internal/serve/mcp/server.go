@@ -1,0 +1,67 @@
+// Package mcp offers verification and the command catalog to a model, over
+// the Model Context Protocol. Start at [Serve]; tools.go has the tools.
+//
+// It is thin: the base and the attempts are package loop's, and what may run is
+// package agentcmds'. Its own are the shape and size of a reply, work that goes
+// on in the background, and the question to the person.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"example.com/verify/agentcmds"
+	"example.com/verify/internal/serve/loop"
+	"example.com/verify/internal/version"
+	"example.com/verify/project"
+)
+
+const instructions = "Call verify after you change the project, and before you say that the work is done. " +
+	"Never weaken a check to pass it. If you cannot make it pass, call report_blocked."
+
+// Options are the person's choices. None of them is offered to the model.
+type Options struct {
+	// Base is a revision to hold the work to, in place of the worktree as it stands.
+	Base string
+	// DetachAfter is how long a call waits for its work before it returns an id.
+	DetachAfter time.Duration
+}
+
+type server struct {
+	loop      *loop.Loop
+	catalog   *agentcmds.Catalog
+	jobs      *jobs
+	questions questions
+}
+
+// Serve answers one client until it goes away or ctx ends. By then it has ended
+// every process that it started.
+func Serve(ctx context.Context, settings project.Settings, opts Options, in io.ReadCloser, out io.WriteCloser) error {
+	l, err := loop.Open(ctx, settings, opts.Base)
+	if err != nil {
+		return err
+	}
+	settings.Root = l.Workspace().Root
+	catalog, err := agentcmds.Open(ctx, settings)
+	if err != nil {
+		return err
+	}
+	if err := l.Join(ctx); err != nil {
+		return err
+	}
+	// The SDK cancels the calls under way when its input ends, but not at a signal.
+	life, end := context.WithCancel(ctx)
+	s := &server{loop: l, catalog: catalog, jobs: newJobs(life, opts.DetachAfter)}
+	protocol := sdk.NewServer(&sdk.Implementation{Name: "verify", Version: version.String()},
+		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	s.addTools(ctx, protocol)
+
+	err = protocol.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	end()
+	s.jobs.running.Wait()
+	return errors.Join(err, l.Leave(context.WithoutCancel(ctx)))
+}
