@@ -93,6 +93,7 @@ func decodeRunnable(b body, defaults Command, timeout time.Duration) Command {
 		b.missing("command", `["make", "test"]`)
 	}
 	c.Timeout = cmp.Or(c.Timeout, timeout)
+	c.Writes = slices.Concat(c.Writes, c.Outputs) // Stages run in the project itself.
 	return c
 }
 

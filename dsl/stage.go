@@ -28,6 +28,10 @@ type Stage struct {
 	Fixes      bool
 	Cache      bool
 	Pinned     []string
+	// TracksDeletions says that the tool itself discards what it built from a deleted source.
+	TracksDeletions bool
+	// CachesOnly says that the stage only downloads: what it writes in the build tree is discarded.
+	CachesOnly bool
 }
 
 const (
@@ -39,6 +43,7 @@ func stageSchema() schema {
 	return commandSchema.with(schema{attributes: []string{
 		"needs", "inputs", "enabled", "for_each", "advisory", "fail_on", "min_tests",
 		"max_skipped", "retries", "pass_files", "fixes", "cache", "pinned",
+		"tracks_deletions", "caches_only",
 	}})
 }
 
@@ -56,7 +61,7 @@ func decodeStageBlock(b body, defaults Command) Stage {
 	s := Stage{Command: decodeRunnable(b, defaults, stageTimeout)}
 	s.Cache = !s.Network.Open && len(s.Network.Hosts)+len(s.Sockets)+len(s.Secrets) == 0
 	set(b, "cache", &s.Cache, value.boolean)
-	set(b, "inputs", &s.Inputs, listOf(value.glob))
+	set(b, "inputs", &s.Inputs, listOf(value.inputGlob))
 	set(b, "advisory", &s.Advisory, value.boolean)
 	set(b, "fail_on", &s.FailOn, oneOf(result.SeverityError, result.SeverityWarning))
 	set(b, "min_tests", &s.MinTests, atLeast(0))
@@ -64,6 +69,8 @@ func decodeStageBlock(b body, defaults Command) Stage {
 	set(b, "retries", &s.Retries, between(0, maxRetries))
 	set(b, "pass_files", &s.PassFiles, value.boolean)
 	set(b, "fixes", &s.Fixes, value.boolean)
+	set(b, "tracks_deletions", &s.TracksDeletions, value.boolean)
+	set(b, "caches_only", &s.CachesOnly, value.boolean)
 	extend(b, "pinned", &s.Pinned, value.glob)
 
 	if s.Fixes {
@@ -80,5 +87,5 @@ func formatterWrites(b body, s Stage) []string {
 	if s.Inputs == nil {
 		return []string{"**"}
 	}
-	return unique(slices.Concat(s.Writes, s.Inputs))
+	return unique(slices.Concat(s.Inputs, s.Writes))
 }

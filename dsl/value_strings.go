@@ -54,6 +54,22 @@ func (v value) glob() (string, bool) {
 	return glob.Clean(s), true
 }
 
+// inputGlob reads a glob that may be negated.
+func (v value) inputGlob() (string, bool) {
+	s, ok := v.text()
+	if !ok {
+		return "", false
+	}
+	pattern, negated := strings.CutPrefix(s, "!")
+	if err := glob.Check(pattern); err != nil {
+		return "", v.invalid("Invalid glob", "%q cannot be used: %v.", s, err)
+	}
+	if negated {
+		return "!" + glob.Clean(pattern), true
+	}
+	return glob.Clean(pattern), true
+}
+
 // folder reads a path that stays inside the project.
 func (v value) folder() (string, bool) {
 	s, ok := v.text()

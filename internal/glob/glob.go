@@ -24,7 +24,7 @@ func Check(pattern string) error {
 	case slices.Contains(strings.Split(pattern, "/"), ".."):
 		return errors.New("it must stay inside the project")
 	case strings.HasPrefix(pattern, "!"):
-		return errors.New("a glob cannot be negated")
+		return errors.New("only a glob in `inputs` can be negated")
 	case !doublestar.ValidatePattern(pattern):
 		return errors.New("a bracket or brace is not closed")
 	}
@@ -32,17 +32,33 @@ func Check(pattern string) error {
 }
 
 // Clean returns the form of a checked glob that [Set] expects: no "./", and
-// "dir/" spelt as "dir/**".
+// "dir/" spelt as "dir/**". A name that starts with ! is escaped.
 func Clean(pattern string) string {
 	if strings.HasSuffix(pattern, "/") || pattern == "." {
 		pattern += "/**"
 	}
-	return path.Clean(pattern)
+	return escapeNegation(path.Clean(pattern))
+}
+
+func escapeNegation(pattern string) string {
+	if strings.HasPrefix(pattern, "!") {
+		return `\` + pattern
+	}
+	return pattern
+}
+
+// split separates an entry of a [Set] into its glob and its sign.
+func split(entry string) (pattern string, negated bool) {
+	if strings.HasPrefix(entry, `\!`) {
+		return entry[1:], false
+	}
+	return strings.CutPrefix(entry, "!")
 }
 
 // Escape returns the glob that matches a path, whatever characters are in it.
 func Escape(name string) string {
-	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(name)
+	escaper := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
+	return escapeNegation(escaper.Replace(name))
 }
 
 // IsLiteral reports whether a glob names one path exactly.
@@ -61,16 +77,34 @@ func Base(pattern string) string {
 // A Set is a list of clean globs. A glob with no wildcard matches that file,
 // or all that is in that folder. So does a real name that looks like a glob, such
 // as app/[id].
+//
+// A glob that starts with ! takes paths away from the globs before it, or from
+// all paths if it is the first.
 type Set []string
 
-// Match reports whether any glob matches the path.
+// Match reports whether the last glob that matches the path is not negated.
 func (s Set) Match(name string) bool {
-	for _, pattern := range s {
-		if match(pattern, name) {
-			return true
+	for _, entry := range slices.Backward(s) {
+		if pattern, negated := split(entry); match(pattern, name) {
+			return !negated
 		}
 	}
-	return false
+	return len(s) > 0 && strings.HasPrefix(s[0], "!")
+}
+
+// Included returns the globs that add paths, without their escapes for !.
+// Every match of the set is a match of one of them.
+func (s Set) Included() []string {
+	var patterns []string
+	for i, entry := range s {
+		switch pattern, negated := split(entry); {
+		case !negated:
+			patterns = append(patterns, pattern)
+		case i == 0:
+			patterns = append(patterns, "**")
+		}
+	}
+	return patterns
 }
 
 func match(pattern, name string) bool {
@@ -80,8 +114,8 @@ func match(pattern, name string) bool {
 
 // Overlaps reports whether some path might match both sets. It errs towards yes.
 func (s Set) Overlaps(other Set) bool {
-	for _, a := range s {
-		for _, b := range other {
+	for _, a := range s.Included() {
+		for _, b := range other.Included() {
 			if Within(Base(a), Base(b)) || Within(Base(b), Base(a)) {
 				return true
 			}

@@ -27,7 +27,7 @@ func (s Set) walk(root, dir string, visit func(string, fs.DirEntry)) {
 		switch {
 		case entry.Name() == ".git":
 		case entry.IsDir():
-			if slices.ContainsFunc(s, func(pattern string) bool { return reaches(pattern, name) }) {
+			if s.Reaches(name) {
 				s.walk(root, name, visit)
 			}
 		case s.Match(name):
@@ -36,7 +36,11 @@ func (s Set) walk(root, dir string, visit func(string, fs.DirEntry)) {
 	}
 }
 
-// reaches reports whether a glob might match something below dir.
+// Reaches reports whether the set might match something below dir.
+func (s Set) Reaches(dir string) bool {
+	return slices.ContainsFunc(s.Included(), func(pattern string) bool { return reaches(pattern, dir) })
+}
+
 func reaches(pattern, dir string) bool {
 	if IsLiteral(pattern) || strings.Contains(pattern, "{") { // braces may span slashes
 		return Within(Base(pattern), dir) || Within(dir, Base(pattern))
