@@ -1,0 +1,6 @@
+// Package declared reads the checks that a project's own files name: its CI
+// workflows, its pre-commit hooks, and the task files that those call.
+//
+// It runs nothing and makes no stage. Package verifiers offers each [Check] to
+// the stacks, and runs as written those that no stack claims.
+package declared
