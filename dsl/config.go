@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"example.com/verify/internal/textfile"
+	"example.com/verify/result"
 )
 
 // Config is a validated configuration. Defaults are filled in and every
@@ -30,6 +31,10 @@ type Config struct {
 	Secrets   []Secret
 	Policy    Policy
 	Integrity Integrity
+	// NotChecked and Problems are what detection found beside its stages: the project's checks that
+	// none of them runs, and its files that cannot be read. [Load] leaves both empty.
+	NotChecked []result.NotChecked
+	Problems   []result.Problem
 }
 
 // Options hold what a configuration may refer to outside itself.

@@ -25,6 +25,7 @@ func agentRun(p *page, run *result.Run) error {
 	attempt := attemptWords(run.Progress)
 	if passed(run) {
 		p.linef("%s", joinPresent(" ", attempt, agentHeadline(run, agentOneFailureLimit/2)))
+		p.optional(fitLines(notCheckedLines(run.NotChecked), agentOneFailureLimit*2/5))
 		return nil
 	}
 	if attempt != "" && run.Progress.Stalled {
@@ -141,7 +142,7 @@ func noteLines(run *result.Run) []string {
 	for _, note := range run.Notes {
 		lines = append(lines, "Note: "+show.Line(note))
 	}
-	return lines
+	return append(lines, notCheckedLines(run.NotChecked)...)
 }
 
 // fitLines joins as many lines as fit in about limit bytes, and counts the rest.

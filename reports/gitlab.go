@@ -48,8 +48,12 @@ func gitlabRun(p *page, run *result.Run) error {
 	}
 	if unshown := len(all) - len(issues); unshown > 0 || qualified(run) {
 		at := anchor(run, nil)
+		facts := []string{
+			joinPresent(": ", verdictWord(run), tally(run)),
+			when(unshown > 0, show.Count(unshown, "problem")+" left out of this report"),
+		}
 		issues = append(issues, gitlabIssue{
-			Description: show.Line(joinPresent("; ", verdictWord(run)+": "+tally(run), when(unshown > 0, show.Count(unshown, "problem")+" left out of this report"))),
+			Description: show.Line(joinPresent("; ", append(facts, notCheckedLines(run.NotChecked)...)...)),
 			CheckName:   "verify",
 			Fingerprint: digest("overview", run.Git.Prefix, strings.Join(run.Selection, ",")),
 			Severity:    "info",

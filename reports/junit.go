@@ -70,6 +70,9 @@ func junitRun(p *page, run *result.Run) error {
 		stage := &run.Stages[i]
 		report.add(junitStage(stage, byStage[stage], passed(run)))
 	}
+	if len(run.NotChecked) > 0 {
+		report.add(junitNotChecked(run.NotChecked))
+	}
 	whole := junitSuite{junitTotals: junitTotals{Name: "verify", Time: seconds(0)}}
 	whole.Output = joinPresent("\n", strings.Join(overview(run), "\n"),
 		when(len(all) > len(listed), show.Count(len(all)-len(listed), "problem")+" left out of this report"))

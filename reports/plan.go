@@ -44,11 +44,18 @@ func planText(plan *result.Plan) string {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", action, show.Line(stage.Name), show.Line(stage.Reason))
 		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(stage.Command)), when(stage.Dir != ".", "  (in "+show.Line(stage.Dir)+")"))
+		if stage.Declared.Path != "" {
+			from := result.Location{Path: stage.Declared.Path, Line: stage.Declared.Line}
+			fmt.Fprintf(table, "\t\tfrom %s%s\n", show.Line(position(from)), when(stage.Advisory, " (advisory)"))
+		}
 		if len(stage.Needs) > 0 {
 			fmt.Fprintf(table, "\t\tneeds %s\n", show.Line(strings.Join(stage.Needs, ", ")))
 		}
 	}
 	table.Flush()
+	for _, line := range notCheckedLines(plan.NotChecked) {
+		fmt.Fprintln(&b, line)
+	}
 	for _, note := range plan.Notes {
 		fmt.Fprintf(&b, "note: %s\n", show.Line(note))
 	}

@@ -29,6 +29,9 @@ func textRun(p *page, run *result.Run) error {
 		p.linef("%s\n", p.faint(show.Count(rest, "more problem")+" not shown; --format json lists them."))
 	}
 	textStages(p, run.Stages)
+	for _, line := range notCheckedLines(run.NotChecked) {
+		p.linef("%s", line)
+	}
 	for _, note := range run.Notes {
 		p.linef("note: %s", show.Line(note))
 	}

@@ -59,14 +59,15 @@ func tally(run *result.Run) string {
 
 // qualified reports whether a run checked less than its verdict suggests.
 func qualified(run *result.Run) bool {
-	return len(run.Allowed) > 0 || slices.ContainsFunc(run.Stages, func(s result.Stage) bool {
+	return len(run.Allowed)+len(run.NotChecked) > 0 || slices.ContainsFunc(run.Stages, func(s result.Stage) bool {
 		return s.Flaky || s.OmittedProblems > 0 || s.Tests != nil && s.Tests.Skipped > 0
 	})
 }
 
 // overview is all that there is to say of the run as a whole, a fact to a line.
 func overview(run *result.Run) []string {
-	lines := append([]string{conclusion(run), tally(run), attemptWords(run.Progress), sandboxWords(run.Stages)}, run.Notes...)
+	lines := []string{conclusion(run), tally(run), attemptWords(run.Progress), sandboxWords(run.Stages)}
+	lines = slices.Concat(lines, run.Notes, notCheckedLines(run.NotChecked))
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 

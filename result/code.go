@@ -22,6 +22,12 @@ const (
 	CodeInputsChanged Code = "INPUTS_CHANGED"
 	// CodeSecretUnavailable means that the caller lacks a secret that the command names.
 	CodeSecretUnavailable Code = "SECRET_UNAVAILABLE"
+	// CodeRegistryUnreachable means that a download failed for want of a network or a server.
+	CodeRegistryUnreachable Code = "REGISTRY_UNREACHABLE"
+	// CodeToolchainTooOld means that the project asks for a newer compiler or runtime than this machine has.
+	CodeToolchainTooOld Code = "TOOLCHAIN_TOO_OLD"
+	// CodeTestsNotRun means that the project has tests which no stage runs.
+	CodeTestsNotRun Code = "TESTS_NOT_RUN"
 	// CodeInternalError means that verify's own work failed, as on a full disk.
 	CodeInternalError Code = "INTERNAL_ERROR"
 )
@@ -35,7 +41,8 @@ func (c Code) Refused() bool {
 // so that editing it will not help.
 func (c Code) Unverified() bool {
 	switch c {
-	case CodeExecutableNotFound, CodeSandboxUnavailable, CodeSecretUnavailable, CodeInputsChanged, CodeInternalError:
+	case CodeExecutableNotFound, CodeSandboxUnavailable, CodeSecretUnavailable, CodeInputsChanged, CodeInternalError,
+		CodeRegistryUnreachable, CodeToolchainTooOld, CodeTestsNotRun:
 		return true
 	}
 	return false

@@ -21,9 +21,17 @@ func (r Run) MarshalJSON() ([]byte, error) {
 	r.Selection = list(r.Selection)
 	r.Stages = list(r.Stages)
 	r.Problems = list(r.Problems)
+	r.NotChecked = list(r.NotChecked)
 	r.Notes = list(r.Notes)
 	r.Allowed = list(r.Allowed)
 	return marshal(fields(r))
+}
+
+// MarshalJSON writes the plan.
+func (p Plan) MarshalJSON() ([]byte, error) {
+	type fields Plan
+	p.NotChecked = list(p.NotChecked)
+	return marshal(fields(p))
 }
 
 // MarshalJSON writes the command result.

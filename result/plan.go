@@ -5,8 +5,9 @@ type Plan struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	Config        Config `json:"config"`
 	// Stages come each after those that it needs.
-	Stages []PlannedStage `json:"stages"`
-	Notes  []string       `json:"notes"`
+	Stages     []PlannedStage `json:"stages"`
+	NotChecked []NotChecked   `json:"notChecked"`
+	Notes      []string       `json:"notes"`
 }
 
 // A PlannedStage is one stage of a [Plan].
@@ -16,6 +17,8 @@ type PlannedStage struct {
 	Command  []string `json:"command"`
 	Dir      string   `json:"dir"`
 	Advisory bool     `json:"advisory"`
+	// Declared is the stage's block, or for a preset the line of the project's that chose it.
+	Declared Location `json:"declared"`
 	// Runs is false for a stage that is cached or has nothing to do.
 	Runs   bool   `json:"runs"`
 	Reason string `json:"reason"`

@@ -18,6 +18,8 @@ type Run struct {
 	// Stages come in the order of their declaration.
 	Stages   []Stage   `json:"stages"`
 	Problems []Problem `json:"detectedProblems"`
+	// NotChecked lists the checks in the project's own files, such as its CI, that no stage runs.
+	NotChecked []NotChecked `json:"notChecked"`
 	// Notes are what a reader should know of how the verdict was reached.
 	Notes []string `json:"notes"`
 	// Allowed lists the kinds of problem that a person accepted.

@@ -116,7 +116,9 @@ func (w walk) compareFields(at string, schema *jsonschema.Schema, typ reflect.Ty
 			w.Errorf("%s.%s is not in the schema", at, name)
 			continue
 		}
-		if always := options == ""; always != slices.Contains(schema.Required, name) {
+		// Reports that an earlier release stored must stay valid.
+		addedLater := slices.Contains([]string{"notChecked"}, name)
+		if always := options == "" && !addedLater; always != slices.Contains(schema.Required, name) {
 			w.Errorf("%s.%s: required should be %t", at, name, always)
 		}
 		if w.resolve(property).Description == "" {

@@ -32,6 +32,7 @@ func boundRun(run result.Run, notes []string) json.RawMessage {
 		run.Stages = room.stages(stages)
 		run.Config.Stages = first(whole.Config.Stages, room.entries*4)
 		run.Summary = show.Clip(whole.Summary, room.text)
+		run.NotChecked = room.notChecked(whole.NotChecked)
 		run.Notes = slices.Concat(notes, room.texts(whole.Notes))
 		if lostProblems, lostStages := len(problems)-len(run.Problems), len(stages)-len(run.Stages); lostProblems+lostStages > 0 {
 			run.Notes = append(run.Notes, fmt.Sprintf("Left out: %d of the problems and %d of the stages. read_artifact reads the whole report at artifact://%s/report.json.",
@@ -97,6 +98,14 @@ func (r room) problems(all []result.Problem) []result.Problem {
 		}
 	}
 	return problems
+}
+
+func (r room) notChecked(all []result.NotChecked) []result.NotChecked {
+	checks := slices.Clone(first(all, r.entries))
+	for i, c := range checks {
+		checks[i].Command, checks[i].Reason = show.Clip(c.Command, leastText), show.Clip(c.Reason, leastText)
+	}
+	return checks
 }
 
 // stages keeps those that failed, where there is not room for all.

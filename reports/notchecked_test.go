@@ -1,0 +1,27 @@
+package reports_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/reports"
+	"example.com/verify/result"
+)
+
+func TestEveryFormatNamesWhatWasNotChecked(t *testing.T) {
+	passing := &result.Run{OK: true, Verdict: result.VerdictPassed, Stages: []result.Stage{passedStage("test", 1)}}
+	for _, run := range []*result.Run{passing, failingWith()} {
+		run.NotChecked = []result.NotChecked{{Command: "hadolint \x1b[2Jfile", Source: "ci.yml:12", Reason: "it needs Docker"}}
+		for _, format := range []reports.Format{"text", "agent", "json", "junit", "sarif", "github", "gitlab", "markdown"} {
+			text := render(t, format, run)
+			for _, want := range []string{"hadolint", "ci.yml:12", "it needs Docker"} {
+				if !strings.Contains(text, want) {
+					t.Errorf("the %s report of a %s run lacks %q:\n%s", format, run.Verdict, want, text)
+				}
+			}
+			if strings.Contains(text, "\x1b") {
+				t.Errorf("the %s report holds an escape", format)
+			}
+		}
+	}
+}
