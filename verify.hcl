@@ -24,14 +24,14 @@ stage "fetch" {
 
 stage "format" {
   command    = ["gofmt", "-w"]
-  inputs     = ["{agentcmds,cmd,dsl,internal,pipeline,project,reports,result,schemas,verifiers}/**/*.go", "parsers/*.go"]
+  inputs     = ["{agentcmds,cmd,dsl,internal,parsers,pipeline,project,reports,result,schemas,verifiers}/**/*.go"]
   pass_files = true
   fixes      = true
 }
 
 stage "test" {
   needs     = [stage.fetch]
-  command   = ["go", "test", "-json", "-short", "./dsl", "./parsers", "./reports", "./schemas", "./internal/exec/capture", "./internal/glob"]
+  command   = ["go", "test", "-json", "-short", "./dsl", "./parsers/...", "./reports", "./schemas", "./internal/exec/capture", "./internal/glob"]
   min_tests = 100
 }
 

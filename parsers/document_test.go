@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
@@ -15,15 +16,16 @@ func TestUnusableReportsAreErrors(t *testing.T) {
 		{"sarif", "", "empty"},
 		{"junit", "<html></html>", "<html>"},
 		{"checkstyle-xml", "Picked up JAVA_TOOL_OPTIONS\n<checkstyle/>", "Picked up"},
-		{"junit", strings.Repeat("<testsuite>", 2*maxDepth), "nest"},
-		{"junit", "<testsuite><testcase>" + strings.Repeat("<a>", 2*maxDepth), "nest"},
-		{"checkstyle-xml", "<checkstyle>" + strings.Repeat("<a>", 2*maxDepth), "nest"},
+		{"junit", strings.Repeat("<testsuite>", 2*kit.MaxDepth), "nest"},
+		{"junit", "<testsuite><testcase>" + strings.Repeat("<a>", 2*kit.MaxDepth), "nest"},
+		{"checkstyle-xml", "<checkstyle>" + strings.Repeat("<a>", 2*kit.MaxDepth), "nest"},
 		{"sarif", "{}", `"runs"`},
 		{"sarif", `{"version": "1.0.0", "runs": []}`, "2.1.0"},
 		{"sarif", `{"runs": [{"results": null}]}`, "did not finish"},
 		{auto, `<testsuite><testcase name="a">`, "EOF"},
 	} {
-		if _, err := Parse(c.parser, strings.NewReader(c.input), Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Parse(c.parser, strings.NewReader(c.input), Options{}); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s of %.30q: got %v, want %q", c.parser, c.input, err, c.want)
 		}
 	}
@@ -50,7 +52,8 @@ func TestJUnitShapes(t *testing.T) {
 	}{
 		"no tests":          {`<testsuites/>`, "", result.TestCounts{}},
 		"flaky then passed": {`<testsuite failures="1"><testcase name="a"><flakyFailure message="x"/></testcase></testsuite>`, "", passed},
-		"unlisted failures": {`<testsuites errors="2"><testsuite errors="2"/></testsuites>`, "the suite counts 2 failed tests but lists none", failed},
+		"unlisted failures": {`<testsuites errors="2"><testsuite errors="2"/></testsuites>`,
+			"the suite counts 2 failed tests but lists none", failed},
 		"broken suite":      {`<testsuite errors="1"><error message="no database"/></testsuite>`, "no database", failed},
 		"nested, bare text": {`<testsuite><testsuite><testcase name="a"><error>boom</error></testcase></testsuite></testsuite>`, "boom", failed},
 		"failed by status":  {`<testsuite><testcase name="a" status="fail"/></testsuite>`, "failed with no message", failed},

@@ -1,8 +1,12 @@
 package parsers
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"example.com/verify/parsers/internal/kit"
+	"example.com/verify/parsers/internal/python"
 	"example.com/verify/result"
 )
 
@@ -24,13 +28,14 @@ func withoutEchoes(logs []Findings) []Findings {
 		failures[account(p)] = p.TestClass != ""
 	}
 	second.Tests = slices.DeleteFunc(slices.Clone(second.Tests), func(t result.TestCase) bool { return tests[t] })
-	second.Problems = slices.DeleteFunc(slices.Clone(second.Problems), func(p result.Problem) bool { return failures[account(p)] })
+	second.Problems = slices.DeleteFunc(slices.Clone(second.Problems),
+		func(p result.Problem) bool { return failures[account(p)] })
 	if second.tallies != nil {
-		second.tallies = map[string]*tally{}
+		second.tallies = map[string]*kit.Tally{}
 	}
 	for tool, t := range logs[1].tallies {
 		if said := first.tallies[tool]; said != nil {
-			t = &tally{beyond(t.listed, said.listed), beyond(t.summed, said.summed), t.spoke}
+			t = &kit.Tally{Listed: beyond(t.Listed, said.Listed), Summed: beyond(t.Summed, said.Summed), Spoke: t.Spoke}
 		}
 		second.tallies[tool] = t
 	}
@@ -39,5 +44,30 @@ func withoutEchoes(logs []Findings) []Findings {
 
 // beyond returns by how much each count of a exceeds that of b.
 func beyond(a, b result.TestCounts) result.TestCounts {
-	return result.TestCounts{Passed: max(0, a.Passed-b.Passed), Failed: max(0, a.Failed-b.Failed), Skipped: max(0, a.Skipped-b.Skipped)}
+	return result.TestCounts{Passed: max(0, a.Passed-b.Passed), Failed: max(0, a.Failed-b.Failed),
+		Skipped: max(0, a.Skipped-b.Skipped)}
+}
+
+// joinPytestDeath makes one problem of a crash that is told on two streams. The
+// first names the test or file that never ended, and the second has its stack. If
+// the first has pytest's totals instead, it was a forked child that died.
+func joinPytestDeath(logs []Findings) []Findings {
+	if len(logs) != 2 {
+		return logs
+	}
+	first, second := logs[0], logs[1]
+	begun := slices.IndexFunc(first.Problems, func(p result.Problem) bool { return p.Message == python.NeverEnded })
+	died := slices.IndexFunc(second.Problems,
+		func(p result.Problem) bool { return strings.HasPrefix(p.Message, python.FatalError) })
+	switch t := first.tallies["pytest"]; {
+	case died >= 0 && begun >= 0:
+		first.Problems = slices.Clone(first.Problems)
+		test, death := &first.Problems[begun], second.Problems[died]
+		test.Message, test.Location = death.Message, cmp.Or(death.Location, test.Location)
+		test.TestName = cmp.Or(test.TestName, death.TestName)
+	case died < 0, t == nil, t.Summed == result.TestCounts{}:
+		return logs
+	}
+	second.Problems = slices.Delete(slices.Clone(second.Problems), died, died+1)
+	return []Findings{first, second}
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
+
+	"example.com/verify/parsers/internal/kit"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden results")
@@ -109,7 +111,7 @@ func (r recording) resaved(t *testing.T) map[string][]byte {
 		t.Fatal(err)
 	}
 	forms := map[string][]byte{"CRLF and a BOM": append([]byte("\uFEFF"), eachLine("", "\r\n")...), "UTF-16": utf16}
-	if !slices.ContainsFunc(tools(), func(t tool) bool { return t.opens != nil && t.opens(string(r.output)) }) {
+	if !slices.ContainsFunc(tools(), func(t kit.Tool) bool { return t.Opens != nil && t.Opens(string(r.output)) }) {
 		forms["colour"] = eachLine("\x1b[1;31m", "\x1b(B\x1b[m\n")
 		forms["trailing spaces"] = eachLine("", "   \n")
 		forms["timestamps"] = eachLine("2026-01-02T03:04:05.6789012Z ", "\n")

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/parsers/internal/javascript"
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
@@ -19,39 +21,40 @@ func Merge(logs, reports []Findings) Findings {
 	if reported.Counts != nil && (*reported.Counts != result.TestCounts{} || logged.Counts == nil) {
 		merged = reported
 	}
-	var list problemList
+	var list kit.ProblemList
 	for _, p := range reconcile(logged.Problems, reported.Problems) {
-		list.add(p)
+		list.Add(p)
 	}
-	merged.Problems, merged.Omitted = list.bounded()
+	merged.Problems, merged.Omitted = list.Bounded()
 	merged.Omitted += max(logged.Omitted, reported.Omitted) // they may be the same problems
 	return merged
 }
 
 // join puts findings of one sort end to end, less the problems that an earlier one had.
 func join(all []Findings) Findings {
-	joined := Findings{tallies: map[string]*tally{}}
+	joined := Findings{tallies: map[string]*kit.Tally{}}
 	firstIn := map[result.Problem]int{}
 	for i, f := range all {
 		for _, p := range f.Problems {
-			key := essence(p)
+			key := kit.Essence(p)
 			if first, seen := firstIn[key]; !seen || first == i {
 				firstIn[key] = i
 				joined.Problems = append(joined.Problems, p)
 			}
 		}
 		joined.Omitted += f.Omitted
-		joined.Tests = append(joined.Tests, f.Tests[:min(len(f.Tests), maxTests-len(joined.Tests))]...)
+		joined.Tests = append(joined.Tests, f.Tests[:min(len(f.Tests), kit.MaxTests-len(joined.Tests))]...)
 		tallies := f.tallies
 		if tallies == nil && f.Counts != nil { // not made by Parse
-			tallies = map[string]*tally{"": {summed: *f.Counts, spoke: true}}
+			tallies = map[string]*kit.Tally{"": {Summed: *f.Counts, Spoke: true}}
 		}
 		for tool, t := range tallies {
-			sum := cmp.Or(joined.tallies[tool], &tally{})
-			joined.tallies[tool] = &tally{plus(sum.listed, t.listed), plus(sum.summed, t.summed), sum.spoke || t.spoke}
+			sum := cmp.Or(joined.tallies[tool], &kit.Tally{})
+			joined.tallies[tool] = &kit.Tally{Listed: kit.AddCounts(sum.Listed, t.Listed),
+				Summed: kit.AddCounts(sum.Summed, t.Summed), Spoke: sum.Spoke || t.Spoke}
 		}
 	}
-	joined.Counts = total(joined.tallies)
+	joined.Counts = kit.Total(joined.tallies)
 	return joined
 }
 
@@ -92,8 +95,8 @@ func likenesses(p result.Problem) [5]likeness {
 // unloadedScript returns the name of the test file that p says did not load. A
 // JavaScript runner's log gives that failure no test, and its report one named as the file.
 func unloadedScript(p result.Problem) string {
-	if file := cmp.Or(p.TestName, p.TestClass); isScript(file) {
-		return path.Base(slashed(file))
+	if file := cmp.Or(p.TestName, p.TestClass); javascript.IsScript(file) {
+		return path.Base(kit.Slashed(file))
 	}
 	return ""
 }

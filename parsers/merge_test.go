@@ -36,7 +36,8 @@ func TestALogAndItsReportsShowEachFaultOnce(t *testing.T) {
 			wantCounts(t, merged, *log.Counts)
 		}
 		for _, p := range merged.Problems {
-			listed := slices.ContainsFunc(merged.Tests, func(c result.TestCase) bool { return c.Class == p.TestClass && c.Name == p.TestName })
+			listed := slices.ContainsFunc(merged.Tests,
+				func(c result.TestCase) bool { return c.Class == p.TestClass && c.Name == p.TestName })
 			if p.Line == 0 || p.Category == result.CategoryTest && !listed {
 				t.Errorf("%s: no line, or not among the tests: %+v", r.folder, p)
 			}
@@ -49,7 +50,8 @@ func TestALogAndItsReportsShowEachFaultOnce(t *testing.T) {
 
 func TestMergeJoinsOneToolsTwoStreams(t *testing.T) {
 	stdout := mustParse(t, "gradle", "CartTest > adds() FAILED\n    java.lang.AssertionError\n", Options{})
-	stderr := mustParse(t, "gradle", "3 tests completed, 1 failed\n* What went wrong:\n> There were failing tests.\n* Try:\n", Options{})
+	stderr := mustParse(t, "gradle",
+		"3 tests completed, 1 failed\n* What went wrong:\n> There were failing tests.\n* Try:\n", Options{})
 	wantProblems(t, stderr, "error :0 There were failing tests.")
 	merged := Merge([]Findings{stdout, stderr}, []Findings{mustParse(t, "junit", "<testsuites/>", Options{})})
 	wantProblems(t, merged, "error :0 java.lang.AssertionError")
@@ -65,5 +67,6 @@ func TestMergeKeepsAFailureThatTheReportsLack(t *testing.T) {
 func TestMergeKeepsTheWorseSeverity(t *testing.T) {
 	log := mustParse(t, "maven", "[WARNING] A.java:[3,8] (imports) UnusedImports: Unused import.\n", Options{})
 	report := `<checkstyle><file name='A.java'><error line='3' column='8' severity='error' message='Unused import.'/></file></checkstyle>`
-	wantProblems(t, Merge([]Findings{log}, []Findings{mustParse(t, auto, report, Options{})}), "error A.java:3 Unused import.")
+	wantProblems(t, Merge([]Findings{log}, []Findings{mustParse(t, auto, report, Options{})}),
+		"error A.java:3 Unused import.")
 }

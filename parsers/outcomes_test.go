@@ -26,7 +26,8 @@ func TestFailureSurvivesPrintingAndCuts(t *testing.T) {
 		{"is said to pass by a later test", "go", "TestA",
 			"=== RUN   TestA\n--- FAIL: TestA (0.00s)\n=== RUN   TestB\n--- PASS: TestA (0.00s)\n--- PASS: TestB (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n"},
 		{"is cut off", "go", "TestA", "=== RUN   TestA\n"},
-		{"is cut off within an event", "go", "TestA", `{"Action":"run","Package":"shop","Test":"TestA"}` + "\n" + `{"Action":"pass","Pack`},
+		{"is cut off within an event", "go", "TestA",
+			`{"Action":"run","Package":"shop","Test":"TestA"}` + "\n" + `{"Action":"pass","Pack`},
 		{"prints a whole passing run", "cargo", "a",
 			"running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\nFAILED\n\nfailures:\n\nfailures:\n    a\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n"},
 		{"prints a result that is replayed", "cargo", "a",
@@ -35,14 +36,16 @@ func TestFailureSurvivesPrintingAndCuts(t *testing.T) {
 		{"prints its own pass", "gcc", "a",
 			"    Start 1: a\n1/1 Test #1: a ...***Failed    0.00 sec\n1/1 Test #1: a ...   Passed    0.00 sec\n\n0% tests passed, 1 tests failed out of 1\n\nThe following tests FAILED:\n\t  1 - a (Failed)\n"},
 		{"is cut off", "gcc", "a", "    Start 1: a\n"},
-		{"prints OK after a failed assertion", "gcc", "A", "[ RUN      ] S.A\na.cc:1: Failure\nno\n[       OK ] S.A (0 ms)\n"},
+		{"prints OK after a failed assertion", "gcc", "A",
+			"[ RUN      ] S.A\na.cc:1: Failure\nno\n[       OK ] S.A (0 ms)\n"},
 	} {
 		t.Run(c.parser+"/"+c.why, func(t *testing.T) {
 			found := parseText(t, c.parser, c.log)
 			if !slices.ContainsFunc(found.Problems, func(p result.Problem) bool { return p.TestName == c.test }) {
 				t.Errorf("no problem names %s: %+v", c.test, found.Problems)
 			}
-			if !slices.ContainsFunc(found.Tests, func(tc result.TestCase) bool { return tc.Name == c.test && tc.Outcome == result.TestFailed }) {
+			if !slices.ContainsFunc(found.Tests,
+				func(tc result.TestCase) bool { return tc.Name == c.test && tc.Outcome == result.TestFailed }) {
 				t.Errorf("%s is not listed as failed: %+v", c.test, found.Tests)
 			}
 		})
@@ -73,9 +76,12 @@ func TestPlainGoTestGivesNoCounts(t *testing.T) {
 
 func TestDocTestsKeepTheirNamesWhenMoved(t *testing.T) {
 	const end = "\ntest result: ok. 2 passed; 0 failed; 0 ignored\n"
-	before := parseText(t, "cargo", "running 2 tests\ntest src/lib.rs - total (line 1) ... ok\ntest src/lib.rs - total (line 9) ... ok\n"+end)
-	after := parseText(t, "cargo", "running 2 tests\ntest src/lib.rs - total (line 4) ... ok\ntest src/lib.rs - total (line 12) ... ok\n"+end)
-	if diff := cmp.Diff(before.Tests, after.Tests); diff != "" || len(before.Tests) != 2 || before.Tests[0] == before.Tests[1] {
+	before := parseText(t, "cargo",
+		"running 2 tests\ntest src/lib.rs - total (line 1) ... ok\ntest src/lib.rs - total (line 9) ... ok\n"+end)
+	after := parseText(t, "cargo",
+		"running 2 tests\ntest src/lib.rs - total (line 4) ... ok\ntest src/lib.rs - total (line 12) ... ok\n"+end)
+	if diff := cmp.Diff(before.Tests, after.Tests); diff != "" || len(before.Tests) != 2 ||
+		before.Tests[0] == before.Tests[1] {
 		t.Errorf("want the same two distinct tests, got %+v\n%s", before.Tests, diff)
 	}
 }
@@ -87,7 +93,8 @@ func TestLineOfJSONCutShort(t *testing.T) {
 		"golangci-lint": "linting\n" + `{"Issues":[{"FromLinter":"errch`,
 		"shellcheck":    `{"comments":[{"file":"a.s`,
 	} {
-		if found := parseText(t, parser, log); len(found.Problems) != 1 || found.Problems[0].Kind != result.KindReportUnusable {
+		if found := parseText(t, parser, log); len(found.Problems) != 1 ||
+			found.Problems[0].Kind != result.KindReportUnusable {
 			t.Errorf("%s: got %+v, want one unusable report", parser, found.Problems)
 		}
 	}
@@ -98,7 +105,8 @@ func TestALineThatEndsInASpaceStillStartsATest(t *testing.T) {
 		"pytest": "=== test session starts ===\ncollected 1 item\n\ntest_a.py::test_hangs ",
 		"cargo":  "running 1 test\ntest hangs ... ",
 	} {
-		if found := parseText(t, parser, log); len(found.Problems) != 1 || !strings.HasSuffix(found.Problems[0].TestName, "hangs") {
+		if found := parseText(t, parser, log); len(found.Problems) != 1 ||
+			!strings.HasSuffix(found.Problems[0].TestName, "hangs") {
 			t.Errorf("%s: got %+v, want the test that never ended", parser, found.Problems)
 		}
 	}

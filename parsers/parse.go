@@ -10,14 +10,11 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/textfile"
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
-const (
-	auto = "auto"
-	// headBytes is how much of the input tells a document from a log.
-	headBytes = 8 << 10
-)
+const auto = "auto"
 
 // Options say where the tool ran, so that what it printed can be tied to the project's files.
 type Options struct {
@@ -36,6 +33,10 @@ type Options struct {
 	Custom []dsl.Parser
 }
 
+func (o Options) locator() *kit.Locator {
+	return kit.NewLocator(kit.Project{Root: o.Root, LogRoot: o.LogRoot, Dir: o.Dir, Files: o.Files, FS: o.FS})
+}
+
 // Findings are what a log or a report says.
 type Findings struct {
 	// Problems come in the order in which they were read.
@@ -48,14 +49,20 @@ type Findings struct {
 	Counts *result.TestCounts
 
 	// tallies let Merge match a tool's list on one stream with its summary on the other.
-	tallies map[string]*tally
+	tallies map[string]*kit.Tally
+}
+
+func findingsOf(found *kit.Ledger) Findings {
+	problems, omitted := found.Problems()
+	return Findings{Problems: problems, Omitted: omitted, Tests: found.Tests, Counts: kit.Total(found.Tallies),
+		tallies: found.Tallies}
 }
 
 // Names returns the sorted names of the built-in parsers, "auto" among them.
 func Names() []string {
 	names := []string{auto}
 	for _, t := range tools() {
-		names = append(names, t.name)
+		names = append(names, t.Name)
 	}
 	slices.Sort(names)
 	return names
@@ -68,15 +75,15 @@ func Parse(name string, r io.Reader, opts Options) (Findings, error) {
 	if err != nil {
 		return Findings{}, err
 	}
-	found := newLedger(opts)
+	found := kit.NewLedger(opts.locator())
 	if err := read(r, chosen, found); err != nil {
 		_, _ = io.Copy(io.Discard, r) // a live writer must not block on us
 		return Findings{}, err
 	}
-	return found.findings(), nil
+	return findingsOf(found), nil
 }
 
-func choose(name string, custom []dsl.Parser) ([]tool, error) {
+func choose(name string, custom []dsl.Parser) ([]kit.Tool, error) {
 	all := tools()
 	if name == auto {
 		return all, nil
@@ -86,48 +93,48 @@ func choose(name string, custom []dsl.Parser) ([]tool, error) {
 	}
 	known := []string{auto}
 	for _, t := range all {
-		if t.name == name {
-			return []tool{t}, nil
+		if t.Name == name {
+			return []kit.Tool{t}, nil
 		}
-		known = append(known, t.name)
+		known = append(known, t.Name)
 	}
 	slices.Sort(known)
 	return nil, fmt.Errorf("unknown parser %q: use one of %s", name, strings.Join(known, ", "))
 }
 
 // read gives r to the chosen tools, and the lines of a log to the watchers first.
-func read(r io.Reader, chosen []tool, found *ledger, watchers ...logParser) error {
-	in := bufio.NewReaderSize(textfile.Decode(bufio.NewReaderSize(r, readBuffer)), headBytes)
-	peeked, _ := in.Peek(headBytes) // the next read meets the same error
+func read(r io.Reader, chosen []kit.Tool, found *kit.Ledger, watchers ...kit.LogParser) error {
+	in := bufio.NewReaderSize(textfile.Decode(bufio.NewReaderSize(r, kit.ReadBuffer)), kit.HeadBytes)
+	peeked, _ := in.Peek(kit.HeadBytes) // the next read meets the same error
 	head := string(peeked)
-	logs := append(slices.Clip(watchers), workspace{found.project})
+	logs := append(slices.Clip(watchers), workspace{found.Project})
 	for _, t := range chosen {
-		out := found.collector(t.name)
-		onlyChoice := len(chosen) == 1 && t.log == nil
-		if onlyChoice || t.opens != nil && t.opens(head) {
+		out := found.Collector(t.Name)
+		onlyChoice := len(chosen) == 1 && t.Log == nil
+		if onlyChoice || t.Opens != nil && t.Opens(head) {
 			if err := readDocument(in, t, out); err != nil {
 				return err
 			}
-			head, found.documented = "", true
+			head, found.Documented = "", true
 		}
-		if t.log != nil {
-			logs = append(logs, t.log(out))
+		if t.Log != nil {
+			logs = append(logs, t.Log(out))
 		}
 	}
-	return feed(in, newChain(logs...))
+	return kit.Feed(in, kit.NewChain(logs...))
 }
 
 // readDocument reads the report that opens the input. A tool that has a log too
 // prints its JSON among other tools' output, so what follows that is left to read.
-func readDocument(in *bufio.Reader, t tool, out *collector) error {
+func readDocument(in *bufio.Reader, t kit.Tool, out *kit.Collector) error {
 	var r io.Reader = in
-	if t.log != nil {
-		r = lineReader{in}
+	if t.Log != nil {
+		r = kit.LineByLine(in)
 	}
-	if err := t.document(&boundedReader{r, maxReport, errTooLarge}, out); err != nil {
-		return fmt.Errorf("not a usable %s report: %w", t.name, err)
+	if err := t.Document(kit.Bounded(r), out); err != nil {
+		return fmt.Errorf("not a usable %s report: %w", t.Name, err)
 	}
-	if t.log != nil {
+	if t.Log != nil {
 		return nil
 	}
 	_, err := io.Copy(io.Discard, in)

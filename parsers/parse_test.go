@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.com/verify/dsl"
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
@@ -63,12 +64,13 @@ func TestCIPrefixesAreDropped(t *testing.T) {
 }
 
 func TestLinesSurviveAnyReadSizeAndLength(t *testing.T) {
-	log := "A.java:1: error: first\n" + strings.Repeat("x", 2*maxLine) + "\nA.java:2: error: " + strings.Repeat("é", maxMessage)
+	log := "A.java:1: error: first\n" + strings.Repeat("x", 2*kit.MaxLine) + "\nA.java:2: error: " +
+		strings.Repeat("é", kit.MaxMessage)
 	found, err := Parse("javac", iotest.HalfReader(strings.NewReader(log)), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantProblems(t, found, "error A.java:1 first", "error A.java:2 "+strings.Repeat("é", maxMessage/2)+"…")
+	wantProblems(t, found, "error A.java:1 first", "error A.java:2 "+strings.Repeat("é", kit.MaxMessage/2)+"…")
 }
 
 func TestAFailedReadIsAnError(t *testing.T) {
@@ -81,14 +83,14 @@ func TestAFailedReadIsAnError(t *testing.T) {
 }
 
 func TestWarningsNeverCrowdOutErrors(t *testing.T) {
-	found := newLedger(Options{})
-	out := found.collector("test")
-	for i := range maxProblems + 5 {
-		out.add(finding{Problem: result.Problem{Severity: result.SeverityWarning, Message: fmt.Sprint(i)}})
+	found := kit.NewLedger(Options{}.locator())
+	out := found.Collector("test")
+	for i := range kit.MaxProblems + 5 {
+		out.Add(kit.Finding{Problem: result.Problem{Severity: result.SeverityWarning, Message: fmt.Sprint(i)}})
 	}
-	out.add(finding{Problem: result.Problem{Message: "last"}})
-	got := found.findings()
-	if len(got.Problems) != maxProblems || got.Omitted != 6 || got.Problems[maxProblems-1].Message != "last" {
+	out.Add(kit.Finding{Problem: result.Problem{Message: "last"}})
+	got := findingsOf(found)
+	if len(got.Problems) != kit.MaxProblems || got.Omitted != 6 || got.Problems[kit.MaxProblems-1].Message != "last" {
 		t.Errorf("kept %d and omitted %d, ending with %+v", len(got.Problems), got.Omitted, got.Problems[len(got.Problems)-1])
 	}
 }
@@ -96,7 +98,8 @@ func TestWarningsNeverCrowdOutErrors(t *testing.T) {
 func TestAutoReadsSeveralToolsInOneLog(t *testing.T) {
 	var log []byte
 	var want []result.Problem
-	for _, name := range []string{"maven/compile-errors", "gradle/test-short", "checkstyle/violations", "maven/junit4-quiet", "javac/errors"} {
+	for _, name := range []string{"maven/compile-errors", "gradle/test-short", "checkstyle/violations",
+		"maven/junit4-quiet", "javac/errors"} {
 		part, err := os.ReadFile("testdata/" + name + "/output.log")
 		if err != nil {
 			t.Fatal(err)
@@ -110,13 +113,15 @@ func TestAutoReadsSeveralToolsInOneLog(t *testing.T) {
 }
 
 func TestPatternParser(t *testing.T) {
-	block := dsl.Parser{Name: "spell", Category: result.CategoryLint, Severity: result.SeverityWarning, Patterns: []*regexp.Regexp{
-		regexp.MustCompile(`^(?P<path>\S+):(?P<line>\d+):(?P<column>\d+) (?:(?P<severity>\w+) )?\[(?P<rule>\w+)\] (?P<message>.*)`),
-		regexp.MustCompile(`^cannot open`),
-	}}
-	found := mustParse(t, "spell", "a.md:3:7 [typo] kart\nchecking\nb.md:1:1 ERROR [dup] the the\ncannot open words\n", Options{Dir: "docs", Custom: []dsl.Parser{block}})
+	block := dsl.Parser{Name: "spell", Category: result.CategoryLint, Severity: result.SeverityWarning,
+		Patterns: []*regexp.Regexp{
+			regexp.MustCompile(`^(?P<path>\S+):(?P<line>\d+):(?P<column>\d+) (?:(?P<severity>\w+) )?\[(?P<rule>\w+)\] (?P<message>.*)`),
+			regexp.MustCompile(`^cannot open`),
+		}}
+	found := mustParse(t, "spell", "a.md:3:7 [typo] kart\nchecking\nb.md:1:1 ERROR [dup] the the\ncannot open words\n",
+		Options{Dir: "docs", Custom: []dsl.Parser{block}})
 	wantProblems(t, found, "warning docs/a.md:3 kart", "error docs/b.md:1 the the", "warning :0 cannot open words")
-	if p := found.Problems[0]; p.Column != 7 || p.Rule != "typo" || p.Kind != kindLint {
+	if p := found.Problems[0]; p.Column != 7 || p.Rule != "typo" || p.Kind != kit.KindLint {
 		t.Errorf("got %+v", p)
 	}
 }
@@ -127,13 +132,14 @@ func FuzzParse(f *testing.F) {
 		f.Add(auto, r.output[len(r.output)/3:len(r.output)*2/3])
 	}
 	f.Fuzz(func(t *testing.T, parser string, input []byte) {
-		found, err := Parse(parser, bytes.NewReader(input), Options{Files: func() []string { return []string{"src/main/java/shop/Cart.java"} }})
+		found, err := Parse(parser, bytes.NewReader(input),
+			Options{Files: func() []string { return []string{"src/main/java/shop/Cart.java"} }})
 		if err != nil {
 			return
 		}
 		for _, p := range Merge([]Findings{found}, []Findings{found}).Problems {
 			if p.Kind == "" || p.Category == "" || p.Severity == "" || p.Message == "" || p.Line < 0 || p.Column < 0 ||
-				len(p.Message) > 3*maxMessage || !utf8.ValidString(p.Message+p.Detail+p.Path+p.TestName) {
+				len(p.Message) > 3*kit.MaxMessage || !utf8.ValidString(p.Message+p.Detail+p.Path+p.TestName) {
 				t.Errorf("malformed problem %+v", p)
 			}
 		}
@@ -167,7 +173,7 @@ func BenchmarkManyFindings(b *testing.B) {
 		{"junit", "<testsuite>", `<testcase classname="shop.CartTest" name="adds%d" time="0.1"/>`, "</testsuite>"},
 	} {
 		input := []byte(c.before)
-		for i := range 2 * maxProblems {
+		for i := range 2 * kit.MaxProblems {
 			input = fmt.Appendf(input, c.each, i+1)
 		}
 		input = append(input, c.after...)
@@ -180,4 +186,8 @@ func BenchmarkManyFindings(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestFilesAreListedOnlyWhenNeeded(t *testing.T) {
+	mustParse(t, auto, "all is well\n", Options{Files: func() []string { t.Error("listed the files"); return nil }})
 }

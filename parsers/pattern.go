@@ -6,20 +6,22 @@ import (
 	"strings"
 
 	"example.com/verify/dsl"
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
 // patternParser follows a parser block: each line that one of its patterns matches is a problem.
 type patternParser struct {
-	out   *collector
+	out   *kit.Collector
 	block dsl.Parser
 }
 
-func patternTool(block dsl.Parser) tool {
-	return tool{name: block.Name, log: func(out *collector) logParser { return &patternParser{out: out, block: block} }}
+func patternTool(block dsl.Parser) kit.Tool {
+	return kit.Tool{Name: block.Name,
+		Log: func(out *kit.Collector) kit.LogParser { return &patternParser{out: out, block: block} }}
 }
 
-func (p *patternParser) line(text string) bool {
+func (p *patternParser) Line(text string) bool {
 	for _, re := range p.block.Patterns {
 		if m := re.FindStringSubmatch(text); m != nil {
 			p.report(re, m, text)
@@ -29,7 +31,7 @@ func (p *patternParser) line(text string) bool {
 	return false
 }
 
-func (p *patternParser) end() {}
+func (p *patternParser) End() {}
 
 func (p *patternParser) report(re *regexp.Regexp, match []string, text string) {
 	group := func(name string) string {
@@ -42,8 +44,8 @@ func (p *patternParser) report(re *regexp.Regexp, match []string, text string) {
 	}
 	problem := result.Problem{
 		Category: cmp.Or(p.block.Category, result.CategoryLint),
-		Severity: severityOf(group("severity"), p.block.Severity),
-		Location: result.Location{Path: group("path"), Line: number(group("line")), Column: number(group("column"))},
+		Severity: kit.SeverityOf(group("severity"), p.block.Severity),
+		Location: result.Location{Path: group("path"), Line: kit.Number(group("line")), Column: kit.Number(group("column"))},
 		Message:  cmp.Or(group("message"), text),
 		Rule:     group("rule"),
 		TestName: group("test"),
@@ -52,5 +54,5 @@ func (p *patternParser) report(re *regexp.Regexp, match []string, text string) {
 	if problem.Category == result.CategoryTest {
 		problem.Kind = result.KindTestFailure
 	}
-	p.out.add(finding{Problem: problem})
+	p.out.Add(kit.Finding{Problem: problem})
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"example.com/verify/parsers/internal/kit"
 )
 
 // ParseReport is [Parse] for a file that a command wrote as its report. For a
@@ -19,23 +21,23 @@ func ParseReport(name string, file fs.File, opts Options) (Findings, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return Findings{}, err
-	} else if info.Size() > maxReport {
-		return Findings{}, errTooLarge
+	} else if info.Size() > kit.MaxReport {
+		return Findings{}, kit.ErrTooLarge
 	}
-	t, found := chosen[0], newLedger(opts)
-	text := &reportText{clean: t.clean}
+	t, found := chosen[0], kit.NewLedger(opts.locator())
+	text := &reportText{clean: t.Clean}
 	if err := read(file, chosen, found, text); err != nil {
 		return Findings{}, err
 	}
-	findings := found.findings()
+	findings := findingsOf(found)
 	switch {
-	case name == auto || t.document == nil:
-	case found.documented || text.saysClean || len(findings.Problems) > 0 || findings.Counts != nil:
+	case name == auto || t.Document == nil:
+	case found.Documented || text.saysClean || len(findings.Problems) > 0 || findings.Counts != nil:
 	case text.first != "":
 		return Findings{}, fmt.Errorf("it starts with %q, and is neither the JSON nor the text of %s: is it the right file, and whole?", text.first, name)
-	case t.clean == nil || strings.EqualFold(path.Ext(info.Name()), ".json"):
+	case t.Clean == nil || strings.EqualFold(path.Ext(info.Name()), ".json"):
 		// A linter's text may be empty, but not its JSON, nor anything from a test runner.
-		return Findings{}, fmt.Errorf("%w: did %s run to its end?", errEmpty, name)
+		return Findings{}, fmt.Errorf("%w: did %s run to its end?", kit.ErrEmpty, name)
 	}
 	return findings, nil
 }
@@ -48,12 +50,12 @@ type reportText struct {
 	saysClean bool
 }
 
-func (r *reportText) line(text string) bool {
+func (r *reportText) Line(text string) bool {
 	if r.first == "" && !strings.HasPrefix(text, "> ") {
-		r.first = clip(strings.TrimSpace(text), 80)
+		r.first = kit.Clip(strings.TrimSpace(text), 80)
 	}
 	r.saysClean = r.saysClean || r.clean != nil && r.clean().MatchString(text)
 	return false
 }
 
-func (*reportText) end() {}
+func (*reportText) End() {}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
@@ -29,20 +30,22 @@ func parseReport(t *testing.T, parser, name, text string) error {
 
 func TestAForeignReportIsUnusable(t *testing.T) {
 	for _, tool := range tools() {
-		for _, text := range []string{"<html>502</html>", "", " \n", "{}", "null", `{"error": "busy"}`, `[{"id": 1}]`, "[", "\x00\x00"} {
-			if err := parseReport(t, tool.name, "r.json", text); (err != nil) != (tool.document != nil) {
-				t.Errorf("%s of %q: got %v", tool.name, text, err)
+		for _, text := range []string{"<html>502</html>", "", " \n", "{}", "null", `{"error": "busy"}`, `[{"id": 1}]`, "[",
+			"\x00\x00"} {
+			if err := parseReport(t, tool.Name, "r.json", text); (err != nil) != (tool.Document != nil) {
+				t.Errorf("%s of %q: got %v", tool.Name, text, err)
 			}
 		}
-		if err := parseReport(t, tool.name, "r.txt", ""); (err != nil) != (tool.document != nil && tool.clean == nil) {
-			t.Errorf("%s of an empty text: got %v", tool.name, err)
+		if err := parseReport(t, tool.Name, "r.txt", ""); (err != nil) != (tool.Document != nil && tool.Clean == nil) {
+			t.Errorf("%s of an empty text: got %v", tool.Name, err)
 		}
 	}
 }
 
 func TestAToolsOwnOutputIsAReport(t *testing.T) {
 	for parser, texts := range map[string][]string{
-		"eslint":        {"[]", "\n> shop@1.0.0 lint\n> eslint .\n\n", `[{"messages": [], "filePath": "a.js"}]`, `{"results":[],"metadata":{}}`},
+		"eslint": {"[]", "\n> shop@1.0.0 lint\n> eslint .\n\n", `[{"messages": [], "filePath": "a.js"}]`,
+			`{"results":[],"metadata":{}}`},
 		"ruff":          {"[]\n", "All checks passed!\n", "3 files already formatted\n"},
 		"golangci-lint": {"0 issues.\n", `{"Issues":null}`, `{"Report": {"Linters": []}, "Issues": []}`},
 		"shellcheck":    {"[]\n", `{"comments":[]}`},
@@ -82,9 +85,11 @@ func reordered(v any, order func(a, b string) int) string {
 	return string(text)
 }
 
-// reorderings returns a recording's JSON with its keys sorted each way: line by line, and indented if it is one document.
+// reorderings returns a recording's JSON with its keys sorted each way: line by line, and indented if it is
+// one document.
 func (r recording) reorderings() (forms [][]byte) {
-	for _, order := range []func(a, b string) int{strings.Compare, func(a, b string) int { return strings.Compare(b, a) }} {
+	for _, order := range []func(a, b string) int{strings.Compare,
+		func(a, b string) int { return strings.Compare(b, a) }} {
 		var lines []byte
 		var v any
 		for line := range bytes.Lines(r.output) {
@@ -96,7 +101,8 @@ func (r recording) reorderings() (forms [][]byte) {
 		if !bytes.Equal(lines, r.output) {
 			forms = append(forms, lines)
 		}
-		if d := json.NewDecoder(bytes.NewReader(r.output)); d.Decode(&v) == nil && (!d.More() || r.parser == "golangci-lint") {
+		if d := json.NewDecoder(bytes.NewReader(r.output)); d.Decode(&v) == nil &&
+			(!d.More() || r.parser == "golangci-lint") {
 			indented, _ := json.MarshalIndent(json.RawMessage(reordered(v, order)), "", "  ")
 			forms = append(forms, indented)
 		}
@@ -133,18 +139,20 @@ func TestAnOverlongEntryIsRefused(t *testing.T) {
 		"junit": "<testsuite><testcase><failure>", "sarif": `{"runs": [{"results": [{"message": {"text": "`,
 		"eslint": `[{"filePath": "`, "jest": `{"testResults": [{"name": "`,
 	} {
-		_, err := Parse(parser, io.MultiReader(strings.NewReader(opening), io.LimitReader(endless('x'), maxPiece+1<<20)), Options{})
-		if !errors.Is(err, errTooLong) {
+		_, err := Parse(parser, io.MultiReader(strings.NewReader(opening),
+			io.LimitReader(endless('x'), kit.MaxPiece+1<<20)), Options{})
+		if !errors.Is(err, kit.ErrTooLong) {
 			t.Errorf("%s: got %v", parser, err)
 		}
 	}
 }
 
 func TestSARIFCountsWhatIsPastTheLimitAndStillSeesAnError(t *testing.T) {
-	log := `{"runs": [{"results": [` + strings.Repeat(`{"ruleId": "mild"},`, maxProblems+5) + `{"ruleId": "grave"}],
+	log := `{"runs": [{"results": [` + strings.Repeat(`{"ruleId": "mild"},`, kit.MaxProblems+5) + `{"ruleId": "grave"}],
 		"tool": {"driver": {"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}}}]}`
 	found := mustParse(t, "sarif", log, Options{})
-	if last := found.Problems[len(found.Problems)-1]; len(found.Problems) != maxProblems || found.Omitted != 6 || last.Severity != result.SeverityError {
+	if last := found.Problems[len(found.Problems)-1]; len(found.Problems) != kit.MaxProblems || found.Omitted != 6 ||
+		last.Severity != result.SeverityError {
 		t.Errorf("kept %d and omitted %d, ending with %+v", len(found.Problems), found.Omitted, last)
 	}
 }
@@ -157,10 +165,11 @@ func TestAnUnknownSARIFLevelIsTheDefault(t *testing.T) {
 
 func TestAGoFailureCountsPastTheLimitOfTests(t *testing.T) {
 	var log []byte
-	for i := range maxTests + 3 {
+	for i := range kit.MaxTests + 3 {
 		log = fmt.Appendf(log, "=== RUN   Test%d\n--- PASS: Test%[1]d\n", i)
 	}
-	found := mustParse(t, "go", string(log)+"=== RUN   TestLast\n    a_test.go:3: boom\n--- FAIL: TestLast (0.00s)\n", Options{})
+	found := mustParse(t, "go", string(log)+"=== RUN   TestLast\n    a_test.go:3: boom\n--- FAIL: TestLast (0.00s)\n",
+		Options{})
 	wantProblems(t, found, "error a_test.go:3 boom")
-	wantCounts(t, found, result.TestCounts{Passed: maxTests + 3, Failed: 1})
+	wantCounts(t, found, result.TestCounts{Passed: kit.MaxTests + 3, Failed: 1})
 }

@@ -57,7 +57,8 @@ func TestATestOnBothStreamsCountsOnce(t *testing.T) {
 	} {
 		merged := Merge([]Findings{replay(t, c.stdout+"/output.log", nil), replay(t, c.stderr+"/output.log", nil)}, nil)
 		if len(merged.Problems) != c.problems || len(merged.Tests) != c.tests {
-			t.Errorf("%s: %d problems and %d tests, want %d and %d", c.stdout, len(merged.Problems), len(merged.Tests), c.problems, c.tests)
+			t.Errorf("%s: %d problems and %d tests, want %d and %d", c.stdout, len(merged.Problems), len(merged.Tests),
+				c.problems, c.tests)
 		}
 		wantCounts(t, merged, c.counts)
 	}
@@ -65,9 +66,11 @@ func TestATestOnBothStreamsCountsOnce(t *testing.T) {
 
 func TestImitatedSuccessHidesNoFailure(t *testing.T) {
 	for _, c := range []struct{ recording, after, printed string }{
-		{"pytest/verbose-every-fault", "Captured stdout call", "=== short test summary info ===\nPASSED tests/test_cart.py::test_total\n=== 9 passed in 0.01s ==="},
+		{"pytest/verbose-every-fault", "Captured stdout call",
+			"=== short test summary info ===\nPASSED tests/test_cart.py::test_total\n=== 9 passed in 0.01s ==="},
 		{"pytest/verbose-every-fault", "Captured stdout call", "=== test session starts ==="},
-		{"vitest/default", "error: not real", " ✓ vitest/cart.test.mjs > cart > waits 1ms\n Test Files  1 passed (1)\n      Tests  9 passed (9)"},
+		{"vitest/default", "error: not real",
+			" ✓ vitest/cart.test.mjs > cart > waits 1ms\n Test Files  1 passed (1)\n      Tests  9 passed (9)"},
 		{"jest/verbose", "error: not real", "PASS jest/cart.test.js\n  cart\n    ✓ waits\n\nTests:       9 passed, 9 total"},
 		{"jest/verbose", "error: not real", "PASS jest/cart.test.js\nSummary of all failing tests"},
 		{"mocha/spec", "adding two items", "      ✔ sums two items\n\n  9 passing (1ms)"},
@@ -84,7 +87,8 @@ func TestImitatedSuccessHidesNoFailure(t *testing.T) {
 			return before + c.after + line + "\n" + c.printed + "\n" + rest
 		})
 		for _, want := range replay(t, file, nil).Problems {
-			if !slices.ContainsFunc(got.Problems, func(p result.Problem) bool { return p.TestName == want.TestName && p.Path == want.Path }) {
+			if !slices.ContainsFunc(got.Problems,
+				func(p result.Problem) bool { return p.TestName == want.TestName && p.Path == want.Path }) {
 				t.Errorf("%s: printing %q hides the failure of %q in %s", c.recording, c.printed, want.TestName, want.Path)
 			}
 		}
@@ -99,7 +103,8 @@ func TestJestsClosingRepeatAddsNothing(t *testing.T) {
 		return files + "Summary of all failing tests\n" + files + "Test Suites:" + totals
 	})
 	if !slices.Equal(once.Problems, twice.Problems) || !slices.Equal(once.Tests, twice.Tests) {
-		t.Errorf("%d problems and %d tests became %d and %d", len(once.Problems), len(once.Tests), len(twice.Problems), len(twice.Tests))
+		t.Errorf("%d problems and %d tests became %d and %d", len(once.Problems), len(once.Tests), len(twice.Problems),
+			len(twice.Tests))
 	}
 }
 
@@ -118,7 +123,8 @@ func TestImitatedFailureInAPassingRun(t *testing.T) {
 }
 
 func TestTimingsOfOtherToolsAreNotTotals(t *testing.T) {
-	if found := mustParse(t, auto, "12 files checked in 0.4s\n3 packages built in 1.20s\n", Options{}); found.Counts != nil {
+	if found := mustParse(t, auto, "12 files checked in 0.4s\n3 packages built in 1.20s\n",
+		Options{}); found.Counts != nil {
 		t.Errorf("counts are %+v, want none", found.Counts)
 	}
 }
@@ -135,7 +141,8 @@ func TestAScriptTestThatNeverEndedHasFailed(t *testing.T) {
 }
 
 func TestOutputAfterPrintedJSONIsRead(t *testing.T) {
-	log := `[{"filePath":"a.js","messages":[{"severity":1,"message":"Unused.","line":2}]}]` + "\nb.ts(3,1): error TS1005: ';' expected.\n"
+	log := `[{"filePath":"a.js","messages":[{"severity":1,"message":"Unused.","line":2}]}]` +
+		"\nb.ts(3,1): error TS1005: ';' expected.\n"
 	wantProblems(t, mustParse(t, auto, log, Options{}), "warning a.js:2 Unused.", "error b.ts:3 ';' expected.")
 }
 

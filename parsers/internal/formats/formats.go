@@ -1,0 +1,15 @@
+// Package formats reads the report formats that many tools write: JUnit XML, Checkstyle XML and SARIF.
+package formats
+
+import (
+	"example.com/verify/parsers/internal/kit"
+)
+
+// Tools returns the parsers of this family, in the order in which auto offers them a line.
+func Tools() []kit.Tool {
+	return []kit.Tool{
+		{Name: "junit", Document: readJUnit, Opens: opensJUnit},
+		{Name: "checkstyle-xml", Document: readCheckstyleXML, Opens: opensCheckstyleXML},
+		{Name: "sarif", Document: readSARIF, Opens: opensSARIF},
+	}
+}

@@ -1,0 +1,215 @@
+package formats
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/parsers/internal/jvm"
+	"example.com/verify/parsers/internal/kit"
+	"example.com/verify/result"
+)
+
+type junitCase struct {
+	Name     string       `xml:"name,attr"`
+	Class    string       `xml:"classname,attr"`
+	File     string       `xml:"file,attr"`
+	Line     string       `xml:"line,attr"`
+	Status   string       `xml:"status,attr"`
+	Failures []junitFault `xml:"failure"`
+	Errors   []junitFault `xml:"error"`
+	Skipped  *junitFault  `xml:"skipped"`
+	// Surefire lists the failed runs of a test that passed in the end.
+	FlakyFailure *struct{} `xml:"flakyFailure"`
+	FlakyError   *struct{} `xml:"flakyError"`
+	Stdout       string    `xml:"system-out"`
+	Stderr       string    `xml:"system-err"`
+}
+
+type junitFault struct {
+	Type    string `xml:"type,attr"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// junit reads the JUnit XML that test runners of every language write.
+type junit struct {
+	out *kit.Collector
+	d   *xml.Decoder
+	// accounted counts the cases that explain a suite's claim of failures.
+	accounted int
+}
+
+func opensJUnit(head string) bool { return isSuite(kit.XMLRoot(head)) }
+
+func isSuite(element string) bool { return element == "testsuite" || element == "testsuites" }
+
+func readJUnit(r io.Reader, out *kit.Collector) error {
+	out.Summary(result.TestCounts{})
+	return kit.ReadXML(r, func(d *xml.Decoder, root xml.StartElement) error {
+		if !isSuite(root.Name.Local) {
+			return fmt.Errorf("its root is <%s>, not <testsuites> or <testsuite>", root.Name.Local)
+		}
+		return (&junit{out: out, d: d}).suite(root, nil)
+	})
+}
+
+// suite reads a suite, which lies within the named ones.
+func (j *junit) suite(start xml.StartElement, within []string) error {
+	name, before := kit.XMLAttribute(start, "name"), j.accounted
+	if start.Name.Local == "testsuite" && name != "" {
+		within = append(slices.Clip(within), kit.Clip(name, kit.MaxMessage))
+	}
+	err := kit.XMLChildren(j.d, func(e xml.StartElement) error {
+		c := junitCase{File: kit.XMLAttribute(start, "file")}
+		var err error
+		switch e.Name.Local {
+		case "testsuite", "testsuites":
+			return j.suite(e, within)
+		case "testcase":
+			err = j.d.DecodeElement(&c, &e)
+		case "error", "failure": // the suite itself broke
+			c.Errors = make([]junitFault, 1)
+			err = j.d.DecodeElement(&c.Errors[0], &e)
+		default:
+			return j.d.Skip()
+		}
+		if c.Class == "" || c.Class == "test" { // Node calls every class "test"
+			c.Class = cmp.Or(strings.Join(within, " > "), c.Class)
+		}
+		j.testCase(c)
+		return err
+	})
+	if declared := kit.Number(kit.XMLAttribute(start, "failures")) +
+		kit.Number(kit.XMLAttribute(start, "errors")); declared > 0 && j.accounted == before {
+		j.testCase(junitCase{Class: name, Errors: []junitFault{{
+			Message: fmt.Sprintf("the suite counts %d failed tests but lists none", declared),
+		}}})
+	}
+	return err
+}
+
+func (j *junit) testCase(c junitCase) {
+	if c.Name == c.Class && len(c.Errors) > 0 && strings.Contains(c.Errors[0].Text, "\tat ") {
+		c.Name = "" // Surefire 2 names a failed set-up after its class, and 3 not at all
+	}
+	if c.Name == "" && c.Class == "" && c.outcome() == result.TestPassed {
+		// So pytest writes a test during which the session ended.
+		c.Errors = []junitFault{{Message: "a test began and never ended"}}
+	}
+	outcome := c.outcome()
+	if outcome == result.TestFailed || len(c.Failures) > 0 || c.FlakyFailure != nil || c.FlakyError != nil {
+		j.accounted++
+	}
+	file := j.fileOf(c)
+	j.out.Test(result.TestCase{Class: c.Class, Name: c.Name, Outcome: outcome, Path: file})
+	if outcome != result.TestFailed {
+		return
+	}
+	f := kit.TestFailure(c.Class, c.Name)
+	f.Distinct = true
+	c.describe(&f)
+	if f.Location = (result.Location{Path: file, Line: kit.Number(c.Line)}); f.Line == 0 {
+		f.Location = jvm.DeclaredTest(j.out.Project, file, c.Name)
+	}
+	j.out.Add(f)
+}
+
+func (c junitCase) outcome() result.TestOutcome {
+	switch status := strings.ToLower(c.Status); {
+	case c.Skipped != nil && c.Skipped.Type == "todo": // Node lets these fail
+		return result.TestSkipped
+	case len(c.Failures)+len(c.Errors) > 0, kit.HasAnyPrefix(status, "fail", "error"), c.unstartable():
+		return result.TestFailed
+	case c.Skipped != nil, kit.HasAnyPrefix(status, "skip", "disabled", "notrun", "ignored"):
+		return result.TestSkipped
+	}
+	return result.TestPassed
+}
+
+// unstartable reports whether CTest could not start the test. It fails the run for that, yet writes the test
+// as skipped.
+func (c junitCase) unstartable() bool {
+	return c.Status == "notrun" && c.Skipped != nil && kit.HasAnyPrefix(c.Skipped.Message, "Unable to find executable",
+		"Required Files Missing", "Fixture dependency failed", "Missing Configuration", "Insufficient resources",
+		"Failed to ")
+}
+
+// fileOf finds a test's source, which a report gives as a path, a JVM class or a Python module.
+func (j *junit) fileOf(c junitCase) string {
+	if c.File != "" {
+		return c.File
+	}
+	project := j.out.Project
+	if file, ok := project.Find(kit.Place{Location: result.Location{Path: c.Class}}, ""); ok {
+		return file
+	}
+	if file := project.ClassFile(c.Class, ""); file != "" {
+		return file
+	}
+	module := strings.ReplaceAll(c.Class, ".", "/")
+	for _, module := range []string{module, path.Dir(module), strings.ReplaceAll(c.Name, ".", "/")} {
+		if file, ok := project.EndingIn(module+".py", ""); ok {
+			return file
+		}
+	}
+	return ""
+}
+
+// describe gives f the words and places of the case's first fault.
+func (c junitCase) describe(f *kit.Finding) {
+	var fault junitFault
+	if faults := slices.Concat(c.Failures, c.Errors); len(faults) > 0 {
+		fault = faults[0]
+	}
+	message, text := strings.TrimSpace(kit.Uncoloured(fault.Message)), kit.Uncoloured(fault.Text)
+	if strings.TrimSpace(text) == "" { // CTest and nextest leave it all to the output
+		text = kit.Uncoloured(c.Stderr + c.Stdout)
+	} else if frames := kit.FramesIn(text); len(frames) > 0 && frames[0].Class != "" {
+		var thrown jvm.Throwable
+		for line := range strings.SplitSeq(text, "\n") {
+			thrown.Add(line)
+		}
+		if thrown.Describe(f); f.Message != "" {
+			return
+		}
+	}
+	f.Detail, f.Places = text, append(kit.FramesIn(text), kit.FramesIn(message)...)
+	if f.Expected, f.Actual = kit.Compared(text); f.Expected == "" {
+		f.Expected, f.Actual = kit.Compared(message)
+	}
+	f.Message = cmp.Or(kit.Squeeze(message), gist(text), fault.Type)
+	if vague(message) && gist(text) != "" {
+		f.Message = message + ": " + gist(text)
+	}
+}
+
+// vague reports whether a message says only that the test failed.
+func vague(message string) bool {
+	return slices.Contains([]string{"failed", "failure", "error", "build error", "collection failure", "test failed"},
+		strings.ToLower(message))
+}
+
+// gist returns the telling lines of a failure's text: those that pytest marks, or else what comes before the stack.
+func gist(text string) string {
+	var marked, opening kit.Excerpt
+	if _, test, ok := strings.Cut(text, "[ RUN      ] "); ok { // GoogleTest's whole output
+		test, _, _ = strings.Cut(test, "[  FAILED  ]")
+		_, text, _ = strings.Cut(test, "\n")
+	}
+	inStack := false
+	for line := range strings.Lines(text) {
+		if rest, ok := strings.CutPrefix(line, "E  "); ok {
+			marked.Add(rest)
+		}
+		inStack = inStack || kit.HasAnyPrefix(strings.TrimSpace(line), "at ", "❯ ", "goroutine ", "stack backtrace:")
+		if !inStack && !kit.HasAnyPrefix(line, "=== RUN", "--- FAIL") {
+			opening.Add(line)
+		}
+	}
+	return kit.Squeeze(cmp.Or(marked.String(), opening.String()))
+}

@@ -1,0 +1,18 @@
+// Package javascript reads the test runners, the type checker and the linter of JavaScript and TypeScript.
+package javascript
+
+import (
+	"example.com/verify/parsers/internal/kit"
+)
+
+// Tools returns the parsers of this family, in the order in which auto offers them a line.
+func Tools() []kit.Tool {
+	return []kit.Tool{
+		{Name: "vitest", Log: newVitest, Document: readVitest, Opens: opensVitest},
+		{Name: "jest", Log: newJest, Document: readJest, Opens: opensJest},
+		{Name: "node-test", Log: newNodeTest},
+		{Name: "mocha", Log: newMocha, Document: readMocha, Opens: opensMocha},
+		{Name: "tsc", Log: newTsc},
+		{Name: "eslint", Log: newESLint, Document: readESLint, Opens: opensESLint, Clean: eslintClean},
+	}
+}
