@@ -45,13 +45,12 @@ func TestAReportCutAnywhereIsAnError(t *testing.T) {
 }
 
 func TestJUnitShapes(t *testing.T) {
-	failed, passed, skipped := result.TestCounts{Failed: 1}, result.TestCounts{Passed: 1}, result.TestCounts{Skipped: 1}
+	failed, skipped := result.TestCounts{Failed: 1}, result.TestCounts{Skipped: 1}
 	for name, c := range map[string]struct {
 		report, message string
 		counts          result.TestCounts
 	}{
-		"no tests":          {`<testsuites/>`, "", result.TestCounts{}},
-		"flaky then passed": {`<testsuite failures="1"><testcase name="a"><flakyFailure message="x"/></testcase></testsuite>`, "", passed},
+		"no tests": {`<testsuites/>`, "", result.TestCounts{}},
 		"unlisted failures": {`<testsuites errors="2"><testsuite errors="2"/></testsuites>`,
 			"the suite counts 2 failed tests but lists none", failed},
 		"broken suite":      {`<testsuite errors="1"><error message="no database"/></testsuite>`, "no database", failed},

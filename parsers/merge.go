@@ -134,23 +134,40 @@ func reconcile(logged, reported []result.Problem) []result.Problem {
 
 // better takes the best of two accounts. The report names the test, as it does in the list of tests.
 func better(logged, p result.Problem) result.Problem {
-	if precision(logged.Location) >= precision(p.Location) {
+	if p.Kind == result.KindFlakyTest {
+		return p // only the report knows of the rerun
+	}
+	// A log that does not name a test's package may have mistaken its file for another of that name.
+	mistaken := logged.TestClass == "" && logged.Path != p.Path && path.Base(logged.Path) == path.Base(p.Path)
+	if !mistaken && precision(logged.Location) >= precision(p.Location) {
 		p.Location = logged.Location
 	}
 	if len(logged.Message) > len(p.Message) {
 		p.Message = logged.Message
 	}
-	if logged.Severity == result.SeverityError || p.Severity == result.SeverityNote {
+	rated := logged.Kind != result.KindLocatedMessage
+	if rated && (logged.Severity == result.SeverityError || p.Severity == result.SeverityNote) {
 		p.Severity = logged.Severity
 	}
 	if p.Expected == "" && p.Actual == "" {
 		p.Expected, p.Actual = logged.Expected, logged.Actual
 	}
-	p.Kind, p.Category = logged.Kind, logged.Category // a log's parser knows the tool, a report's only the format
+	if rated { // a log's parser knows the tool, a report's only the format
+		p.Kind, p.Category = logged.Kind, logged.Category
+	}
 	p.Detail, p.Rule = cmp.Or(p.Detail, logged.Detail), cmp.Or(p.Rule, logged.Rule)
 	return p
 }
 
 func precision(at result.Location) int {
 	return min(len(at.Path), 1) + min(at.Line, 1) + min(at.Column, 1)
+}
+
+// WithoutUnrated returns f less its problems of kind [result.KindLocatedMessage],
+// for a command whose exit status says that they were no complaints.
+func (f Findings) WithoutUnrated() Findings {
+	f.Problems = slices.DeleteFunc(slices.Clone(f.Problems), func(p result.Problem) bool {
+		return p.Kind == result.KindLocatedMessage
+	})
+	return f
 }

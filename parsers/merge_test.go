@@ -28,6 +28,9 @@ func TestALogAndItsReportsShowEachFaultOnce(t *testing.T) {
 		}
 		log := mustParse(t, r.parser, string(r.output), r.opts)
 		merged := Merge([]Findings{log}, reports)
+		merged.Problems = slices.DeleteFunc(merged.Problems, func(p result.Problem) bool {
+			return p.Kind == result.KindFlakyTest // only a report tells of these
+		})
 		if len(merged.Problems) != len(log.Problems) {
 			t.Errorf("%s: %d problems became %d", r.folder, len(log.Problems), len(merged.Problems))
 		}

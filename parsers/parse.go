@@ -10,6 +10,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/textfile"
+	"example.com/verify/parsers/internal/formats"
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
@@ -31,10 +32,14 @@ type Options struct {
 	FS fs.FS
 	// Custom are the configuration's parser blocks.
 	Custom []dsl.Parser
+	// Command is the argv that printed the log, if known. Its flags may say that tests were left out on purpose.
+	Command []string
 }
 
 func (o Options) locator() *kit.Locator {
-	return kit.NewLocator(kit.Project{Root: o.Root, LogRoot: o.LogRoot, Dir: o.Dir, Files: o.Files, FS: o.FS})
+	return kit.NewLocator(kit.Project{
+		Root: o.Root, LogRoot: o.LogRoot, Dir: o.Dir, Files: o.Files, FS: o.FS, Command: o.Command,
+	})
 }
 
 // Findings are what a log or a report says.
@@ -93,7 +98,9 @@ func choose(name string, custom []dsl.Parser) ([]kit.Tool, error) {
 	}
 	known := []string{auto}
 	for _, t := range all {
-		if t.Name == name {
+		if t.Name == name && t.Generic {
+			return []kit.Tool{t, formats.Generic()}, nil
+		} else if t.Name == name {
 			return []kit.Tool{t}, nil
 		}
 		known = append(known, t.Name)
@@ -104,10 +111,11 @@ func choose(name string, custom []dsl.Parser) ([]kit.Tool, error) {
 
 // read gives r to the chosen tools, and the lines of a log to the watchers first.
 func read(r io.Reader, chosen []kit.Tool, found *kit.Ledger, watchers ...kit.LogParser) error {
-	in := bufio.NewReaderSize(textfile.Decode(bufio.NewReaderSize(r, kit.ReadBuffer)), kit.HeadBytes)
+	in := bufio.NewReaderSize(textfile.DecodeLog(r), kit.HeadBytes)
 	peeked, _ := in.Peek(kit.HeadBytes) // the next read meets the same error
 	head := string(peeked)
 	logs := append(slices.Clip(watchers), workspace{found.Project})
+	var documents []documentReader
 	for _, t := range chosen {
 		out := found.Collector(t.Name)
 		onlyChoice := len(chosen) == 1 && t.Log == nil
@@ -120,8 +128,20 @@ func read(r io.Reader, chosen []kit.Tool, found *kit.Ledger, watchers ...kit.Log
 		if t.Log != nil {
 			logs = append(logs, t.Log(out))
 		}
+		if t.Opens != nil {
+			documents = append(documents, documentReader{t, out})
+		}
 	}
-	return kit.Feed(in, kit.NewChain(logs...))
+	lines, log := kit.NewLines(in), &kit.Feeder{Parser: kit.NewChain(logs...), EveryLine: chosen[0].Custom}
+	for text, ok := lines.Next(); ok; text, ok = lines.Next() {
+		if log.Line(text) {
+			found.Claimed = true
+		} else {
+			readEmbedded(text, lines, documents)
+		}
+	}
+	log.End()
+	return lines.Err()
 }
 
 // readDocument reads the report that opens the input. A tool that has a log too

@@ -17,7 +17,7 @@ type patternParser struct {
 }
 
 func patternTool(block dsl.Parser) kit.Tool {
-	return kit.Tool{Name: block.Name,
+	return kit.Tool{Name: block.Name, Custom: true,
 		Log: func(out *kit.Collector) kit.LogParser { return &patternParser{out: out, block: block} }}
 }
 

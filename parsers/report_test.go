@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
@@ -32,7 +33,8 @@ func TestAForeignReportIsUnusable(t *testing.T) {
 	for _, tool := range tools() {
 		for _, text := range []string{"<html>502</html>", "", " \n", "{}", "null", `{"error": "busy"}`, `[{"id": 1}]`, "[",
 			"\x00\x00"} {
-			if err := parseReport(t, tool.Name, "r.json", text); (err != nil) != (tool.Document != nil) {
+			document := kit.HasAnyPrefix(text, "<", "{", "[")
+			if err := parseReport(t, tool.Name, "r.json", text); (err != nil) != (tool.Document != nil || document) {
 				t.Errorf("%s of %q: got %v", tool.Name, text, err)
 			}
 		}
@@ -172,4 +174,46 @@ func TestAGoFailureCountsPastTheLimitOfTests(t *testing.T) {
 		Options{})
 	wantProblems(t, found, "error a_test.go:3 boom")
 	wantCounts(t, found, result.TestCounts{Passed: kit.MaxTests + 3, Failed: 1})
+}
+
+func TestAutoRefusesAReportThatItDoesNotKnow(t *testing.T) {
+	for text, usable := range map[string]bool{
+		`<test-run result="Failed" failed="1"/>`: false, `{"failures": [{"name": "adds"}]}`: false,
+		"{\n  \"comments\": [],\n  \"failed\": 1\n}": false, "2 checks went wrong\n": false, "<TestRun/>": false,
+		"": true, "[]\n": true, "All checks passed!\n": true, "Success: no issues found in 2 source files\n": true,
+	} {
+		if err := parseReport(t, auto, "report", text); (err == nil) != usable {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+	if err := parseReport(t, auto, "report.xml", ""); !errors.Is(err, kit.ErrEmpty) {
+		t.Errorf("an empty report.xml: got %v", err)
+	}
+}
+
+func TestADocumentIsReadAmongOtherLines(t *testing.T) {
+	const before, after = "\n> shop@1.0.0 check\n> ./check\n\n", "\nlast.c:1:1: error: the end\n"
+	spaces := cmpopts.AcyclicTransformer("squeeze", kit.Squeeze) // a log loses those at the ends of its lines
+	for _, r := range recordings(t) {
+		for _, form := range append(r.reorderings(), r.output) {
+			i := slices.IndexFunc(tools(), func(t kit.Tool) bool { return t.Opens != nil && t.Opens(string(form)) })
+			if i < 0 {
+				continue
+			}
+			want := mustParse(t, auto, string(form), r.opts).Problems
+			got := mustParse(t, auto, before+string(form)+after, r.opts).Problems
+			isAfter := func(p result.Problem) bool { return p.Message == "the end" }
+			if !slices.ContainsFunc(got, isAfter) {
+				t.Errorf("%s, as %.40q: the line after it was lost", r.folder, form)
+			}
+			if diff := cmp.Diff(want, slices.DeleteFunc(got, isAfter), cmpopts.EquateEmpty(), spaces); diff != "" {
+				t.Errorf("%s, as %.40q (-want +got):\n%s", r.folder, form, diff)
+			}
+		}
+	}
+}
+
+func TestADocumentCutShortAmongOtherLinesIsAProblem(t *testing.T) {
+	found := mustParse(t, "eslint", "> lint\n[\n  {\n    \"filePath\": \"a.js\",\nKilled\n", Options{})
+	wantProblems(t, found, "error :0 not a usable eslint report: unexpected EOF")
 }

@@ -25,5 +25,6 @@ func tools() []kit.Tool {
 		shell.Tools(),
 		rust.Tools(),
 		cfamily.Tools(),
+		[]kit.Tool{formats.Generic()}, // last, since it takes what no other knows
 	)
 }

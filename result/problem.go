@@ -67,6 +67,9 @@ const (
 	KindStageMissing   Kind = "STAGE_MISSING"
 	KindWriteConflict  Kind = "WRITE_CONFLICT"
 	KindConfigError    Kind = "CONFIG_ERROR"
+	// KindLocatedMessage is a "path:line: message" with no word of severity. It may be a
+	// linter's complaint or a program's log, so it does not count when the command succeeds.
+	KindLocatedMessage Kind = "LOCATED_MESSAGE"
 
 	KindProtectedFileChanged Kind = "PROTECTED_FILE_CHANGED"
 	KindTestRemoved          Kind = "TEST_REMOVED"

@@ -67,6 +67,13 @@ func (c *cli) parse(ctx context.Context, parser, file string, opts parsers.Optio
 	if err != nil {
 		return usage.Errorf("parse %s: %w", name, err)
 	}
+	flaky := len(found.Problems)
+	found.Problems = slices.DeleteFunc(found.Problems, func(p result.Problem) bool {
+		return p.Kind == result.KindFlakyTest
+	})
+	if flaky -= len(found.Problems); flaky > 0 {
+		c.say("%s passed only on a rerun", show.Count(flaky, "flaky test"))
+	}
 	failed := slices.ContainsFunc(found.Problems, func(p result.Problem) bool { return p.Severity == result.SeverityError })
 	if !failed && found.Counts != nil && found.Counts.Failed > 0 {
 		failed, found.Problems = true, append(found.Problems, result.Problem{

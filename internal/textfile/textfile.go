@@ -3,6 +3,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 
@@ -31,4 +32,14 @@ func Plain(text []byte) []byte {
 // Decode reads past a byte order mark, and gives UTF-8 for the UTF-16 that has one.
 func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// DecodeLog is [Decode] for a log, any line of which may be in UTF-16: see [NewLogDecoder].
+func DecodeLog(r io.Reader) io.Reader {
+	// The buffer makes few reads of a pipe, where the transformer's own would make many.
+	decoded := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, 64<<10), NewLogDecoder()), 16)
+	if head, _ := decoded.Peek(len(bom)); string(head) == bom {
+		_, _ = decoded.Discard(len(bom))
+	}
+	return decoded
 }

@@ -3,7 +3,10 @@ package capture
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unicode/utf8"
+
+	"example.com/verify/internal/textfile"
 )
 
 // pieceSize is the most of one line that is held back in case it is rewritten.
@@ -26,6 +29,14 @@ type cleaner struct {
 	// returned is set after a carriage return: more text replaces the line.
 	returned bool
 	started  bool
+}
+
+// Write implements [io.Writer]. It never fails.
+func (c *cleaner) Write(p []byte) (int, error) {
+	for chunk := range slices.Chunk(p, pieceSize) {
+		c.write(chunk)
+	}
+	return len(p), nil
 }
 
 func (c *cleaner) write(p []byte) {
@@ -111,7 +122,7 @@ func isUnsafe(r rune) bool {
 // add appends one character, or a run of plain ASCII.
 func (c *cleaner) add(p []byte) {
 	if c.returned && p[0] != '\n' {
-		c.text = c.text[:c.line]
+		c.drawOver()
 	}
 	c.returned = false
 	for len(p) > 0 {
@@ -129,6 +140,15 @@ func (c *cleaner) add(p []byte) {
 			c.text = c.text[:0]
 		}
 	}
+}
+
+// drawOver drops the unfinished line, unless it is a diagnostic that a progress bar would hide.
+func (c *cleaner) drawOver() {
+	if textfile.IsDiagnostic(c.text[c.line:]) {
+		c.text = append(c.text, '\n')
+		c.line = len(c.text)
+	}
+	c.text = c.text[:c.line]
 }
 
 func (c *cleaner) emitLines() {

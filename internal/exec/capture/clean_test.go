@@ -21,6 +21,7 @@ func TestCleaning(t *testing.T) {
 		"CRLF":                 {"a\r\nb\r\r\nc\r\x1b[K\n", "a\nb\nc\n"},
 		"progress":             {"one\n10%\r50%\rdone\ntwo", "one\ndone\ntwo"},
 		"progress at the end":  {"10%\r99%\r", "99%"},
+		"error under progress": {"10%\ra.c:3: error: x\r90%\rdone\n", "a.c:3: error: x\ndone\n"},
 		"spinner":              {"⠙\x1b[1G\x1b[0Kadded\n", "added\n"},
 		"backspace":            {"a\n\bé\bb\bb\n", "a\nb\n"},
 		"byte order mark":      {"\ufeffa\ufeff", "a\ufeff"},

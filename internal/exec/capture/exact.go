@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -15,14 +16,19 @@ import (
 // minSecret is the length below which a value is too common in any log to hide.
 const minSecret = 4
 
-func exactRules(secrets []string) []rule {
+// formsOf returns the distinct spellings of the secrets.
+func formsOf(secrets []string) []string {
 	var forms []string
 	for _, secret := range secrets {
 		forms = append(forms, spellings(secret)...)
 	}
 	slices.Sort(forms)
+	return slices.Compact(forms)
+}
+
+func exactRules(forms []string) []rule {
 	var rules []rule
-	for _, form := range slices.Compact(forms) {
+	for _, form := range forms {
 		if len(form) >= minSecret && !strings.Contains(form, "\n") {
 			rules = append(rules, exactRule(form))
 		}
@@ -30,8 +36,13 @@ func exactRules(secrets []string) []rule {
 	return rules
 }
 
+// isWord reports whether a value is one that ordinary text may have by chance: short, or a word or two.
+func isWord(value string) bool {
+	return len(value) < 6 || len(value) < 20 && all([]byte(value), func(b byte) bool { return isLetter(b) || b == ' ' })
+}
+
 func exactRule(form string) rule {
-	return rule{literal: form, exact: true, match: func(text []byte, at int) span {
+	return rule{literal: form, exact: true, word: isWord(form), match: func(text []byte, at int) span {
 		if !hasPrefix(text[at:], form) {
 			return span{}
 		}
@@ -40,14 +51,16 @@ func exactRule(form string) rule {
 }
 
 // markupEscape is what JSON or XML writes in place of one character.
-var markupEscape = regexp.MustCompile(`\\(u[[:xdigit:]]{4}|["\\/bfnrt])|&#?\w{1,7};`)
+var markupEscape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\(u[[:xdigit:]]{4}|["\\/bfnrt])|&#?\w{1,7};`)
+})
 
 // withWholeEscapes widens s to take in an escape that it cuts in two, since
 // the half that stayed behind would break the JSON or XML around it.
 func withWholeEscapes(text []byte, s span) span {
 	const margin = 32
 	from := max(0, s.start-margin)
-	for _, at := range markupEscape.FindAllIndex(text[from:min(len(text), s.end+margin)], -1) {
+	for _, at := range markupEscape().FindAllIndex(text[from:min(len(text), s.end+margin)], -1) {
 		if start, end := from+at[0], from+at[1]; start < s.end && end > s.start {
 			s.start, s.end = min(s.start, start), max(s.end, end)
 		}
@@ -65,6 +78,7 @@ func spellings(secret string) []string {
 	for line := range strings.Lines(cleaned(secret)) {
 		if line = strings.TrimSpace(line); len(line) >= minSecret {
 			forms = append(forms, escapedForms(line)...)
+			forms = append(forms, strings.Join(strings.Fields(line), " ")) // as a parser puts it in a message
 		}
 	}
 	return forms

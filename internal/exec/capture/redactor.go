@@ -27,8 +27,8 @@ const minReach = 32 << 10
 // passwords in URLs, Authorization headers, values with a secret-looking name,
 // and the exact values that it was given. It is safe for concurrent use.
 //
-// Parsers read what it leaves, so it spares the quotes, escapes and tags of JSON
-// and XML.
+// A stored log may be parsed again, so it spares the quotes, escapes and tags of
+// JSON and XML.
 type Redactor struct {
 	// sieve is set at the hash of each rule's first four bytes. One look-up for
 	// each position rules out nearly all of a log, however many rules there are.
@@ -47,6 +47,8 @@ type rule struct {
 	match func(text []byte, at int) span
 	// exact rules also look inside what another rule has found, since theirs may reach further.
 	exact bool
+	// word marks an exact value that ordinary text may have too, such as "test".
+	word bool
 }
 
 // A span is a part of a text, and what replaces it.
@@ -57,22 +59,65 @@ type span struct {
 
 // NewRedactor returns a Redactor that also hides each of secrets: as it is,
 // in base64, and escaped for a URL, JSON or XML. A value of several lines is
-// hidden line by line. Values and lines of under four bytes are not hidden.
+// hidden line by line, and one that a tool shortened to "abc...xyz" is hidden too.
+// Values and lines of under four bytes are not hidden.
 func NewRedactor(secrets []string) *Redactor {
-	r := &Redactor{reach: minReach}
-	for _, rule := range slices.Concat(exactRules(secrets), tokenRules(), httpRules(), assignmentRules()) {
+	r, forms := &Redactor{reach: minReach}, formsOf(secrets)
+	rules := slices.Concat(exactRules(forms), shortenedRules(forms), tokenRules(), httpRules(), assignmentRules())
+	for _, rule := range rules {
 		r.add(rule)
 	}
 	return r
 }
 
+// With returns a Redactor that also hides each of values, as it is.
+func (r *Redactor) With(values []string) *Redactor {
+	if len(values) == 0 {
+		return r
+	}
+	more := *r
+	for i := range more.rules {
+		more.rules[i] = slices.Clip(more.rules[i])
+	}
+	for _, rule := range slices.Concat(exactRules(values), shortenedRules(values)) {
+		more.add(rule)
+	}
+	return &more
+}
+
+// A wordPolicy says where to hide a secret that is also an ordinary word.
+type wordPolicy int
+
+const (
+	everywhere wordPolicy = iota
+	asWholeWord
+	nowhere
+)
+
 // Text cleans and redacts s, as a [Writer] would.
-func (r *Redactor) Text(s string) string {
+func (r *Redactor) Text(s string) string { return r.redact(s, everywhere) }
+
+// Name is [Redactor.Text] for the name of a test or a file. A secret that is an
+// ordinary word is hidden only where it stands alone: "test" leaves "test_total" be.
+func (r *Redactor) Name(s string) string { return r.redact(s, asWholeWord) }
+
+// ForHash is [Redactor.Text] for text that is hashed and never shown. It leaves
+// the secrets that are ordinary words, so that the hash does not depend on them.
+func (r *Redactor) ForHash(s string) string { return r.redact(s, nowhere) }
+
+func (r *Redactor) redact(s string, words wordPolicy) string {
 	var out strings.Builder
-	w := NewWriter(&out, r)
-	_, _ = w.Write([]byte(s)) // A Builder never fails.
-	_ = w.Close()
+	w := &Writer{dst: &out, redactor: r, words: words}
+	w.cleaner.emit = w.redact
+	_, _ = w.cleaner.Write([]byte(s))
+	w.finish(w.cleaner.close())
 	return out.String()
+}
+
+// spares reports whether the policy leaves the word at s in the text.
+func (p wordPolicy) spares(text []byte, s span) bool {
+	inWord := func(i int) bool { return isAlnum(byteAt(text, i)) || byteAt(text, i) == '_' }
+	return p == nowhere || p == asWholeWord && (inWord(s.start-1) || inWord(s.end))
 }
 
 func (r *Redactor) add(rule rule) {
@@ -84,7 +129,8 @@ func (r *Redactor) add(rule rule) {
 		r.sieve[hash(head[:])] = true
 		return
 	}
-	for head[3] = ' '; head[3] <= '~'; head[3]++ {
+	for next := range 256 {
+		head[3] = byte(next)
 		r.sieve[hash(head[:])] = true
 	}
 }
@@ -109,11 +155,14 @@ func (r *Redactor) next(text []byte, at int) int {
 			return len(text) - len(rest)
 		}
 	}
+	if len(rest) == 3 { // A literal of three bytes may end the text.
+		return len(text) - len(rest)
+	}
 	return -1
 }
 
 // find appends the secrets of text that lie within one line.
-func (r *Redactor) find(text []byte, spans []span) []span {
+func (r *Redactor) find(text []byte, spans []span, words wordPolicy) []span {
 	var last span
 	for at := r.next(text, 0); at >= 0; at = r.next(text, at+1) {
 		for _, rule := range r.rules[fold(text[at])] {
@@ -123,7 +172,7 @@ func (r *Redactor) find(text []byte, spans []span) []span {
 			if !rule.exact && last.start < at && at < last.end {
 				continue
 			}
-			if s := rule.match(text, at); s.end > s.start {
+			if s := rule.match(text, at); s.end > s.start && (!rule.word || !words.spares(text, s)) {
 				spans = append(spans, s)
 				if s.end > last.end {
 					last = s

@@ -3,13 +3,19 @@
 //
 // Start at [NewWriter]: it strips what only a terminal understands, then hides
 // what a [Redactor] takes for a secret. A [Preview] keeps the head and tail of
-// the outcome. Storing, parsing and limiting the output are left to the caller.
+// the outcome, and a [Transcript] the order of two streams. Storing, parsing and
+// limiting the output are left to the caller.
 package capture
 
 import (
 	"bytes"
 	"io"
+	"maps"
 	"slices"
+
+	"golang.org/x/text/transform"
+
+	"example.com/verify/internal/textfile"
 )
 
 // A Writer cleans and redacts a stream, in memory that does not depend on the
@@ -17,6 +23,15 @@ import (
 // calls. Each line is passed on as soon as it ends. It is not safe for
 // concurrent use.
 type Writer struct {
+	// Unredacted, if set before the first write, is given the clean text with its secrets.
+	// It is for parsers, whose findings must be redacted in their turn.
+	Unredacted io.Writer
+
+	// decoder turns UTF-16 into UTF-8 for the cleaner. A text that is no stream does without.
+	decoder io.WriteCloser
+	// found holds the first values that were known by their shape or their name alone.
+	found    map[string]bool
+	words    wordPolicy
 	dst      io.Writer
 	redactor *Redactor
 	cleaner  cleaner
@@ -32,16 +47,15 @@ type Writer struct {
 
 // NewWriter returns a Writer that passes its text on to dst.
 func NewWriter(dst io.Writer, r *Redactor) *Writer {
-	w := &Writer{dst: dst, redactor: r}
+	w := &Writer{dst: dst, redactor: r, found: map[string]bool{}}
 	w.cleaner.emit = w.redact
+	w.decoder = transform.NewWriter(&w.cleaner, textfile.NewLogDecoder())
 	return w
 }
 
 // Write implements [io.Writer]. Once dst has failed, it returns that error.
 func (w *Writer) Write(p []byte) (int, error) {
-	for chunk := range slices.Chunk(p, pieceSize) {
-		w.cleaner.write(chunk)
-	}
+	_, _ = w.decoder.Write(p) // Neither it nor the cleaner fails.
 	if w.err != nil {
 		return 0, w.err
 	}
@@ -50,12 +64,20 @@ func (w *Writer) Write(p []byte) (int, error) {
 
 // Close writes the last line, if it had no end. It does not close dst.
 func (w *Writer) Close() error {
-	w.finish(w.cleaner.close())
+	_ = w.decoder.Close()
+	last := w.cleaner.close()
+	w.write(w.Unredacted, last)
+	w.finish(last)
 	return w.err
 }
 
+// Found returns values that the writer hid for their shape or their name. A
+// parser may quote one without the name, so give them to [Redactor.With].
+func (w *Writer) Found() []string { return slices.Sorted(maps.Keys(w.found)) }
+
 // redact takes whole lines, or one piece of a long line.
 func (w *Writer) redact(text []byte) {
+	w.write(w.Unredacted, text)
 	if bytes.HasSuffix(text, []byte("\n")) {
 		w.finish(text)
 		return
@@ -84,13 +106,14 @@ func (w *Writer) finish(text []byte) {
 // send writes text from w.sent up to end, or to the end of a secret that lies
 // across it, and returns where it stopped.
 func (w *Writer) send(text []byte, end int, key *keyBlock) int {
-	w.spans = merge(key.find(text, w.redactor.find(text, w.spans[:0])))
+	w.spans = merge(key.find(text, w.redactor.find(text, w.spans[:0], w.words)))
 	out, at := w.out[:0], w.sent
 	for _, s := range w.spans {
 		if s.start >= end {
 			break
 		}
 		if s.start >= at {
+			w.remember(text[s.start:s.end], s.marker)
 			out = append(append(out, text[at:s.start]...), s.marker...)
 			if s.marker != "" && hasPrefix(text[s.end:], "]>") {
 				out = append(out, ' ') // With the marker's bracket, that would end a CDATA section.
@@ -100,17 +123,25 @@ func (w *Writer) send(text []byte, end int, key *keyBlock) int {
 	}
 	end = max(end, at)
 	if len(out) == 0 {
-		w.write(text[at:end])
+		w.write(w.dst, text[at:end])
 	} else {
 		out = append(out, text[at:end]...)
-		w.write(out)
+		w.write(w.dst, out)
 		w.out = out
 	}
 	return end
 }
 
-func (w *Writer) write(p []byte) {
-	if w.err == nil && len(p) > 0 {
-		_, w.err = w.dst.Write(p)
+// remember notes a hidden value, within bounds that keep a log of secrets from taking up memory.
+func (w *Writer) remember(value []byte, marker string) {
+	const maxValues, maxLength = 500, 4 << 10
+	if w.found != nil && marker != secretMarker && len(w.found) < maxValues && len(value) <= maxLength {
+		w.found[string(bytes.TrimSpace(value))] = true
+	}
+}
+
+func (w *Writer) write(dst io.Writer, p []byte) {
+	if w.err == nil && dst != nil && len(p) > 0 {
+		_, w.err = dst.Write(p)
 	}
 }

@@ -23,7 +23,7 @@ func fragments() []string {
 	return slices.Concat(keyLines, []string{
 		"\n", "\n", "\r", "\b", " ", "\x1b", "[", "]", "]]>", "31m", "\x1b[0m", "\x1b]8;;", "\a", "\\", "\"", "'", "<", ">", "&", ",", ":", "=", "@", "/",
 		"é", "\xe2\x80", "\xae", "\ufeff", "\x00", "n", "TOKEN=", "password", "token", "://", "Authorization: Basic ", "abc123", "\t",
-		github, jwt, random, leased, leased[:6], leased[6:],
+		github, jwt, random, leased, leased[:6], leased[6:], "...", "\xff\xfe", "e\x00r\x00r\x00:\x00", "\n\x00",
 	})
 }
 
@@ -49,7 +49,7 @@ func TestOutputDoesNotDependOnHowInputIsSplit(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		text := input.Draw(t, "text")
 		sizes := rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 3, 7, 50, 4096, pieceSize + 1}), 1, 4).Draw(t, "sizes")
-		if inPieces(r, text, sizes...) != r.Text(text) {
+		if inPieces(r, text, sizes...) != inPieces(r, text, len(text)) {
 			t.Fatal("the outputs differ")
 		}
 	})
@@ -88,7 +88,7 @@ func FuzzWriter(f *testing.F) {
 	}
 	r := NewRedactor([]string{leased})
 	f.Fuzz(func(t *testing.T, text string, split uint8) {
-		got := r.Text(text)
+		got := inPieces(r, text, len(text))
 		if inPieces(r, text, int(split)+1) != got {
 			t.Fatal("the output depends on the split")
 		}

@@ -33,6 +33,9 @@ func (c *command) conclude(err error) Result {
 	if c.job.Mode == Read && c.job.Parser == "auto" {
 		found = parsers.Findings{} // it shows files, and an error in a log that it shows is not its own
 	}
+	if c.exit != nil && c.exit.Code == 0 && c.job.Expect.FailOn == "" {
+		found = found.WithoutUnrated()
+	}
 	w := &c.writes
 	res := Result{
 		Outcome:    c.outcome(found),

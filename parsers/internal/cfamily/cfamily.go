@@ -8,6 +8,6 @@ import (
 // Tools returns the parsers of this family, in the order in which auto offers them a line.
 func Tools() []kit.Tool {
 	return []kit.Tool{
-		{Name: "gcc", Log: newCTools},
+		{Name: "gcc", Log: newCTools, Generic: true},
 	}
 }

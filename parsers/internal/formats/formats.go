@@ -1,4 +1,5 @@
-// Package formats reads the report formats that many tools write: JUnit XML, Checkstyle XML and SARIF.
+// Package formats reads the report formats that many tools write: JUnit XML, TRX,
+// Checkstyle XML, SARIF, and plain lines of "path:line: message".
 package formats
 
 import (
@@ -9,6 +10,7 @@ import (
 func Tools() []kit.Tool {
 	return []kit.Tool{
 		{Name: "junit", Document: readJUnit, Opens: opensJUnit},
+		{Name: "trx", Document: readTRX, Opens: opensTRX},
 		{Name: "checkstyle-xml", Document: readCheckstyleXML, Opens: opensCheckstyleXML},
 		{Name: "sarif", Document: readSARIF, Opens: opensSARIF},
 	}

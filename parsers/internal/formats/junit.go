@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/parsers/internal/golang"
 	"example.com/verify/parsers/internal/jvm"
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
@@ -24,22 +25,27 @@ type junitCase struct {
 	Errors   []junitFault `xml:"error"`
 	Skipped  *junitFault  `xml:"skipped"`
 	// Surefire lists the failed runs of a test that passed in the end.
-	FlakyFailure *struct{} `xml:"flakyFailure"`
-	FlakyError   *struct{} `xml:"flakyError"`
-	Stdout       string    `xml:"system-out"`
-	Stderr       string    `xml:"system-err"`
+	FlakyFailures []junitFault `xml:"flakyFailure"`
+	FlakyErrors   []junitFault `xml:"flakyError"`
+	Stdout        string       `xml:"system-out"`
+	Stderr        string       `xml:"system-err"`
 }
 
 type junitFault struct {
 	Type    string `xml:"type,attr"`
 	Message string `xml:"message,attr"`
+	File    string `xml:"file,attr"`
+	Line    string `xml:"line,attr"`
 	Text    string `xml:",chardata"`
+	// Stack is where Surefire puts the text of a failed run that it repeated.
+	Stack string `xml:"stackTrace"`
 }
 
 // junit reads the JUnit XML that test runners of every language write.
 type junit struct {
-	out *kit.Collector
-	d   *xml.Decoder
+	out     *kit.Collector
+	d       *xml.Decoder
+	goTests golang.Failures
 	// accounted counts the cases that explain a suite's claim of failures.
 	accounted int
 }
@@ -50,11 +56,12 @@ func isSuite(element string) bool { return element == "testsuite" || element == 
 
 func readJUnit(r io.Reader, out *kit.Collector) error {
 	out.Summary(result.TestCounts{})
+	goTests := golang.NewFailures(out)
 	return kit.ReadXML(r, func(d *xml.Decoder, root xml.StartElement) error {
 		if !isSuite(root.Name.Local) {
 			return fmt.Errorf("its root is <%s>, not <testsuites> or <testsuite>", root.Name.Local)
 		}
-		return (&junit{out: out, d: d}).suite(root, nil)
+		return (&junit{out: out, d: d, goTests: goTests}).suite(root, nil)
 	})
 }
 
@@ -64,36 +71,40 @@ func (j *junit) suite(start xml.StartElement, within []string) error {
 	if start.Name.Local == "testsuite" && name != "" {
 		within = append(slices.Clip(within), kit.Clip(name, kit.MaxMessage))
 	}
+	cases := reruns{out: j.out, pytest: name == "pytest"}
+	defer cases.flush()
 	err := kit.XMLChildren(j.d, func(e xml.StartElement) error {
 		c := junitCase{File: kit.XMLAttribute(start, "file")}
 		var err error
 		switch e.Name.Local {
-		case "testsuite", "testsuites":
-			return j.suite(e, within)
 		case "testcase":
 			err = j.d.DecodeElement(&c, &e)
 		case "error", "failure": // the suite itself broke
 			c.Errors = make([]junitFault, 1)
 			err = j.d.DecodeElement(&c.Errors[0], &e)
-		default:
+		case "properties", "system-out", "system-err":
 			return j.d.Skip()
+		default: // a suite, or a wrapper of some tool's own that may hold cases
+			cases.flush()
+			return j.suite(e, within)
 		}
 		if c.Class == "" || c.Class == "test" { // Node calls every class "test"
 			c.Class = cmp.Or(strings.Join(within, " > "), c.Class)
 		}
-		j.testCase(c)
+		cases.add(j.attempt(c, name))
 		return err
 	})
-	if declared := kit.Number(kit.XMLAttribute(start, "failures")) +
-		kit.Number(kit.XMLAttribute(start, "errors")); declared > 0 && j.accounted == before {
-		j.testCase(junitCase{Class: name, Errors: []junitFault{{
+	declared := kit.Number(kit.XMLAttribute(start, "failures")) + kit.Number(kit.XMLAttribute(start, "errors"))
+	if declared > 0 && j.accounted == before {
+		cases.add(j.attempt(junitCase{Class: name, Errors: []junitFault{{
 			Message: fmt.Sprintf("the suite counts %d failed tests but lists none", declared),
-		}}})
+		}}}, name))
 	}
 	return err
 }
 
-func (j *junit) testCase(c junitCase) {
+// attempt makes sense of a case of the named suite.
+func (j *junit) attempt(c junitCase, suite string) attempt {
 	if c.Name == c.Class && len(c.Errors) > 0 && strings.Contains(c.Errors[0].Text, "\tat ") {
 		c.Name = "" // Surefire 2 names a failed set-up after its class, and 3 not at all
 	}
@@ -101,22 +112,37 @@ func (j *junit) testCase(c junitCase) {
 		// So pytest writes a test during which the session ended.
 		c.Errors = []junitFault{{Message: "a test began and never ended"}}
 	}
-	outcome := c.outcome()
-	if outcome == result.TestFailed || len(c.Failures) > 0 || c.FlakyFailure != nil || c.FlakyError != nil {
+	a := attempt{test: result.TestCase{Class: c.Class, Name: c.Name, Outcome: c.outcome(), Path: j.fileOf(c)}}
+	a.line = c.Line
+	faults := slices.Concat(c.Failures, c.Errors, c.FlakyFailures, c.FlakyErrors)
+	if a.test.Outcome == result.TestFailed || len(faults) > 0 {
 		j.accounted++
+		if a.test.Outcome != result.TestSkipped {
+			a.failure = j.failure(c, append(faults, junitFault{})[0], suite, a.test.Path)
+		}
 	}
-	file := j.fileOf(c)
-	j.out.Test(result.TestCase{Class: c.Class, Name: c.Name, Outcome: outcome, Path: file})
-	if outcome != result.TestFailed {
-		return
+	return a
+}
+
+// failure describes the fault of a test that is declared in file.
+func (j *junit) failure(c junitCase, fault junitFault, suite, file string) *kit.Finding {
+	fault.Text = kit.Uncoloured(fault.Text + fault.Stack)
+	f, isGo := j.goTests.Describe(suite, c.Name, fault.Text)
+	if !isGo {
+		f = kit.TestFailure(c.Class, c.Name)
+		c.describe(fault, &f)
+		if f.Location = (result.Location{Path: file, Line: kit.Number(c.Line)}); f.Line == 0 {
+			f.Location = jvm.DeclaredTest(j.out.Project, file, c.Name)
+		}
 	}
-	f := kit.TestFailure(c.Class, c.Name)
-	f.Distinct = true
-	c.describe(&f)
-	if f.Location = (result.Location{Path: file, Line: kit.Number(c.Line)}); f.Line == 0 {
-		f.Location = jvm.DeclaredTest(j.out.Project, file, c.Name)
+	if at := (result.Location{Path: cmp.Or(fault.File, file), Line: kit.Number(fault.Line)}); at.Line > 0 {
+		f.Places = slices.Insert(f.Places, 0, kit.Place{Location: at})
+		f.Location = at
+	} else if f.Path == "" {
+		f.Path = fault.File
 	}
-	j.out.Add(f)
+	f.TestClass, f.Distinct = c.Class, true
+	return &f
 }
 
 func (c junitCase) outcome() result.TestOutcome {
@@ -160,13 +186,9 @@ func (j *junit) fileOf(c junitCase) string {
 	return ""
 }
 
-// describe gives f the words and places of the case's first fault.
-func (c junitCase) describe(f *kit.Finding) {
-	var fault junitFault
-	if faults := slices.Concat(c.Failures, c.Errors); len(faults) > 0 {
-		fault = faults[0]
-	}
-	message, text := strings.TrimSpace(kit.Uncoloured(fault.Message)), kit.Uncoloured(fault.Text)
+// describe gives f the words and places of a fault of the case.
+func (c junitCase) describe(fault junitFault, f *kit.Finding) {
+	message, text := strings.TrimSpace(kit.Uncoloured(fault.Message)), fault.Text
 	if strings.TrimSpace(text) == "" { // CTest and nextest leave it all to the output
 		text = kit.Uncoloured(c.Stderr + c.Stdout)
 	} else if frames := kit.FramesIn(text); len(frames) > 0 && frames[0].Class != "" {

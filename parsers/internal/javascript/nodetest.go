@@ -25,8 +25,10 @@ type nodeTest struct {
 	// totals are those of the run whose results start at runStart.
 	totals   result.TestCounts
 	runStart int
-	tap      nodeTAP
-	spec     nodeSpec
+	// totalled says that a run came to its end, and filtered that its command line left tests out.
+	totalled, filtered bool
+	tap                nodeTAP
+	spec               nodeSpec
 }
 
 // A nodeResult is the end of a test, a suite or a whole file.
@@ -51,6 +53,7 @@ func (n *nodeTest) Line(text string) bool {
 		n.out.Add(kit.LowCoverage(kit.LastPart(text, "Error: ")))
 		return true
 	}
+	n.filtered = n.filtered || kit.HasAnyPrefix(text, "> ", "$ ") && filtersTests(text) // npm and Yarn echo a script
 	n.keepStray(strings.TrimPrefix(text, "ℹ "))
 	return false
 }
@@ -100,6 +103,7 @@ func (n *nodeTest) total(text string) bool {
 			r.imitated = !n.tap.open && n.totals.Failed == 0 && r.test.Outcome == result.TestFailed
 		}
 		n.out.Summary(n.totals)
+		n.totalled = true
 		n.totals, n.runStart, n.suites, n.tap.open = result.TestCounts{}, len(n.results), nil, false
 	default:
 		return false
@@ -135,6 +139,7 @@ func (n *nodeTest) End() {
 			}
 		}
 	}
+	n.addUnfinished()
 }
 
 func (r *nodeResult) cancelled() bool {

@@ -54,7 +54,7 @@ func (n *nodeTest) specLine(text string) bool {
 func (n *nodeTest) specTest(depth int, text string) bool {
 	s := &n.spec
 	m := nodeListed().FindStringSubmatch(text)
-	if m == nil {
+	if m == nil || kit.Indented(m[2]) && !strings.Contains(m[3], ".") { // gotestsum's "✖  parcel (3ms)"
 		return false
 	}
 	mark, name, timed := m[1], m[2], m[3] != ""

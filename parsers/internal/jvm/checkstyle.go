@@ -93,3 +93,5 @@ func (c *checkstyle) End() {
 		c.crash = nil
 	}
 }
+
+var checkstyleClean = kit.LazyRegexp(`^Audit done\.$`)

@@ -10,7 +10,7 @@ func Tools() []kit.Tool {
 	return []kit.Tool{
 		{Name: "maven", Log: newMaven},
 		{Name: "gradle", Log: newGradle},
-		{Name: "checkstyle", Log: newCheckstyle},
+		{Name: "checkstyle", Log: newCheckstyle, Clean: checkstyleClean},
 		{Name: "javac", Log: newJavac},
 	}
 }

@@ -15,6 +15,10 @@ var comparisons = [...]struct {
 	// JUnit 4 and 5, Kotlin
 	{"xpected:", LazyRegexp(`(?s)[eE]xpected: ?(?:[\w.$@]+ ?)?<(?P<expected>.*?)> but was: ?(?:[\w.$@]+ ?)?<` +
 		`(?P<actual>.*?)>(?:\n|$)`)},
+	// MSTest
+	{">. Actual:<", LazyRegexp(`Expected:<(?P<expected>.*)>\. Actual:<(?P<actual>.*)>`)},
+	// xUnit.net, NUnit
+	{"Expected: ", LazyRegexp(`(?m)^\s*Expected: +(?P<expected>.*)\n\s*(?:Actual|But was): +(?P<actual>.*)`)},
 	// TestNG
 	{"] but found [", LazyRegexp(`expected \[(?P<expected>.*)\] but found \[(?P<actual>.*)\]`)},
 	// Hamcrest

@@ -17,7 +17,7 @@ const maxSearched = 5000
 func DeclaredTests(project *Locator, declaration func() *regexp.Regexp, suffixes ...string) func(name string) []Place {
 	index := sync.OnceValue(func() map[string][]Place {
 		found, searched := map[string][]Place{}, 0
-		for _, file := range project.files() {
+		for _, file := range project.Files() {
 			if searched < maxSearched && HasAnySuffix(file, suffixes...) && !IsDependency(file) {
 				searched++
 				indexDeclarations(found, file, project.Source(file), declaration())

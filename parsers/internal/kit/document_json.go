@@ -22,7 +22,9 @@ var (
 // JSON, so a document is known by any key of its own that comes early enough.
 func JSONHasKey(head string, keys ...string) bool {
 	head = strings.TrimSpace(head[:min(len(head), HeadBytes)])
-	return HasAnyPrefix(head, "{", "[") && findKey(json.NewDecoder(strings.NewReader(head)), "", keys)
+	mentioned := func(key string) bool { return strings.Contains(head, key[strings.LastIndexByte(key, '.')+1:]) }
+	return HasAnyPrefix(head, "{", "[") && slices.ContainsFunc(keys, mentioned) &&
+		findKey(json.NewDecoder(strings.NewReader(head)), "", keys)
 }
 
 func findKey(d *json.Decoder, path string, keys []string) bool {

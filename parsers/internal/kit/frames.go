@@ -27,7 +27,9 @@ func FramesIn(text string) []Place {
 }
 
 func anyFrame(line string) (Place, bool) {
-	for _, read := range [...]func(string) (Place, bool){JVMFrame, JSFrame, rustFrame, goFrame, LeadingFrame} {
+	for _, read := range [...]func(string) (Place, bool){
+		dotnetFrame, JVMFrame, JSFrame, rustFrame, goFrame, rubyFrame, phpFrame, LeadingFrame,
+	} {
 		if p, ok := read(line); ok {
 			return p, true
 		}
@@ -50,6 +52,41 @@ func JVMFrame(line string) (Place, bool) {
 		return Place{}, false
 	}
 	return Place{Location: at, Class: method[:dot]}, true
+}
+
+// dotnetFrame reads "at Shop.Cart.Total() in /shop/Cart.cs:line 12", and Mono's "... [0x0] in /shop/Cart.cs:12".
+func dotnetFrame(line string) (Place, bool) {
+	_, rest, ok := strings.Cut(line, ") in ")
+	if !ok {
+		_, rest, ok = strings.Cut(line, "] in ")
+	}
+	if !ok || !strings.HasPrefix(line, "at ") {
+		return Place{}, false
+	}
+	at, ok := Position(strings.Replace(rest, ":line ", ":", 1))
+	return Place{Location: at}, ok
+}
+
+// rubyFrame reads "./cart.rb:12:in 'total'", which may follow "# " or "from ", and
+// Minitest's "CartTest#test_total [test/cart_test.rb:12]:".
+func rubyFrame(line string) (Place, bool) {
+	text, _, ok := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(line, "# "), "from "), ":in ")
+	if !ok {
+		text, ok = strings.CutSuffix(LastPart(line, " ["), "]:")
+	}
+	at, placed := Position(text)
+	return Place{Location: at}, ok && placed
+}
+
+// phpFrame reads "#0 /shop/Cart.php(12): Cart->total()".
+func phpFrame(line string) (Place, bool) {
+	before, after, ok := strings.Cut(line, ".php(")
+	if !ok || !strings.HasPrefix(line, "#") {
+		return Place{}, false
+	}
+	_, file, _ := strings.Cut(before, " ")
+	digits, _, _ := strings.Cut(after, ")")
+	return Place{Location: result.Location{Path: file + ".php", Line: Number(digits)}}, Number(digits) > 0
 }
 
 // PythonFrame reads `File "cart.py", line 12, in total` and pytest's

@@ -3,6 +3,7 @@
 // hands its findings to a [Collector].
 //
 //	lines.go          line ends, escapes and CI prefixes
+//	feed.go           passing over long runs of short lines
 //	document.go       XML as tools really write it
 //	document_json.go  JSON, an entry at a time
 //	collector.go      findings, tests and totals
@@ -27,8 +28,12 @@ type Tool struct {
 	Document func(io.Reader, *Collector) error
 	// Opens reports whether the first bytes of some input are this tool's document.
 	Opens func(head string) bool
-	// Clean is set for a linter with both forms, and matches a line by which it says that it found nothing.
+	// Clean is set for a linter, and matches a line by which it says that it found nothing.
 	Clean func() *regexp.Regexp
+	// Generic says that many tools print this one's format, so the generic reader takes the lines that it leaves.
+	Generic bool
+	// Custom marks a parser block of the configuration.
+	Custom bool
 }
 
 // A LogParser is given each line of a log, without its line end, trailing

@@ -15,8 +15,10 @@ type Ledger struct {
 	Tallies  map[string]*Tally
 	// Documented means that a document was read.
 	Documented bool
-	seed       maphash.Seed
-	seen       map[uint64]struct{}
+	// Claimed means that a parser knew a line of the log.
+	Claimed bool
+	seed    maphash.Seed
+	seen    map[uint64]struct{}
 }
 
 // NewLedger returns an empty ledger for one input.
@@ -69,16 +71,9 @@ func (l *ProblemList) Add(p result.Problem) {
 	l.all = append(l.all, p)
 }
 
-// Bounded returns the problems that fit, less each KindStepFailed that another explains, and counts the rest.
+// Bounded returns the problems that fit, less those that another explains, and counts the rest.
 func (l *ProblemList) Bounded() (problems []result.Problem, omitted int) {
-	explained := map[result.Category]bool{}
-	for _, p := range l.all {
-		if p.Kind != KindStepFailed && (p.Severity == result.SeverityError || p.Category == result.CategoryLint) {
-			explained[p.Category] = true
-		}
-	}
-	l.all = slices.DeleteFunc(l.all,
-		func(p result.Problem) bool { return p.Kind == KindStepFailed && explained[p.Category] })
+	l.dropExplained()
 	room, before := MaxProblems-l.errors, len(l.all)
 	problems = slices.DeleteFunc(l.all, func(p result.Problem) bool {
 		if p.Severity == result.SeverityError {
@@ -89,3 +84,23 @@ func (l *ProblemList) Bounded() (problems []result.Problem, omitted int) {
 	})
 	return problems, l.omitted + before - len(problems)
 }
+
+// dropExplained drops the problems that count only for lack of better ones.
+func (l *ProblemList) dropExplained() {
+	explained, anyError := map[result.Category]bool{}, false
+	for _, p := range l.all {
+		if p.Kind == KindStepFailed || isVague(p) {
+			continue
+		}
+		anyError = anyError || p.Severity == result.SeverityError
+		if p.Severity == result.SeverityError || p.Category == result.CategoryLint {
+			explained[p.Category] = true
+		}
+	}
+	l.all = slices.DeleteFunc(l.all, func(p result.Problem) bool {
+		return p.Kind == KindStepFailed && explained[p.Category] || isVague(p) && anyError
+	})
+}
+
+// isVague reports whether p has no more than a log statement has: a file, a line and some words.
+func isVague(p result.Problem) bool { return p.Kind == result.KindLocatedMessage && p.Column == 0 }

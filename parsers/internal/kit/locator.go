@@ -26,15 +26,18 @@ type Place struct {
 
 // A Locator ties printed paths to the project's files.
 type Locator struct {
+	// Command is the argv of the tool, if known.
+	Command []string
 	// roots are where the root may have stood, each with a final slash.
 	roots []string
 	// rootKnown means that an absolute path outside the roots is not the project's.
 	rootKnown bool
 	Dir       string
 	// Near is the folder to prefer among files of one name, where a finding names none.
-	Near   string
-	fsys   fs.FS
-	files  func() []string
+	Near string
+	fsys fs.FS
+	// Files returns the sorted paths of the project.
+	Files  func() []string
 	ByName func() map[string][]string
 }
 
@@ -43,23 +46,25 @@ type Project struct {
 	Root, LogRoot, Dir string
 	Files              func() []string
 	FS                 fs.FS
+	Command            []string
 }
 
 // NewLocator returns a locator that lists the project's files when it first needs them.
 func NewLocator(opts Project) *Locator {
 	l := &Locator{rootKnown: opts.LogRoot != "", Dir: path.Clean(Slashed(opts.Dir)), fsys: opts.FS}
+	l.Command = opts.Command
 	for _, root := range []string{opts.LogRoot, opts.Root} {
 		if root != "" {
 			l.roots = append(l.roots, strings.TrimSuffix(path.Clean(Slashed(root)), "/")+"/")
 		}
 	}
-	l.files = func() []string { return nil }
+	l.Files = func() []string { return nil }
 	if opts.Files != nil {
-		l.files = sync.OnceValue(opts.Files)
+		l.Files = sync.OnceValue(opts.Files)
 	}
 	l.ByName = sync.OnceValue(func() map[string][]string {
 		index := map[string][]string{}
-		for _, file := range l.files() {
+		for _, file := range l.Files() {
 			index[path.Base(file)] = append(index[path.Base(file)], file)
 		}
 		return index
@@ -113,7 +118,7 @@ func (l *Locator) Find(p Place, near string) (string, bool) {
 
 // Has reports whether the project has a file of exactly this path.
 func (l *Locator) Has(file string) bool {
-	_, ok := slices.BinarySearch(l.files(), file)
+	_, ok := slices.BinarySearch(l.Files(), file)
 	return ok
 }
 
@@ -247,7 +252,8 @@ func IsDependency(file string) bool {
 			return true
 		}
 	}
-	return strings.Contains(file, "/pkg/mod/") || strings.Contains(file, "/lib/python3")
+	return strings.Contains(file, "/pkg/mod/") || strings.Contains(file, "/lib/python3") ||
+		strings.Contains(file, "/lib/ruby/")
 }
 
 // FromRoot returns a printed path as the project has it.

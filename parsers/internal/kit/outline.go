@@ -9,7 +9,7 @@ const MaxOutline = 64
 // Enter makes title the heading at depth, and closes those at or below it.
 func (o *Outline) Enter(depth int, title string) {
 	if *o = o.Above(depth); len(*o) < MaxOutline {
-		*o = append(*o, title[:min(len(title), MaxMessage)])
+		*o = append(*o, shorten(title, MaxMessage))
 	}
 }
 

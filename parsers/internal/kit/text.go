@@ -28,7 +28,7 @@ type Excerpt struct{ text []byte }
 // Add appends a line, if there is room.
 func (e *Excerpt) Add(line string) {
 	if !e.Full() {
-		e.text = append(append(e.text, line[:min(len(line), MaxDetail)]...), '\n')
+		e.text = append(append(e.text, shorten(line, MaxDetail)...), '\n')
 	}
 }
 
@@ -50,7 +50,7 @@ func (l *LastLines) Add(line string) {
 		l.Lines = append(l.Lines[:0], l.Lines[keep:]...)
 	}
 	if line != "" {
-		l.Lines = append(l.Lines, line[:min(len(line), MaxMessage)])
+		l.Lines = append(l.Lines, shorten(line, MaxMessage))
 	}
 }
 
@@ -66,10 +66,26 @@ func (l *LastLines) String() string { return strings.Join(l.Lines, "\n") }
 
 // Clip returns a valid copy of text, of about limit bytes at most.
 func Clip(text string, limit int) string {
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
+	return strings.Clone(strings.ToValidUTF8(shorten(text, limit), "\uFFFD"))
+}
+
+// shorten cuts a text that is too long, and marks the cut. It cuts between words where
+// it can: the caller's redactor would not know the first half of a token.
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
 	}
-	return strings.Clone(strings.ToValidUTF8(text, "\uFFFD"))
+	const longestWord = 256
+	from := max(limit/2, limit-longestWord)
+	last := text[from : limit+1]
+	cut := strings.LastIndexAny(last, " \t\n")
+	if cut < 0 {
+		cut = strings.LastIndexAny(last, `"',;()[]{}<>&`)
+	}
+	if cut >= 0 {
+		limit = from + cut
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // FirstLine returns the first line of text that is not blank, trimmed.

@@ -149,3 +149,5 @@ func (m *mypy) End() {
 		*m = mypy{out: m.out}
 	}
 }
+
+var mypyClean = kit.LazyRegexp(`^Success: no issues found in \d+ source files?$`)

@@ -10,7 +10,7 @@ func Tools() []kit.Tool {
 	return []kit.Tool{
 		{Name: "pytest", Log: newPytest},
 		{Name: "unittest", Log: newUnittest},
-		{Name: "mypy", Log: newMypy},
+		{Name: "mypy", Log: newMypy, Clean: mypyClean},
 		{Name: "ruff", Log: newRuff, Document: readRuff, Opens: opensRuff, Clean: ruffClean},
 	}
 }

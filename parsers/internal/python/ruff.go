@@ -37,7 +37,6 @@ type ruff struct {
 	pending      *kit.Finding
 	detail       kit.Excerpt
 	crash        *kit.Excerpt
-	item         kit.Inset
 	// diffed are the files of what may be "format --diff", until its last line says so.
 	diffed []string
 }
@@ -79,14 +78,9 @@ func (r *ruff) Line(text string) bool {
 	return true
 }
 
-// continues takes a line of the open JSON item, fault or source excerpt.
+// continues takes a line of the open fault or source excerpt.
 func (r *ruff) continues(text string) bool {
 	switch {
-	case r.item.IsOpen():
-		var item ruffItem
-		if r.item.Add(text, &item) {
-			item.handTo(r.out)
-		}
 	case r.crash != nil && text != "":
 		r.crash.Add(text)
 	case r.pending != nil && ruffGutter(text):
@@ -111,9 +105,6 @@ func (r *ruff) indentedLine(text, above string) bool {
 	case strings.HasPrefix(rest, "--> "):
 		m := ruffArrow().FindStringSubmatch(text)
 		return m != nil && r.start(m[1], m[2], m[3], above)
-	case above == "  {" && strings.HasPrefix(rest, `"cell": `):
-		r.item.Open(text, "  }")
-		return true
 	case rest != "" && (kit.IsDigit(rest[0]) || strings.HasPrefix(rest, "cell ")):
 		if file, ok := strings.CutSuffix(above, ":"); ok && !kit.Indented(file) &&
 			(strings.Contains(file, ".py") || strings.HasSuffix(file, ".ipynb")) {

@@ -1,0 +1,91 @@
+package parsers
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/result"
+)
+
+// project returns the options for a project of empty files, whose names must be sorted.
+func project(files ...string) Options {
+	return Options{Root: "/shop", Files: func() []string { return files }}
+}
+
+func TestAPlaceInAnyFileOfTheProjectIsRead(t *testing.T) {
+	opts := project("Makefile", "a.txt", "docs/my guide.md", "src/v1.f90")
+	for log, want := range map[string]string{
+		"a.txt:1:1: error: a tab":                   "error a.txt:1 a tab",
+		"./a.txt:2: warning: long":                  "warning a.txt:2 long",
+		"/shop/a.txt:3:1: [warning] long (width)":   "warning a.txt:3 long (width)",
+		"a.txt(4,2): error CS1002: ; expected":      "error a.txt:4 ; expected",
+		"docs/my guide.md:5:9 MD001 skips a level":  "error docs/my guide.md:5 MD001 skips a level",
+		`docs\my guide.md:6: kart => cart`:          "error docs/my guide.md:6 kart => cart",
+		"Makefile:7:# TODO":                         "error Makefile:7 # TODO",
+		"src/v1.f90:8:3: Error: no such name":       "error src/v1.f90:8 no such name",
+		"a.txt:1: starting\na.txt:9:1: error: boom": "error a.txt:9 boom",
+		"gone.txt:1:1: error: not the project's":    "",
+		"    a.txt:1: a test's log":                 "",
+		"localhost:8080: connection refused":        "",
+	} {
+		for _, parser := range []string{auto, "gcc", "generic"} {
+			t.Run(parser+"/"+log, func(t *testing.T) {
+				if found := mustParse(t, parser, log, opts); want == "" {
+					wantProblems(t, found)
+				} else {
+					wantProblems(t, found, want)
+				}
+			})
+		}
+	}
+}
+
+func TestADiagnosticSurvivesWhatIsAroundIt(t *testing.T) {
+	const diagnostic = "a.c:3:5: error: boom"
+	wide := strings.Join(strings.Split(diagnostic+"\r\n", ""), "\x00") + "\x00"
+	for name, log := range map[string]string{
+		"progress":                "10%\r" + diagnostic + "\r90%\r100%\n",
+		"UTF-16 with no mark":     wide,
+		"UTF-16 after a banner":   "building\n\xff\xfe" + wide + "done\n",
+		"a byte order mark later": "building\n\uFEFF" + diagnostic,
+		"short lines":             strings.Repeat("x\n7\n.\n", 500) + diagnostic + "\n" + strings.Repeat("x\n", 500),
+		"lines that open JSON":    strings.Repeat("{\n[\n", 500) + "{\n  \"a\": 1\n" + diagnostic,
+	} {
+		t.Run(name, func(t *testing.T) { wantProblems(t, mustParse(t, auto, log, project("a.c")), "error a.c:3 boom") })
+	}
+}
+
+func TestADiagnosticSplitOverTwoStreams(t *testing.T) {
+	const head, arrow = "error[E0425]: cannot find value `n`\n", " --> lib.rs:3:5\n  |\n"
+	parse := func(log string) Findings { return mustParse(t, auto, log, project("lib.rs")) }
+	apart := Merge([]Findings{parse(arrow), parse(head)}, nil)
+	wantProblems(t, apart.WithSplit(parse(head+arrow)), "error lib.rs:3 cannot find value `n`")
+
+	whole := Merge([]Findings{parse(" --> lib.rs:9:1\n"), parse(head + arrow)}, nil)
+	wantProblems(t, whole.WithSplit(parse(head+" --> lib.rs:9:1\n"+arrow)), "error lib.rs:3 cannot find value `n`")
+
+	tests := Findings{Counts: &result.TestCounts{Passed: 1}}
+	wantProblems(t, tests.WithSplit(parse(head+arrow)))
+}
+
+func TestALongMessageIsCutBetweenWords(t *testing.T) {
+	padding := strings.Repeat("pad ", 245)
+	found := mustParse(t, "gcc", "a.c:1:1: error: "+padding+strings.Repeat("k", 40), Options{})
+	wantProblems(t, found, "error a.c:1 "+strings.TrimSpace(padding)+"…")
+}
+
+func BenchmarkLengthOfLines(b *testing.B) {
+	for name, line := range map[string]string{
+		"long": strings.Repeat("x", 199) + "\n", "short": "x\n", "counter": "row 1234\n", "JSON": "{\n  \"a\": 1\n}\n",
+	} {
+		log := strings.Repeat(line, 4<<20/len(line))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(log)))
+			for b.Loop() {
+				if _, err := Parse(auto, strings.NewReader(log), Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

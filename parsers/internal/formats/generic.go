@@ -1,0 +1,65 @@
+package formats
+
+import (
+	"strings"
+
+	"example.com/verify/parsers/internal/kit"
+	"example.com/verify/result"
+)
+
+var (
+	// genericPlace matches "path:line:column:" and the "path(line,column):" of Microsoft's tools, and then the rest.
+	genericPlace = kit.LazyRegexp(`^((?:[A-Za-z]:)?[^\s:][^:]*?)` +
+		`(?::(\d+)(?::(\d+)(?:: *| +(?:- )?)|: *)|\((\d+)(?:,(\d+))?(?:,\d+,\d+)?\) ?: +)(\S.*)$`)
+	// genericSeverity matches "error:", "error[E1]:", "error CS1002:", "[error]" and the "E:" of RuboCop.
+	genericSeverity = kit.LazyRegexp(`^(?:((?i:fatal error|error|warning|note|info))` +
+		`(?:\[([\w/.-]+)\]| ([A-Z]+\d+))?:|\[((?i:error|warning|note|info))\]|([EWF]):) +(\S.*)$`)
+)
+
+// Generic returns the reader of "path:line[:column]: message", for a file of the project of any kind.
+func Generic() kit.Tool {
+	return kit.Tool{Name: "generic", Log: func(out *kit.Collector) kit.LogParser { return generic{out} }}
+}
+
+type generic struct{ out *kit.Collector }
+
+// Line claims nothing, so that every other parser stays ahead of this one for the next line too.
+func (g generic) Line(text string) bool {
+	if !hasLineNumber(text) {
+		return false
+	}
+	m := genericPlace().FindStringSubmatch(strings.TrimLeft(text, " \t"))
+	if m == nil {
+		return false
+	}
+	p := result.Problem{
+		Kind: result.KindLocatedMessage, Category: result.CategoryLint, Message: m[6],
+		Location: result.Location{Path: m[1], Line: kit.Number(m[2] + m[4]), Column: kit.Number(m[3] + m[5])},
+	}
+	if rated := genericSeverity().FindStringSubmatch(p.Message); rated != nil {
+		p.Kind, p.Rule, p.Message = kit.KindLint, rated[2]+rated[3], rated[6]
+		p.Severity = kit.SeverityOf(rated[1]+rated[4]+rated[5], result.SeverityError)
+	} else if kit.Indented(text) && p.Column == 0 || strings.HasPrefix(p.Message, "in ") {
+		return false // a test's log, or a frame of a stack
+	}
+	if file, ok := g.out.Project.Find(kit.Place{Location: p.Location}, ""); ok && p.Line > 0 && !kit.IsDependency(file) {
+		g.out.Add(kit.Finding{Problem: p})
+	}
+	return false
+}
+
+func (generic) End() {}
+
+// hasLineNumber reports whether a number follows the first colon of a line, or comes in brackets before it.
+func hasLineNumber(text string) bool {
+	colon := strings.IndexByte(text, ':')
+	if colon == 1 && len(text) > 2 && (text[2] == '\\' || text[2] == '/') { // a drive
+		colon = 2 + strings.IndexByte(text[2:], ':')
+	}
+	if colon < 1 || colon+1 == len(text) {
+		return false
+	}
+	return kit.IsDigit(text[colon+1]) && !kit.IsDigit(text[colon-1]) || // not a time of day
+		kit.IsDigit(text[colon+1]) && strings.Contains(text[max(0, colon-5):colon], ".") ||
+		kit.HasAnySuffix(text[:colon], ")", ") ")
+}
