@@ -11,8 +11,8 @@ import (
 	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
 	"example.com/verify/internal/testenv"
-	"example.com/verify/parsers"
 	"example.com/verify/result"
+	"example.com/verify/verifiers/stacktest"
 )
 
 func write(t testing.TB, root, name, text string) {
@@ -49,7 +49,7 @@ func trappedGuard(root string) *guard {
 
 func loadHCL(t testing.TB, text string) *dsl.Config {
 	t.Helper()
-	config, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: []byte(text)}}, dsl.Options{Parsers: parsers.Names(), Catalogs: catalogs.FS()})
+	config, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: []byte(text)}}, stacktest.Options(nil))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,6 +62,11 @@ func allCatalogs(t testing.TB) *dsl.Config {
 	var text strings.Builder
 	for _, name := range names {
 		text.WriteString(`catalog "` + strings.TrimSuffix(name, ".hcl") + "\" {}\n")
+	}
+	for _, stack := range stacktest.Options(nil).Stacks {
+		if stack.HasProfiles() {
+			text.WriteString(`catalog "` + stack.Name + "\" {}\n")
+		}
 	}
 	return loadHCL(t, text.String())
 }

@@ -20,7 +20,7 @@ func (s schema) with(other schema) schema {
 
 func takesName(blockType string) bool {
 	switch blockType {
-	case "variable", "stage", "profile", "catalog", "secret", "parser", "option", "operand":
+	case "variable", "stage", "use", "profile", "catalog", "secret", "parser", "option", "operand":
 		return true
 	}
 	return false
@@ -121,8 +121,10 @@ func usualName(name string) string {
 		return "dir"
 	case "environment":
 		return "env"
-	case "outputs":
-		return "writes"
+	case "module", "stack", "include", "import":
+		return "use"
+	case "args":
+		return "extra_args"
 	case "task", "job", "step":
 		return "stage"
 	}

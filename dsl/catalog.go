@@ -30,12 +30,16 @@ func (m *module) decodeCatalog(block *hclsyntax.Block, defaults Command) []Profi
 		m.unknown(at, "catalog", name, names)
 		return nil
 	}
-	text, err := fs.ReadFile(m.opts.Catalogs, name+".hcl")
+	files, file := m.opts.Catalogs, name+".hcl"
+	if stack, ok := m.stackNamed(name); ok && stack.HasProfiles() {
+		files, file = stack.Files, profilesFile
+	}
+	text, err := fs.ReadFile(files, file)
 	if err != nil {
 		m.report(at, "Unreadable catalog", "It cannot be read: %v.", err)
 		return nil
 	}
-	catalog := m.newModule([]Source{{Name: "builtin:" + name + ".hcl", Text: text}}, catalogFileSchema)
+	catalog := m.newModule([]Source{{Name: builtInPrefix + name + ".hcl", Text: text}}, catalogFileSchema)
 	catalog.decodeLocals()
 	profiles := catalog.decodeProfiles(defaults)
 	for i := range profiles {
@@ -45,12 +49,17 @@ func (m *module) decodeCatalog(block *hclsyntax.Block, defaults Command) []Profi
 }
 
 func (l *loader) catalogNames() []string {
-	if l.opts.Catalogs == nil {
-		return nil
+	var names []string
+	if l.opts.Catalogs != nil {
+		names, _ = fs.Glob(l.opts.Catalogs, "*.hcl") // It fails only on a bad pattern.
 	}
-	names, _ := fs.Glob(l.opts.Catalogs, "*.hcl") // It fails only on a bad pattern.
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, ".hcl")
+	}
+	for _, stack := range l.opts.Stacks {
+		if stack.HasProfiles() {
+			names = append(names, stack.Name)
+		}
 	}
 	return names
 }

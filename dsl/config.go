@@ -8,8 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-
-	"github.com/zclconf/go-cty/cty/function"
+	"sync"
 
 	"example.com/verify/internal/textfile"
 	"example.com/verify/result"
@@ -46,6 +45,8 @@ type Options struct {
 	// Catalogs holds NAME.hcl for each built-in catalog: profile blocks, and
 	// locals of its own. A file is read only when named. It may be nil.
 	Catalogs fs.FS
+	// Stacks are the built-in modules.
+	Stacks []Stack
 	// Files returns the sorted paths of the tree being verified, for fileset.
 	// It is called at most once, and only if fileset is.
 	Files func() ([]string, error)
@@ -54,7 +55,7 @@ type Options struct {
 var configSchema = schema{
 	attributes: []string{"version"},
 	blocks: []string{
-		"variable", "locals", "budget", "defaults", "stage", "profile",
+		"variable", "locals", "budget", "defaults", "stage", "use", "profile",
 		"catalog", "policy", "secret", "parser", "integrity",
 	},
 }
@@ -62,31 +63,45 @@ var configSchema = schema{
 // A loader holds what the decoders of one [Load] share.
 type loader struct {
 	*reporter
-	opts      Options
-	meter     meter
-	functions map[string]function.Function
+	opts    Options
+	meter   meter
+	sources []Source
+	tree    func() []string
+	// modules holds those that use blocks have named, by folder, and uses counts their applications.
+	modules map[string]*module
+	uses    int
+	// incomplete is set when a use block failed, so that any stage may be missing.
+	incomplete bool
+	stages     instances
+	// absent holds the blocks of stacks that have no check of their plain name in this project.
+	absent     map[string]*expansion
+	integrity  Integrity
+	ownParsers []Parser
 	// parsers names the built-in parsers and the project's own.
 	parsers []string
 	secrets map[string]Secret
-	// treeErr is the failure of opts.Files, which is no fault of the HCL.
+	// treeErr is the failure of opts.Files or of a detector, which is no fault of the HCL.
 	treeErr error
+	// versionErr says that a module is newer than we are.
+	versionErr error
 }
 
 // Load decodes the sources as one configuration. Mistakes in them come back as
-// an [*Error]. Any other error is that of opts.Files.
+// an [*Error]. Any other error is that of opts.Files or of a detector.
 func Load(sources []Source, opts Options) (*Config, error) {
-	l := &loader{reporter: newReporter(), opts: opts, parsers: slices.Clone(opts.Parsers)}
-	l.functions = l.newFunctions()
+	l := &loader{
+		reporter: newReporter(), opts: opts, sources: sources, parsers: slices.Clone(opts.Parsers),
+		modules: map[string]*module{}, absent: map[string]*expansion{}, stages: instances{blocks: map[string]*expansion{}},
+	}
+	l.tree = sync.OnceValue(l.listTree)
 
-	m := l.newModule(sources, configSchema)
+	m := l.newModule(slices.DeleteFunc(slices.Clone(sources), func(src Source) bool { return src.InModule }), configSchema)
+	m.use = &use{module: m, dir: ".", blocks: map[string]*expansion{}}
 	if err := m.checkVersion(); err != nil {
 		return nil, err
 	}
 	cfg := m.decodeConfig()
-	if l.treeErr != nil {
-		return nil, fmt.Errorf("list the project's files for fileset: %w", l.treeErr)
-	}
-	if err := l.err(); err != nil {
+	if err := cmp.Or(l.treeErr, l.versionErr, l.err()); err != nil {
 		return nil, err
 	}
 	for _, src := range sources {
@@ -100,16 +115,18 @@ func (m *module) decodeConfig() *Config {
 	m.decodeVariables()
 	m.decodeLocals()
 	m.secrets = m.decodeSecrets()
-	parsers := m.decodeParsers()
+	m.ownParsers = m.decodeParsers()
 	defaults := decodeCommand(m.single("defaults", commandSchema), baseCommand())
+	m.integrity = decodeIntegrityBlock(m.single("integrity", integritySchema))
+	m.decodeStages(defaults)
 	return &Config{
 		Budget:    decodeBudgetBlock(m.single("budget", budgetSchema)),
-		Stages:    m.decodeStages(defaults),
+		Stages:    m.stages.link(m),
 		Profiles:  m.withCatalogs(m.decodeProfiles(defaults), defaults),
-		Parsers:   parsers,
+		Parsers:   m.ownParsers,
 		Secrets:   slices.SortedFunc(maps.Values(m.secrets), func(a, b Secret) int { return cmp.Compare(a.Name, b.Name) }),
 		Policy:    decodePolicyBlock(m.single("policy", policySchema), defaults),
-		Integrity: decodeIntegrityBlock(m.single("integrity", integritySchema)),
+		Integrity: m.integrity,
 	}
 }
 

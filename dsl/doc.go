@@ -5,6 +5,9 @@
 // reports a mistake and carries on, and what depends on a mistake is unknown
 // and reported no further, so one [Error] holds each mistake once.
 //
+// A use block applies a module to a folder: see use.go. A built-in module is a
+// [Stack], whose detector supplies its variables.
+//
 // The package runs nothing and opens no file of its own accord. It leaves the
 // meaning of a stage to pipeline, and that of a profile to agentcmds.
 package dsl

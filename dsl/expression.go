@@ -11,14 +11,14 @@ import (
 // An expression is an attribute's syntax tree, made ready to evaluate: its
 // names are checked, even in a branch that is never taken, and its work is metered.
 type expression struct {
-	root hclsyntax.Expression
-	uses []use
+	root     hclsyntax.Expression
+	mentions []mention
 	// each is the first mention of "each", if any.
 	each *hcl.Range
 }
 
-// A use is a mention of a variable or a local.
-type use struct {
+// A mention is a place where a variable or a local is named.
+type mention struct {
 	root, name string
 	at         hcl.Range
 }
@@ -95,6 +95,9 @@ func (p preparer) rewrite(node hclsyntax.Expression) hclsyntax.Expression {
 }
 
 func (p preparer) call(n *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
+	if n.Name == "file" {
+		return constant(p.file(n), n)
+	}
 	p.visitAll(n.Args)
 	if _, ok := p.functions[n.Name]; !ok {
 		p.unknown(n.NameRange, "function", n.Name, sortedKeys(p.functions))

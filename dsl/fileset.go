@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/zclconf/go-cty/cty"
@@ -19,13 +18,7 @@ const pathsPerElement = 8
 
 // filesetFunc returns fileset(glob), and fileset(folder, glob), whose results
 // are relative to the folder.
-func (l *loader) filesetFunc() function.Function {
-	tree := sync.OnceValue(func() (files []string) {
-		if l.opts.Files != nil {
-			files, l.treeErr = l.opts.Files()
-		}
-		return files
-	})
+func (m *module) filesetFunc() function.Function {
 	return function.New(&function.Spec{
 		Params:   []function.Parameter{{Name: "glob", Type: cty.String}},
 		VarParam: &function.Parameter{Name: "glob", Type: cty.String},
@@ -35,11 +28,23 @@ func (l *loader) filesetFunc() function.Function {
 			if err != nil {
 				return cty.NilVal, err
 			}
-			candidates := withPrefix(tree(), path.Join(dir, glob.Base(pattern)))
-			l.meter.work += len(candidates) / pathsPerElement
+			dir = path.Join(m.dir(), dir)
+			candidates := withPrefix(m.tree(), path.Join(dir, glob.Base(pattern)))
+			m.meter.work += len(candidates) / pathsPerElement
 			return matching(candidates, dir, pattern)
 		},
 	})
+}
+
+func (l *loader) listTree() []string {
+	if l.opts.Files == nil {
+		return nil
+	}
+	files, err := l.opts.Files()
+	if err != nil {
+		l.treeErr = fmt.Errorf("list the project's files for fileset: %w", err)
+	}
+	return files
 }
 
 func filesetArguments(args []cty.Value) (dir, pattern string, err error) {

@@ -11,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-func (l *loader) newFunctions() map[string]function.Function {
+func (m *module) newFunctions() map[string]function.Function {
 	return map[string]function.Function{
 		"chomp":        stdlib.ChompFunc,
 		"endswith":     stringTest(strings.HasSuffix),
@@ -78,7 +78,7 @@ func (l *loader) newFunctions() map[string]function.Function {
 
 		"basename": pathFunc(path.Base),
 		"dirname":  pathFunc(path.Dir),
-		"fileset":  l.filesetFunc(),
+		"fileset":  m.filesetFunc(),
 	}
 }
 

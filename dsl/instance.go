@@ -1,9 +1,13 @@
 package dsl
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -12,7 +16,8 @@ const maxInstances = 10_000
 
 // instances holds every stage that the blocks expand to, enabled or not.
 type instances struct {
-	list   []instance
+	list []instance
+	// blocks holds the expansions by the names that the project's own files use for them.
 	blocks map[string]*expansion
 }
 
@@ -24,6 +29,9 @@ type instance struct {
 
 // An expansion says which instances one block has.
 type expansion struct {
+	// at is the block's label or, for a block of a module, the use block. from is the use that holds it.
+	at   hcl.Range
+	from *use
 	// keyed is set by for_each, and broken by a mistake in it.
 	keyed, broken bool
 	keys          []string
@@ -37,51 +45,123 @@ type iteration struct {
 	value cty.Value
 }
 
-func (all *instances) expand(block *hclsyntax.Block, b body, defaults Command) {
-	name := block.Labels[0]
-	e := &expansion{index: map[string]int{}}
-	iterations := []iteration{{}}
-	if v, ok := b.get("for_each"); ok || b.excused["for_each"] {
-		e.keyed, iterations = true, nil
-		if ok {
-			iterations, ok = v.iterations()
+func (it iteration) each() *cty.Value {
+	return new(cty.ObjectVal(map[string]cty.Value{"key": cty.StringVal(it.key), "value": it.value}))
+}
+
+// iterations reads a body's for_each. A body with none has one iteration, and is not keyed.
+func (b body) iterations() (iterations []iteration, keyed, ok bool) {
+	v, present := b.get("for_each")
+	if !present {
+		if b.excused["for_each"] {
+			return nil, true, false
 		}
-		e.broken = !ok
+		return []iteration{{}}, false, true
 	}
-	if len(all.list)+len(iterations) > maxInstances {
-		b.meter.stop(b.header, "A configuration may have %d stages, counting each instance, and passes that here.", maxInstances)
-		b.reportExcess()
+	iterations, ok = v.iterations()
+	return iterations, true, ok
+}
+
+// expand adds the instances of a stage block.
+func (all *instances) expand(block *hclsyntax.Block, b body, defaults Command) {
+	u, label := b.use, block.Labels[0]
+	name := u.stageName(label, u.dir)
+	e := all.newExpansion(block, u)
+	iterations, keyed, ok := b.iterations()
+	if e.keyed, e.broken = keyed, !ok; !all.hasRoom(b, len(iterations)) {
 		e.broken, iterations = true, nil
 	}
-	if len(iterations) == 0 {
+	overrides := u.overridesOf(label)
+	if len(iterations) == 0 && b.stack == nil {
 		b.each, b.dormant = &cty.DynamicVal, true
-		decodeInstance(b, defaults) // For its mistakes alone.
+		decodeInstance(b, Check{}, overrides, defaults) // For its mistakes alone.
 	}
-	declared := b.locate(b.header)
 	for _, it := range iterations {
 		full := name
 		if e.keyed {
-			full = name + "[" + it.key + "]"
-			b.each = new(cty.ObjectVal(map[string]cty.Value{"key": cty.StringVal(it.key), "value": it.value}))
+			full, b.each = name+"["+it.key+"]", it.each()
 		}
-		inst := decodeInstance(b, defaults)
-		inst.Name, inst.Block, inst.Declared = full, name, declared
-		e.keys, e.index[it.key] = append(e.keys, it.key), len(all.list)
+		inst := decodeInstance(b, Check{}, overrides, defaults)
+		inst.Name, inst.Block, inst.Declared = full, name, u.declared(b)
+		e.add(it.key, len(all.list))
 		all.list = append(all.list, inst)
 	}
-	if all.blocks[name] == nil {
-		all.blocks[name] = e
+	u.blocks[label] = cmp.Or(u.blocks[label], e)
+	all.register(b, name, e)
+}
+
+// expandChecks adds a stage for each [Check] of a block in a built-in module.
+func (all *instances) expandChecks(block *hclsyntax.Block, b body, defaults Command) {
+	u, label := b.use, block.Labels[0]
+	whole := all.newExpansion(block, u)
+	u.blocks[label] = whole
+	var checks []checkValue
+	if set(b, "checks", &checks, listOf(value.check)); !all.hasRoom(b, len(checks)) {
+		return
+	}
+	for i, c := range checks {
+		own := c.under(defaults)
+		name := u.stageName(c.label(label), own.Dir)
+		overrides := u.overridesOf(label, c.label(label), strings.TrimPrefix(name, u.name+"-"))
+		b.each = iteration{c.Variant, c.value}.each()
+		inst := decodeInstance(b, c.Check, overrides, own)
+		inst.Name, inst.Block, inst.Declared = name, name, cmp.Or(c.Source, u.declared(b))
+
+		single := all.newExpansion(block, u)
+		single.add("", len(all.list))
+		all.register(b, name, single)
+		whole.add(strconv.Itoa(i), len(all.list))
+		all.list = append(all.list, inst)
+	}
+	// The plain name may be needed, whichever checks the project has today.
+	if name := u.stageName(label, u.dir); all.blocks[name] == nil {
+		b.absent[name] = whole
 	}
 }
 
-func decodeInstance(b body, defaults Command) instance {
-	inst := instance{enabled: true}
-	set(b, "enabled", &inst.enabled, value.boolean)
-	if v, ok := b.get("needs"); ok {
-		inst.needs = v.needs()
+func (all *instances) newExpansion(block *hclsyntax.Block, u *use) *expansion {
+	e := &expansion{at: block.LabelRanges[0], from: u, index: map[string]int{}}
+	if u.parent != nil {
+		e.at = u.header
 	}
+	return e
+}
+
+func (e *expansion) add(key string, place int) {
+	e.keys, e.index[key] = append(e.keys, key), place
+}
+
+func (all *instances) hasRoom(b body, more int) bool {
+	if len(all.list)+more <= maxInstances {
+		return true
+	}
+	b.meter.stop(b.header, "A configuration may have %d stages, counting each instance, and passes that here.", maxInstances)
+	b.reportExcess()
+	return false
+}
+
+// register gives an expansion its name. Two blocks of one label in the project's own files were reported before.
+func (all *instances) register(b body, name string, e *expansion) {
+	switch first := all.blocks[name]; {
+	case first == nil:
+		all.blocks[name] = e
+	case first.from != e.from || b.stack != nil:
+		b.report(e.at, "Duplicate stage", "A stage named %q comes from %s:%d too. Remove or rename one of them; "+
+			"a stage block within a use block changes that module's stage.", name, first.at.Filename, first.at.Start.Line)
+	}
+}
+
+// decodeInstance reads a stage block, and then the overrides.
+func decodeInstance(b body, c Check, overrides []body, defaults Command) instance {
+	inst := instance{enabled: true, needs: slices.Clone(b.use.needs)}
+	for _, layer := range slices.Concat([]body{b}, overrides) {
+		set(layer, "enabled", &inst.enabled, value.boolean)
+		inst.needs = append(inst.needs, layer.needs()...)
+	}
+	inst.enabled = inst.enabled && !b.use.disabled
 	b.dormant = b.dormant || !inst.enabled
-	inst.Stage = decodeStageBlock(b, defaults)
+	inst.Stage = decodeStageBlock(b, c, overrides, defaults)
+	inst.BuiltIn = b.stack != nil
 	return inst
 }
 

@@ -15,15 +15,23 @@ type Integrity struct {
 	SuppressionAdded, AssertionRemoved result.Severity
 }
 
-var integritySchema = schema{attributes: []string{"protect", "dependencies", "suppression_added", "assertion_removed"}}
+var (
+	// moduleIntegritySchema has only what adds to the project's rules.
+	moduleIntegritySchema = schema{attributes: []string{"protect", "dependencies"}}
+	integritySchema       = schema{attributes: []string{"protect", "dependencies", "suppression_added", "assertion_removed"}}
+)
 
 func decodeIntegrityBlock(b body) Integrity {
 	in := Integrity{SuppressionAdded: result.SeverityWarning, AssertionRemoved: result.SeverityWarning}
-	extend(b, "protect", &in.Protect, value.glob)
-	extend(b, "dependencies", &in.Dependencies, value.dependency)
+	in.extend(b)
 	set(b, "suppression_added", &in.SuppressionAdded, value.severityOrOff)
 	set(b, "assertion_removed", &in.AssertionRemoved, value.severityOrOff)
 	return in
+}
+
+func (in *Integrity) extend(b body) {
+	extend(b, "protect", &in.Protect, value.glob)
+	extend(b, "dependencies", &in.Dependencies, value.dependency)
 }
 
 // dependency reads the glob of a folder, which may be written as "dir", "dir/" or "dir/**".

@@ -10,7 +10,7 @@ func (m *module) decodeLocals() {
 	g := graph{kind: "local", edges: make([][]edge, len(attrs))}
 	for i, attr := range attrs {
 		g.names = append(g.names, "local."+attr.Name)
-		for _, u := range m.prepare(attr).uses {
+		for _, u := range m.prepare(attr).mentions {
 			if u.root == "local" {
 				g.edges[i] = append(g.edges[i], edge{index[u.name], u.at})
 			}

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -8,14 +9,26 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 )
 
-// A module is a set of files that share their names: the project's, or a catalog.
+// A module is a set of files that share their names: the project's own, a
+// folder that a use block names, a stack or a catalog.
 type module struct {
 	*loader
+	// name and folder are set for a module that a use block names, and stack if it is built in.
+	name, folder string
+	stack        *Stack
+	// use is the one that is being evaluated, or nil. applied is set once one has been.
+	use       *use
+	applied   bool
+	functions map[string]function.Function
+
 	// blocks holds the top-level blocks by type, in the order of declaration.
-	blocks   map[string][]*hclsyntax.Block
-	versions []*hclsyntax.Attribute
+	blocks map[string][]*hclsyntax.Block
+	// stagesAndUses holds the blocks of those two types, in the order of declaration.
+	stagesAndUses []*hclsyntax.Block
+	versions      []*hclsyntax.Attribute
 	// names holds what an expression may refer to, by the root of the reference.
 	names map[string]*namespace
 	// prepared holds each attribute that has been through [module.prepare].
@@ -55,6 +68,7 @@ func (l *loader) newModule(sources []Source, s schema) *module {
 		prepared: map[*hclsyntax.Attribute]*expression{},
 		spared:   map[string]bool{},
 	}
+	m.functions = m.newFunctions()
 	size := 0
 	for _, src := range sources {
 		if size += min(len(src.Text), maxFileSize); size > maxTotalSize {
@@ -70,6 +84,9 @@ func (l *loader) newModule(sources []Source, s schema) *module {
 		for _, block := range m.blocks[kind] {
 			m.names[root].declare(block.Labels[0])
 		}
+	}
+	if slices.Equal(s.blocks, moduleFileSchema.blocks) {
+		m.names["var"].declare(dirVariable)
 	}
 	return m
 }
@@ -87,6 +104,10 @@ func (m *module) addSource(src Source, s schema) {
 	for kind, blocks := range top.blocks {
 		m.blocks[kind] = append(m.blocks[kind], blocks...)
 	}
+	m.stagesAndUses = append(m.stagesAndUses, slices.SortedFunc(
+		slices.Values(slices.Concat(top.blocks["stage"], top.blocks["use"])),
+		func(a, b *hclsyntax.Block) int { return cmp.Compare(a.TypeRange.Start.Byte, b.TypeRange.Start.Byte) },
+	)...)
 	for _, block := range top.refused {
 		for _, name := range slices.Concat(block.Labels, sortedKeys(block.Body.Attributes)) {
 			m.spared[name] = true
@@ -117,13 +138,25 @@ func (m *module) openBlock(block *hclsyntax.Block, s schema) body {
 	return scope{module: m}.openBlock(block, s)
 }
 
-// checkName reports a label that would need quotes, or be read as an option, on a command line.
-func (m *module) checkName(block *hclsyntax.Block) {
-	name := block.Labels[0]
+func isName(name string) bool {
 	unsafe := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune("_-.:", r)
 	}
-	if name == "" || len(name) > maxNameLength || strings.ContainsFunc(name, unsafe) || strings.ContainsAny(name[:1], "-.:") {
+	return name != "" && len(name) <= maxNameLength && !strings.ContainsFunc(name, unsafe) &&
+		!strings.ContainsAny(name[:1], "-.:")
+}
+
+// dir returns the folder from which the module's paths are read.
+func (m *module) dir() string {
+	if m.use == nil {
+		return "."
+	}
+	return m.use.dir
+}
+
+// checkName reports a label that would need quotes, or be read as an option, on a command line.
+func (m *module) checkName(block *hclsyntax.Block) {
+	if !isName(block.Labels[0]) {
 		m.report(block.LabelRanges[0], "Invalid "+block.Type+" name",
 			`A name starts with a letter, a digit or "_", may go on with "-", "." and ":" too, and has at most %d bytes.`, maxNameLength)
 	}

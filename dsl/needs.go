@@ -1,5 +1,15 @@
 package dsl
 
+import "cmp"
+
+// needs returns the stages that a body names in its needs.
+func (b body) needs() []reference {
+	if v, ok := b.get("needs"); ok {
+		return v.needs()
+	}
+	return nil
+}
+
 // needs reads a list of stages. Lists within it are flattened, and nulls left out.
 func (v value) needs() []reference {
 	if ref, ok := asReference(v.Value, "stage"); ok || isString(v.Value) {
@@ -18,6 +28,7 @@ func (v value) needs() []reference {
 			refs = append(refs, element.needs()...)
 		default:
 			if ref, ok := referenceTo("stage")(element); ok {
+				ref.from = ref.module.use
 				refs = append(refs, ref)
 			}
 		}
@@ -34,12 +45,12 @@ func (all *instances) link(m *module) []Stage {
 	for i, inst := range all.list {
 		g.names = append(g.names, inst.Name)
 		for _, ref := range inst.needs {
-			keys := all.resolve(m, ref)
+			e, keys := all.resolve(m, ref)
 			if !m.afford(ref.at, edgeWork*len(keys)) {
 				return nil
 			}
 			for _, key := range keys {
-				g.edges[i] = append(g.edges[i], edge{all.blocks[ref.name].index[key], ref.at})
+				g.edges[i] = append(g.edges[i], edge{e.index[key], ref.at})
 			}
 		}
 	}
@@ -55,21 +66,27 @@ func (all *instances) link(m *module) []Stage {
 	return stages
 }
 
-// resolve returns the keys of the instances that a reference means.
-func (all *instances) resolve(m *module, ref reference) []string {
-	e := all.blocks[ref.name]
+// resolve returns the block that a reference means, and the keys of its instances.
+func (all *instances) resolve(m *module, ref reference) (*expansion, []string) {
+	e := cmp.Or(ref.from.blocks[ref.name], all.blocks[ref.name], m.absent[ref.name])
+	if e == nil {
+		if !m.incomplete {
+			ref.module.undeclared(ref.at, "stage", ref.name, sortedKeys(all.blocks))
+		}
+		return nil, nil
+	}
 	if ref.key == nil {
-		return e.keys
+		return e, e.keys
 	}
 	switch _, found := e.index[*ref.key]; {
 	case !e.keyed:
 		m.report(ref.keyAt, "Stage has no instances", "%q has no for_each. Write %s.", ref.name, spell("stage", ref.name))
 	case found:
-		return []string{*ref.key}
+		return e, []string{*ref.key}
 	case !e.broken:
 		m.unknown(ref.keyAt, "instance", *ref.key, e.keys)
 	}
-	return nil
+	return nil, nil
 }
 
 // enabledAmong names the targets of the edges. A disabled one stands for what it needs.

@@ -28,6 +28,9 @@ func (m *module) decodeParsers() []Parser {
 		if slices.Contains(m.opts.Parsers, name) {
 			m.report(block.LabelRanges[0], "Duplicate parser", "A built-in parser is named %q. Choose another name.", name)
 		}
+		if m.folder != "" && slices.Contains(m.parsers[len(m.opts.Parsers):], name) {
+			m.report(block.LabelRanges[0], "Duplicate parser", "Another parser is named %q. Choose another name.", name)
+		}
 		m.parsers = append(m.parsers, name)
 		parsers = append(parsers, decodeParserBlock(name, m.openBlock(block, parserSchema)))
 	}

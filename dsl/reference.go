@@ -17,6 +17,9 @@ import (
 type reference struct {
 	root, name string
 	at         hcl.Range
+	// module holds the reference. from is the use of it that gave this value, once it is known.
+	module *module
+	from   *use
 	// key picks one instance of a stage, and is nil for all of them.
 	key   *string
 	keyAt hcl.Range
@@ -70,13 +73,13 @@ func (p preparer) reference(n *hclsyntax.ScopeTraversalExpr) hclsyntax.Expressio
 		p.unknownRoot(n)
 	case !named:
 		p.report(n.SrcRange, "Incomplete reference", "Name the %s, as in %s.name.", names.kind, root)
-	case !names.has(name):
+	case !names.has(name) && (root != "stage" || len(p.blocks["use"]) == 0): // A module may give the stage.
 		p.undeclared(at, names.kind, name, names.order)
 	case root == "var" || root == "local":
-		p.into.uses = append(p.into.uses, use{root, name, at})
+		p.into.mentions = append(p.into.mentions, mention{root, name, at})
 		return n
 	default:
-		return constant(p.blockReference(n.Traversal, reference{root: root, name: name, at: at}), n)
+		return constant(p.blockReference(n.Traversal, reference{root: root, name: name, at: at, module: p.module}), n)
 	}
 	return constant(cty.DynamicVal, n)
 }

@@ -24,6 +24,9 @@ type reporter struct {
 	files    map[string]indexedText
 	problems []result.Problem
 	seen     map[mistake]bool
+	// blame is the use block of the stack that is being evaluated. A person cannot
+	// open a stack's file, so a mistake that shows there is reported here.
+	blame hcl.Range
 }
 
 type mistake struct {
@@ -58,6 +61,10 @@ func (r *reporter) addFile(name string, text []byte) {
 
 // report records a mistake. The zero range is the command line.
 func (r *reporter) report(at hcl.Range, summary, format string, args ...any) {
+	if r.blame.Filename != "" && strings.HasPrefix(at.Filename, builtInPrefix) {
+		format, args = format+" (%s:%d)", append(args, at.Filename, at.Start.Line)
+		at = r.blame
+	}
 	key := mistake{at, summary}
 	if r.seen[key] || len(r.problems) > maxProblems {
 		return

@@ -21,7 +21,7 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 	e := s.prepare(attr)
 	v := value{Value: cty.DynamicVal, module: s.module, attribute: attr.Name, expr: e.root}
 	if e.each != nil && s.each == nil {
-		s.report(*e.each, "No each here", `"each" can be used only in a stage that has for_each, and not in for_each itself.`)
+		s.report(*e.each, "No each here", `"each" can be used only in a block that has for_each, and not in for_each itself.`)
 		return v
 	}
 	got, diags := e.root.Value(s.context(e))
@@ -45,7 +45,7 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 // context holds only the names that e uses, so that its cost does not grow with the file.
 func (s scope) context(e *expression) *hcl.EvalContext {
 	used := map[string]map[string]cty.Value{"var": {}, "local": {}}
-	for _, u := range e.uses {
+	for _, u := range e.mentions {
 		used[u.root][u.name] = s.names[u.root].values[u.name]
 		if s.dormant {
 			used[u.root][u.name] = cty.DynamicVal

@@ -19,10 +19,17 @@ const (
 	maxTotalSize = 1 << 20
 )
 
-// A Source is one HCL file. Name is the path that its problems carry.
+// A Source is one file of a configuration. Name is the path that its problems carry.
 type Source struct {
 	Name string
 	Text []byte
+	// InModule marks a file of one of the project's own modules: HCL, or a script.
+	InModule bool
+}
+
+// IsHCL tells HCL from a module's script.
+func (s Source) IsHCL() bool {
+	return !s.InModule || strings.EqualFold(path.Ext(s.Name), ".hcl")
 }
 
 // IsConfigFile reports whether the last element of a path is verify.hcl or
@@ -33,7 +40,7 @@ func IsConfigFile(name string) bool {
 }
 
 // Read returns verify.hcl, then each verify.*.hcl by name, from the top of
-// fsys. To find none is no error. A file that is too large, or whose name is in
+// fsys, and then the files of their modules. To find none is no error. A file that is too large, or whose name is in
 // the wrong letter case, is an [*Error].
 func Read(fsys fs.FS) ([]Source, error) {
 	names, err := configFiles(fsys)
@@ -59,7 +66,7 @@ func Read(fsys fs.FS) ([]Source, error) {
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	return sources, nil
+	return WithModules(fsys, sources)
 }
 
 func configFiles(fsys fs.FS) ([]string, error) {

@@ -11,7 +11,11 @@ import (
 type Stage struct {
 	// Name is "test", or "test[api]" for an instance; Block is "test" for both.
 	Name, Block string
-	Declared    result.Location
+	// Declared is its block. For a built-in module it is the line of the project's
+	// own files that names the check, or else the manifest.
+	Declared result.Location
+	// BuiltIn says that it comes from a built-in module.
+	BuiltIn bool
 	Command
 	// Needs names instances. A disabled stage is replaced by what it needs.
 	Needs []string
@@ -47,20 +51,62 @@ func stageSchema() schema {
 	}})
 }
 
-func (m *module) decodeStages(defaults Command) []Stage {
-	all := instances{blocks: map[string]*expansion{}}
-	for _, block := range m.named("stage") {
-		m.checkName(block)
-		all.expand(block, m.openBlock(block, stageSchema()), defaults)
+// overrideSchema is that of a stage block within a use block.
+func overrideSchema() schema {
+	s := stageSchema()
+	s.attributes[slices.Index(s.attributes, "for_each")] = "extra_args"
+	return s
+}
+
+// decodeStages adds the module's stages, and those of the modules that it uses, in the order of declaration.
+func (m *module) decodeStages(defaults Command) {
+	m.checkUnique(m.blocks["stage"])
+	for _, block := range m.stagesAndUses {
+		switch {
+		case block.Type == "use":
+			m.decodeUse(block, defaults)
+		case m.stack != nil && block.Body.Attributes["checks"] != nil:
+			m.stages.expandChecks(block, m.openBlock(block, stageSchema().with(schema{attributes: []string{"checks"}})), defaults)
+		default:
+			m.checkName(block)
+			m.stages.expand(block, m.openBlock(block, stageSchema()), defaults)
+		}
 	}
-	return all.link(m)
 }
 
 // decodeStageBlock reads all of a stage but its name and its place in the graph.
-func decodeStageBlock(b body, defaults Command) Stage {
+// The check, and then each override, is laid over the block as the block is over the defaults.
+func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage {
 	s := Stage{Command: decodeRunnable(b, defaults, stageTimeout)}
-	s.Cache = !s.Network.Open && len(s.Network.Hosts)+len(s.Sockets)+len(s.Secrets) == 0
-	set(b, "cache", &s.Cache, value.boolean)
+	s.decodeAttributes(b)
+	c.layOver(&s)
+	for _, o := range overrides {
+		s.Command = decodeCommand(o, s.Command)
+		s.decodeAttributes(o)
+		var args []string
+		set(o, "extra_args", &args, listOf(value.text))
+		s.Argv = append(s.Argv, args...)
+	}
+
+	s.Cache = s.isOffline()
+	namesWrites := false
+	for _, layer := range slices.Concat([]body{b}, overrides) {
+		set(layer, "cache", &s.Cache, value.boolean)
+		_, own := layer.get("writes")
+		namesWrites = namesWrites || own
+	}
+	if s.Fixes && !namesWrites {
+		s.Writes = formatterWrites(s)
+	}
+	return s
+}
+
+// isOffline reports whether the stage reaches nothing that may change between two runs.
+func (s *Stage) isOffline() bool {
+	return !s.Network.Open && len(s.Network.Hosts)+len(s.Sockets)+len(s.Secrets) == 0
+}
+
+func (s *Stage) decodeAttributes(b body) {
 	set(b, "inputs", &s.Inputs, listOf(value.inputGlob))
 	set(b, "advisory", &s.Advisory, value.boolean)
 	set(b, "fail_on", &s.FailOn, oneOf(result.SeverityError, result.SeverityWarning))
@@ -72,18 +118,10 @@ func decodeStageBlock(b body, defaults Command) Stage {
 	set(b, "tracks_deletions", &s.TracksDeletions, value.boolean)
 	set(b, "caches_only", &s.CachesOnly, value.boolean)
 	extend(b, "pinned", &s.Pinned, value.glob)
-
-	if s.Fixes {
-		s.Writes = formatterWrites(b, s)
-	}
-	return s
 }
 
 // formatterWrites lets a formatter that names no writes of its own edit its inputs.
-func formatterWrites(b body, s Stage) []string {
-	if _, own := b.get("writes"); own {
-		return s.Writes
-	}
+func formatterWrites(s Stage) []string {
 	if s.Inputs == nil {
 		return []string{"**"}
 	}

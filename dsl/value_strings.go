@@ -48,10 +48,23 @@ func (v value) glob() (string, bool) {
 	if !ok {
 		return "", false
 	}
-	if err := glob.Check(s); err != nil {
-		return "", v.invalid("Invalid glob", "%q cannot be used: %v.", s, err)
+	return v.rootedGlob(s)
+}
+
+// rootedGlob returns a glob from the root. In a module it is written from the
+// folder of the use, unless it starts with /.
+func (v value) rootedGlob(written string) (string, bool) {
+	pattern, dir := written, v.dir()
+	if v.module.folder != "" && strings.HasPrefix(pattern, "/") {
+		pattern, dir = pattern[1:], "."
 	}
-	return glob.Clean(s), true
+	if err := glob.Check(pattern); err != nil {
+		return "", v.invalid("Invalid glob", "%q cannot be used: %v.", written, err)
+	}
+	if dir != "." {
+		pattern = glob.Escape(dir) + "/" + pattern
+	}
+	return glob.Clean(pattern), true
 }
 
 // inputGlob reads a glob that may be negated.
@@ -61,13 +74,10 @@ func (v value) inputGlob() (string, bool) {
 		return "", false
 	}
 	pattern, negated := strings.CutPrefix(s, "!")
-	if err := glob.Check(pattern); err != nil {
-		return "", v.invalid("Invalid glob", "%q cannot be used: %v.", s, err)
+	if pattern, ok = v.rootedGlob(pattern); ok && negated {
+		return "!" + pattern, true
 	}
-	if negated {
-		return "!" + glob.Clean(pattern), true
-	}
-	return glob.Clean(pattern), true
+	return pattern, ok
 }
 
 // folder reads a path that stays inside the project.
@@ -76,7 +86,11 @@ func (v value) folder() (string, bool) {
 	if !ok {
 		return "", false
 	}
-	dir, err := cleanFolder(s)
+	name := s
+	if !isRooted(s) && v.dir() != "." {
+		name = "./" + v.dir() + "/" + s
+	}
+	dir, err := cleanFolder(name)
 	if err != nil {
 		return "", v.invalid("Invalid folder", "%q cannot be used: %v.", s, err)
 	}
@@ -117,8 +131,10 @@ func (v value) hostPath() (string, bool) {
 		fault = `"~" stands only for your own home folder and what is in it`
 	case strings.Contains(s, "*"):
 		fault = "it is a glob, so name the file or the folder instead"
-	default:
+	case isRooted(s):
 		return path.Clean(s), true
+	default:
+		return path.Join(v.dir(), s), true
 	}
 	return "", v.invalid("Invalid path", "%q cannot be used: %s.", s, fault)
 }

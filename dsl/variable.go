@@ -1,6 +1,8 @@
 package dsl
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -22,12 +24,61 @@ func (m *module) decodeVariables() {
 	}
 }
 
+// dirVariable is the folder to which a module is applied, from the root. Every module has it.
+const dirVariable = "dir"
+
+// variableNames returns the variables that a use block may set.
+func (m *module) variableNames() []string {
+	return slices.DeleteFunc(slices.Clone(m.names["var"].order), func(name string) bool { return name == dirVariable })
+}
+
+// bindVariables gives a module's variables their values for one use.
+func (m *module) bindVariables(given map[string]cty.Value) {
+	values := m.names["var"].values
+	for _, block := range m.named("variable") {
+		name := block.Labels[0]
+		if m.checkName(block); slices.Contains(useSchema.attributes, name) {
+			m.report(block.LabelRanges[0], "Reserved variable name", "%q is an attribute of every use block. Choose another name.", name)
+		}
+		if v, ok := given[name]; ok && m.stack != nil {
+			values[name] = v
+			continue
+		}
+		values[name] = m.moduleVariable(name, m.openBlock(block, variableSchema), given)
+	}
+	values[dirVariable] = cty.StringVal(m.use.dir)
+}
+
+func (m *module) moduleVariable(name string, b body, given map[string]cty.Value) cty.Value {
+	if !b.checkConstants() {
+		return cty.DynamicVal
+	}
+	set(b, "description", new(string), value.text)
+	fallback, _ := b.get("default")
+	switch v, isGiven := given[name]; {
+	case isGiven:
+		return v
+	case b.attributes["default"] != nil:
+		return fallback.Value
+	case !b.excused["default"]:
+		m.report(m.use.header, "Missing "+name, "The module %s needs a value for this variable, which has no default.", m.folder)
+	}
+	return cty.DynamicVal
+}
+
+// like returns the value for a stack's variable, which must be of the same sort as the one detected.
+func (v value) like(detected cty.Value) cty.Value {
+	if detected.Type() != cty.NilType && v.IsKnown() && describe(detected) != describe(v.Value) {
+		v.expected(describe(detected))
+		return cty.DynamicVal
+	}
+	return v.Value
+}
+
 func decodeVariableBlock(block *hclsyntax.Block, b body) cty.Value {
 	name, at := block.Labels[0], block.LabelRanges[0]
-	for _, attr := range b.attributes {
-		if !b.checkConstant(attr) {
-			return cty.DynamicVal
-		}
+	if !b.checkConstants() {
+		return cty.DynamicVal
 	}
 	set(b, "description", new(string), value.text)
 	fallback, _ := b.get("default")
@@ -54,12 +105,18 @@ func decodeVariableBlock(block *hclsyntax.Block, b body) cty.Value {
 	return v
 }
 
-// checkConstant refuses other names in a variable, which is evaluated before all of them.
-func (m *module) checkConstant(attr *hclsyntax.Attribute) bool {
-	for _, traversal := range attr.Expr.Variables() {
-		if m.names[traversal.RootName()] != nil {
-			m.report(traversal.SourceRange(), "Reference in a variable", "A variable cannot refer to anything else. Use a local for that.")
-			return false
+// checkConstants refuses other names in a variable, which is evaluated before all of them.
+func (b body) checkConstants() bool {
+	for _, attr := range b.attributes {
+		if b.prepared[attr] != nil {
+			continue // It passed for an earlier use of the module.
+		}
+		for _, traversal := range attr.Expr.Variables() {
+			if b.names[traversal.RootName()] != nil {
+				b.report(traversal.SourceRange(), "Reference in a variable",
+					"A variable cannot refer to anything else. Use a local for that.")
+				return false
+			}
 		}
 	}
 	return true

@@ -2,100 +2,139 @@ package verifiers
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"example.com/verify/dsl"
 	"example.com/verify/internal/usage"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
 )
 
-// maxBuilds keeps the HCL within the size that package dsl reads.
+// maxBuilds keeps the configuration within what package dsl evaluates.
 const maxBuilds = 300
 
-// foreignFolders hold fixtures, samples, outputs or other people's code.
-const foreignFolders = `testdata test-data test_data fixture fixtures test-fixtures test_fixtures example examples sample samples
-	template templates vendor vendored third_party third-party thirdparty 3rdparty node_modules bower_components
-	site-packages venv target build dist`
+// A Survey holds the builds of a project.
+type Survey struct {
+	project kit.Project
+	root    kit.Folder
+	// builds are ordered by stack, and then from the top down.
+	builds []*build
+	// claims holds the build that covers each of the project's own commands, if one does.
+	claims map[*declared.Check]*build
+}
 
-// detect returns the builds of a project, by stack and then from the top down.
-func detect(p Project) ([]*build, error) {
-	t := &tree{Project: p}
-	marked := markedFolders(p.Files)
-	var builds []*build
-	for _, s := range stacks() {
+// A build is one project of one stack.
+type build struct {
+	*kit.Build
+	stack  kit.Stack
+	folder kit.Folder
+	// variables is what Variables returned.
+	variables any
+}
+
+// Detect finds the builds of a project, and lets them claim the commands that its own files run.
+func Detect(p kit.Project) (*Survey, error) {
+	s := &Survey{project: p, root: p.Root(), claims: map[*declared.Check]*build{}}
+	stacks := Stacks()
+	marked := markedFolders(stacks, p.Files)
+	for _, stack := range stacks {
 		found := map[string]*build{}
-		for _, f := range s.candidates(t, marked) {
-			if isIncluded(f.dir, found) {
+		for _, f := range candidates(stack, s.root, marked) {
+			if isIncluded(f.Dir, found) {
 				continue
 			}
-			if b := s.detect(f); b != nil {
-				b.stack, b.folder, found[f.dir] = s, f, b
-				builds = append(builds, b)
+			if b := stack.Detect(f); b != nil {
+				found[f.Dir] = &build{Build: b, stack: stack, folder: f}
+				s.builds = append(s.builds, found[f.Dir])
 			}
-			if len(builds) > maxBuilds {
-				return nil, usage.Errorf("there are more than %d projects here, too many for the presets; write a verify.hcl, with for_each", maxBuilds)
+			if len(s.builds) > maxBuilds {
+				return nil, usage.Errorf("there are more than %d projects here, too many for the presets; "+
+					"write a verify.hcl, with for_each", maxBuilds)
 			}
 		}
 	}
-	return builds, t.err
+	s.settle(s.builds)
+	return s, s.root.Err()
+}
+
+// settle offers the builds each command that none has claimed, and then asks for their variables.
+func (s *Survey) settle(builds []*build) {
+	deepestFirst := slices.SortedStableFunc(slices.Values(builds), func(a, b *build) int {
+		return cmp.Compare(len(b.folder.Prefix()), len(a.folder.Prefix()))
+	})
+	for c := range s.project.Declared.All() {
+		for _, b := range deepestFirst {
+			if s.claims[c] == nil && b.Claim != nil && b.Claim(c) {
+				s.claims[c] = b
+			}
+		}
+	}
+	for _, b := range builds {
+		b.variables = b.Variables()
+	}
+}
+
+// detection describes the build in a folder. A use block may name one that
+// Detect passed over, such as an example or a member of a workspace.
+func (s *Survey) detection(stack kit.Stack, dir string) (dsl.Detection, error) {
+	f := s.root.Sub(dir)
+	if f.Marker = f.First(stack.Markers...); f.Marker == "" {
+		return dsl.Detection{}, fmt.Errorf("%w: it has no %s", dsl.ErrNoProject, strings.Join(stack.Markers, " or "))
+	}
+	found := dsl.Detection{Marker: f.Path(f.Marker)}
+	for _, b := range s.builds {
+		if b.folder.Dir == dir && b.stack.Name == stack.Name {
+			found.Variables = b.variables
+			return found, nil
+		}
+	}
+	b := stack.Detect(f)
+	if b == nil {
+		return found, cmp.Or(f.Err(), fmt.Errorf("%w: it has no code, tests or checks that %s knows", dsl.ErrNoProject, stack.Name))
+	}
+	found.Variables = b.Variables()
+	return found, f.Err()
 }
 
 // markedFolders maps each marker's name to the folders of the project's own that have it.
-func markedFolders(files []string) map[string][]string {
+func markedFolders(stacks []kit.Stack, files []string) map[string][]string {
 	marked := map[string][]string{}
-	for _, s := range stacks() {
-		for _, marker := range s.markers {
+	for _, s := range stacks {
+		for _, marker := range s.Markers {
 			marked[marker] = nil
 		}
 	}
 	for _, file := range files {
 		dir, name := path.Split(file)
-		if dirs, isMarker := marked[name]; isMarker && !isForeign(dir) {
+		if dirs, isMarker := marked[name]; isMarker && !kit.IsForeign(dir) {
 			marked[name] = append(dirs, path.Clean(dir))
 		}
 	}
 	return marked
 }
 
-// isForeign reports whether a folder, given with its last slash, holds no project to verify.
-func isForeign(dir string) bool {
-	parent := ""
-	for name := range strings.SplitSeq(strings.ToLower(dir), "/") {
-		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || isAmong(foreignFolders, name) ||
-			parent == "src" && isAmong("main test it", name) {
-			return true
-		}
-		parent = name
-	}
-	return false
-}
-
-func isAmong(words, word string) bool {
-	for known := range strings.FieldsSeq(words) {
-		if known == word {
-			return true
-		}
-	}
-	return false
-}
-
 // candidates returns the folders that have one of the stack's markers, from the top down.
-func (s stack) candidates(t *tree, marked map[string][]string) []folder {
-	var folders []folder
-	for _, marker := range s.markers {
+func candidates(s kit.Stack, root kit.Folder, marked map[string][]string) []kit.Folder {
+	var folders []kit.Folder
+	for _, marker := range s.Markers {
 		for _, dir := range marked[marker] {
-			folders = append(folders, folder{tree: t, dir: dir, marker: marker})
+			f := root.Sub(dir)
+			f.Marker = marker
+			folders = append(folders, f)
 		}
 	}
-	slices.SortStableFunc(folders, func(a, b folder) int { return cmp.Compare(a.prefix(), b.prefix()) })
-	return slices.CompactFunc(folders, func(a, b folder) bool { return a.dir == b.dir })
+	slices.SortStableFunc(folders, func(a, b kit.Folder) int { return cmp.Compare(a.Prefix(), b.Prefix()) })
+	return slices.CompactFunc(folders, func(a, b kit.Folder) bool { return a.Dir == b.Dir })
 }
 
 // isIncluded reports whether a build in a folder above dir takes it in.
 func isIncluded(dir string, found map[string]*build) bool {
 	for above := dir; above != "."; {
 		above = path.Dir(above)
-		if b := found[above]; b != nil && b.includes != nil && b.includes(strings.TrimPrefix(dir, b.folder.prefix())) {
+		if b := found[above]; b != nil && b.Includes != nil && b.Includes(strings.TrimPrefix(dir, b.folder.Prefix())) {
 			return true
 		}
 	}

@@ -1,141 +1,51 @@
-package verifiers
+package verifiers_test
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
 	"example.com/verify/internal/glob"
-	"example.com/verify/parsers"
+	"example.com/verify/verifiers"
+	"example.com/verify/verifiers/stacktest"
 )
 
-// texts maps the paths of a project to their content.
-type texts map[string]string
-
-func (files texts) project() Project {
-	return Project{
-		Files: slices.Sorted(maps.Keys(files)),
-		Read:  func(name string) ([]byte, error) { return []byte(files[name]), nil },
-	}
-}
-
-// stages loads the presets, which must be valid and formatted, and returns their stages by name.
-func (files texts) stages(t *testing.T) map[string]dsl.Stage {
-	t.Helper()
-	preset, err := Presets(files.project())
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, source := range preset.Sources {
-		if formatted, _ := dsl.Format(source); !bytes.Equal(formatted, source.Text) {
-			t.Errorf("%s is not formatted:\n%s", source.Name, source.Text)
-		}
-	}
-	config, err := dsl.Load(preset.Sources, dsl.Options{Parsers: parsers.Names(), Catalogs: catalogs.FS()})
-	if err != nil {
-		t.Fatalf("%v\n%s", err, preset.Sources[0].Text)
-	}
-	stages := map[string]dsl.Stage{}
-	for _, stage := range config.Stages {
-		stages[stage.Name] = stage
-		if _, exists := files[preset.Markers[stage.Block]]; !exists {
-			t.Errorf("the marker of %s is %q, which is no file", stage.Name, preset.Markers[stage.Block])
-		}
-	}
-	return stages
-}
-
-func pomWith(body string) string { return "<project>" + body + "</project>" }
-
-func checkstyleWith(body string) string {
-	return pomWith("<build><plugins><plugin><artifactId>maven-checkstyle-plugin</artifactId>" + body + "</plugin></plugins></build>")
-}
-
-func TestDetectedProjects(t *testing.T) {
-	for name, tc := range map[string]struct {
-		files texts
-		// want names the stages that do not fetch.
-		want string
-	}{
-		"nothing": {texts{"README.md": ""}, ""},
-		"several stacks": {
-			texts{"go.mod": "", "a.go": "", "services/api/pom.xml": "", "-app/build.gradle": ""},
-			"go-test gradle-test:-app maven-test:services:api",
-		},
-		"fixtures": {texts{
+func TestStages(t *testing.T) {
+	stacktest.WantStages(t, map[string]stacktest.Case{
+		"nothing":        {Files: stacktest.Files{"README.md": ""}, Want: ""},
+		"several stacks": {Files: stacktest.Files{"go.mod": "", "a.go": "", "services/api/pom.xml": "", "-app/build.gradle": ""}, Want: "go-fetch go-test gradle-fetch:-app gradle-test:-app maven-fetch:services:api maven-test:services:api"},
+		"fixtures": {Files: stacktest.Files{
 			"pom.xml": "", "src/it/a/pom.xml": "", "src/test/resources/pom.xml": "", "a/testdata/pom.xml": "",
 			"node_modules/a/pom.xml": "", "vendor/a/pom.xml": "", ".cache/pom.xml": "", "Examples/a/pom.xml": "",
-		}, "maven-test"},
-		"a module that pins tools": {texts{"tools/go.mod": "", "tools/tools.go": "//go:build tools"}, ""},
-		"nested Go modules":        {texts{"go.mod": "", "a.go": "", "v2/go.mod": "", "v2/a.go": ""}, "go-test go-test:v2"},
-		"a Go workspace": {
-			texts{"go.work": "\ufeffuse (\r\n\t./a\r\n)\r\n", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b.go": ""},
-			"go-test go-test:b",
-		},
-		"a Go linter set up above": {texts{".golangci.yml": "", "a/go.mod": "", "a/a.go": ""}, "go-lint:a go-test:a"},
-		"a reactor": {texts{
-			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?>" + pomWith("<name>\xe9&oslash;</name><modules><module> a/ </module></modules>"+
-				"<profiles><profile><modules><module>bench</module></modules></profile></profiles>"),
-			"a/pom.xml":   pomWith("<modules><module>b/pom.xml</module><module>..</module></modules>"),
-			"a/b/pom.xml": "", "bench/pom.xml": "", "apart/pom.xml": "",
-		}, "maven-test maven-test:apart"},
-		"Checkstyle with rules":  {texts{"pom.xml": checkstyleWith("<configuration><configLocation>c.xml</configLocation></configuration>")}, "maven-lint maven-test"},
-		"Checkstyle with none":   {texts{"pom.xml": checkstyleWith("")}, "maven-test"},
-		"Checkstyle in mvn test": {texts{"pom.xml": checkstyleWith("<executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions>")}, "maven-test"},
-		"a Gradle build of several": {texts{
-			"settings.gradle.kts": "pluginManagement {\n  includeBuild(\"logic\")\n}\ninclude(\"a\")\nincludeBuild(\"lib\")",
-			"a/build.gradle.kts":  "plugins {\n  checkstyle\n}", "buildSrc/settings.gradle": "", "logic/settings.gradle": "", "lib/settings.gradle": "",
-		}, "gradle-lint gradle-test gradle-test:lib"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			got := slices.Sorted(maps.Keys(tc.files.stages(t)))
-			got = slices.DeleteFunc(got, func(name string) bool { return strings.Contains(name, "-fetch") })
-			if diff := cmp.Diff(tc.want, strings.Join(got, " ")); diff != "" {
-				t.Error(diff)
-			}
-		})
-	}
+		}, Want: "maven-fetch maven-test"},
+	})
 }
 
 func TestPresetCommands(t *testing.T) {
 	for _, tc := range []struct {
-		files       texts
+		files       stacktest.Files
 		stage, want string
 	}{
-		{texts{"go.mod": "", "a.go": "", "vendor/modules.txt": ""}, "go-fetch", "go version"},
-		{texts{"go.mod": "tool example.com/v2/cmd/golangci-lint\r\n", "a.go": "", ".golangci.yml": ""}, "go-lint", "go tool golangci-lint run"},
-		{texts{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": ""}, "maven-test", "./mvnw "},
-		{texts{"pom.xml": "", "mvnw": ""}, "maven-test", "mvn "},
-		{texts{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": ""}, "gradle-test", "./gradlew "},
+		{stacktest.Files{"go.mod": "", "a.go": "", "vendor/modules.txt": ""}, "go-fetch", "go version"},
+		{stacktest.Files{"go.mod": "tool example.com/v2/cmd/golangci-lint\r\n", "a.go": "", ".golangci.yml": ""}, "go-lint", "go tool golangci-lint run"},
+		{stacktest.Files{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": ""}, "maven-test", "./mvnw "},
+		{stacktest.Files{"pom.xml": "", "mvnw": ""}, "maven-test", "mvn "},
+		{stacktest.Files{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": ""}, "gradle-test", "./gradlew "},
 		{
-			texts{"pom.xml": checkstyleWith("<executions><execution><id>style</id><goals><goal>check</goal></goals></execution></executions>")},
-			"maven-lint", "mvn --batch-mode --offline checkstyle:check@style",
+			stacktest.Files{"Cargo.toml": ""}, "cargo-test", "cargo test",
 		},
 	} {
-		if got := strings.Join(tc.files.stages(t)[tc.stage].Argv, " "); !strings.HasPrefix(got, tc.want) {
+		if got := strings.Join(tc.files.Stages(t)[tc.stage].Argv, " "); !strings.HasPrefix(got, tc.want) {
 			t.Errorf("%s runs %q, want it to start with %q", tc.stage, got, tc.want)
-		}
-	}
-}
-
-func TestOldSurefireProvider(t *testing.T) {
-	for body, want := range map[string]string{
-		"<artifactId>junit</artifactId> <version>4.13.2</version>": "surefire-junit4:2.12.4",
-		"<artifactId>junit</artifactId> <version>3.8.1</version>":  "surefire-junit3:2.12.4",
-		"<groupId>org.testng</groupId>":                            "surefire-testng:2.12.4",
-		"<artifactId>maven-surefire-plugin</artifactId>":           "",
-	} {
-		fetch := strings.Join(texts{"pom.xml": pomWith(body)}.stages(t)["maven-fetch"].Argv, " ")
-		if _, got, _ := strings.Cut(fetch, "-Dartifact=org.apache.maven.surefire:"); got != want {
-			t.Errorf("with %s, it fetches %q, want %q", body, got, want)
 		}
 	}
 }
@@ -145,7 +55,7 @@ func TestReportsAreDueOnlyWithTests(t *testing.T) {
 		"src/test/java/CartTest.java": 1, "src/test/kotlin/CartTest.kt": 1, "src/test/java/CartIT.java": 0,
 		"src/test/resources/CartTest.java": 0, "src/main/java/CartTest.java": 0,
 	} {
-		stages := texts{"pom.xml": "", "build.gradle": "", file: ""}.stages(t)
+		stages := stacktest.Files{"pom.xml": "", "build.gradle": "", file: ""}.Stages(t)
 		for _, name := range []string{"maven-test", "gradle-test"} {
 			if got := len(stages[name].Reports); got != want {
 				t.Errorf("with %s, %s has %d reports, want %d", file, name, got, want)
@@ -156,18 +66,18 @@ func TestReportsAreDueOnlyWithTests(t *testing.T) {
 
 func TestAwkwardFolderNames(t *testing.T) {
 	dirs := []string{"a b", "a_b", "a:b", "a/b", `"q"`, "${x}", "%{if}", "[a]", "{a,b}", "*", "!a", "~", "é", "a\n# b"}
-	files := texts{}
+	files := stacktest.Files{}
 	for _, dir := range dirs {
 		files[dir+"/pom.xml"] = ""
 	}
 	var got []string
-	for name, stage := range files.stages(t) {
+	for name, stage := range files.Stages(t) {
 		if !strings.HasPrefix(name, "maven-test") {
 			continue
 		}
 		got = append(got, stage.Dir)
 		for _, dir := range dirs {
-			if writes := glob.Set(stage.Writes).Match(dir + "/target/A.class"); writes != (dir == stage.Dir) {
+			if writes := glob.Set(stage.Outputs).Match(dir + "/target/A.class"); writes != (dir == stage.Dir) {
 				t.Errorf("the stage in %q may write in %q: %v", stage.Dir, dir, writes)
 			}
 		}
@@ -178,36 +88,92 @@ func TestAwkwardFolderNames(t *testing.T) {
 	}
 }
 
+func TestOutputsAreDeclaredAndChangeNoStage(t *testing.T) {
+	files := stacktest.Files{
+		"package.json": `{"scripts": {"test": "vitest", "build": "tsc"}}`, "tsconfig.json": `{"compilerOptions": {"outDir": "lib"}}`, ".yarnrc.yml": "", "yarn.lock": "",
+		"pyproject.toml": "[build-system]\n[project]\ndependencies = ['six']", "test_a.py": "", "Cargo.toml": "", "CMakeLists.txt": "project(a)",
+	}
+	before := files.Stages(t)
+	for stage, outputs := range map[string]string{
+		"node-fetch":   "node_modules/a/package.json .yarn/unplugged/a/package.json .pnp.cjs",
+		"node-build":   "lib/a.js tsconfig.tsbuildinfo",
+		"node-test":    "coverage/a/index.html .nyc_output/a.json node_modules/.vite/vitest/results.json node_modules/.cache/nyc/a.js",
+		"python-fetch": "src/a.egg-info/PKG-INFO",
+		"python-test":  ".coverage .coverage.host.1 .pytest_cache/v/a tests/__pycache__/test_a.pyc",
+		"cargo-fetch":  "Cargo.lock",
+		"cargo-test":   "target/debug/a",
+		"cmake-build":  "build/verify/_deps/a/CMakeLists.txt",
+	} {
+		for name := range strings.FieldsSeq(outputs) {
+			if files[name] = ""; !glob.Set(before[stage].Outputs).Match(name) {
+				t.Errorf("%s may not write %s", stage, name)
+			}
+		}
+	}
+	if after := files.Stages(t); !reflect.DeepEqual(before, after) {
+		t.Errorf("the outputs changed the stages:\n%+v\n%+v", before, after)
+	}
+}
+
 func TestManyProjects(t *testing.T) {
-	files := texts{}
+	const maxBuilds = 300
+	files := stacktest.Files{}
 	for i := range maxBuilds {
 		files[fmt.Sprintf("services/service-%d/settings.gradle", i)] = ""
 	}
-	if got := len(files.stages(t)); got != 2*maxBuilds {
+	if got := len(files.Stages(t)); got != 2*maxBuilds {
 		t.Errorf("got %d stages, want %d", got, 2*maxBuilds)
 	}
 	files["pom.xml"] = ""
-	if _, err := Presets(files.project()); err == nil {
+	if _, err := verifiers.Detect(files.Project()); err == nil {
 		t.Error("one project too many was not refused")
 	}
 }
 
 func TestUnreadableMarker(t *testing.T) {
-	p, denied := texts{"pom.xml": ""}.project(), errors.New("denied")
+	p, denied := stacktest.Files{"pom.xml": ""}.Project(), errors.New("denied")
 	p.Read = func(string) ([]byte, error) { return nil, denied }
-	if _, err := Presets(p); !errors.Is(err, denied) {
+	if _, err := verifiers.Detect(p); !errors.Is(err, denied) {
 		t.Errorf("got %v, want the error of the read", err)
 	}
 }
 
-func BenchmarkPresets(b *testing.B) {
-	files := texts{"go.mod": "", "settings.gradle": ""}
+func TestExpandedPresetsGiveTheSameStages(t *testing.T) {
+	want := stacktest.Load(t, stacktest.Files{
+		"go.work": "use .", "a.go": "", ".golangci.yml": "", "~/pom.xml": "", "!a/build.gradle": "", "${x}/Cargo.toml": "",
+		"${x}/rustfmt.toml": "", "[a]/CMakeLists.txt": "project(a)\nenable_testing()", "py/test_a.py": "",
+		"py/requirements.txt": "six", "package.json": `{"scripts": {"test": "jest"}, "dependencies": {"jest": "29"}}`,
+	}.Project())
+	text := verifiers.Expanded(want)
+	got, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: text}}, stacktest.Options(nil))
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	if diff := cmp.Diff(want.Stages, got.Stages, cmpopts.IgnoreFields(dsl.Stage{}, "Declared", "BuiltIn"), cmpopts.EquateEmpty()); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff(want.Integrity, got.Integrity); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEveryStackIsFormatted(t *testing.T) {
+	for _, stack := range verifiers.Stacks() {
+		text, _ := fs.ReadFile(stack.Files, "stack.hcl")
+		if formatted, err := dsl.Format(dsl.Source{Name: stack.Name, Text: text}); err != nil || !bytes.Equal(formatted, text) {
+			t.Errorf("the stack.hcl of %s is not as verify fmt leaves it: %v", stack.Name, err)
+		}
+	}
+}
+
+func BenchmarkDetectAmongManyFiles(b *testing.B) {
+	files := stacktest.Files{"go.mod": "", "settings.gradle": ""}
 	for i := range 500_000 {
 		files[fmt.Sprintf("m%d/src/main/java/F%d.java", i%50, i)], files[fmt.Sprintf("m%d/pom.xml", i%50)] = "", ""
 	}
-	p := files.project()
+	p := files.Project()
 	for b.Loop() {
-		if _, err := Presets(p); err != nil {
+		if _, err := verifiers.Detect(p); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,80 +1,75 @@
-// Package verifiers knows what the system checks. [Presets] detects a project's
-// stacks and gives their stages as HCL. It runs nothing: package pipeline does.
+// Package verifiers knows what the system checks. [Detect] finds a project's
+// builds, [Survey.Presets] gives the HCL that uses them, and [Modules] lets package
+// dsl load that. It runs nothing: package pipeline does.
 //
-// A stack is a template in presets/ and a line in presets.go. If it reads manifests,
-// its detector has a file of its name.
+// A stack is a folder below stacks/ and a line in stacks.go. See package kit.
 package verifiers
 
 import (
-	"io/fs"
+	"fmt"
 	"strings"
 
 	"example.com/verify/dsl"
+	"example.com/verify/verifiers/kit"
 )
 
-// A Project is what detection looks at.
-type Project struct {
-	// Files are the sorted paths of the tree being verified, less what git ignores.
-	Files []string
-	// Read returns one of Files, as it is in that tree.
-	Read func(path string) ([]byte, error)
-	// Disk is the project's folder, for what git ignores, such as a virtual environment.
-	Disk fs.FS
-}
+const (
+	stagesHeader   = "# What the system checks. A model can ask for all of it, and cannot choose among it.\n"
+	profilesHeader = "# What a model may run to explore. `verify profiles` lists it.\n\n"
+	useHint        = `# ` + "`verify plan`" + ` lists the stages. To change one, name it within its use block:
+#   use "go" {
+#     stage "test" { timeout = "30m" }
+#     stage "lint" { enabled = false }
+#   }
+`
+)
 
-// A Preset is the configuration for the stacks of a project.
-type Preset struct {
-	// Sources are verify.hcl and verify.profiles.hcl, or none if no stack was detected.
-	Sources []dsl.Source
-	// Markers maps the name of each stage's block to the file that chose it.
-	Markers map[string]string
-}
-
-// Presets returns the configuration for the stacks that it detects.
-func Presets(p Project) (Preset, error) {
-	builds, err := detect(p)
-	if err != nil || len(builds) == 0 {
-		return Preset{}, err
+// Presets returns verify.hcl and verify.profiles.hcl for the builds, or nothing if there is none.
+func (s *Survey) Presets() []dsl.Source {
+	if len(s.builds) == 0 {
+		return nil
 	}
-	return render(builds)
-}
-
-// A stack is a language's build tool.
-type stack struct {
-	// name is that of its template, and starts the name of each of its stages.
-	name string
-	// catalog names its built-in profiles, if it has any.
-	catalog string
-	// markers are the names of the files that may make a folder a project, the most telling first.
-	markers []string
-	// detect examines a folder that has a marker, and returns nil if that is no
-	// project of its own. Folders come before those below them.
-	detect func(folder) *build
-}
-
-func stacks() []stack {
-	return []stack{
-		{name: "go", catalog: "go", markers: []string{"go.work", "go.mod"}, detect: detectGo},
-		{name: "maven", catalog: "maven", markers: []string{"pom.xml"}, detect: detectMaven},
-		{name: "gradle", catalog: "gradle", markers: []string{"settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle"}, detect: detectGradle},
-		{name: "node", catalog: "node", markers: []string{"package.json"}, detect: detectNode},
-		{name: "python", catalog: "python", markers: strings.Fields(pythonMarkers), detect: detectPython},
-		{name: "cargo", catalog: "cargo", markers: []string{"Cargo.toml"}, detect: detectCargo},
-		{name: "cmake", markers: []string{"CMakeLists.txt"}, detect: detectCMake},
+	var uses, profiles strings.Builder
+	catalogs := []string{"git", "search", "files"}
+	for _, b := range s.builds {
+		switch dir := b.folder.Dir; {
+		case dir == ".":
+			fmt.Fprintf(&uses, "use %q {}\n", b.stack.Name)
+		case strings.HasPrefix(dir, "~"): // It is not the home folder.
+			fmt.Fprintf(&uses, "use %q { dir = %s }\n", b.stack.Name, dsl.Quote("./"+dir))
+		default:
+			fmt.Fprintf(&uses, "use %q { dir = %s }\n", b.stack.Name, dsl.Quote(dir))
+		}
+		if (dsl.Stack{Files: b.stack.Files}).HasProfiles() {
+			catalogs = kit.Union(catalogs, []string{b.stack.Name})
+		}
+	}
+	for _, name := range catalogs {
+		fmt.Fprintf(&profiles, "catalog %q {}\n", name)
+	}
+	return []dsl.Source{
+		{Name: "verify.hcl", Text: []byte(stagesHeader + useHint + "\n" + uses.String())},
+		{Name: "verify.profiles.hcl", Text: []byte(profilesHeader + profiles.String())},
 	}
 }
 
-// A build is one project of one stack.
-type build struct {
-	// facts are what its template sees as .Facts.
-	facts any
-	// protect and dependencies are globs from its folder, for the integrity block.
-	protect, dependencies []string
-	// includes reports whether it also builds a folder below its own, which is
-	// given relative to that. Nil means none.
-	includes func(dir string) bool
+// Expanded returns a verify.hcl that spells out the stages of a configuration of presets.
+func Expanded(config *dsl.Config) []byte {
+	return append([]byte(stagesHeader), dsl.Expand(config)...)
+}
 
-	// Detection fills in the rest.
-	stack  stack
-	folder folder
+// Modules returns the stacks as package dsl loads them. It calls survey only for a stack that is used.
+func Modules(survey func() (*Survey, error)) []dsl.Stack {
+	var modules []dsl.Stack
+	for _, stack := range Stacks() {
+		detect := func(dir string) (dsl.Detection, error) {
+			s, err := survey()
+			if err != nil {
+				return dsl.Detection{}, err
+			}
+			return s.detection(stack, dir)
+		}
+		modules = append(modules, dsl.Stack{Name: stack.Name, Files: stack.Files, Detect: detect})
+	}
+	return modules
 }

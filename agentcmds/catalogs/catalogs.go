@@ -1,4 +1,5 @@
-// Package catalogs holds the built-in sets of profiles, one HCL file each.
+// Package catalogs holds the built-in sets of profiles that belong to no
+// stack, one HCL file each. A stack's own are its profiles.hcl.
 package catalogs
 
 import (

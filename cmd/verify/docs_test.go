@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"testing"
 
-	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
-	"example.com/verify/parsers"
+	"example.com/verify/verifiers"
+	"example.com/verify/verifiers/stacktest"
 )
 
 func manual(t *testing.T) map[string]string {
@@ -26,12 +26,23 @@ func manual(t *testing.T) map[string]string {
 }
 
 func TestEveryHCLExampleOfTheManualLoads(t *testing.T) {
-	opts := dsl.Options{Parsers: parsers.Names(), Catalogs: catalogs.FS(), Files: func() ([]string, error) { return nil, nil }}
+	survey, err := verifiers.Detect(stacktest.Files{"go.mod": "", "shop.go": "", "api/pom.xml": "<project/>"}.Project())
+	if err != nil {
+		t.Fatal(err)
+	}
+	opts := stacktest.Options(survey)
+	// An example that starts with a comment that names a file is a module, for the examples after it.
+	moduleHeader := regexp.MustCompile(`^# (\S+/\S+\.hcl)\r?\n`)
+	var modules []dsl.Source
 	examples := 0
 	for path, text := range manual(t) {
 		for _, block := range regexp.MustCompile("(?s)```hcl\r?\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			examples++
-			if _, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: []byte(block[1])}}, opts); err != nil {
+			if name := moduleHeader.FindStringSubmatch(block[1]); name != nil {
+				modules = append(modules, dsl.Source{Name: name[1], Text: []byte(block[1]), InModule: true})
+				continue
+			}
+			if _, err := dsl.Load(append([]dsl.Source{{Name: "verify.hcl", Text: []byte(block[1])}}, modules...), opts); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
 		}

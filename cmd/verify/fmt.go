@@ -62,6 +62,9 @@ func reformat(sources []dsl.Source) ([]dsl.Source, error) {
 	var changed []dsl.Source
 	var all dsl.Error
 	for _, source := range sources {
+		if !source.IsHCL() {
+			continue
+		}
 		text, err := dsl.Format(source)
 		var mistakes *dsl.Error
 		switch {

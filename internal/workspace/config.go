@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"testing/fstest"
 
 	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
@@ -31,8 +31,8 @@ const (
 type HCL struct {
 	Sources []dsl.Source
 	From    result.ConfigSource
-	// markers holds the file that chose each stage of a preset, whose HCL is on no disk.
-	markers map[string]string
+	// origin is the tree that it was read from, in which its use blocks find their projects.
+	origin *origin
 }
 
 // A Tree gives the state of the project that a configuration is loaded for. It
@@ -63,10 +63,38 @@ func (w *Workspace) LoadConfig(ctx context.Context, tree Tree) (*dsl.Config, HCL
 	return config, hcl, err
 }
 
-// Load loads HCL for a tree.
+// Load loads HCL for a tree. If the HCL is another tree's, its stacks give
+// the stages that they gave there, and those that are new in this one.
 func (w *Workspace) Load(hcl HCL, tree Tree) (*dsl.Config, error) {
-	config, err := dsl.Load(hcl.Sources, dsl.Options{
+	if hcl.origin == nil {
+		hcl.origin = w.newOrigin(context.Background(), tree)
+	}
+	config, err := w.load(hcl.Sources, hcl.origin, tree)
+	if err != nil || !slices.ContainsFunc(config.Stages, func(s dsl.Stage) bool { return s.BuiltIn }) {
+		return config, err
+	}
+	here, err := hcl.origin.movedTo(tree)
+	if err != nil || here == hcl.origin {
+		return config, err
+	}
+	now, err := w.load(hcl.Sources, here, tree)
+	if errors.As(err, new(*dsl.Error)) {
+		return config, nil // A project is gone, and its stages will say so.
+	} else if err != nil {
+		return nil, err
+	}
+	for _, stage := range now.Stages {
+		if !slices.ContainsFunc(config.Stages, func(old dsl.Stage) bool { return old.Name == stage.Name }) {
+			config.Stages = append(config.Stages, stage)
+		}
+	}
+	return config, nil
+}
+
+func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Config, error) {
+	return dsl.Load(sources, dsl.Options{
 		Vars: w.Vars, Parsers: parsers.Names(), Catalogs: catalogs.FS(),
+		Stacks: verifiers.Modules(from.survey),
 		Files: func() ([]string, error) {
 			snapshot, err := tree()
 			if err != nil {
@@ -75,20 +103,12 @@ func (w *Workspace) Load(hcl HCL, tree Tree) (*dsl.Config, error) {
 			return snapshot.Paths(), nil
 		},
 	})
-	if err != nil {
-		return nil, err
-	}
-	for i, stage := range config.Stages {
-		if marker, ok := hcl.markers[stage.Block]; ok {
-			config.Stages[i].Declared = result.Location{Path: marker, Line: 1}
-		}
-	}
-	return config, nil
 }
 
 // OrPresets completes HCL that has neither a verify.hcl nor a stage with the
-// presets of the stacks in the tree.
+// presets of the stacks in the tree, which is the one that the HCL was read from.
 func (w *Workspace) OrPresets(ctx context.Context, hcl HCL, tree Tree) (HCL, error) {
+	hcl.origin = w.newOrigin(ctx, tree)
 	if w.Config != "" || slices.ContainsFunc(hcl.Sources, func(s dsl.Source) bool { return s.Name == mainFile }) {
 		return hcl, nil
 	}
@@ -109,15 +129,12 @@ func (w *Workspace) OrPresets(ctx context.Context, hcl HCL, tree Tree) (HCL, err
 
 // Presets returns the stages and then the profiles for the stacks in a tree, or nothing.
 func (w *Workspace) Presets(ctx context.Context, tree Tree) (HCL, error) {
-	snapshot, err := tree()
+	from := w.newOrigin(ctx, tree)
+	survey, err := from.survey()
 	if err != nil {
 		return HCL{}, err
 	}
-	preset, err := verifiers.Presets(verifiers.Project{
-		Files: snapshot.Paths(), Disk: os.DirFS(w.Root),
-		Read: func(name string) ([]byte, error) { return w.Repo.ReadFile(ctx, snapshot, name) },
-	})
-	return HCL{Sources: preset.Sources, From: result.SourcePresets, markers: preset.Markers}, err
+	return HCL{Sources: survey.Presets(), From: result.SourcePresets, origin: from}, nil
 }
 
 // Sources reads the HCL on disk. Names are relative to the root, where the file lies inside it.
@@ -139,7 +156,8 @@ func (p Project) Sources() ([]dsl.Source, error) {
 	if err != nil {
 		return nil, usage.Errorf("--config: %w", err)
 	}
-	return p.named(dir, []dsl.Source{{Name: only, Text: text}}), nil
+	sources, err := dsl.WithModules(os.DirFS(dir), []dsl.Source{{Name: only, Text: text}})
+	return p.named(dir, sources), err
 }
 
 // SourcesAt reads the HCL as it is in a snapshot. A --config outside the project
@@ -150,21 +168,18 @@ func (w *Workspace) SourcesAt(ctx context.Context, snapshot *gitstate.Snapshot) 
 	if err != nil || !filepath.IsLocal(folder) {
 		return w.Sources()
 	}
-	files := fstest.MapFS{}
-	for _, file := range snapshot.Files() {
-		name := path.Base(file.Path)
-		if (name == only || only == "" && dsl.IsConfigFile(name)) && path.Dir(file.Path) == filepath.ToSlash(folder) {
-			text, err := w.readThroughLink(ctx, snapshot, file)
-			if err != nil {
-				return nil, fmt.Errorf("read %s at the base: %w", file.Path, err)
-			}
-			files[name] = &fstest.MapFile{Data: text}
-		}
+	files := snapshotFS{ctx: ctx, w: w, snapshot: snapshot, folder: filepath.ToSlash(folder)}
+	if only == "" {
+		sources, err := dsl.Read(files)
+		return w.named(dir, sources), err
 	}
-	if file, ok := files[only]; ok {
-		return w.named(dir, []dsl.Source{{Name: only, Text: file.Data}}), nil
+	text, err := fs.ReadFile(files, only)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
-	sources, err := dsl.Read(files)
+	sources, err := dsl.WithModules(files, []dsl.Source{{Name: only, Text: text}})
 	return w.named(dir, sources), err
 }
 

@@ -10,7 +10,7 @@ locals {
   d     = locals.maven # want «locals» Did you mean "local"?
   e     = true ? 1 : local.never # want «never» Unknown local
   f     = try(var.absent, 1) # want «absent» Unknown variable
-  g     = each.key # want «each.key» only in a stage that has for_each
+  g     = each.key # want «each.key» only in a block that has for_each
   h     = local # want «local» Incomplete reference
   i     = [for module in ["a"] : modlue] # want «modlue» Did you mean "module"?
 }

@@ -1,0 +1,106 @@
+package dsl
+
+import (
+	"maps"
+	"path"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"example.com/verify/result"
+)
+
+// A Check is one command that a detector found. A stage block of a built-in
+// module with `checks = var.NAME` makes a stage of each, in which each.value is
+// the check. A stack may embed it in a struct with fields of its own.
+type Check struct {
+	// Variant tells it from the other checks of its block and folder: "race" in go-test-race.
+	Variant string
+	// Dir is where it runs, relative to the folder of the use. It is part of the stage's name.
+	Dir string
+	// Command is the stage's command, unless the block has one.
+	Command []string
+	// Env is laid over the block's env.
+	Env      map[string]string
+	Advisory bool
+	// Source is where the project's own files name it, if they do.
+	Source result.Location
+}
+
+// A checkValue is a [Check] as the loader has read it back from a variable.
+type checkValue struct {
+	Check
+	value cty.Value
+}
+
+func (v value) check() (checkValue, bool) {
+	c := checkValue{value: v.Value}
+	entries, ok := v.entries()
+	for _, e := range entries {
+		switch e.key.AsString() {
+		case "variant":
+			c.Variant, _ = e.value.text()
+		case "dir":
+			c.Dir, _ = e.value.text()
+		case "command":
+			c.Command, _ = listOf(value.text)(e.value)
+		case "advisory":
+			c.Advisory, _ = e.value.boolean()
+		case "env":
+			c.Env = e.value.textMap()
+		case "source":
+			c.Source = e.value.location()
+		}
+	}
+	return c, ok
+}
+
+func (v value) textMap() map[string]string {
+	texts := map[string]string{}
+	entries, _ := v.entries()
+	for _, e := range entries {
+		texts[e.key.AsString()], _ = e.value.text()
+	}
+	return texts
+}
+
+func (v value) location() (at result.Location) {
+	entries, _ := v.entries()
+	for _, e := range entries {
+		switch e.key.AsString() {
+		case "path":
+			at.Path, _ = e.value.text()
+		case "line":
+			at.Line, _ = atLeast(0)(e.value)
+		}
+	}
+	return at
+}
+
+// label returns the label of the check's stage, given that of its block.
+func (c Check) label(block string) string {
+	if c.Variant == "" {
+		return block
+	}
+	return block + "-" + c.Variant
+}
+
+// under returns the defaults with what the check sets and its block may replace.
+func (c Check) under(defaults Command) Command {
+	defaults.Dir = path.Join(defaults.Dir, c.Dir)
+	if len(c.Command) > 0 {
+		defaults.Argv = c.Command
+	}
+	return defaults
+}
+
+// layOver sets in a stage what the check says whatever its block does.
+func (c Check) layOver(s *Stage) {
+	s.Advisory = s.Advisory || c.Advisory
+	if s.Env == nil && len(c.Env) > 0 {
+		s.Env = map[string]string{}
+	}
+	maps.Copy(s.Env, c.Env)
+}
+
+// Base returns the check itself, for code that handles any struct that embeds one.
+func (c *Check) Base() *Check { return c }

@@ -1,0 +1,122 @@
+package dsl
+
+import (
+	"errors"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+const (
+	stackFile    = "stack.hcl"
+	profilesFile = "profiles.hcl"
+	// builtInPrefix starts the name of each file that is part of verify itself.
+	builtInPrefix = "builtin:"
+)
+
+// A Stack is a built-in module, with the detector that supplies its variables.
+type Stack struct {
+	Name string
+	// Files holds stack.hcl and the scripts that it names. A profiles.hcl there is the catalog of the same name.
+	Files fs.FS
+	// Detect examines a folder, which is given from the root. It returns an
+	// error that wraps [ErrNoProject] if the stack has nothing to check there.
+	Detect func(dir string) (Detection, error)
+}
+
+// ErrNoProject says that a folder holds no project of a stack.
+var ErrNoProject = errors.New("there is no project of this stack")
+
+// A Detection is what a stack found in a folder.
+type Detection struct {
+	// Marker is the file that made the folder a project, from the root.
+	Marker string
+	// Variables is a struct. Its field FooBar is the module's var.foo_bar.
+	Variables any
+}
+
+// HasProfiles reports whether there is a catalog of the stack's name.
+func (s Stack) HasProfiles() bool {
+	_, err := fs.Stat(s.Files, profilesFile)
+	return err == nil
+}
+
+func (l *loader) stackNamed(name string) (Stack, bool) {
+	i := slices.IndexFunc(l.opts.Stacks, func(s Stack) bool { return s.Name == name })
+	if i < 0 {
+		return Stack{}, false
+	}
+	return l.opts.Stacks[i], true
+}
+
+func (l *loader) stackNames() []string {
+	names := make([]string, len(l.opts.Stacks))
+	for i, s := range l.opts.Stacks {
+		names[i] = s.Name
+	}
+	return names
+}
+
+// fromGo converts a detector's data. Unlike gocty, it needs no tags, takes in
+// the fields of embedded structs, and makes a nil slice empty and not null.
+func fromGo(v reflect.Value) cty.Value {
+	switch v.Kind() {
+	case reflect.String:
+		return cty.StringVal(v.String())
+	case reflect.Bool:
+		return cty.BoolVal(v.Bool())
+	case reflect.Int:
+		return cty.NumberIntVal(v.Int())
+	case reflect.Slice:
+		elements := make([]cty.Value, v.Len())
+		for i := range elements {
+			elements[i] = fromGo(v.Index(i))
+		}
+		return cty.TupleVal(elements)
+	case reflect.Map:
+		entries := map[string]cty.Value{}
+		for key, element := range v.Seq2() {
+			entries[key.String()] = fromGo(element)
+		}
+		return cty.ObjectVal(entries)
+	case reflect.Struct:
+		return cty.ObjectVal(fieldsOf(v, map[string]cty.Value{}))
+	case reflect.Pointer, reflect.Interface:
+		if v.IsNil() {
+			return cty.NullVal(cty.DynamicPseudoType)
+		}
+		return fromGo(v.Elem())
+	}
+	panic("a detector gave a variable of type " + v.Type().String())
+}
+
+// fieldsOf adds the exported fields of a struct to fields, and returns that.
+func fieldsOf(v reflect.Value, fields map[string]cty.Value) map[string]cty.Value {
+	for i := range v.NumField() {
+		switch field := v.Type().Field(i); {
+		case field.Anonymous:
+			fieldsOf(v.Field(i), fields)
+		case field.IsExported():
+			fields[snakeCase(field.Name)] = fromGo(v.Field(i))
+		}
+	}
+	return fields
+}
+
+// snakeCase gives "foo_bar" for FooBar, and "junit" for JUnit.
+func snakeCase(name string) string {
+	var snake strings.Builder
+	afterLower := false
+	for _, r := range name {
+		if afterLower && unicode.IsUpper(r) {
+			snake.WriteByte('_')
+		}
+		afterLower = unicode.IsLower(r)
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return snake.String()
+}

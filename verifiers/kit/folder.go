@@ -1,0 +1,163 @@
+package kit
+
+import (
+	"fmt"
+	"io/fs"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/glob"
+	"example.com/verify/internal/textfile"
+	"example.com/verify/verifiers/declared"
+)
+
+// A Project is what detection looks at.
+type Project struct {
+	// Files are the sorted paths of the tree being verified, less what git ignores.
+	Files []string
+	// Read returns one of Files, as it is in that tree.
+	Read func(path string) ([]byte, error)
+	// Disk is the project's folder, for what git ignores, such as a virtual environment. It may be nil.
+	Disk fs.FS
+	// Declared are the checks that the project's own files name.
+	Declared declared.Checks
+}
+
+// Root returns the top folder of the project.
+func (p Project) Root() Folder {
+	return Folder{tree: &tree{Project: p}, Dir: "."}
+}
+
+// A tree is a project under detection. It keeps the first failure to read a
+// file, so that detectors need not pass errors along.
+type tree struct {
+	Project
+	err error
+}
+
+// A Folder is what a detector examines. Its methods take and give paths
+// relative to it, which may start with "../".
+type Folder struct {
+	tree *tree
+	// Dir is relative to the root, and "." for the root itself.
+	Dir string
+	// Marker is the first of the stack's markers that it has.
+	Marker string
+}
+
+// Err returns the first failure to read a file, in any folder of the project.
+func (f Folder) Err() error { return f.tree.err }
+
+// HasCI reports whether CI checks each change. A linter or formatter that it does not run is then no gate.
+func (f Folder) HasCI() bool { return f.tree.Declared.HasCI }
+
+// Declared returns the commands of the project's own files that start with
+// these words, and run in the folder or below it.
+func (f Folder) Declared(tool ...string) []*declared.Check {
+	var checks []*declared.Check
+	for c := range f.tree.Declared.All() {
+		if c.Is(tool...) && glob.Within(f.Dir, c.Dir) {
+			checks = append(checks, c)
+		}
+	}
+	return checks
+}
+
+// Rel returns a clean path from the root as one from the folder, if it is the folder or lies below it.
+func (f Folder) Rel(name string) (string, bool) {
+	if name == f.Dir {
+		return ".", true
+	}
+	return strings.CutPrefix(name, f.Prefix())
+}
+
+// Prefix is what the paths of the folder's files start with.
+func (f Folder) Prefix() string {
+	if f.Dir == "." {
+		return ""
+	}
+	return f.Dir + "/"
+}
+
+// Path returns a name relative to the root.
+func (f Folder) Path(name string) string {
+	return path.Join(f.Dir, name)
+}
+
+// Sub returns another folder.
+func (f Folder) Sub(dir string) Folder {
+	return Folder{tree: f.tree, Dir: f.Path(dir)}
+}
+
+// Has reports whether the tree has any of these files.
+func (f Folder) Has(names ...string) bool {
+	return f.First(names...) != ""
+}
+
+// First returns the first of these files that the tree has, or "".
+func (f Folder) First(names ...string) string {
+	for _, name := range names {
+		if _, found := slices.BinarySearch(f.tree.Files, f.Path(name)); found {
+			return name
+		}
+	}
+	return ""
+}
+
+// Nearest is like First, and goes on to the folders above, as a tool does that seeks its settings.
+func (f Folder) Nearest(names ...string) string {
+	for up := "."; ; up = path.Join(up, "..") {
+		if name := f.Sub(up).First(names...); name != "" {
+			return path.Join(up, name)
+		}
+		if f.Path(up) == "." {
+			return ""
+		}
+	}
+}
+
+// Read returns a file's text with no byte order mark and no CR, or "" if there is no such file.
+func (f Folder) Read(name string) string {
+	if !f.Has(name) {
+		return ""
+	}
+	text, err := f.tree.Read(f.Path(name))
+	if err != nil && f.tree.err == nil {
+		f.tree.err = fmt.Errorf("read %s to choose a preset: %w", f.Path(name), err)
+	}
+	return string(textfile.Plain(text))
+}
+
+// Files yields every file below the folder, in order.
+func (f Folder) Files() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		prefix := f.Prefix()
+		start, _ := slices.BinarySearch(f.tree.Files, prefix)
+		for _, file := range f.tree.Files[start:] {
+			if name, below := strings.CutPrefix(file, prefix); !below || !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// Holds reports whether some file below the folder is one that is wanted.
+func (f Folder) Holds(wanted func(name string) bool) bool {
+	for name := range f.Files() {
+		if wanted(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// OnDisk describes a file or folder that git may ignore, or returns nil.
+func (f Folder) OnDisk(name string) fs.FileInfo {
+	if f.tree.Disk == nil {
+		return nil
+	}
+	info, _ := fs.Stat(f.tree.Disk, f.Path(name))
+	return info
+}

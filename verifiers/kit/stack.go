@@ -1,0 +1,53 @@
+// Package kit is what every stack is built from. Start at [Stack].
+//
+// A stack is a folder below verifiers/stacks. Its detector examines a [Folder] and
+// returns a [Build], whose variables its stack.hcl turns into stages. Finding the
+// folders and loading the HCL are left to packages verifiers and dsl.
+package kit
+
+import (
+	"io/fs"
+
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
+)
+
+// A Stack is all that we know of one build tool.
+type Stack struct {
+	// Name is what a use block calls it, and starts the name of each of its stages.
+	Name string
+	// Markers are the names of the files that may make a folder a project, the most telling first.
+	Markers []string
+	// Files holds stack.hcl, the scripts that it names, and profiles.hcl if there is a catalog.
+	Files fs.FS
+	// Detect examines a folder that has a marker, and returns nil if that is no
+	// project of its own. Folders come before those below them.
+	Detect func(Folder) *Build
+}
+
+// A Build is one project of one stack. Only Variables is required.
+type Build struct {
+	// Includes reports whether it also builds a folder below its own, which is given relative to that.
+	Includes func(dir string) bool
+	// Claim is offered each command that the project's own files run, the builds of
+	// deeper folders first. It reports whether this build's stages now cover the
+	// command, with its flags and its variables.
+	Claim func(*declared.Check) bool
+	// Variables is called after the claims. It returns a struct, whose field
+	// FooBar is var.foo_bar in stack.hcl.
+	Variables func() any
+	Shared    Shared
+	// NotChecked is what the stack knows that it leaves out. Claim and Variables may add to it.
+	NotChecked []result.NotChecked
+}
+
+// Shared is what a command that no build claims needs, to run offline in a build's folder.
+type Shared struct {
+	// Tools are the programs that this holds for.
+	Tools []string
+	// Needs are labels of the module's stages.
+	Needs []string
+	Env   map[string]string
+	// Reads and Caches are paths from ~. Outputs are globs from the build's folder.
+	Reads, Caches, Outputs []string
+}

@@ -1,0 +1,65 @@
+package kit
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/glob"
+)
+
+// foreignFolders hold fixtures, samples, outputs or other people's code.
+const foreignFolders = `testdata test-data test_data fixture fixtures test-fixtures test_fixtures
+	example examples sample samples template templates vendor vendored third_party third-party thirdparty 3rdparty
+	node_modules bower_components site-packages venv target build dist`
+
+// IsForeign reports whether a folder, given with its last slash, holds no project to verify.
+func IsForeign(dir string) bool {
+	parent := ""
+	for name := range strings.SplitSeq(strings.ToLower(dir), "/") {
+		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || IsAmong(foreignFolders, name) ||
+			parent == "src" && IsAmong("main test it", name) {
+			return true
+		}
+		parent = name
+	}
+	return false
+}
+
+// IsAmong reports whether word is one of the words, which spaces separate.
+func IsAmong(words, word string) bool {
+	for known := range strings.FieldsSeq(words) {
+		if known == word {
+			return true
+		}
+	}
+	return false
+}
+
+// Mentions reports whether a text has a name as a whole word.
+func Mentions(text, name string) bool {
+	return regexp.MustCompile(`(?i)(^|[^\w-])` + regexp.QuoteMeta(name) + `($|[^\w-])`).MatchString(text)
+}
+
+// Union adds to have what it lacks of more.
+func Union(have, more []string) []string {
+	for _, s := range more {
+		if !slices.Contains(have, s) {
+			have = append(have, s)
+		}
+	}
+	return have
+}
+
+// Globs turns globs from a folder below a build's into globs from the build's.
+func Globs(dir string, patterns ...string) []string {
+	var joined []string
+	for _, pattern := range patterns {
+		if pattern = path.Join(glob.Escape(dir), pattern); pattern[0] == '~' {
+			pattern = "./" + pattern // It is not the home folder.
+		}
+		joined = Union(joined, []string{pattern})
+	}
+	return joined
+}

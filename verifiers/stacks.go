@@ -1,0 +1,25 @@
+package verifiers
+
+import (
+	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/cargo"
+	"example.com/verify/verifiers/stacks/cmake"
+	"example.com/verify/verifiers/stacks/golang"
+	"example.com/verify/verifiers/stacks/gradle"
+	"example.com/verify/verifiers/stacks/maven"
+	"example.com/verify/verifiers/stacks/node"
+	"example.com/verify/verifiers/stacks/python"
+)
+
+// Stacks returns every stack, in the order in which their stages are listed.
+func Stacks() []kit.Stack {
+	return []kit.Stack{
+		golang.Stack(),
+		maven.Stack(),
+		gradle.Stack(),
+		node.Stack(),
+		python.Stack(),
+		cargo.Stack(),
+		cmake.Stack(),
+	}
+}

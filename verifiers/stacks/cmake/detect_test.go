@@ -1,0 +1,31 @@
+package cmake_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+const cmakeTests = "project(a)\nenable_testing()\n"
+
+func TestStages(t *testing.T) {
+	stacktest.WantStages(t, map[string]stacktest.Case{
+		"CMake with no tests":  {Files: stacktest.Files{"CMakeLists.txt": "project(a)\n# enable_testing()", "b/CMakeLists.txt": "project(b)"}, Want: "cmake-build cmake-configure"},
+		"CMake that downloads": {Files: stacktest.Files{"CMakeLists.txt": cmakeTests, "cmake/deps.cmake": "FetchContent_Declare(a)"}, Want: "cmake-build cmake-configure cmake-fetch cmake-test"},
+	})
+}
+
+func TestCommands(t *testing.T) {
+	for _, tc := range []struct {
+		files stacktest.Files
+		// The command of stage ends with want.
+		stage, want string
+	}{
+		{stacktest.Files{"CMakeLists.txt": cmakeTests + "option(A_BUILD_TESTS \"\")\noption(A_SKIP_TESTS \"\")\noption(A_CUDA_TEST \"\")"}, "cmake-configure", "verify -DA_BUILD_TESTS=ON"},
+	} {
+		if got := tc.files.Command(t, tc.stage); !strings.HasSuffix(got, tc.want) {
+			t.Errorf("%s runs %q, want it to end with %q", tc.stage, got, tc.want)
+		}
+	}
+}

@@ -1,0 +1,21 @@
+// Package cmake is the stack for CMake projects.
+package cmake
+
+import (
+	"embed"
+
+	"example.com/verify/verifiers/kit"
+)
+
+//go:embed *.hcl
+var files embed.FS
+
+// Stack returns the stack.
+func Stack() kit.Stack {
+	return kit.Stack{
+		Name:    "cmake",
+		Markers: []string{"CMakeLists.txt"},
+		Files:   files,
+		Detect:  detect,
+	}
+}

@@ -1,0 +1,42 @@
+package maven_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func pomWith(body string) string { return "<project>" + body + "</project>" }
+
+func checkstyleWith(body string) string {
+	return pomWith("<build><plugins><plugin><artifactId>maven-checkstyle-plugin</artifactId>" + body + "</plugin></plugins></build>")
+}
+
+func TestStages(t *testing.T) {
+	stacktest.WantStages(t, map[string]stacktest.Case{
+		"a reactor": {Files: stacktest.Files{
+			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?>" + pomWith("<name>\xe9&oslash;</name><modules><module> a/ </module></modules>"+
+				"<profiles><profile><modules><module>bench</module></modules></profile></profiles>"),
+			"a/pom.xml":   pomWith("<modules><module>b/pom.xml</module><module>..</module></modules>"),
+			"a/b/pom.xml": "", "bench/pom.xml": "", "apart/pom.xml": "",
+		}, Want: "maven-fetch maven-fetch:apart maven-test maven-test:apart"},
+		"Checkstyle with rules":  {Files: stacktest.Files{"pom.xml": checkstyleWith("<configuration><configLocation>c.xml</configLocation></configuration>")}, Want: "maven-fetch maven-lint maven-test"},
+		"Checkstyle with none":   {Files: stacktest.Files{"pom.xml": checkstyleWith("")}, Want: "maven-fetch maven-test"},
+		"Checkstyle in mvn test": {Files: stacktest.Files{"pom.xml": checkstyleWith("<executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions>")}, Want: "maven-fetch maven-test"},
+	})
+}
+
+func TestOldSurefireProvider(t *testing.T) {
+	for body, want := range map[string]string{
+		"<artifactId>junit</artifactId> <version>4.13.2</version>": "surefire-junit4:2.12.4",
+		"<artifactId>junit</artifactId> <version>3.8.1</version>":  "surefire-junit3:2.12.4",
+		"<groupId>org.testng</groupId>":                            "surefire-testng:2.12.4",
+		"<artifactId>maven-surefire-plugin</artifactId>":           "",
+	} {
+		fetch := strings.Join(stacktest.Files{"pom.xml": pomWith(body)}.Stages(t)["maven-fetch"].Argv, " ")
+		if _, got, _ := strings.Cut(fetch, "-Dartifact=org.apache.maven.surefire:"); got != want {
+			t.Errorf("with %s, it fetches %q, want %q", body, got, want)
+		}
+	}
+}

@@ -1,0 +1,21 @@
+// Package maven is the stack for Maven reactors.
+package maven
+
+import (
+	"embed"
+
+	"example.com/verify/verifiers/kit"
+)
+
+//go:embed *.hcl
+var files embed.FS
+
+// Stack returns the stack.
+func Stack() kit.Stack {
+	return kit.Stack{
+		Name:    "maven",
+		Markers: []string{"pom.xml"},
+		Files:   files,
+		Detect:  detect,
+	}
+}

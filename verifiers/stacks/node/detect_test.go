@@ -1,0 +1,59 @@
+package node_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func npmWith(scripts, rest string) string { return `{"scripts": {` + scripts + `}` + rest + `}` }
+
+const withTools = `, "devDependencies": {"eslint": "9", "typescript": "5", "mocha": "^10.1.0"}`
+
+func TestStages(t *testing.T) {
+	stacktest.WantStages(t, map[string]stacktest.Case{
+		"npm's placeholder":                       {Files: stacktest.Files{"package.json": npmWith(`"test": "echo \"Error: no test specified\" && exit 1"`, withTools)}, Want: ""},
+		"a test that is none":                     {Files: stacktest.Files{"package.json": npmWith(`"test": "echo ok"`, "")}, Want: ""},
+		"a broken manifest":                       {Files: stacktest.Files{"package.json": "{"}, Want: "node-fetch"},
+		"nothing to install":                      {Files: stacktest.Files{"package.json": "\ufeff" + npmWith(`"test": "node --test"`, "")}, Want: "node-test"},
+		"configured tools":                        {Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools), "eslint.config.js": "", "tsconfig.json": "{/* none */}"}, Want: "node-fetch node-lint node-test node-types"},
+		"tools that the tests run":                {Files: stacktest.Files{"package.json": npmWith(`"pretest": "npm run lint && npm run build", "test": "jest", "lint": "eslint", "build": "tsc"`, withTools), "tsconfig.json": "{}"}, Want: "node-fetch node-test"},
+		"a site's build, and a linter that edits": {Files: stacktest.Files{"package.json": npmWith(`"test": "jest", "build": "next build", "lint": "xo --fix"`, "")}, Want: "node-test"},
+		"workspaces": {Files: stacktest.Files{
+			"package.json": `{"workspaces": ["p/*", "!p/old"]}`, "p/a/package.json": npmWith(`"build": "tsc"`, ""),
+			"p/b/package.json": npmWith(`"test": "jest"`, ""), "p/old/package.json": npmWith(`"test": "jest"`, withTools),
+		}, Want: "node-build node-fetch node-fetch:p:old node-test:p:b node-test:p:old"},
+	})
+}
+
+func TestCommands(t *testing.T) {
+	script := func(line string, more ...string) stacktest.Files {
+		files := stacktest.Files{"package.json": npmWith(`"test": "`+line+`"`, withTools)}
+		for _, name := range more {
+			files[name] = ""
+		}
+		return files
+	}
+	for _, tc := range []struct {
+		files stacktest.Files
+		// The command of stage ends with want.
+		stage, want string
+	}{
+		{script("cross-env A=1 jest"), "node-test", "npm run test -- --json --outputFile=.verify-tests"},
+		{script("tsc && nyc mocha", "yarn.lock"), "node-test", "yarn run test --reporter=json --reporter-option=output=.verify-tests"},
+		{script("jest && tsd"), "node-test", "npm run test"},
+		{script("jest | tee log"), "node-test", "npm run test"},
+		{script("mocha -R dot"), "node-test", "npm run test"},
+		{script("jest", "yarn.lock"), "node-fetch", "yarn install --frozen-lockfile"},
+		{script("jest", "yarn.lock", ".yarnrc.yml"), "node-fetch", "yarn install --immutable"},
+		{
+			stacktest.Files{"package.json": "{}", "pnpm-workspace.yaml": "packages:\n  - p/*", "p/a/package.json": npmWith(`"test": "vitest"`, "")},
+			"node-test:p:a", "--outputFile.junit=.verify-tests",
+		},
+	} {
+		if got := tc.files.Command(t, tc.stage); !strings.HasSuffix(got, tc.want) {
+			t.Errorf("%s runs %q, want it to end with %q", tc.stage, got, tc.want)
+		}
+	}
+}
