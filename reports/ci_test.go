@@ -40,7 +40,7 @@ type sarifRun struct {
 		RuleID              string
 		RuleIndex           int
 		Message             struct{ Text string }
-		PartialFingerprints struct{ PrimaryLocationLineHash string }
+		PartialFingerprints map[string]string
 		Locations           []struct {
 			PhysicalLocation struct {
 				ArtifactLocation struct{ URI string }
@@ -64,7 +64,10 @@ func TestEverySARIFResultIsOneThatGitHubAccepts(t *testing.T) {
 		run := decodeSARIF(t, render(t, reports.SARIF, anyRun(t)))
 		seen := map[string]bool{"": true}
 		for _, r := range run.Results {
-			where, id := r.Locations[0].PhysicalLocation, r.PartialFingerprints.PrimaryLocationLineHash
+			where, id := r.Locations[0].PhysicalLocation, r.PartialFingerprints["verify/v1"]
+			if len(r.PartialFingerprints) != 1 {
+				t.Fatalf("GitHub's upload would warn of %v", r.PartialFingerprints)
+			}
 			uri, err := url.Parse(where.ArtifactLocation.URI)
 			if err != nil || uri.IsAbs() || uri.Path == "" || uri.Path[0] == '/' || uri.EscapedPath() != where.ArtifactLocation.URI {
 				t.Fatalf("bad URI %q", where.ArtifactLocation.URI)

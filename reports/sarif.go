@@ -109,7 +109,7 @@ func sarifResultOf(a annotation, ruleIndex int) sarifResult {
 		Kind: a.Kind, Category: a.Category, Stage: a.Stage, Rule: when(a.Rule != "", a.check()), Blocking: a.blocking,
 		TestClass: show.Clip(a.TestClass, sarifMessageBytes), TestName: show.Clip(a.TestName, sarifMessageBytes),
 	}
-	r.PartialFingerprints.PrimaryLocationLineHash = a.id
+	r.PartialFingerprints.Verify = a.id
 	if isError(*a.Problem) {
 		r.Level = result.SeverityError
 	}

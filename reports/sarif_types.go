@@ -56,8 +56,8 @@ type sarifResult struct {
 	Message             sarifText       `json:"message"`
 	Locations           []sarifLocation `json:"locations"`
 	PartialFingerprints struct {
-		// This is the only fingerprint that GitHub reads.
-		PrimaryLocationLineHash string `json:"primaryLocationLineHash"`
+		// GitHub's upload action adds its own primaryLocationLineHash, and warns of any other value there.
+		Verify string `json:"verify/v1"`
 	} `json:"partialFingerprints"`
 	BaselineState string     `json:"baselineState,omitempty"`
 	Fixes         []sarifFix `json:"fixes,omitempty"`

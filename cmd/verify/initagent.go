@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -60,6 +61,9 @@ func (c *cli) initAgents(root string, names []string) error {
 	}
 	for _, step := range nextSteps {
 		fmt.Fprintln(c.stdout, step)
+	}
+	if advice := clients.SandboxAdvice(runtime.GOOS); advice != "" {
+		c.say("%s", advice)
 	}
 	if _, err := exec.LookPath("verify"); err != nil {
 		c.say("the settings start verify by its name, and it is not on PATH; put it there, or nothing will be verified")

@@ -1,24 +1,26 @@
-// Package secretfile recognises the files of a project that hold credentials.
+// Package secretfile recognises the files of a project that hold credentials, and
+// finds the values in them, and in the settings of tools, that must be redacted.
 // Whether git tracks one, and so whether to hide it, is the caller's question.
 package secretfile
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/verify/internal/textfile"
 )
 
-// keyFileHead is how much of a file is searched for a private key.
-const keyFileHead = 64 << 10
+// headSize is how much of a file is searched for credentials.
+const headSize = 64 << 10
 
 // Is reports whether the project file holds credentials, by its name or, for
 // kinds of file that are often public, by its content.
 func Is(root, name string) bool {
-	base := strings.ToLower(path.Base(name))
+	base := original(name)
 	if IsEnvFile(base) {
 		return true
 	}
@@ -29,41 +31,63 @@ func Is(root, name string) bool {
 		return holds(root, name, "_auth", "_password", "npmAuth")
 	case "credentials", "credentials.json", "credentials.toml", "service-account.json":
 		return holds(root, name, "secret", "token", "PRIVATE KEY", "password")
-	case "master.key":
+	case "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", "secrets.properties", ".secrets":
+		return holds(root, name, "=", ":")
+	case "master.key", ".vault-token", ".vault_pass":
 		return true
 	}
-	switch path.Ext(base) {
+	switch path.Ext(strings.Replace(base, ".tfvars.json", ".tfvars", 1)) {
 	case ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".tfstate":
 		return true
+	case ".tfvars":
+		return len(Passwords(head(root, name))) > 0
 	case ".pem", ".key", ".p8":
 		return holds(root, name, "PRIVATE KEY")
 	}
 	return (strings.HasPrefix(base, "id_") || strings.HasSuffix(base, "_key")) && path.Ext(base) == "" && holds(root, name, "PRIVATE KEY")
 }
 
+// original returns a file's name in lower case or, for a backup or an editor's copy, that of the file it was made from.
+func original(name string) string {
+	base := strings.Trim(strings.ToLower(path.Base(name)), "~#")
+	switch ext := path.Ext(base); ext {
+	case ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".swo":
+		return strings.TrimSuffix(base, ext)
+	}
+	return base
+}
+
 // IsEnvFile reports whether the name is that of a dotenv file, and not of a template for one.
 func IsEnvFile(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	if base != ".envrc" && base != ".dev.vars" && !strings.HasPrefix(base, ".env.") && !strings.HasSuffix(base, ".env") {
+	base := original(name)
+	parts := strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune(".-_", r) })
+	dotenv := strings.HasPrefix(base, ".env") && parts[0] == "env" || strings.HasSuffix(base, ".env")
+	if base != ".envrc" && base != ".dev.vars" && !dotenv {
 		return false
 	}
-	return !slices.ContainsFunc(strings.Split(base, "."), func(part string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool {
 		return slices.Contains([]string{"example", "sample", "template", "dist", "defaults", "schema", "go", "js", "ts"}, part)
 	})
 }
 
 func holds(root, name string, markers ...string) bool {
+	text := head(root, name)
+	return slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(text, marker) })
+}
+
+// head returns the start of a regular file, or "".
+func head(root, name string) string {
 	full := filepath.Join(root, filepath.FromSlash(name))
 	if info, err := os.Stat(full); err != nil || !info.Mode().IsRegular() {
-		return false
+		return ""
 	}
 	file, err := os.Open(full)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, keyFileHead))
-	return slices.ContainsFunc(markers, func(marker string) bool { return bytes.Contains(head, []byte(marker)) })
+	text, _ := io.ReadAll(io.LimitReader(textfile.Decode(file), headSize))
+	return string(text)
 }
 
 // IsDependencyFolder reports whether a folder of this name holds other people's

@@ -12,10 +12,13 @@ func TestFind(t *testing.T) {
 	secret := map[string]string{
 		".env": "", "a/b/.ENV.local": "", "prod.env": "", "ssh/id_ed25519": "", "ssh/deploy_key": key,
 		"tls/server.pem": key, "store.p12": "", ".npmrc": "//registry.example/:_authToken=x",
+		".env~": "", "#.env#": "", ".env-prod": "", "id_rsa.bak": "", "a.tfstate.backup": "", "secrets.yml": "a: b",
+		"prod.tfvars": `db_password = "pear"`,
 	}
 	public := map[string]string{
 		".env.example": "", "src/.env.d.ts": "", "ssh/id_ed25519.pub": "", "tls/ca.pem": "-----BEGIN CERTIFICATE-----",
 		"web/.npmrc": "save-exact=true", "node_modules/tls/test.key": key, "locale/en.key": "hello", "src/env": "",
+		".env_example": "", ".environment": "", "dev.tfvars": `region = "north"`,
 	}
 	root := t.TempDir()
 	var want []string

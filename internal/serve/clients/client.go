@@ -48,3 +48,13 @@ func Find(name string) (Client, error) {
 	}
 	return all()[0], usage.Errorf("there is no client %q; use one of %s", name, strings.Join(Names(), ", "))
 }
+
+// SandboxAdvice says what the settings still need on a system, named as by GOOS, or "" if nothing.
+// They are shared with people on other systems, so turning the sandbox off is left to the person.
+func SandboxAdvice(system string) string {
+	if system != "windows" {
+		return ""
+	}
+	return "Windows has no sandbox, so nothing can be verified yet. Run the client in WSL 2, or let commands run " +
+		"unconfined: add `--sandbox none` to the end of both hooks' commands, and to the server's args."
+}

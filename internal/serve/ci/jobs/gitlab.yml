@@ -4,6 +4,7 @@
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       variables:
         VERIFY_CACHE_POLICY: pull-push # a merge request reads the cache, and never writes it
+        VERIFY_COPY_POLICY: push
 
 install-verify:
   extends: .verify-rules
@@ -34,11 +35,19 @@ verify:
     VERIFY_PROJECT: PROJECT_FOLDER
     VERIFY_STATE_DIR: $CI_PROJECT_DIR/.verify-ci/state # GitLab caches only what is in the checkout
     VERIFY_CACHE_POLICY: pull
+    VERIFY_COPY_POLICY: pull
   cache:
-    key: verify
-    paths: [.verify-ci/state]
-    policy: $VERIFY_CACHE_POLICY
-    when: always
+    - key: verify
+      paths: [.verify-ci/state]
+      policy: $VERIFY_CACHE_POLICY
+      when: always
+    # GitLab keeps a protected branch's cache from other branches, so merge requests get a copy.
+    # Any branch could write this one, so the default branch never reads it.
+    - key: verify-copy
+      unprotect: true
+      paths: [.verify-ci/state]
+      policy: $VERIFY_COPY_POLICY
+      when: always
   script:
     - |
       own="$CI_PROJECT_DIR/.verify-ci"

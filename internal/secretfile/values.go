@@ -1,0 +1,103 @@
+package secretfile
+
+import (
+	"encoding/base64"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// minValue is the length of the shortest value that is a secret whatever its name.
+const minValue = 8
+
+var (
+	secretName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)passw(?:or)?d|passphrase|secret|token|credential|extraheader|` +
+			`(?:^|[_.-])(?:pass|pwd?|auth|pin)$|authident$|key$`)
+	})
+	// notSecret matches a switch, a reference to a variable or a file, and a local address with no user or query.
+	notSecret = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?i:true|false|null|none)|\$\{[^}]*\}|\$[A-Z_]+|(?:~|\.\.?)/\S*|` +
+			`(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/[a-z/_-]*\d?)?)$`)
+	})
+	userInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://([^/\s"'<>]+)@`) })
+)
+
+// Passwords returns the credentials in the text of a tool's settings: the values
+// that are named as such, and those in URLs.
+func Passwords(text string) []string {
+	var values []string
+	for _, s := range Settings(text) {
+		if !secretName().MatchString(s.Name) || notSecret().MatchString(s.Value) {
+			continue
+		}
+		values = append(values, s.Value)
+		if scheme, token, ok := strings.Cut(s.Value, " "); ok && slices.Contains([]string{"Bearer", "Basic"}, scheme) {
+			values = append(values, token)
+		}
+		if plain, err := base64.StdEncoding.DecodeString(s.Value); err == nil && isText(plain) { // as npm keeps them
+			values = append(values, password(string(plain)))
+		}
+	}
+	for _, m := range userInURL().FindAllStringSubmatch(text, -1) {
+		if secret := password(m[1]); !notSecret().MatchString(secret) && (secret != m[1] || len(secret) >= 2*minValue) {
+			decoded, _ := url.PathUnescape(secret)
+			values = append(values, secret, decoded)
+		}
+	}
+	return distinct(values)
+}
+
+// password returns the second part of "user:password", or all of a token.
+func password(credentials string) string {
+	if _, secret, ok := strings.Cut(credentials, ":"); ok {
+		return secret
+	}
+	return credentials
+}
+
+// Values returns what to redact of a secret file. That is every value in it, less
+// those such as "development" and "8080" that are not named as credentials.
+func Values(root, name string) []string {
+	text := head(root, name)
+	if !isText([]byte(strings.ToValidUTF8(text, ""))) {
+		return nil // a key store, which no tool prints as it is
+	}
+	values, settings := Passwords(text), Settings(text)
+	if strings.Contains(text, "PRIVATE KEY-----") && !IsEnvFile(name) || len(settings) == 0 {
+		for line := range strings.Lines(text) { // a bare key, or the lines of .pgpass and .htpasswd
+			line = strings.TrimSpace(line)
+			if !strings.HasPrefix(line, "-----") && !strings.HasPrefix(line, "#") && !strings.Contains(line, `"`) {
+				settings = append(settings, Setting{Value: line}, Setting{Value: line[strings.LastIndexByte(line, ':')+1:]})
+			}
+		}
+	}
+	// These hold public settings too, such as a registry's address, or all of a deployment's names.
+	mixed := slices.Contains([]string{".npmrc", ".yml", ".tfstate", ".pypirc"}, path.Ext(original(name))) &&
+		!strings.HasPrefix(original(name), "secrets.")
+	for _, s := range settings {
+		if !mixed && !s.Commented && len(s.Value) >= minValue && !isPlainWord(s.Value) && !notSecret().MatchString(s.Value) {
+			values = append(values, s.Value)
+		}
+	}
+	return distinct(values)
+}
+
+// isPlainWord reports whether a value is a word in lower case that is too short for a passphrase.
+func isPlainWord(value string) bool {
+	return len(value) < 2*minValue && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLower(r) })
+}
+
+func isText(data []byte) bool {
+	return utf8.Valid(data) && !slices.ContainsFunc(data, func(b byte) bool { return b < '\t' })
+}
+
+func distinct(values []string) []string {
+	slices.Sort(values)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == "" })
+}
