@@ -8,6 +8,7 @@ package kit
 import (
 	"io/fs"
 
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 )
@@ -23,6 +24,8 @@ type Stack struct {
 	// Detect examines a folder that has a marker, and returns nil if that is no
 	// project of its own. Folders come before those below them.
 	Detect func(Folder) *Build
+	// Sandbox returns what its tools need of the machine: toolchains, settings and caches. It may be nil.
+	Sandbox func() toolneeds.Tool
 }
 
 // A Build is one project of one stack. Only Variables is required.

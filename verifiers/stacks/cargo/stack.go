@@ -17,5 +17,6 @@ func Stack() kit.Stack {
 		Markers: []string{"Cargo.toml"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: sandboxNeeds,
 	}
 }

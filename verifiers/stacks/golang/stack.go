@@ -17,5 +17,6 @@ func Stack() kit.Stack {
 		Markers: []string{"go.work", "go.mod"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: sandboxNeeds,
 	}
 }

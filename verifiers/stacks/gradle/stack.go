@@ -17,5 +17,6 @@ func Stack() kit.Stack {
 		Markers: []string{"settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: sandboxNeeds,
 	}
 }

@@ -17,5 +17,6 @@ func Stack() kit.Stack {
 		Markers: []string{"pom.xml"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: sandboxNeeds,
 	}
 }

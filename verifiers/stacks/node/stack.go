@@ -17,5 +17,6 @@ func Stack() kit.Stack {
 		Markers: []string{"package.json"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: sandboxNeeds,
 	}
 }

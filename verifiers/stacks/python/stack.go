@@ -18,7 +18,8 @@ func Stack() kit.Stack {
 			"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini",
 			"requirements.txt", "requirements-dev.txt", "manage.py",
 		},
-		Files:  files,
-		Detect: detect,
+		Files:   files,
+		Detect:  detect,
+		Sandbox: sandboxNeeds,
 	}
 }

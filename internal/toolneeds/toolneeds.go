@@ -1,0 +1,114 @@
+// Package toolneeds says what a build tool needs of the machine: its toolchain, its
+// settings and its caches. Each stack declares a [Tool], and the sandbox provides
+// for them all without knowing any by name.
+//
+// Paths use / and start from the user's home folder, unless a field says otherwise.
+package toolneeds
+
+import "example.com/verify/result"
+
+// A Tool is a build tool or a family of them. Every field may be empty.
+type Tool struct {
+	// Programs are the names by which a command runs it, and Manifests the files that
+	// mark a project of its. They decide which commands get its credentials.
+	Programs, Manifests []string
+
+	// Toolchains are where its version managers keep it. Every command may read them.
+	Toolchains []string
+	// InstallMarks are files by which a folder above a program is known to hold one installation and nothing else.
+	InstallMarks []string
+	// PackageFolders are the names of folders of packages. A program inside one needs all of it.
+	PackageFolders []string
+	// Interpreters are links to the program that an environment borrows, from the
+	// project's folder or from an installation.
+	Interpreters []string
+
+	Variables Variables
+	Settings  []Settings
+	Folders   []Folder
+	// Adapt returns the variables that tell it how the sandbox differs from the machine.
+	Adapt func(Sandbox) []Variable
+	Hints []Hint
+}
+
+// Variables name those of the caller's that commands are given. None may select or skip tests.
+type Variables struct {
+	// Always are given to every command, and so are Toolchains, whose folders are shown too.
+	Always, Toolchains []string
+	// The rest are given with network, in any letter case. Mirrors may hold a password
+	// in a URL. Files name a file or a folder, which is shown.
+	Mirrors, Files []string
+	// Proxies give way to the sandbox's own proxy.
+	Proxies []string
+	// Options hold flags. Only those that start with one of NetworkOptions are kept.
+	Options, NetworkOptions []string
+	// FileOptions are the starts of flags whose rest names a file, which is shown.
+	FileOptions []string
+}
+
+// Settings is a file of the user's settings, or a folder of them. Only a command that
+// has network and runs the tool sees it whole, since a mirror may want a password.
+type Settings struct {
+	Path string
+	// Variable may name another file in its place.
+	Variable string
+	// Scrub returns the text without its credentials, for every other command. If Scrub is
+	// nil or returns nil, they do without the file.
+	Scrub func(text []byte) []byte
+	// Online says that a command without network has no use for it, and Hidden that none has.
+	Online, Hidden bool
+}
+
+// A Folder is one that the tool writes in, and that the user may have moved. A path in a
+// command's reads or caches follows it.
+type Folder struct {
+	// Usual is where it is by default.
+	Usual string
+	// Variable moves it.
+	Variable string
+	// Setting is the name that moves it in the tool's settings. If they have that, the
+	// command Ask prints the place; without one, the setting's value is the place.
+	Setting string
+	Ask     []string
+	// Keyed is a path in it, if compilers key their caches by the folder's path. Where that is
+	// shown and the home folder is not in its usual place, Variable names the real folder.
+	Keyed string
+	// Private is the name of a lasting folder in the sandbox's ~/.cache that stands in for
+	// it, with links to the settings.
+	Private string
+}
+
+// Sandbox is how a command's surroundings differ from the machine's.
+type Sandbox struct {
+	Level result.Level
+	// Home and Temp are absolute, and set where they are not in their usual places.
+	Home, Temp string
+	// ProxyHost and ProxyPort are set if the network is reached through a proxy.
+	ProxyHost, ProxyPort string
+}
+
+// NoProxy lists the hosts that are reached directly, for the servers that tests start.
+const NoProxy = "localhost,127.0.0.1,::1"
+
+// Proxied sets each of the variables to the proxy's URL, if there is a proxy.
+func (s Sandbox) Proxied(names ...string) []Variable {
+	var vars []Variable
+	for _, name := range names {
+		if s.ProxyHost != "" {
+			vars = append(vars, Variable{name, "http://" + s.ProxyHost + ":" + s.ProxyPort})
+		}
+	}
+	return vars
+}
+
+// A Variable is set unless the configuration sets it. One of [Variables.Options] is added to.
+type Variable struct{ Name, Value string }
+
+// A Hint is the advice for a failure that the sandbox causes in a way peculiar to the tool.
+type Hint struct {
+	Level result.Level
+	// Words are in lower case. One of them stands in a line of the output.
+	Words []string
+	// Cache is the entry of caches that Advice asks for. A command that has it is not advised.
+	Cache, Advice string
+}

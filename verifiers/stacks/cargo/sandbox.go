@@ -1,0 +1,32 @@
+package cargo
+
+import (
+	"example.com/verify/internal/toolneeds"
+)
+
+func sandboxNeeds() toolneeds.Tool {
+	return toolneeds.Tool{
+		Programs:   []string{"cargo", "rustup"},
+		Toolchains: []string{".rustup", ".cargo/bin"},
+		Variables: toolneeds.Variables{
+			Toolchains: []string{"RUSTUP_HOME"},
+			Always:     []string{"CARGO_HOME", "RUSTUP_TOOLCHAIN"},
+			Mirrors:    []string{"RUSTUP_DIST_SERVER"},
+			Files:      []string{"CARGO_HTTP_CAINFO"},
+			Proxies:    []string{"CARGO_HTTP_PROXY"},
+		},
+		Settings: []toolneeds.Settings{
+			{Path: ".cargo/config.toml", Scrub: toolneeds.WithoutCredentialLines},
+			{Path: ".cargo/config", Scrub: toolneeds.WithoutCredentialLines},
+			// These hold the token that publishes.
+			{Path: ".cargo/credentials.toml", Hidden: true},
+			{Path: ".cargo/credentials", Hidden: true},
+		},
+		Folders: []toolneeds.Folder{
+			{Usual: ".cargo", Variable: "CARGO_HOME", Keyed: ".cargo/registry"},
+			{Usual: ".rustup", Variable: "RUSTUP_HOME", Keyed: ".rustup"},
+		},
+		// Cargo prefers a proxy in its own settings to HTTPS_PROXY.
+		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable { return s.Proxied("CARGO_HTTP_PROXY") },
+	}
+}

@@ -1,0 +1,92 @@
+package maven
+
+import (
+	"encoding/xml"
+	"io"
+	"net/url"
+	"strings"
+
+	"example.com/verify/internal/toolneeds"
+	"example.com/verify/verifiers/stacks/jvm"
+)
+
+func sandboxNeeds() toolneeds.Tool {
+	return toolneeds.Tool{
+		Programs:     []string{"mvn", "mvnw", "mvnd"},
+		Toolchains:   []string{".m2/toolchains.xml"},
+		InstallMarks: []string{"bin/m2.conf"},
+		Variables: jvm.WithOptions("MAVEN_OPTS", toolneeds.Variables{
+			Toolchains: []string{"MAVEN_HOME", "M2_HOME"},
+			Mirrors:    []string{"MVNW_REPOURL"},
+		}),
+		Settings: []toolneeds.Settings{
+			// Offline, Maven still needs the mirrors: it files what it fetched under their names.
+			{Path: ".m2/settings.xml", Scrub: repositoriesOnly},
+			{Path: ".m2/settings-security.xml"},
+			{Path: ".m2/settings-security4.xml"},
+		},
+		Folders: []toolneeds.Folder{{Usual: ".m2/repository", Setting: "localRepository"}},
+		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable {
+			if s.ProxyHost == "" {
+				return nil
+			}
+			// From Maven 3.9 the resolver ignores the JVM's proxy unless told: https://github.com/apache/maven/issues/9260
+			return jvm.Options("-Daether.connector.http.useSystemProperties=true",
+				"-Daether.transport.apache.useSystemProperties=true")
+		},
+	}
+}
+
+// publicSettings is the part of a settings.xml that names repositories.
+type publicSettings struct {
+	XMLName         struct{}           `xml:"settings"`
+	LocalRepository string             `xml:"localRepository,omitempty"`
+	Mirrors         []publicRepository `xml:"mirrors>mirror"`
+	Profiles        []struct {
+		ID         string `xml:"id,omitempty"`
+		Activation *struct {
+			Rules string `xml:",innerxml"`
+		} `xml:"activation"`
+		Repositories []publicRepository `xml:"repositories>repository"`
+		Plugins      []publicRepository `xml:"pluginRepositories>pluginRepository"`
+	} `xml:"profiles>profile"`
+	ActiveProfiles []string `xml:"activeProfiles>activeProfile"`
+	PluginGroups   []string `xml:"pluginGroups>pluginGroup"`
+}
+
+type publicRepository struct {
+	ID       string    `xml:"id,omitempty"`
+	MirrorOf string    `xml:"mirrorOf,omitempty"`
+	URL      publicURL `xml:"url,omitempty"`
+	Releases *struct {
+		Enabled string `xml:"enabled,omitempty"`
+	} `xml:"releases"`
+	Snapshots *struct {
+		Enabled string `xml:"enabled,omitempty"`
+	} `xml:"snapshots"`
+}
+
+// A publicURL is written without its user, password and query.
+type publicURL string
+
+func (p publicURL) MarshalText() ([]byte, error) {
+	u, err := url.Parse(strings.TrimSpace(string(p)))
+	if err != nil || u.Scheme == "" {
+		return []byte("https://repository.invalid/"), nil //nolint:nilerr // Offline, only its id matters.
+	}
+	u.User, u.RawQuery = nil, ""
+	return []byte(u.String()), nil
+}
+
+// repositoriesOnly scrubs a settings.xml.
+func repositoriesOnly(data []byte) []byte {
+	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(string(data), "?")))
+	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	decoder.Entity = xml.HTMLEntity
+	var settings publicSettings
+	if decoder.Decode(&settings) != nil {
+		return nil
+	}
+	clean, _ := xml.MarshalIndent(settings, "", "  ")
+	return clean
+}

@@ -1,0 +1,45 @@
+package node
+
+import (
+	"example.com/verify/internal/toolneeds"
+)
+
+func sandboxNeeds() toolneeds.Tool {
+	scrub := toolneeds.WithoutCredentialLines
+	return toolneeds.Tool{
+		Programs:       []string{"npm", "npx", "pnpm", "pnpx", "yarn", "corepack", "node", "bun", "bunx"},
+		Toolchains:     []string{".nodenv", ".nvm", ".volta", ".local/share/fnm"},
+		PackageFolders: []string{"node_modules"},
+		Variables: toolneeds.Variables{
+			Toolchains: []string{"NVM_DIR", "FNM_DIR", "VOLTA_HOME"},
+			Mirrors:    []string{"NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "COREPACK_NPM_REGISTRY"},
+			Files:      []string{"NODE_EXTRA_CA_CERTS", "NPM_CONFIG_CAFILE", "YARN_HTTPS_CA_FILE_PATH"},
+			Proxies: []string{
+				"NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY", "NPM_CONFIG_NOPROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
+			},
+		},
+		Settings: []toolneeds.Settings{
+			{Path: ".npmrc", Variable: "NPM_CONFIG_USERCONFIG", Scrub: scrub},
+			{Path: ".yarnrc", Scrub: scrub},
+			{Path: ".yarnrc.yml", Scrub: scrub},
+			{Path: ".config/pnpm/rc", Scrub: scrub},
+		},
+		Folders: []toolneeds.Folder{
+			{Usual: ".npm", Variable: "npm_config_cache", Setting: "cache"},
+			{Usual: ".local/share/pnpm/store", Variable: "npm_config_store_dir", Setting: "store-dir"},
+			{Usual: ".yarn/berry", Variable: "YARN_GLOBAL_FOLDER", Setting: "globalFolder"},
+		},
+		Adapt: throughProxy,
+	}
+}
+
+// throughProxy is for npm, which prefers a proxy in its own settings to HTTPS_PROXY, and
+// for Yarn from version 2 and Node itself, which ignore that variable.
+func throughProxy(s toolneeds.Sandbox) []toolneeds.Variable {
+	if s.ProxyHost == "" {
+		return nil
+	}
+	return append(s.Proxied("npm_config_proxy", "npm_config_https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"),
+		toolneeds.Variable{Name: "npm_config_noproxy", Value: toolneeds.NoProxy},
+		toolneeds.Variable{Name: "NODE_USE_ENV_PROXY", Value: "1"})
+}

@@ -1,0 +1,37 @@
+package python
+
+import (
+	"example.com/verify/internal/toolneeds"
+)
+
+func sandboxNeeds() toolneeds.Tool {
+	scrub := toolneeds.WithoutCredentialLines
+	return toolneeds.Tool{
+		Programs: []string{"python", "pip", "pipx", "pip-sync", "uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "tox", "nox"},
+		Toolchains: []string{
+			".pyenv", ".local/share/uv/python", ".local/share/uv/tools", ".local/share/pipx/venvs", ".local/pipx/venvs",
+			".local/lib",
+		},
+		InstallMarks: []string{"pyvenv.cfg", "conda-meta"},
+		Interpreters: []string{".venv/bin/python", "bin/python"},
+		Variables: toolneeds.Variables{
+			Toolchains: []string{"PYENV_ROOT", "VIRTUAL_ENV", "CONDA_PREFIX", "UV_PYTHON_INSTALL_DIR"},
+			Always:     []string{"PYENV_VERSION"},
+			Mirrors: []string{
+				"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_NO_INDEX", "PIP_TRUSTED_HOST", "PIP_DEFAULT_TIMEOUT", "PIP_TIMEOUT",
+				"PIP_RETRIES", "PIP_DISABLE_PIP_VERSION_CHECK",
+				"UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_NATIVE_TLS",
+			},
+			Files: []string{"REQUESTS_CA_BUNDLE", "PIP_CERT", "PIP_FIND_LINKS"},
+		},
+		Settings: []toolneeds.Settings{
+			{Path: ".config/pip/pip.conf", Variable: "PIP_CONFIG_FILE", Scrub: scrub, Online: true},
+			{Path: ".pip/pip.conf", Scrub: scrub, Online: true},
+			{Path: ".config/uv/uv.toml", Scrub: scrub, Online: true},
+		},
+		Folders: []toolneeds.Folder{
+			{Usual: ".cache/pip", Variable: "PIP_CACHE_DIR", Setting: "cache-dir"},
+			{Usual: ".cache/uv", Variable: "UV_CACHE_DIR", Setting: "cache-dir"},
+		},
+	}
+}
