@@ -32,12 +32,36 @@ type Check struct {
 	Obstacle string
 	// Calls are the commands that it runs in turn: the recipe of a make target, say.
 	Calls []*Check
+	// Partial says that it does more than Calls show, as make does with pattern rules.
+	Partial bool
+	// Edits says that it rewrites sources, as a formatter does.
+	Edits bool
+	// Advisory says that the project has CI, and that CI does not run it.
+	Advisory bool
+	// Files are globs from the root. The files that match are given to it as further arguments.
+	Files []string
+	// Fetch names what provides its program, where that is installed apart from the project.
+	Fetch Packages
+
+	// parts are the commands within a script that cannot be taken apart.
+	parts []*Check
+	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
+	unread bool
+	// replaced says that a task file has changed since the base, so that the command no longer runs Calls.
+	replaced bool
+}
+
+// Packages are tools to install with one package manager.
+type Packages struct {
+	// Manager is "pip", "npm" or "go". Each of Names is as that manager spells it, with any version.
+	Manager string
+	Names   []string
 }
 
 // A Role says what a command is for.
 type Role string
 
-// The roles. Commands that publish or only print have none, since no Check is made of them.
+// The roles. A command that only prints has none, since no Check is made of it.
 const (
 	RoleTest   Role = "test"
 	RoleLint   Role = "lint"
@@ -50,7 +74,57 @@ const (
 	RoleInstall Role = "install"
 	// RolePrepare makes files for the commands after it, as mkdir and cp do. It is no check.
 	RolePrepare Role = "prepare"
+	// RolePublish sends something out, as a deployment does. It never runs.
+	RolePublish Role = "publish"
+	// RoleUnchanged asks git whether earlier commands edited a file. verify sees that by itself.
+	RoleUnchanged Role = "unchanged"
 )
+
+// checkRoles are the roles of checks, the most telling first.
+func checkRoles() []Role {
+	return []Role{RoleTest, RoleTypes, RoleLint, RoleFormat, RoleBuild, RoleOther}
+}
+
+// IsCheck reports whether commands of this role judge the project.
+func (r Role) IsCheck() bool { return slices.Contains(checkRoles(), r) }
+
+// RunsAsWritten reports whether the command can run whole and offline. If it cannot, some of its Calls may.
+func (c *Check) RunsAsWritten() bool {
+	return c.Obstacle == "" && !c.replaced && c.hindrance() == nil
+}
+
+// hindrance returns the command, itself or one within it, that keeps it from running whole.
+func (c *Check) hindrance() *Check {
+	for _, inner := range slices.Concat(c.Calls, c.parts) {
+		if h := inner.hindrance(); h != nil {
+			return h
+		}
+	}
+	isBarred := c.Role == RoleInstall || c.Role == RolePublish || c.Role == RoleUnchanged
+	if isBarred || c.Obstacle != "" && !c.unread {
+		return c
+	}
+	return nil
+}
+
+// Leaves returns the innermost commands that it runs, those within scripts too.
+func (c *Check) Leaves() []*Check {
+	inner := slices.Concat(c.Calls, c.parts)
+	if inner == nil {
+		return []*Check{c}
+	}
+	var leaves []*Check
+	for _, call := range inner {
+		leaves = append(leaves, call.Leaves()...)
+	}
+	return leaves
+}
+
+// Runs reports whether it, or any command within it, starts with these words.
+func (c *Check) Runs(words ...string) bool {
+	runs := func(inner *Check) bool { return inner.Runs(words...) }
+	return c.Is(words...) || slices.ContainsFunc(c.Calls, runs) || slices.ContainsFunc(c.parts, runs)
+}
 
 // Is reports whether Tool starts with these words.
 func (c *Check) Is(words ...string) bool {
@@ -93,6 +167,8 @@ type Checks struct {
 	List []*Check
 	// HasCI says that CI checks each change. A linter or formatter that List lacks is then no gate.
 	HasCI bool
+	// Problems name the files that do not parse or are past a limit.
+	Problems []result.Problem
 }
 
 // All yields every command that can run here, each before those that it calls.
@@ -102,9 +178,19 @@ func (c Checks) All() iter.Seq[*Check] {
 
 func walk(checks []*Check, yield func(*Check) bool) bool {
 	for _, c := range checks {
-		if c.Obstacle == "" && !yield(c) || !walk(c.Calls, yield) {
+		if c.Obstacle == "" && c.Role != RolePublish && !c.replaced && !yield(c) || !walk(c.Calls, yield) {
 			return false
 		}
 	}
 	return true
+}
+
+// Environment returns Env as sorted NAME=VALUE words.
+func (c *Check) Environment() []string {
+	var words []string
+	for name, value := range c.Env {
+		words = append(words, name+"="+value)
+	}
+	slices.Sort(words)
+	return words
 }

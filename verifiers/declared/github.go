@@ -1,0 +1,241 @@
+package declared
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// github returns the checks of the workflows that judge a pull request. If
+// there are none, those that judge a push to the main branch stand in.
+func (r *Reader) github() []*Check {
+	var ofPullRequest, ofMain []node
+	for _, name := range r.below(".github/workflows") {
+		if path.Dir(name) != ".github/workflows" || !isAmong(".yml .yaml", path.Ext(name)) {
+			continue
+		}
+		workflow := r.yaml(name)
+		if workflow.exists() && !workflow.get("jobs").isMapping() {
+			r.refuse(workflow.location(), "it has no mapping of jobs")
+		}
+		switch push, onPush := trigger(workflow, "push"); {
+		case eventOf(workflow) != "push":
+			ofPullRequest = append(ofPullRequest, workflow)
+		case !onPush || roleOfName(path.Base(name)) == RolePublish:
+		case !push.get("branches").exists() && push.get("tags").exists():
+		case !push.get("branches").exists() || hasAny(push.get("branches").texts(), "* **"):
+			ofPullRequest = append(ofPullRequest, workflow)
+		default:
+			ofMain = append(ofMain, workflow)
+		}
+	}
+	checks := r.workflows(ofPullRequest)
+	if !slices.ContainsFunc(checks, isGate) {
+		checks = append(checks, r.workflows(ofMain)...)
+	}
+	return checks
+}
+
+// trigger returns the settings of an event, and whether it starts the workflow.
+func trigger(workflow node, event string) (node, bool) {
+	on := workflow.get("on")
+	isEvent := func(e entry) bool { return e.key == event }
+	return on.get(event), slices.Contains(on.texts(), event) || slices.ContainsFunc(on.entries(), isEvent)
+}
+
+// eventOf returns the event for which a workflow is read.
+func eventOf(workflow node) string {
+	settings, found := trigger(workflow, "pull_request")
+	if types := settings.get("types"); found && (!types.exists() || hasAny(types.texts(), "synchronize")) {
+		return "pull_request"
+	}
+	if _, found := trigger(workflow, "merge_group"); found {
+		return "merge_group"
+	}
+	return "push"
+}
+
+func (r *Reader) workflows(workflows []node) []*Check {
+	const ref = "refs/heads/topic"
+	var checks []*Check
+	for _, workflow := range workflows {
+		values := contexts{
+			"github.event_name": text(eventOf(workflow)), "github.ref": text(ref), "github.ref_type": text("branch"),
+			"github.ref_name": text(path.Base(ref)), "github.workspace": text(rootMark), "github.actor": text("someone"),
+			"github.event.pull_request.user.login": text("someone"), "runner.os": text("Linux"), "runner.arch": text("X64"),
+		}
+		checks = append(checks, r.workflow(scope{dir: "."}, workflow, values)...)
+	}
+	return checks
+}
+
+func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
+	s = withEnv(s, workflow.get("env"), values)
+	var checks []*Check
+	for _, e := range workflow.get("jobs").entries() {
+		deploys := roleOfName(e.key) == RolePublish || e.get("environment").exists() && roleOfName(e.key) == ""
+		if !e.isMapping() {
+			r.refuse(e.location(), "the job %s is not a mapping", e.key)
+		}
+		if !e.isMapping() || deploys || !values.allows(e.get("if"), s) {
+			continue
+		}
+		s.job, s.source = workflow.file+"#"+e.key, e.location()
+		var rows [][]*Check
+		for _, row := range r.matrixRows(e.node, values, s) {
+			j := githubJob{Reader: r, scope: s, values: row, settings: []node{e.node, workflow}}
+			rows = append(rows, j.run(e.node))
+		}
+		checks = append(checks, oneRow(rows)...)
+	}
+	return checks
+}
+
+// withEnv adds the variables of an env mapping.
+func withEnv(s scope, env node, values contexts) scope {
+	for _, e := range env.entries() {
+		s = s.withEnv(e.key, values.fill(e.text(), s))
+	}
+	return s
+}
+
+// A githubJob follows the steps of one job, for one row of its matrix.
+type githubJob struct {
+	*Reader
+	scope
+	values contexts
+	// settings are the job and its workflow, which may have defaults. A composite action has none.
+	settings []node
+	// checkout is the folder of the runner's workspace that holds the project.
+	checkout string
+}
+
+func (j *githubJob) fill(n node) string { return j.values.fill(n.text(), j.scope) }
+
+func (j *githubJob) run(job node) []*Check {
+	if j.fill(job.get("continue-on-error")) == "true" {
+		return nil
+	}
+	if uses := job.get("uses"); uses.exists() {
+		return j.callWorkflow(job, uses)
+	}
+	if system := j.values.system(job, j.scope); system != "Linux" {
+		j.values = j.values.with("runner.os", text(system))
+		if system != "macOS" || j.tree.OS != "darwin" {
+			j.obstacle = cmp.Or(j.obstacle, "CI runs it on "+system)
+		}
+	}
+	if services := job.get("services").entries(); services != nil {
+		j.testObstacle = "it needs the service " + services[0].key
+	}
+	j.scope = withEnv(j.scope, job.get("env"), j.values)
+	return finishJob(j.runSteps(job.get("steps")))
+}
+
+func (j *githubJob) callWorkflow(job, uses node) []*Check {
+	j.source = uses.location()
+	name, isLocal := strings.CutPrefix(uses.text(), "./")
+	if !isLocal {
+		return j.foreign(j.scope, uses.text(), "it is a workflow of another repository")
+	}
+	if !j.has(name) {
+		j.refuse(j.source, "it calls %s, which does not exist", name)
+	}
+	called := j.yaml(name)
+	if !j.step(j.source, j.depth+1) {
+		return nil
+	}
+	inputs := j.inputs(called.get("on", "workflow_call", "inputs"), job.get("with"))
+	return j.workflow(scope{dir: ".", depth: j.depth + 1, obstacle: j.obstacle}, called, inputs)
+}
+
+// inputs returns the contexts of a workflow or an action that this job calls.
+func (j *githubJob) inputs(declared, given node) contexts {
+	values := maps.Clone(j.values)
+	maps.DeleteFunc(values, func(name string, _ value) bool { return strings.HasPrefix(name, "inputs.") })
+	for _, e := range declared.entries() {
+		values["inputs."+strings.ToLower(e.key)] = j.values.scalar(e.get("default"), j.scope)
+	}
+	for _, e := range given.entries() {
+		values["inputs."+strings.ToLower(e.key)] = j.values.scalar(e.node, j.scope)
+	}
+	return values
+}
+
+func (j *githubJob) runSteps(steps node) []*Check {
+	var checks []*Check
+	for _, step := range steps.list() {
+		if !j.step(step.location(), j.depth) || !j.values.allows(step.get("if"), j.scope) {
+			continue
+		}
+		s := withEnv(j.named(step.get("name").text()), step.get("env"), j.values)
+		s.source = step.location()
+		if secret := secretOf(step.get("env")); secret != "" {
+			s.testObstacle = cmp.Or(s.testObstacle, "it is given the secret "+secret)
+		}
+		var found []*Check
+		switch run, uses := step.get("run"), step.get("uses"); {
+		case run.exists():
+			found = j.runStep(s, step, run)
+		case uses.exists():
+			found = j.action(s, step, uses.text())
+		default:
+			j.refuse(step.location(), "a step has neither run nor uses")
+		}
+		if j.fill(step.get("continue-on-error")) == "true" {
+			found = withoutChecks(found)
+		}
+		checks = append(checks, found...)
+	}
+	return checks
+}
+
+// secretOf names a secret among a step's variables, other than those that only serve to report.
+func secretOf(env node) string {
+	for _, e := range env.entries() {
+		isForReport := strings.Contains(e.text(), "GITHUB_TOKEN") || strings.Contains(e.key, "COV") || strings.Contains(e.key, "TURBO")
+		if strings.Contains(e.text(), "secrets.") && !isForReport {
+			return e.key
+		}
+	}
+	return ""
+}
+
+func (j *githubJob) runStep(s scope, step, run node) []*Check {
+	setting := func(key string) string {
+		value := step.get(key)
+		for _, outer := range j.settings {
+			if !value.exists() {
+				value = outer.get("defaults", "run", key)
+			}
+		}
+		return j.values.fill(value.text(), s)
+	}
+	s = j.inWorkspace(s, setting("working-directory"))
+	s.source = run.textStart()
+	script := j.values.fill(run.text(), s)
+	if shell, _, _ := strings.Cut(cmp.Or(setting("shell"), "bash"), " "); !isAmong("bash sh", path.Base(shell)) {
+		c := s.check(nil, strings.TrimSpace(script))
+		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "it is a script for "+shell)
+		return []*Check{c}
+	}
+	sh := j.runShell(s, script, nil)
+	if sh.testObstacle != s.testObstacle {
+		j.testObstacle = sh.testObstacle
+	}
+	for name, value := range sh.exported {
+		j.scope = j.withEnv(name, value)
+	}
+	return sh.checks
+}
+
+// inWorkspace moves to a folder that is given from the runner's workspace.
+func (j *githubJob) inWorkspace(s scope, dir string) scope {
+	s = s.in(dir)
+	if rest, inside := strings.CutPrefix(s.dir+"/", j.checkout+"/"); inside && j.checkout != "" {
+		s.dir = path.Clean(rest)
+	}
+	return s
+}

@@ -1,0 +1,159 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"strings"
+)
+
+// action returns the commands of a step that uses an action.
+func (j *githubJob) action(s scope, step node, uses string) []*Check {
+	if strings.HasPrefix(uses, "./") {
+		return j.localAction(s, step, j.inWorkspace(s, uses).dir)
+	}
+	name, ref, _ := strings.Cut(strings.ToLower(uses), "@")
+	with := func(input, fallback string) string {
+		return cmp.Or(strings.TrimSpace(j.values.fill(step.get("with", input).text(), s)), fallback)
+	}
+	switch name {
+	case "actions/checkout":
+		if with("repository", "") == "" {
+			j.checkout = strings.TrimPrefix(path.Clean(with("path", ".")), ".")
+		} else if unknownIn(with("repository", "")) == "" {
+			j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+with("repository", ""))
+		}
+		return nil
+	case "actions/download-artifact":
+		j.obstacle = cmp.Or(j.obstacle, "it needs files from another job")
+		return nil
+	}
+	line, fetch := actionCommand(name, ref, with)
+	if line == "" {
+		return j.foreign(s, uses, "it is an action that only GitHub can run")
+	}
+	checks := j.script(j.inWorkspace(s, with("working-directory", ".")), line)
+	for _, c := range checks {
+		if fetch.Manager != "" {
+			c.Fetch = fetch
+		}
+	}
+	return checks
+}
+
+// actionCommand returns the command that a well-known action runs, and where its program comes from.
+func actionCommand(name, ref string, with func(input, fallback string) string) (line string, fetch Packages) {
+	args := func(input, fallback string) string {
+		return " " + strings.Join(strings.Fields(with(input, fallback)), " ")
+	}
+	version := strings.TrimPrefix(with("version", ""), "latest")
+	switch name {
+	case "golangci/golangci-lint-action":
+		if with("install-only", "") == "true" {
+			return "true", fetch
+		}
+		if with("only-new-issues", "") == "true" {
+			return "golangci-lint run --new-from-rev=" + unknown("the base of the pull request"), fetch
+		}
+		return "golangci-lint run" + args("args", ""), golangciLint(version)
+	case "dominikh/staticcheck-action":
+		return "staticcheck ./...", Packages{"go", []string{"honnef.co/go/tools/cmd/staticcheck@" + cmp.Or(version, "latest")}}
+	case "astral-sh/ruff-action", "chartboost/ruff-action":
+		if version != "" {
+			fetch = pinned("ruff", version)
+		}
+		return "ruff" + args("args", "check") + args("src", ""), fetch
+	case "psf/black":
+		return "black" + args("options", "--check --diff") + args("src", "."), pinned("black", version)
+	case "isort/isort-action":
+		return "isort" + args("configuration", "--check-only --diff") + args("sort-paths", "."), pinned("isort", "")
+	case "jakebailey/pyright-action":
+		return "pyright" + args("extra-args", ""), fetch
+	case "crate-ci/typos":
+		if strings.Count(ref, ".") == 2 {
+			version = ref
+		}
+		return "typos" + option("--config", with("config", "")) + args("files", ""), pinned("typos", version)
+	case "codespell-project/actions-codespell":
+		return "codespell" + option("--skip", with("skip", "")) + option("-L", with("ignore_words_list", "")) +
+			option("-I", with("ignore_words_file", "")) + option("-x", with("exclude_file", "")) +
+			args("path", ""), pinned("codespell", "")
+	case "pre-commit/action", "j178/prek-action", "tox-dev/action-pre-commit-uv":
+		return "pre-commit run" + args("extra_args", "--all-files"), fetch
+	case "hadolint/hadolint-action":
+		return "hadolint" + args("dockerfile", "Dockerfile"), fetch
+	case "raven-actions/actionlint", "docker://rhysd/actionlint:latest":
+		return "actionlint", fetch
+	case "actions-rs/cargo":
+		return "cargo" + args("command", "") + args("args", ""), fetch
+	case "actions-rs/clippy-check", "clechasseur/rs-clippy-check":
+		return "cargo clippy" + args("args", ""), fetch
+	case "actions-rust-lang/rustfmt":
+		return "cargo fmt --all -- --check", fetch
+	case "gradle/gradle-build-action", "burrunan/gradle-cache-action":
+		if with("arguments", "") != "" {
+			return "./gradlew" + args("arguments", ""), fetch
+		}
+	case "borales/actions-yarn":
+		return "yarn" + args("cmd", ""), fetch
+	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":
+		return with("command", ""), fetch
+	case "coactions/setup-xvfb", "gabrielbb/xvfb-action":
+		return with("run", ""), fetch
+	}
+	return "", fetch
+}
+
+func option(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + ShellLine([]string{name, value})
+}
+
+// pinned returns a Python package, at a version or in a range if one is given.
+func pinned(name, version string) Packages {
+	if version = strings.TrimPrefix(version, "v"); version != "" && !strings.ContainsAny(version[:1], "=<>~") {
+		version = "==" + version
+	}
+	return Packages{"pip", []string{name + strings.ReplaceAll(version, " ", "")}}
+}
+
+func golangciLint(version string) Packages {
+	switch {
+	case strings.HasPrefix(version, "v1."):
+		return Packages{"go", []string{"github.com/golangci/golangci-lint/cmd/golangci-lint@" + version}}
+	case strings.HasPrefix(version, "v2."):
+		return Packages{"go", []string{"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@" + version}}
+	}
+	return Packages{}
+}
+
+// foreign names an action or a workflow of another repository, unless its name shows that it is no check.
+func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
+	const noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov coveralls
+		coverage comment label labeler stale assign login auth credentials token metadata changed changes filter notify
+		slack report reporter results summary annotate annotations matcher matchers alls green harden cancel skip
+		automerge merge approve commit pages drafter qemu buildx free init autobuild sccache ccache mise script attest`
+	name, _, _ := strings.Cut(uses, "@")
+	_, repository, _ := strings.Cut(name, "/")
+	if hasAny(splitName(repository), noChecks) || roleOfName(repository) == RolePublish || s.hint == RolePublish {
+		return nil
+	}
+	c := s.check(nil, name)
+	c.Role, c.Obstacle = RoleOther, obstacle
+	return []*Check{c}
+}
+
+func (j *githubJob) localAction(s scope, step node, dir string) []*Check {
+	action := j.yaml(j.first(dir, "action.yml", "action.yaml"))
+	if action.get("runs", "using").text() != "composite" {
+		return j.foreign(s, "./"+dir, "it is an action that only GitHub can run")
+	}
+	inner := githubJob{Reader: j.Reader, scope: s, checkout: j.checkout}
+	inner.values = j.inputs(action.get("inputs"), step.get("with"))
+	inner.values["github.action_path"] = text(path.Join(rootMark, dir))
+	inner.depth++
+	checks := inner.runSteps(action.get("runs", "steps"))
+	j.obstacle = inner.obstacle
+	return checks
+}

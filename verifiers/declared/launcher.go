@@ -1,0 +1,244 @@
+package declared
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A launch is a command with its launchers taken off.
+type launch struct {
+	scope scope
+	// argv lacks only the launchers that set variables or a folder, which are now in scope.
+	argv, tool []string
+	fetch      Packages
+}
+
+// unwrap finds the program that a command is for.
+func unwrap(s scope, argv []string) launch {
+	l := launch{scope: s, argv: argv, tool: slices.Clone(argv)}
+	for len(l.tool) > 0 {
+		l.tool[0] = usualName(l.tool[0])
+		if !l.dropPrefix() && !l.dropRunner() {
+			break
+		}
+	}
+	return l
+}
+
+// usualName returns "python" for ".venv/bin/python3.12", and so on. A script of the project's keeps its path.
+func usualName(program string) string {
+	dir, name := path.Split(program)
+	for _, installed := range []string{"node_modules/.bin/", "vendor/bin/", "env/bin/", "/usr/bin/", "/usr/local/bin/"} {
+		if strings.HasSuffix(dir, installed) {
+			dir = ""
+		}
+	}
+	switch stem := strings.TrimRight(name, "0123456789."); {
+	case name == "gradlew" || name == "mvnw":
+		return strings.TrimSuffix(name, "w")
+	case dir == "/bin/" || strings.HasSuffix(dir, "bin/") && isAmong("rake rspec rubocop rails bundle phpunit", name):
+		return name
+	case dir != "":
+		return program
+	case stem == "python" || stem == "pip":
+		return stem
+	case name == "py.test":
+		return "pytest"
+	case name == "gmake":
+		return "make"
+	}
+	return name
+}
+
+// operands returns what follows the leading options. Those in valued take the next word as their value.
+func operands(args []string, valued string) []string {
+	for len(args) > 0 && (strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+")) {
+		option := args[0]
+		if args = args[1:]; option == "--" {
+			break
+		}
+		if isAmong(valued, option) && len(args) > 0 {
+			args = args[1:]
+		}
+	}
+	return args
+}
+
+// OptionValues returns the values of an option that has any of these names, as in "-e x" and "--env=x".
+func OptionValues(args []string, names ...string) []string {
+	var values []string
+	for i, arg := range args {
+		name, value, joined := strings.Cut(arg, "=")
+		switch {
+		case arg == "--":
+			return values
+		case !slices.Contains(names, name):
+		case joined:
+			values = append(values, value)
+		case i+1 < len(args):
+			values = append(values, args[i+1])
+		}
+	}
+	return values
+}
+
+// dropPrefix takes off a program that only sets the scene, such as env or time.
+func (l *launch) dropPrefix() bool {
+	rest := l.tool[1:]
+	switch l.tool[0] {
+	case "env", "cross-env":
+		for rest = operands(rest, "-u"); len(rest) > 0 && strings.Contains(rest[0], "="); rest = rest[1:] {
+			name, value, _ := strings.Cut(rest[0], "=")
+			l.scope = l.scope.withEnv(name, value)
+		}
+	case "time", "exec", "nice", "retry":
+		rest = operands(rest, "-n")
+	case "timeout":
+		rest = operands(rest, "-s -k")
+		rest = rest[min(1, len(rest)):]
+	case "xvfb-run":
+		rest = operands(rest, "-s -n -e")
+		l.scope.testObstacle = "it needs a display"
+	default:
+		return false
+	}
+	l.argv, l.tool = rest, slices.Clone(rest)
+	return true
+}
+
+const uvValued = `--with --extra --group --only-group --no-group --python -p --package --project --directory --from
+	--with-requirements --with-editable --env-file --resolution --index --spec`
+
+// dropRunner takes off a program that finds a tool and runs it, such as npx.
+func (l *launch) dropRunner() bool {
+	is := func(words ...string) bool {
+		return len(l.tool) > len(words) && slices.Equal(l.tool[:len(words)], words)
+	}
+	var rest []string
+	switch {
+	case is("uvx"), is("uv", "tool", "run"), is("pipx", "run"):
+		return l.dropPythonFetcher()
+	case is("go", "run") && strings.Contains(l.tool[2], "@"):
+		l.fetch = Packages{"go", l.tool[2:3]}
+		rest = append([]string{goProgram(l.tool[2])}, l.tool[3:]...)
+	case is("uv", "run"), is("poetry", "run"), is("pipenv", "run"), is("pdm", "run"), is("rye", "run"):
+		rest = operands(l.tool[2:], uvValued)
+		options := l.tool[:len(l.tool)-len(rest)]
+		for _, dir := range OptionValues(options, "--directory") {
+			l.scope = l.scope.in(dir)
+		}
+		if slices.Contains(options, "-m") && len(rest) > 0 {
+			rest = append([]string{"python", "-m"}, rest...)
+		}
+	case is("npx"), is("bunx"), is("pnpx"):
+		rest = l.fetchedByNode(l.tool[1:])
+	case is("npm", "exec"), is("pnpm", "exec"), is("yarn", "exec"), is("pnpm", "dlx"), is("yarn", "dlx"), is("bun", "x"):
+		rest = l.fetchedByNode(l.tool[2:])
+	case is("bundle", "exec"), is("composer", "exec"):
+		rest = operands(l.tool[2:], "")
+	case is("python"):
+		rest = moduleOf(l.tool[1:], "-W -X")
+	case is("coverage", "run"):
+		rest = moduleOf(l.tool[2:], "--source --rcfile --include --omit --context --data-file")
+	case is("php") && usualName(l.tool[1]) != l.tool[1]:
+		rest = l.tool[1:]
+	case is("gotestsum") && slices.Contains(l.tool, "--") && !slices.Contains(l.tool, "--raw-command"):
+		rest = append([]string{"go", "test"}, l.tool[slices.Index(l.tool, "--")+1:]...)
+	}
+	if len(rest) > 0 {
+		l.tool = slices.Clone(rest)
+	}
+	return len(rest) > 0
+}
+
+// moduleOf returns what follows -m among an interpreter's options, or nil.
+func moduleOf(args []string, valued string) []string {
+	rest := operands(args, valued)
+	isModule := func(option string) bool { return isAmong("-m -Im -um -Bm", option) }
+	if slices.ContainsFunc(args[:len(args)-len(rest)], isModule) {
+		return rest
+	}
+	return nil
+}
+
+func (l *launch) dropPythonFetcher() bool {
+	args := l.tool[1:]
+	if l.tool[0] != "uvx" {
+		args = l.tool[slices.Index(l.tool, "run")+1:]
+	}
+	rest := operands(args, uvValued)
+	if len(rest) == 0 {
+		return false
+	}
+	options := args[:len(args)-len(rest)]
+	names := OptionValues(options, "--from", "--spec")
+	if names == nil {
+		names = []string{strings.Replace(strings.TrimSuffix(rest[0], "@latest"), "@", "==", 1)}
+	}
+	l.fetch = Packages{"pip", append(names, OptionValues(options, "--with")...)}
+	l.tool = append([]string{RequirementName(rest[0])}, rest[1:]...)
+	return true
+}
+
+// fetchedByNode returns the command that npx runs. One that has a version is fetched apart from the project.
+func (l *launch) fetchedByNode(args []string) []string {
+	rest := slices.Clone(operands(args, "-p --package"))
+	if len(rest) == 0 {
+		return nil
+	}
+	if at := strings.LastIndex(rest[0], "@"); at > 0 {
+		l.fetch = Packages{"npm", []string{rest[0]}}
+		rest[0] = rest[0][:at]
+	}
+	if strings.HasPrefix(rest[0], "@") {
+		rest[0] = path.Base(rest[0])
+	}
+	return rest
+}
+
+// RequirementName returns "ruff" for "Ruff==0.8.4", and for any other way to ask pip for it.
+func RequirementName(requirement string) string {
+	if end := strings.IndexAny(requirement, "=<>~![;@ #"); end >= 0 {
+		requirement = requirement[:end]
+	}
+	return strings.ReplaceAll(strings.ToLower(requirement), "_", "-")
+}
+
+// goProgram returns the name of the program that a Go package builds.
+func goProgram(pkg string) string {
+	pkg, _, _ = strings.Cut(pkg, "@")
+	if name := path.Base(pkg); strings.TrimRight(name, "0123456789") != "v" {
+		return name
+	}
+	return path.Base(path.Dir(pkg))
+}
+
+// standaloneLinters are the Python tools that need none of the project's dependencies.
+const standaloneLinters = `ruff black isort flake8 pyflakes pycodestyle pydocstyle codespell yamllint bandit
+	cpplint clang-format typos zizmor`
+
+// provider returns the packages of an install command, if they are what provides a linter.
+func provider(install *Check, program string) Packages {
+	isOption := func(arg string) bool { return strings.HasPrefix(arg, "-") }
+	isGlobal := slices.Contains(install.Tool, "-g") || slices.Contains(install.Tool, "--global")
+	names := install.Tool[slices.IndexFunc(install.Tool, func(word string) bool { return word == "install" || word == "i" })+1:]
+	var p Packages
+	for _, name := range slices.DeleteFunc(slices.Clone(names), isOption) {
+		switch {
+		case install.Is("go", "install") && strings.Contains(name, "@") && goProgram(name) == program:
+			return Packages{"go", []string{name}}
+		case install.Is("npm") && isGlobal && strings.HasPrefix(path.Base(name), program):
+			return Packages{"npm", []string{name}}
+		case install.Is("pip") || install.Is("pipx") || install.Is("uv"):
+			// Plugins have names like flake8-bugbear.
+			if isAmong(standaloneLinters, program) && strings.Contains(name, program) && !strings.Contains(name, ".txt") {
+				p = Packages{"pip", append(p.Names, name)}
+			}
+		}
+	}
+	if !slices.ContainsFunc(p.Names, func(name string) bool { return RequirementName(name) == program }) {
+		return Packages{}
+	}
+	return p
+}

@@ -1,0 +1,322 @@
+package declared
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/result"
+)
+
+// A makefile is what one run of make knows, once it has read its files.
+type makefile struct {
+	*Reader
+	scope
+	variables map[string]makeVariable
+	// overridden names the variables that the command line sets.
+	overridden, exported map[string]bool
+	rules                map[string]*makeRule
+	defaultGoal          string
+	// partial says that it includes a file that is not in the project.
+	partial bool
+	done    map[string]bool
+}
+
+// A makeVariable is expanded at each use, unless it was set with :=.
+type makeVariable struct {
+	text     string
+	expanded bool
+}
+
+type makeRule struct {
+	prerequisites []string
+	// assignments are those that hold for this target alone.
+	assignments []string
+	recipe      []makeLine
+}
+
+type makeLine struct {
+	text string
+	at   result.Location
+}
+
+// make follows the goals of a make command through their prerequisites and recipes.
+func (r *Reader) make(s scope, c *Check, args []string) bool {
+	for _, dir := range OptionValues(args, "-C", "--directory") {
+		s = s.in(dir)
+	}
+	m := &makefile{
+		Reader: r, scope: s, variables: map[string]makeVariable{}, rules: map[string]*makeRule{},
+		overridden: map[string]bool{}, exported: map[string]bool{}, done: map[string]bool{},
+	}
+	var goals []string
+	const valued = "-C -f --file --directory -I"
+	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
+		if name, value, assigns := strings.Cut(args[0], "="); assigns {
+			m.variables[name], m.overridden[name], m.exported[name] = makeVariable{text: value}, true, true
+		} else if strings.Trim(args[0], "0123456789") != "" { // not the count after -j
+			goals = append(goals, args[0])
+		}
+	}
+	if slices.ContainsFunc(goals, func(goal string) bool { return roleOfName(goal) == RolePublish || goal == "install" }) &&
+		len(goals) == 1 {
+		c.Role = roleOfName(goals[0])
+		return true
+	}
+	name := r.first(s.dir, append(OptionValues(c.Tool, "-f", "--file"), "GNUmakefile", "makefile", "Makefile")...)
+	if name == "" { // An earlier command writes it.
+		c.Role, c.Partial = cmp.Or(roleOfName(strings.Replace(strings.Join(goals, " "), "check", "test", 1)), RoleBuild), true
+		return true
+	}
+	m.parse(name, s.depth+1)
+	if goals == nil {
+		goals = []string{cmp.Or(m.expand("$(.DEFAULT_GOAL)", 0), m.defaultGoal)}
+	}
+	for _, goal := range goals {
+		c.Calls = append(c.Calls, m.target(s, goal)...)
+	}
+	if c.Partial = m.partial; c.Partial {
+		c.Role = cmp.Or(roleOfName(goals[0]), RoleBuild)
+	}
+	return true
+}
+
+// target returns the commands that bring a target up to date.
+func (m *makefile) target(s scope, name string) []*Check {
+	rule := m.rules[name]
+	isSource := m.has(s.resolve(name)) && (rule == nil || !slices.Contains(m.prerequisites(".PHONY"), name))
+	if m.done[name] || isSource || !m.step(s.source, s.depth) {
+		return nil
+	}
+	if m.done[name] = true; rule == nil {
+		m.partial = true // A pattern rule may make it.
+		return nil
+	}
+	s = s.named(name)
+	s.depth++
+	if rule.assignments != nil {
+		defer func(outer map[string]makeVariable) { m.variables = outer }(maps.Clone(m.variables))
+		for _, assignment := range rule.assignments {
+			m.assign(assignment)
+		}
+	}
+	var checks []*Check
+	for _, prerequisite := range rule.prerequisites {
+		checks = append(checks, m.target(s, prerequisite)...)
+	}
+	m.variables["@"] = makeVariable{name, true}
+	m.variables["^"] = makeVariable{strings.Join(rule.prerequisites, " "), true}
+	m.variables["<"] = makeVariable{append(rule.prerequisites, "")[0], true}
+	return append(checks, m.recipe(s, rule.recipe)...)
+}
+
+func (m *makefile) prerequisites(target string) []string {
+	if rule := m.rules[target]; rule != nil {
+		return rule.prerequisites
+	}
+	return nil
+}
+
+func (m *makefile) recipe(s scope, lines []makeLine) []*Check {
+	for name := range m.variables {
+		if m.exported[name] || m.rules[".EXPORT_ALL_VARIABLES"] != nil {
+			s = s.withEnv(name, m.expand("$("+name+")", 0))
+		}
+	}
+	var scripts []makeLine
+	for _, line := range lines {
+		line.text = m.expand(line.text, 0)
+		if m.rules[".ONESHELL"] != nil && scripts != nil {
+			scripts[0].text += "\n" + strings.TrimLeft(line.text, "@+- \t")
+		} else {
+			scripts = append(scripts, line)
+		}
+	}
+	var checks []*Check
+	for _, line := range scripts {
+		s.source = line.at
+		checks = append(checks, m.recipeLine(s, strings.ReplaceAll(strings.ReplaceAll(line.text, "\n\t", "\n"), "\n@", "\n"))...)
+	}
+	return checks
+}
+
+// recipeLine reads a line of make or just, in which a leading @ hides the command and a leading - ignores its failure.
+func (r *Reader) recipeLine(s scope, line string) []*Check {
+	script := strings.TrimLeft(line, "@+- \t")
+	checks := r.script(s, script)
+	if strings.Contains(line[:len(line)-len(script)], "-") {
+		return withoutChecks(checks)
+	}
+	return checks
+}
+
+// logicalLines joins the lines that end in a backslash to the next, and keeps the backslashes.
+func logicalLines(name, text string) []makeLine {
+	var lines []makeLine
+	number, continued := 0, false
+	for line := range strings.SplitSeq(text, "\n") {
+		if number++; continued {
+			lines[len(lines)-1].text += "\n" + line
+		} else {
+			lines = append(lines, makeLine{line, result.Location{Path: name, Line: number}})
+		}
+		continued = strings.HasSuffix(line, `\`) && len(lines[len(lines)-1].text) < maxValueBytes
+	}
+	return lines
+}
+
+func (m *makefile) parse(name string, depth int) {
+	var (
+		conditions makeConditions
+		open       []*makeRule
+	)
+	for lines := logicalLines(name, m.text(name)); len(lines) > 0 && m.step(lines[0].at, depth); lines = lines[1:] {
+		line := lines[0]
+		if recipe, ok := strings.CutPrefix(line.text, "\t"); ok && open != nil {
+			for _, rule := range open {
+				if conditions.hold() {
+					rule.recipe = append(rule.recipe, makeLine{recipe, line.at})
+				}
+			}
+			continue
+		}
+		statement := strings.TrimSpace(withoutComment(strings.ReplaceAll(line.text, "\\\n", " ")))
+		keyword, rest := cutWord(statement)
+		switch {
+		case keyword == "define":
+			lines = m.define(rest, lines, conditions.hold())
+		case conditions.follow(m, statement), !conditions.hold(), statement == "":
+		case isAmong("include -include sinclude", keyword):
+			m.include(rest, keyword == "include", depth)
+		case m.assign(statement):
+			open = nil
+		default:
+			open = m.rule(makeLine{statement, line.at})
+		}
+	}
+}
+
+func withoutComment(line string) string {
+	for i := range len(line) {
+		if line[i] == '#' && (i == 0 || line[i-1] != '\\') {
+			return line[:i]
+		}
+	}
+	return line
+}
+
+func cutWord(text string) (word, rest string) {
+	if i := strings.IndexAny(text, " \t("); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
+	}
+	return text, ""
+}
+
+// define reads a variable of several lines, and returns the lines from its last.
+func (m *makefile) define(header string, lines []makeLine, applies bool) []makeLine {
+	var body []string
+	for len(lines) > 1 {
+		if lines = lines[1:]; strings.TrimSpace(lines[0].text) == "endef" {
+			break
+		}
+		body = append(body, lines[0].text)
+	}
+	if applies {
+		m.variables[strings.TrimRight(header, " :=")] = makeVariable{text: strings.Join(body, "\n")}
+	}
+	return lines
+}
+
+func (m *makefile) include(names string, required bool, depth int) {
+	for name := range strings.FieldsSeq(m.expand(names, 0)) {
+		if name = m.resolve(name); m.has(name) && !strings.HasPrefix(path.Base(name), ".env") {
+			m.parse(name, depth+1)
+		} else if required {
+			m.partial = true
+		}
+	}
+}
+
+// indexOutside returns the index of the first of some characters that is in no $(...), or -1.
+func indexOutside(text, characters string) int {
+	depth := 0
+	for i := range len(text) {
+		switch {
+		case depth == 0 && strings.IndexByte(characters, text[i]) >= 0:
+			return i
+		case text[i] == '(' || text[i] == '{':
+			depth++
+		case text[i] == ')' || text[i] == '}':
+			depth--
+		}
+	}
+	return -1
+}
+
+// assign follows a statement that sets or exports a variable, or reports that it is none.
+func (m *makefile) assign(statement string) bool {
+	statement, export := strings.CutPrefix(strings.TrimPrefix(statement, "override "), "export ")
+	i := indexOutside(statement, "=")
+	if i < 0 {
+		for name := range strings.FieldsSeq(statement) {
+			m.exported[name] = m.exported[name] || export
+		}
+		return export
+	}
+	left := strings.TrimRight(statement[:i], ":?+!")
+	if indexOutside(left, ":") >= 0 {
+		return false
+	}
+	name, operator, text := strings.TrimSpace(m.expand(left, 0)), statement[len(left):i], strings.TrimSpace(statement[i+1:])
+	m.exported[name] = m.exported[name] || export
+	old, isSet := m.variable(name)
+	switch {
+	case m.overridden[name], operator == "?" && isSet:
+	case operator == "!":
+		m.variables[name] = makeVariable{text: "$(shell " + text + ")"}
+	case operator == "+" && old.expanded:
+		m.variables[name] = makeVariable{strings.TrimSpace(old.text + " " + m.expand(text, 0)), true}
+	case operator == "+":
+		m.variables[name] = makeVariable{text: strings.TrimSpace(old.text + " " + text)}
+	case strings.HasPrefix(operator, ":"):
+		m.variables[name] = makeVariable{m.expand(text, 0), true}
+	default:
+		m.variables[name] = makeVariable{text: text}
+	}
+	return true
+}
+
+// rule reads the first line of a rule, and returns the targets that its recipe is for.
+func (m *makefile) rule(line makeLine) []*makeRule {
+	colon := indexOutside(line.text, ":")
+	if colon < 0 {
+		m.partial = m.partial || strings.Contains(line.text, "eval")
+		return nil
+	}
+	right, recipe := strings.TrimPrefix(line.text[colon+1:], ":"), ""
+	if i := indexOutside(right, ";"); i >= 0 {
+		right, recipe = right[:i], right[i+1:]
+	}
+	rules := []*makeRule{}
+	for target := range strings.FieldsSeq(m.expand(line.text[:colon], 0)) {
+		if m.rules[target] == nil {
+			m.rules[target] = &makeRule{}
+		}
+		rule := m.rules[target]
+		rules = append(rules, rule)
+		if indexOutside(right, "=") >= 0 {
+			rule.assignments = append(rule.assignments, strings.TrimSpace(right))
+			continue
+		}
+		rule.prerequisites = append(rule.prerequisites, strings.Fields(strings.ReplaceAll(m.expand(right, 0), "|", " "))...)
+		if recipe != "" {
+			rule.recipe = append(rule.recipe, makeLine{recipe, line.at})
+		}
+		if m.defaultGoal == "" && !strings.HasPrefix(target, ".") && !strings.Contains(target, "%") {
+			m.defaultGoal = target
+		}
+	}
+	return rules
+}

@@ -1,0 +1,120 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A noxSession is a function of a noxfile.
+type noxSession struct {
+	name, body string
+	line       int
+	isDefault  bool
+}
+
+// nox follows the sessions that a nox command runs, as far as their calls have plain strings for arguments.
+func (r *Reader) nox(s scope, c *Check, args []string) bool {
+	file := r.nearest(s.dir, "noxfile.py")
+	text := r.text(file)
+	var asked []string
+	if i := slices.IndexFunc(args, func(arg string) bool { return isAmong("-s -e --session --sessions", arg) }); i >= 0 {
+		for _, arg := range args[i+1:] {
+			if strings.HasPrefix(arg, "-") {
+				break
+			}
+			asked = append(asked, arg)
+		}
+	}
+	asked = append(asked, strings.Fields(s.env["NOXSESSION"])...)
+	if listed := regexp.MustCompile(`options\.sessions\s*=\s*[\[(]([^\])]*)`).FindStringSubmatch(text); asked == nil && listed != nil {
+		asked = pythonStrings(listed[1], text)
+	}
+	s.dir = path.Dir(file)
+	for _, session := range noxSessions(text) {
+		isAsked := func(name string) bool {
+			version, found := strings.CutPrefix(name, session.name)
+			return found && (version == "" || version[0] == '(' || strings.Trim(version, "-0123456789.") == "")
+		}
+		if asked == nil && session.isDefault || slices.ContainsFunc(asked, isAsked) {
+			inner := s.task(session.name, file, session.line)
+			inner.job += " nox " + session.name
+			c.Calls = append(c.Calls, r.noxSession(inner, session.body, text)...)
+		}
+	}
+	if c.Calls == nil {
+		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "verify cannot work out its commands")
+	}
+	return true
+}
+
+func noxSessions(text string) []noxSession {
+	var sessions []noxSession
+	pattern := regexp.MustCompile(`(?m)^@(?:nox\.)?session\b((?s:.*?))^def (\w+)\(.*\n((?:[ \t)].*\n?|\n)*)`)
+	renamed := regexp.MustCompile(`name=["']([^"']+)`)
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		options := text[at[2]:at[3]]
+		session := noxSession{
+			name: text[at[4]:at[5]], body: text[at[6]:at[7]], line: 1 + strings.Count(text[:at[6]], "\n"),
+			isDefault: !strings.Contains(options, "default=False"),
+		}
+		if match := renamed.FindStringSubmatch(options); match != nil {
+			session.name = match[1]
+		}
+		sessions = append(sessions, session)
+	}
+	return sessions
+}
+
+func (r *Reader) noxSession(s scope, body, module string) []*Check {
+	env := pythonEnvironment{skipsProject: true}
+	var commands []*Check
+	for _, at := range regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run)\(`).FindAllStringSubmatchIndex(body, -1) {
+		rest := body[at[1]:]
+		args := pythonStrings(rest[:max(0, indexOutside(rest, ")"))], body+module)
+		inner := s.at(s.source.Line + strings.Count(body[:at[0]], "\n"))
+		switch isNested := at[3]-at[2] > len("    "); {
+		case body[at[4]:at[5]] == "install":
+			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool { return arg == unreadMark })...)
+			continue
+		case isNested:
+			inner.obstacle = cmp.Or(inner.obstacle, "noxfile.py runs it under a condition that verify cannot work out")
+		}
+		if c := r.command(inner, args); c != nil {
+			commands = append(commands, c)
+		}
+	}
+	if commands == nil {
+		return nil
+	}
+	return env.provide(s, commands)
+}
+
+// pythonStrings returns the positional arguments of a call. It knows string literals, and names
+// that the source gives a string or a list of them.
+func pythonStrings(arguments, source string) []string {
+	var values []string
+	argument := regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\([^)]*\)|\[[^\]]*\]|\{[^}]*\}|[^,])+`)
+	for _, arg := range argument.FindAllString(regexp.MustCompile(`(?m)(^|\s)#.*`).ReplaceAllString(arguments, ""), -1) {
+		arg = strings.TrimSpace(arg)
+		name := strings.TrimPrefix(arg, "*")
+		keyword, _, _ := strings.Cut(arg, "=")
+		switch inner := strings.Trim(arg, `"'`); {
+		case arg == "", name == "session.posargs", keyword != arg && isIdentifier(keyword):
+		case len(inner) == len(arg)-2:
+			values = append(values, inner)
+		case isIdentifier(name):
+			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = (?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*))`)
+			if match := definition.FindStringSubmatch(source); match != nil {
+				values = append(values, pythonStrings(match[1]+match[2], "")...)
+			} else {
+				values = append(values, unreadMark)
+			}
+		default:
+			values = append(values, unreadMark)
+		}
+	}
+	return values
+}

@@ -1,0 +1,222 @@
+package declared
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.com/verify/result"
+)
+
+// A table is a value in a TOML file, where the same key may hold a string, a list or a table.
+type table struct{ value any }
+
+func (r *Reader) toml(name string) table {
+	var root map[string]any
+	if err := toml.Unmarshal([]byte(r.text(name)), &root); err != nil {
+		at := result.Location{Path: name, Line: 1}
+		if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+			at.Line, _ = decodeErr.Position()
+		}
+		r.refuse(at, "it is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: "))
+		return table{}
+	}
+	return table{root}
+}
+
+func (t table) get(keys ...string) table {
+	for _, key := range keys {
+		entries, _ := t.value.(map[string]any)
+		t = table{entries[key]}
+	}
+	return t
+}
+
+func (t table) keys() []string {
+	entries, _ := t.value.(map[string]any)
+	return slices.Sorted(maps.Keys(entries))
+}
+
+func (t table) text() string {
+	text, _ := t.value.(string)
+	return text
+}
+
+// list returns the items of an array. Any other value is a list of one.
+func (t table) list() []table {
+	items, isList := t.value.([]any)
+	if !isList && t.value != nil {
+		return []table{t}
+	}
+	var list []table
+	for _, item := range items {
+		list = append(list, table{item})
+	}
+	return list
+}
+
+func (t table) texts() []string {
+	var texts []string
+	for _, item := range t.list() {
+		if item.text() != "" {
+			texts = append(texts, item.text())
+		}
+	}
+	return texts
+}
+
+// lineOf returns the first line of a text that holds a phrase, or 1.
+func lineOf(text, phrase string) int {
+	return 1 + strings.Count(text[:max(0, strings.Index(text, phrase))], "\n")
+}
+
+// A pythonEnvironment is what tox, nox or Hatch would install before it runs commands.
+type pythonEnvironment struct {
+	// requirements are arguments of pip install.
+	requirements, extras, groups []string
+	skipsProject                 bool
+}
+
+// provide returns the commands, after one that installs what they need. Where that is
+// only tools, each command fetches them itself and so stays apart from the project's packages.
+func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
+	isPlain := !slices.ContainsFunc(e.requirements, func(arg string) bool { return strings.ContainsAny(arg[:min(1, len(arg))], "-.") })
+	runsTests := slices.ContainsFunc(commands, func(c *Check) bool { return c.Role == RoleTest })
+	argv := append([]string{"pip", "install"}, e.requirements...)
+	switch {
+	case e.skipsProject && isPlain && e.groups == nil && e.requirements != nil && !runsTests:
+		for _, c := range commands {
+			if c.Fetch.Manager == "" {
+				c.Fetch = Packages{"pip", e.requirements}
+			}
+		}
+	case e.extras != nil:
+		argv = append(argv, ".["+strings.Join(e.extras, ",")+"]")
+	case !e.skipsProject:
+		argv = append(argv, ".")
+	}
+	for _, group := range e.groups {
+		argv = append(argv, "--group", group)
+	}
+	install := s.check(argv, "")
+	install.Tool, install.Role = install.Argv, RoleInstall
+	return append([]*Check{install}, commands...)
+}
+
+// hatch follows "hatch run [ENV:]SCRIPT" and "hatch test".
+func (r *Reader) hatch(s scope, c *Check, args []string) bool {
+	file := r.nearest(s.dir, "hatch.toml", "pyproject.toml")
+	root := r.toml(file)
+	envs := root.get("envs")
+	if envs.value == nil {
+		envs = root.get("tool", "hatch", "envs")
+	}
+	name := cmp.Or(append(OptionValues(args, "-e", "--env"), "default")...)
+	var call []string
+	switch args = operands(args, "-e --env"); {
+	case len(args) > 1 && args[0] == "run":
+		if call = slices.Clone(operands(args[1:], "")); len(call) == 0 {
+			return false
+		}
+		if env, script, found := strings.Cut(call[0], ":"); found {
+			name, call[0] = env, script
+		}
+	case len(args) > 0 && args[0] == "test":
+		name, call = "hatch-test", []string{"pytest"}
+	default:
+		return false
+	}
+	name, _, _ = strings.Cut(name, ".") // a row of the environment's matrix
+	setting := func(keys ...string) table {
+		own := envs.get(name)
+		if value := own.get(keys...); value.value != nil || name == "hatch-test" || own.get("detached").value == true {
+			return value
+		}
+		return envs.get(cmp.Or(own.get("template").text(), "default")).get(keys...)
+	}
+	s.job += " hatch " + name
+	for _, variable := range setting("env-vars").keys() {
+		s = s.withEnv(variable, setting("env-vars", variable).text())
+	}
+	env := pythonEnvironment{
+		requirements: append(setting("dependencies").texts(), setting("extra-dependencies").texts()...),
+		extras:       setting("features").texts(), groups: setting("dependency-groups").texts(),
+		skipsProject: setting("detached").value == true || setting("skip-install").value == true,
+	}
+	if name == "hatch-test" {
+		env.requirements = append(env.requirements, "pytest", "pytest-mock")
+	}
+	scripts := func(name string) []string { return setting("scripts", name).texts() }
+	c.Calls = env.provide(s, r.hatchScript(s, file, scripts, ShellLine(call), nil))
+	return true
+}
+
+// hatchScript reads a line whose first word may be another script. Those in open are being read already.
+func (r *Reader) hatchScript(s scope, file string, scripts func(string) []string, line string, open []string) []*Check {
+	name, args := cutWord(line)
+	if scripts(name) == nil || slices.Contains(open, name) {
+		return r.recipeLine(s, line)
+	}
+	var checks []*Check
+	s = s.task(name, file, lineOf(r.text(file), "\n"+name+" =")+1)
+	for _, inner := range scripts(name) {
+		inner = substitute(inner, func(field, fallback string) string {
+			switch field {
+			case "args":
+				return cmp.Or(args, fallback)
+			case "root":
+				return s.absolute()
+			}
+			return unreadMark
+		})
+		if r.step(s.source, s.depth) {
+			checks = append(checks, r.hatchScript(s, file, scripts, inner, append(open, name))...)
+		}
+	}
+	return checks
+}
+
+// substitute replaces each {field:default} of tox and Hatch, the innermost first.
+func substitute(text string, value func(field, rest string) string) string {
+	for range 100 {
+		end := strings.Index(text, "}")
+		start := strings.LastIndex(text[:max(0, end)], "{")
+		if start < 0 || len(text) > maxValueBytes {
+			break
+		}
+		field, rest, _ := strings.Cut(text[start+1:end], ":")
+		text = text[:start] + value(field, rest) + text[end+1:]
+	}
+	return text
+}
+
+// pyprojectTask follows a task of Poe the Poet or a script of PDM.
+func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
+	file := r.nearest(s.dir, "pyproject.toml")
+	tasks := r.toml(file).get("tool", "pdm", "scripts")
+	runner := "pdm run "
+	if c.Tool[0] == "poe" {
+		tasks, runner = r.toml(file).get("tool", "poe", "tasks"), "poe "
+	}
+	if call = operands(call, ""); len(call) == 0 || tasks.get(call[0]).value == nil {
+		return false
+	}
+	task := tasks.get(call[0])
+	s = s.task(call[0], file, lineOf(r.text(file), "\n"+call[0]+" =")+1)
+	steps := slices.Concat(task.get("deps").list(), task.get("sequence").list(), task.get("composite").list())
+	if _, isList := task.value.([]any); isList {
+		steps = task.list()
+	}
+	for _, step := range steps {
+		line := cmp.Or(step.get("cmd").text(), step.get("shell").text(), runner+cmp.Or(step.text(), step.get("ref").text()))
+		c.Calls = append(c.Calls, r.script(s, line)...)
+	}
+	if line := cmp.Or(task.text(), strings.Join(task.get("cmd").texts(), " "), task.get("shell").text()); line != "" {
+		c.Calls = append(c.Calls, r.script(s, strings.TrimSpace(line)+" "+ShellLine(call[1:]))...)
+	}
+	return c.Calls != nil
+}

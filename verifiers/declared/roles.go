@@ -1,0 +1,254 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The tables here list commands by their first words, joined with "+".
+const (
+	printers = `echo printf ls cat pwd env printenv which type command whoami id uname date sleep true : set shopt
+		export unset alias hash df du free nproc lscpu tree head tail wc sort uniq cut tr tee basename dirname realpath
+		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
+		source . eval find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
+		codecov coveralls goveralls coverage+xml coverage+html coverage+combine coverage+erase coverage+lcov
+		coverage+json go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
+		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
+		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
+		composer+show lcov genhtml gcovr gcov nyc+report c8+report husky docker+ps docker+logs docker+images`
+	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv conda
+		mamba micromamba mise asdf pip pipx gem pecl ensurepip venv virtualenv uv+sync uv+pip uv+venv uv+python uv+tool
+		uv+add uv+export uv+lock poetry+install poetry+sync poetry+self poetry+add poetry+lock poetry+export pipenv+install
+		pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update npm+rebuild npm+link
+		yarn+install yarn+add yarn+set pnpm+install pnpm+i pnpm+add pnpm+fetch bun+install bun+i bun+ci bun+add go+get
+		go+install go+mod+download go+mod+tidy go+mod+vendor cargo+install cargo+binstall cargo+fetch cargo+update
+		bundle+install bundle+update composer+install composer+update composer+require composer+global composer+remove
+		composer+self-update playwright+install playwright+install-deps cypress+install git+clone git+fetch git+submodule
+		git+lfs git+pull docker+pull docker+compose+up docker+compose+down docker-compose+up docker-compose+down service
+		systemctl mix+deps.get dotnet+restore pre-commit+install lerna+bootstrap`
+	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
+		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
+		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version
+		lerna+publish pkg-pr-new np aws gcloud gsutil az kubectl helm+push helm+install helm+upgrade terraform+apply
+		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
+		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic sonar-scanner`
+	preparers = `mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate prisma+generate
+		svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
+	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
+		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin`
+	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check phpstan
+		psalm srb steep`
+	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
+		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
+		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
+		cpplint deptry zizmor composer+validate`
+	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt cargo+fmt
+		rustfmt clang-format shfmt php-cs-fixer pint`
+	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf ./configure ./autogen.sh
+		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc parcel
+		sphinx-build sphinx mkdocs typedoc`
+	assertions = `test [ grep egrep diff cmp false git+grep coverage+report`
+
+	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
+		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
+		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
+		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked`
+	needBrowser = `playwright cypress karma wdio web-test-runner wtr testcafe`
+	needDocker  = `docker docker-compose podman`
+)
+
+// matchLength returns how many leading words of a command a table lists, or 0.
+func matchLength(table string, tool []string) int {
+	for n := min(3, len(tool)); n > 0; n-- {
+		if isAmong(table, strings.Join(tool[:n], "+")) {
+			return n
+		}
+	}
+	return 0
+}
+
+func hasAny(args []string, words string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return isAmong(words, name)
+	})
+}
+
+func asksForHelp(tool []string) bool {
+	return len(tool) == 2 && isAmong("--version -version -V version --help", tool[1]) ||
+		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn", tool[0])
+}
+
+// publishes reports whether a command is known to send something out, or has a task whose name says so.
+func publishes(tool []string) bool {
+	if matchLength(publishers, tool) > 0 || tool[0] == "docker" && hasAny(tool, "--push") {
+		return true
+	}
+	if matchLength(printers+" "+assertions+" "+preparers+" "+installers, tool) > 0 {
+		return false
+	}
+	names := []string{path.Base(tool[0])}
+	rest := operands(tool[1:], "")
+	switch {
+	case isAmong("mvn gradle rake", tool[0]):
+		names = slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	case isInterpreter(tool[0]) && len(rest) > 0:
+		names = []string{rest[0], rest[min(1, len(rest)-1)]}
+	case len(tool) > 1 && isAmong("deploy publish release upload push", tool[1]):
+		return true
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return roleOfName(name) == RolePublish })
+}
+
+func isInterpreter(program string) bool {
+	return isAmong("sh bash python node tsx ts-node bun deno ruby php perl", program)
+}
+
+func startsService(tool []string) bool {
+	return len(tool) > 0 && matchLength(needDocker+" service systemctl sudo", tool) > 0 && hasAny(tool, "up start -d --detach")
+}
+
+// classify gives its role to a command that calls no other, and reports whether it does more than print.
+func classify(s scope, c *Check) bool {
+	tool := slices.DeleteFunc(slices.Clone(c.Tool), func(word string) bool { return strings.HasPrefix(word, "+") })
+	if len(tool) == 0 {
+		return false
+	}
+	role, obstacle, known := lookUp(tool)
+	switch {
+	case known:
+	case len(tool) == 1 && isAmong("yarn bundle", tool[0]), tool[0] == "yarn" && operands(tool[1:], "--cwd") == nil:
+		role = RoleInstall
+	default:
+		if role = cmp.Or(roleOfWords(tool), s.hint); role == "" {
+			role, obstacle = RoleOther, "verify cannot tell whether it is a check"
+		}
+	}
+	if role == RoleFormat && rewrites(tool) {
+		role, c.Edits = RolePrepare, true // By itself it fails nothing.
+	}
+	c.Edits = c.Edits || role == RoleLint && hasAny(tool, "--fix --write --apply --autocorrect")
+	c.Role, c.Obstacle = role, cmp.Or(c.Obstacle, obstacle)
+	if role.IsCheck() && hasAny(tool[1:], "bench -bench linkcheck") {
+		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
+	}
+	return role != ""
+}
+
+// lookUp finds a command in the tables. The longest match wins, and then the first.
+func lookUp(tool []string) (role Role, obstacle string, known bool) {
+	switch {
+	case tool[0] == "git" && hasAny(tool, "diff diff-index diff-files status"):
+		if hasAny(tool, "--exit-code --quiet --porcelain -s --short") {
+			return RoleUnchanged, "", true
+		}
+	case tool[0] == "node" && hasAny(tool, "--test"):
+		return RoleTest, "", true
+	case tool[0] == "node" && hasAny(tool[:min(2, len(tool))], "--check -c"), slices.Equal(tool[:min(2, len(tool))], []string{"php", "-l"}):
+		return RoleLint, "", true
+	case tool[0] == "sed" && slices.ContainsFunc(tool, func(arg string) bool { return strings.HasPrefix(arg, "-i") }):
+		return RolePrepare, "it edits files for CI's sake", true
+	case isAmong("mvn gradle", tool[0]) && hasAny(tool, "test verify check build package install"):
+		return RoleTest, "", true
+	case isAmong("find xargs", tool[0]) && (tool[0] == "xargs" || hasAny(tool, "-exec")):
+		if inner := operands(tool[max(0, slices.Index(tool, "-exec"))+1:], "-n -P -I -L"); len(inner) > 0 {
+			return lookUp(inner)
+		}
+	}
+	longest := 0
+	for _, row := range []struct {
+		table    string
+		role     Role
+		obstacle string
+	}{
+		{needNetwork, RoleOther, "it needs the network"}, {needBrowser, RoleTest, "it needs a browser"},
+		{needDocker, RoleBuild, "it needs Docker"}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
+		{testers, RoleTest, ""}, {typeCheckers, RoleTypes, ""}, {formatters, RoleFormat, ""}, {linters, RoleLint, ""},
+		{builders, RoleBuild, ""}, {assertions, RoleOther, ""}, {printers, "", ""},
+	} {
+		if n := matchLength(row.table, tool); n > longest {
+			longest, role, obstacle = n, row.role, row.obstacle
+		}
+	}
+	return role, obstacle, longest > 0
+}
+
+// rewrites reports whether a formatter edits files, as against listing those that it would.
+func rewrites(tool []string) bool {
+	if hasAny(tool, "--check --check-only --diff --dry-run --test --list-different check -c") {
+		return false
+	}
+	onlyWhenAsked := "prettier biome gofmt gofumpt goimports clang-format shfmt yapf"
+	return hasAny(tool, "-w --write -i --in-place") || !isAmong(onlyWhenAsked, tool[0]) && matchLength(formatters, tool) > 0
+}
+
+// roleOfWords guesses from a program's name and its first operands, as in "mix test" and "python ci/lint.py".
+func roleOfWords(tool []string) Role {
+	words := []string{tool[0]}
+	if rest := operands(tool[1:], ""); len(rest) > 0 && !hasAny(tool[1:2], "-c -e") {
+		words = append(words, rest[:min(2, len(rest))]...)
+	}
+	for i, word := range words {
+		if role := roleOfName(path.Base(word)); role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install") {
+			return role
+		}
+	}
+	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest {
+		return RoleTest
+	}
+	return ""
+}
+
+// roleOfName guesses what a step, task or script is for, or returns "".
+func roleOfName(name string) Role {
+	words := splitName(name)
+	has := func(known string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return isAmong(known, word) })
+	}
+	const (
+		tests  = "test tests testing spec specs unittest unittests runtests e2e"
+		checks = "check checks verify validate validation"
+		lints  = "lint lints linter linters linting vet analyse analyze"
+	)
+	sendsOut := has("deploy deployment publish upload push") || has("release") && !has("build")
+	switch {
+	case sendsOut && !has(tests+" "+checks+" "+lints):
+		return RolePublish
+	case sendsOut:
+		return ""
+	case len(words) > 0 && isAmong("install setup bootstrap download", words[0]) && !has("and py"):
+		return RoleInstall
+	case has("typecheck typechecks types typing"), has("type") && has(checks):
+		return RoleTypes
+	case has(lints):
+		return RoleLint
+	case has("format formatting fmt style"):
+		return RoleFormat
+	case has("build compile bundle") && !has("and"):
+		return RoleBuild
+	case has(tests):
+		return RoleTest
+	case has(checks):
+		return RoleOther
+	case has("generate codegen gen clean"):
+		return RolePrepare
+	}
+	return ""
+}
+
+// splitName returns the lower-case words of "test:unit", "Run tests" or "publishToCentral".
+func splitName(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}

@@ -1,0 +1,164 @@
+package declared
+
+import (
+	"maps"
+	"path"
+	"strings"
+
+	"example.com/verify/result"
+)
+
+// Text may hold these marks until a Check is made of it. They are characters for private use.
+const (
+	// rootMark stands for the absolute path of the project.
+	rootMark = "\ue000"
+	// unknownMark stands on each side of the name of a value that only CI has.
+	unknownMark = "\ue001"
+	// unreadMark stands for a value that a task runner computes and this package cannot.
+	unreadMark = "\ue002"
+)
+
+// unknown returns the text that stands for a value which only CI has. It is one word to a shell.
+func unknown(name string) string {
+	return unknownMark + strings.Join(strings.FieldsFunc(name, needsQuotes), "_") + unknownMark
+}
+
+// unknownIn returns the name of the first value in a text that only CI has, or "".
+func unknownIn(text string) string {
+	_, rest, _ := strings.Cut(text, unknownMark)
+	name, _, _ := strings.Cut(rest, unknownMark)
+	return name
+}
+
+// A scope is what a command inherits from the job, step or task around it.
+type scope struct {
+	dir string
+	// env is shared between scopes, so change it only through withEnv.
+	env    map[string]string
+	source result.Location
+	job    string
+	// hint is the role that the name of the step or task suggests.
+	hint Role
+	// obstacle holds for every command, and testObstacle for tests and unknown scripts.
+	obstacle, testObstacle string
+	depth                  int
+}
+
+func (s scope) withEnv(name, value string) scope {
+	s.env = maps.Clone(s.env)
+	if s.env == nil {
+		s.env = map[string]string{}
+	}
+	s.env[name] = value
+	return s
+}
+
+// in returns the scope after a change of folder.
+func (s scope) in(dir string) scope {
+	s.dir = s.resolve(dir)
+	return s
+}
+
+// resolve returns the path from the root of a name that a command was given.
+func (s scope) resolve(name string) string {
+	if rest, fromRoot := strings.CutPrefix(name, rootMark); fromRoot {
+		return path.Join(".", rest)
+	}
+	if path.IsAbs(name) || strings.HasPrefix(name, "~") {
+		return name
+	}
+	return path.Join(s.dir, name)
+}
+
+// absolute returns the working directory as $PWD holds it.
+func (s scope) absolute() string { return path.Join(rootMark, s.dir) }
+
+// task returns the scope of a task, defined in a file, that a command of this scope calls.
+func (s scope) task(name, file string, line int) scope {
+	s.source = result.Location{Path: file, Line: line}
+	s.depth++
+	return s.named(name)
+}
+
+// named takes the hint that a name gives, if it gives one.
+func (s scope) named(name string) scope {
+	if role := roleOfName(name); role != "" && s.hint != RolePublish {
+		s.hint = role
+	}
+	return s
+}
+
+func (s scope) at(line int) scope {
+	s.source.Line = line
+	return s
+}
+
+// relative spells the root as seen from the working directory, and unknown values as CI does.
+func (s scope) relative(text string) string {
+	if !strings.ContainsAny(text, rootMark+unknownMark+unreadMark) {
+		return text
+	}
+	root := "."
+	if s.dir != "." {
+		root = strings.TrimSuffix(strings.Repeat("../", strings.Count(s.dir, "/")+1), "/")
+	}
+	for name := unknownIn(text); name != ""; name = unknownIn(text) {
+		text = strings.Replace(strings.Replace(text, unknownMark, "<", 1), unknownMark, ">", 1)
+	}
+	return strings.NewReplacer(rootMark, root, unreadMark, "...").Replace(text)
+}
+
+// check makes a Check of a command or a script. The caller gives it a role.
+func (s scope) check(argv []string, script string) *Check {
+	c := &Check{Script: s.relative(script), Dir: s.dir, Source: s.source, Job: s.job, Obstacle: s.obstacle}
+	for _, word := range argv {
+		c.Argv = append(c.Argv, s.relative(word))
+	}
+	for name, value := range s.env {
+		if !strings.ContainsAny(value, unknownMark+unreadMark) && isPassedOn(name) {
+			if c.Env == nil {
+				c.Env = map[string]string{}
+			}
+			c.Env[name] = s.relative(value)
+		}
+	}
+	switch text := s.dir + script + strings.Join(argv, " "); {
+	case c.Obstacle != "":
+	case unknownIn(text) != "":
+		c.Obstacle = "it uses " + unknownIn(text) + ", which only CI knows"
+	case strings.Contains(text, unreadMark):
+		c.Obstacle, c.unread = "verify cannot work out its arguments", true
+	case isOutside(s.dir):
+		c.Obstacle = "it runs outside the project"
+	}
+	return c
+}
+
+// isPassedOn leaves out the variables that say where things are on CI's machine, and names that no shell sets.
+func isPassedOn(name string) bool {
+	isPlace := strings.HasSuffix(name, "_HOME") || strings.Contains(name, "CACHE") || isAmong(
+		"PATH HOME TMPDIR GOPATH GOBIN VIRTUAL_ENV UV_PROJECT_ENVIRONMENT BUNDLE_PATH RUSTC_WRAPPER SHELL", name)
+	return !isPlace && isIdentifier(name)
+}
+
+func isIdentifier(name string) bool {
+	isOdd := func(r rune) bool { return needsQuotes(r) || strings.ContainsRune("-+=:,./@%", r) }
+	return name != "" && !strings.ContainsFunc(name, isOdd) && (name[0] < '0' || name[0] > '9')
+}
+
+// isAmong reports whether a word is one of several that white space separates.
+func isAmong(words, word string) bool {
+	for start := 0; word != ""; {
+		i := strings.Index(words[start:], word)
+		if i < 0 {
+			break
+		}
+		i += start
+		end := i + len(word)
+		if (i == 0 || words[i-1] <= ' ') && (end == len(words) || words[end] <= ' ') {
+			return !strings.ContainsAny(word, " \t\n")
+		}
+		start = i + 1
+	}
+	return false
+}

@@ -1,0 +1,245 @@
+package declared
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/packagejson"
+	"example.com/verify/result"
+)
+
+// A nodePackage is a package.json and its folder.
+type nodePackage struct {
+	packagejson.Manifest
+	dir, file string
+}
+
+// nodePackage returns the package in a folder or above it, or nil.
+func (r *Reader) nodePackage(dir string) *nodePackage {
+	file := r.nearest(dir, "package.json")
+	if file != "" && r.packages[file] == nil {
+		manifest, err := packagejson.Parse(r.text(file))
+		if err != nil {
+			r.refuse(result.Location{Path: file, Line: err.Line}, "it is not valid JSON: %v", err)
+		}
+		r.packages[file] = &nodePackage{manifest, path.Dir(file), file}
+	}
+	return r.packages[file]
+}
+
+// members returns the packages of a workspace that any of the filters names, or all if there is no filter.
+func (r *Reader) members(root *nodePackage, filters []string) []*nodePackage {
+	var chosen []*nodePackage
+	for _, dir := range root.Members(r.tree.Files, root.dir, r.text(path.Join(root.dir, "pnpm-workspace.yaml"))) {
+		member := r.nodePackage(path.Join(root.dir, dir))
+		if len(filters) == 0 || slices.ContainsFunc(filters, func(filter string) bool {
+			filter, negated := strings.CutPrefix(filter, "!")
+			filter = strings.ReplaceAll(strings.Trim(filter, ".^{}/"), "**", "*")
+			byName, _ := path.Match(filter, member.Name)
+			byFolder, _ := path.Match(filter, dir)
+			return (byName || byFolder || path.Base(member.Name) == filter) != negated
+		}) {
+			chosen = append(chosen, member)
+		}
+	}
+	return chosen
+}
+
+// A scriptCall is a package manager's command line, taken apart.
+type scriptCall struct {
+	script  string
+	args    []string
+	filters []string
+	// everywhere means each member of the workspace that has the script.
+	everywhere, optional bool
+}
+
+// parseScriptCall returns the script that a command asks for, and whether it says "run".
+func parseScriptCall(manager string, args []string) (call scriptCall, explicit bool) {
+	valued := "--prefix --cwd --dir -C --filter -F --workspace --loglevel --include --exclude --from -j --jobs"
+	if manager == "npm" {
+		valued += " -w"
+		call.filters = OptionValues(args, "-w")
+	}
+	call.filters = append(call.filters, OptionValues(args, "--filter", "-F", "--workspace")...)
+	call.optional = hasAny(args, "--if-present")
+	rest := operands(args, valued)
+	switch {
+	case manager != "yarn" || len(rest) < 2:
+	case rest[0] == "workspace":
+		call.filters, rest = rest[1:2], rest[2:]
+	case rest[0] == "workspaces":
+		call.everywhere = true
+		rest = operands(slices.DeleteFunc(slices.Clone(rest[1:]), func(arg string) bool { return arg == "foreach" }), valued)
+	}
+	if explicit = len(rest) > 1 && isAmong("run run-script", rest[0]); explicit {
+		rest = operands(rest[1:], valued)
+	}
+	if len(rest) == 0 {
+		return call, false
+	}
+	options := args[:len(args)-len(rest)]
+	call.script, call.args = rest[0], rest[1:]
+	if i := slices.Index(call.args, "--"); manager == "npm" && i < 0 {
+		options, call.args = args, operands(call.args, valued)
+	} else if i >= 0 {
+		options, call.args = args[:len(args)-len(call.args)+i], call.args[i+1:]
+	}
+	call.everywhere = call.everywhere || call.filters != nil || hasAny(options, "--workspaces -ws --ws -r --recursive")
+	return call, explicit
+}
+
+// packageScript follows "npm run NAME" and its like.
+func (r *Reader) packageScript(s scope, c *Check, manager string, args []string) bool {
+	if manager == "node" {
+		if len(args) < 2 || args[0] != "--run" {
+			return false
+		}
+		args = append([]string{"run"}, args[1:]...)
+	}
+	for _, dir := range OptionValues(args, "--prefix", "--cwd", "--dir", "-C") {
+		s = s.in(dir)
+	}
+	call, explicit := parseScriptCall(manager, args)
+	if manager == "npm" && isAmong("t tst cit it", call.script) {
+		call.script = "test"
+	}
+	isBuiltIn := matchLength(installers+" "+needNetwork+" "+printers, []string{manager, call.script}) > 0 ||
+		isAmong("pack why info view dedupe", call.script) || manager == "npm" && call.script != "test" ||
+		manager == "bun" && isAmong("test build", call.script)
+	pkg := r.nodePackage(s.dir)
+	if pkg == nil || call.script == "" || !explicit && isBuiltIn {
+		if !explicit && matchLength(installers, []string{manager, call.script}) > 0 {
+			c.Role = RoleInstall
+		}
+		return c.Role != ""
+	}
+	switch _, defined := pkg.Scripts[call.script]; {
+	case call.everywhere:
+		for _, member := range r.members(pkg, call.filters) {
+			c.Calls = append(c.Calls, r.runScript(s, member, call.script, call.args)...)
+		}
+		if c.Partial = true; c.Calls == nil && !call.optional {
+			c.Role = roleOfName(call.script)
+		}
+	case defined:
+		c.Calls = r.runScript(s, pkg, call.script, call.args)
+	case call.optional:
+	case manager == "npm" || manager == "node":
+		c.Role = cmp.Or(roleOfName(call.script), RoleOther) // It fails here as it does in CI.
+	default: // The others run an installed program of that name.
+		if inner := r.command(s, append([]string{call.script}, call.args...)); inner != nil {
+			inner.Argv, inner.Dir = c.Argv, c.Dir
+			*c = *inner
+		}
+	}
+	return true
+}
+
+// runScript returns the commands of a script and its hooks.
+func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string) []*Check {
+	if _, defined := pkg.Scripts[name]; !defined {
+		return nil
+	}
+	var checks []*Check
+	s.dir = pkg.dir
+	if isAmong("start dev serve watch", name) {
+		s.obstacle = cmp.Or(s.obstacle, "it runs until it is stopped")
+	}
+	for _, script := range []string{"pre" + name, name, "post" + name} {
+		line, defined := pkg.Scripts[script]
+		if !defined {
+			continue
+		}
+		if script == name && len(args) > 0 {
+			line += " " + ShellLine(args)
+		}
+		checks = append(checks, r.script(s.task(name, pkg.file, packagejson.ScriptLine(r.text(pkg.file), script)), line)...)
+	}
+	return checks
+}
+
+// severalScripts follows npm-run-all and concurrently.
+func (r *Reader) severalScripts(s scope, c *Check, program string, args []string) bool {
+	pkg := r.nodePackage(s.dir)
+	if pkg == nil {
+		return false
+	}
+	const valued = "-n --names --prefix-colors --max-parallel"
+	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
+		pattern, extra := cutWord(args[0])
+		if program == "concurrently" {
+			manager, script, _ := strings.Cut(pattern, ":")
+			if pattern = script; !isAmong("npm pnpm yarn bun", manager) || script == "" {
+				c.Calls = append(c.Calls, r.script(s, args[0])...)
+				continue
+			}
+		}
+		pattern = strings.ReplaceAll(pattern, ":", "/")
+		for _, name := range slices.Sorted(maps.Keys(pkg.Scripts)) {
+			asPath := strings.ReplaceAll(name, ":", "/")
+			prefix, anyDepth := strings.CutSuffix(pattern, "**")
+			if matched, _ := path.Match(pattern, asPath); matched || anyDepth && strings.HasPrefix(asPath, prefix) {
+				c.Calls = append(c.Calls, r.runScript(s, pkg, name, splitWords(strings.TrimPrefix(extra, "-- ")))...)
+			}
+		}
+	}
+	return true
+}
+
+// scriptsOfMembers follows "turbo run A B" and "lerna run A".
+func (r *Reader) scriptsOfMembers(s scope, c *Check, args []string) bool {
+	pkg := r.nodePackage(s.dir)
+	if pkg == nil || c.Tool[0] == "lerna" && !c.Is("lerna", "run") {
+		return false
+	}
+	for _, script := range args {
+		if script != "run" && !strings.HasPrefix(script, "-") {
+			for _, member := range r.members(pkg, OptionValues(args, "--filter", "--scope")) {
+				c.Calls = append(c.Calls, r.runScript(s, member, script, nil)...)
+			}
+		}
+	}
+	c.Partial = true
+	return c.Calls != nil
+}
+
+// composerScript follows "composer NAME" and "composer run-script NAME".
+func (r *Reader) composerScript(s scope, c *Check, args []string) bool {
+	var manifest struct{ Scripts map[string]json.RawMessage }
+	file := r.first(s.dir, "composer.json")
+	_ = json.Unmarshal([]byte(r.text(file)), &manifest) // the PHP stack names what is wrong
+	if args = operands(args, ""); len(args) > 1 && isAmong("run run-script", args[0]) {
+		args = operands(args[1:], "")
+	}
+	if len(args) == 0 || manifest.Scripts[args[0]] == nil {
+		return false
+	}
+	lines := make([]string, 1)
+	if json.Unmarshal(manifest.Scripts[args[0]], &lines[0]) != nil {
+		_ = json.Unmarshal(manifest.Scripts[args[0]], &lines)
+	}
+	s = s.task(args[0], file, packagejson.ScriptLine(r.text(file), args[0]))
+	extra := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "--" })
+	for _, line := range lines {
+		keyword, rest := cutWord(line)
+		switch {
+		case strings.Contains(keyword, "::"):
+			continue
+		case keyword == "@putenv":
+			name, value, _ := strings.Cut(rest, "=")
+			s = s.withEnv(name, value)
+			continue
+		case keyword == "@php" || keyword == "@composer":
+			line = line[1:]
+		case strings.HasPrefix(keyword, "@"):
+			line = "composer " + line[1:]
+		}
+		c.Calls = append(c.Calls, r.script(s, line+" "+ShellLine(extra))...)
+	}
+	return true
+}

@@ -1,0 +1,267 @@
+package declared
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A shell follows one script as far as its text decides what runs. A statement that it
+// cannot reduce to a command becomes a Check with a Script.
+type shell struct {
+	*Reader
+	scope
+	text string
+	// firstLine is the line of the file on which the script starts.
+	firstLine int
+	// vars are those that are not exported, the positional parameters among them.
+	vars   map[string]string
+	params []string
+	checks []*Check
+	// exported holds what the script gives to later steps through $GITHUB_ENV.
+	exported map[string]string
+	exited   bool
+}
+
+// script returns the commands of a script that starts at the scope's line. The parameters start with $0.
+func (r *Reader) script(s scope, text string, params ...string) []*Check {
+	return r.runShell(s, text, params).checks
+}
+
+func (r *Reader) runShell(s scope, text string, params []string) *shell {
+	sh := &shell{
+		Reader: r, scope: s, text: text, firstLine: s.source.Line, params: params,
+		vars: map[string]string{}, exported: map[string]string{},
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		c := s.check(nil, strings.TrimSpace(text))
+		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), "it does not parse as a shell script: "+err.Error()
+		c.unread = true
+		sh.checks = []*Check{c}
+		return sh
+	}
+	sh.statements(file.Stmts)
+	return sh
+}
+
+func (sh *shell) statements(list []*syntax.Stmt) {
+	for i, st := range list {
+		if sh.exited || !sh.step(sh.source, sh.depth) {
+			return
+		}
+		readsStatus := i+1 < len(list) && mentionsStatus(list[i+1])
+		switch {
+		case !readsStatus && sh.statement(st):
+		case readsStatus || changesShell(st):
+			sh.opaque(list[i:]...)
+			sh.exited = true
+		default:
+			sh.opaque(st)
+		}
+	}
+}
+
+// statement follows a statement, or reports that it cannot.
+func (sh *shell) statement(st *syntax.Stmt) bool {
+	sh.source.Line = sh.firstLine + int(st.Pos().Line()) - 1
+	if st.Background {
+		sh.testObstacle = "it needs a program that CI starts in the background"
+		return true
+	}
+	if sh.exportsToJob(st) {
+		return true
+	}
+	if st.Negated || slices.ContainsFunc(st.Redirs, sh.redirectsData) {
+		return false
+	}
+	switch cmd := st.Cmd.(type) {
+	case *syntax.CallExpr:
+		return sh.call(cmd)
+	case *syntax.DeclClause:
+		return sh.assign(cmd.Args, cmd.Variant.Value == "export")
+	case *syntax.BinaryCmd:
+		return sh.binary(cmd)
+	case *syntax.Block:
+		sh.statements(cmd.Stmts)
+	case *syntax.Subshell:
+		outer, vars := sh.scope, maps.Clone(sh.vars)
+		sh.statements(cmd.Stmts)
+		sh.scope, sh.vars, sh.exited = outer, vars, false
+	case *syntax.TimeClause:
+		return cmd.Stmt == nil || sh.statement(cmd.Stmt)
+	case *syntax.IfClause:
+		return sh.branch(cmd)
+	case *syntax.ForClause:
+		return sh.loop(cmd)
+	default:
+		return false
+	}
+	return true
+}
+
+func (sh *shell) call(cmd *syntax.CallExpr) bool {
+	if len(cmd.Args) == 0 {
+		return sh.assign(cmd.Assigns, false)
+	}
+	argv, ok := sh.fields(cmd.Args)
+	if !ok || len(argv) == 0 {
+		return ok || isAmong("echo printf eval", cmd.Args[0].Lit())
+	}
+	switch argv[0] {
+	case "cd":
+		sh.scope = sh.in(cmp.Or(append(argv, "~")[1], "."))
+		return !slices.Contains(argv, "-")
+	case "exit":
+		sh.exited = len(argv) == 1 || argv[1] == "0"
+		return sh.exited
+	case "source", ".":
+		return len(argv) > 1 && !sh.has(sh.resolve(argv[1]))
+	case "set", "pushd", "popd", "shift", "read", "trap":
+		return argv[0] == "set" && !slices.Contains(argv, "+e")
+	}
+	outer := sh.scope
+	defer func() { sh.scope = outer }()
+	if !sh.assign(cmd.Assigns, true) {
+		return false
+	}
+	sh.add(sh.command(sh.scope, argv))
+	return true
+}
+
+func (sh *shell) add(c *Check) {
+	if c != nil {
+		sh.checks = append(sh.checks, c)
+	}
+}
+
+func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
+	for _, a := range assigns {
+		if a.Name == nil || a.Name.Value == "PATH" {
+			continue
+		}
+		name := a.Name.Value
+		value, ok := sh.literal(a.Value)
+		if !ok || a.Array != nil {
+			return false
+		}
+		if old, _ := sh.variable(name); a.Naked || a.Append {
+			value = old + value
+		}
+		if _, exported := sh.env[name]; export || exported {
+			sh.scope = sh.withEnv(name, value)
+			delete(sh.vars, name)
+		} else {
+			sh.vars[name] = value
+		}
+	}
+	return true
+}
+
+func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
+	isOr := cmd.Op == syntax.OrStmt
+	if cmd.Op != syntax.AndStmt && !isOr {
+		return programOf(cmd.Y) == "tee" && sh.statement(cmd.X)
+	}
+	switch holds, known := sh.condition(cmd.X); {
+	case isOr && sh.fails(cmd.Y):
+		sh.statements([]*syntax.Stmt{cmd.X})
+	case known && holds != isOr:
+		sh.statements([]*syntax.Stmt{cmd.Y})
+	case known:
+	case isProbe(cmd.X):
+		return false
+	case !isOr:
+		if changesShell(cmd.X) {
+			return sh.both(cmd)
+		}
+		sh.statements([]*syntax.Stmt{cmd.X, cmd.Y})
+	case isAmong("true : echo exit", programOf(cmd.Y)):
+		start := len(sh.checks)
+		sh.statements([]*syntax.Stmt{cmd.X})
+		sh.checks = append(sh.checks[:start], withoutChecks(sh.checks[start:])...)
+	default:
+		return false
+	}
+	return true
+}
+
+// both follows "X && Y" where X may change the shell, so that Y cannot be had without it.
+func (sh *shell) both(cmd *syntax.BinaryCmd) bool {
+	start, outer := len(sh.checks), sh.scope
+	if !sh.statement(cmd.X) {
+		sh.checks, sh.scope = sh.checks[:start], outer
+		return false
+	}
+	sh.statements([]*syntax.Stmt{cmd.Y})
+	return true
+}
+
+// withoutChecks is for commands whose failure the project ignores.
+func withoutChecks(checks []*Check) []*Check {
+	return slices.DeleteFunc(checks, func(c *Check) bool { return c.Role != RoleInstall && c.Role != RolePublish })
+}
+
+func (sh *shell) branch(clause *syntax.IfClause) bool {
+	for ; clause != nil; clause = clause.Else {
+		holds, known := len(clause.Cond) == 0, len(clause.Cond) == 0
+		if len(clause.Cond) == 1 {
+			holds, known = sh.condition(clause.Cond[0])
+		}
+		if holds || !known {
+			if known {
+				sh.statements(clause.Then)
+			}
+			return known
+		}
+	}
+	return true
+}
+
+func (sh *shell) loop(clause *syntax.ForClause) bool {
+	over, ok := clause.Loop.(*syntax.WordIter)
+	if !ok {
+		return false
+	}
+	items, ok := sh.fields(over.Items)
+	if !ok || !over.InPos.IsValid() || callsAny(clause, "break continue") {
+		return false
+	}
+	for _, item := range items {
+		sh.vars[over.Name.Value] = item
+		sh.statements(clause.Do)
+	}
+	return true
+}
+
+// exportsToJob follows a statement that writes to one of the files through which a step talks to GitHub.
+func (sh *shell) exportsToJob(st *syntax.Stmt) bool {
+	if len(st.Redirs) == 0 || !isAmong("echo printf cat", programOf(st)) {
+		return false
+	}
+	target, _ := sh.literal(st.Redirs[len(st.Redirs)-1].Word)
+	if call, ok := st.Cmd.(*syntax.CallExpr); ok && unknownIn(target) == "GITHUB_ENV" {
+		last := call.Args[len(call.Args)-1]
+		text, known := sh.literal(last)
+		name, value, _ := strings.Cut(text, "=")
+		if !known {
+			name, _, _ = strings.Cut(strings.Trim(sh.textOf(last), `"'`), "=")
+			value = unknown(name)
+		}
+		sh.exported[name] = value
+	}
+	return strings.HasPrefix(unknownIn(target), "GITHUB_")
+}
+
+// redirectsData reports whether a redirection does more than move or hide a log.
+func (sh *shell) redirectsData(r *syntax.Redirect) bool {
+	target, _ := sh.literal(r.Word)
+	return r.Op != syntax.DplOut && target != "/dev/null" && !strings.HasPrefix(unknownIn(target), "GITHUB_")
+}
+
+func (sh *shell) textOf(node syntax.Node) string {
+	return sh.text[node.Pos().Offset():node.End().Offset()]
+}

@@ -1,0 +1,193 @@
+package declared
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// opaque makes one Check of statements that only a shell can run.
+func (sh *shell) opaque(list ...*syntax.Stmt) {
+	s := sh.at(sh.firstLine + int(list[0].Pos().Line()) - 1)
+	var text strings.Builder
+	printer := syntax.NewPrinter()
+	used := map[string]bool{}
+	var parts []*Check
+	for _, st := range list {
+		_ = printer.Print(&text, st) // a Builder takes all that it is given
+		text.WriteString("\n")
+		parts = append(parts, sh.commandsWithin(s, st, list, used)...)
+	}
+	var prelude string
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		_, inherited := s.env[name]
+		value, _ := sh.variable(name)
+		if value != "" && isIdentifier(name) && name != "PWD" && (!inherited || unknownIn(value) != "") {
+			prelude += name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'\n"
+		}
+	}
+	c := s.check(nil, prelude+strings.TrimSpace(text.String()))
+	c.parts, c.Partial = parts, used["0"] || used["@"] || used["1"] || used["BASH_SOURCE"]
+	asserts := slices.ContainsFunc(list, func(st *syntax.Stmt) bool { return sh.mayFail(st) })
+	switch {
+	case strings.Contains(unknownIn(c.Script+prelude+text.String()), "needs"):
+		return // It sums up other jobs.
+	case sh.onlyAsksGit(list, parts):
+		c.Role, c.parts = RoleUnchanged, nil
+	case asserts && !slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):
+		c.Role = RoleOther
+	case parts == nil && slices.ContainsFunc(list[0].Redirs, sh.redirectsData):
+		c.Role = RolePrepare
+	}
+	if s.hint == RolePublish {
+		c.Role = RolePublish
+	}
+	if c.Role == RoleOther {
+		c.Obstacle = cmp.Or(c.Obstacle, s.testObstacle)
+	}
+	sh.add(settle(c))
+}
+
+// commandsWithin returns the commands in a statement, as far as their words are known, and notes the variables used.
+func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt, used map[string]bool) []*Check {
+	var parts []*Check
+	syntax.Walk(st, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.ParamExp:
+			if node.Param != nil {
+				used[node.Param.Value] = true
+			}
+		case *syntax.CallExpr:
+			var argv []string
+			for _, word := range node.Args {
+				fields, ok := sh.fields([]*syntax.Word{word})
+				if !ok {
+					fields = []string{sh.textOf(word)}
+				}
+				argv = append(argv, fields...)
+			}
+			if len(argv) > 0 && !isAmong("test [ grep false", argv[0]) && !defines(script, argv[0]) {
+				if part := sh.command(s, argv); part != nil {
+					parts = append(parts, part)
+				}
+			}
+		}
+		return true
+	})
+	return parts
+}
+
+// onlyAsksGit reports whether a script is there to see that no file has changed.
+func (sh *shell) onlyAsksGit(list []*syntax.Stmt, parts []*Check) bool {
+	text := sh.text[list[0].Pos().Offset():list[len(list)-1].End().Offset()]
+	doesMore := slices.ContainsFunc(parts, func(part *Check) bool { return part.Role != RoleUnchanged })
+	return !doesMore && (strings.Contains(text, "git diff") || strings.Contains(text, "git status"))
+}
+
+// mayFail reports whether a statement is written to fail when something is not so.
+func (sh *shell) mayFail(st *syntax.Stmt) bool {
+	last := st
+	for chain, ok := last.Cmd.(*syntax.BinaryCmd); ok; chain, ok = last.Cmd.(*syntax.BinaryCmd) {
+		last = chain.Y
+	}
+	_, isTest := last.Cmd.(*syntax.TestClause)
+	found := st.Negated || isTest || isAmong("test [ grep", programOf(last))
+	syntax.Walk(st, func(node syntax.Node) bool {
+		if inner, ok := node.(*syntax.Stmt); ok && sh.fails(inner) {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+// fails reports whether a statement ends in failure on purpose.
+func (sh *shell) fails(st *syntax.Stmt) bool {
+	switch cmd := st.Cmd.(type) {
+	case *syntax.Block:
+		return slices.ContainsFunc(cmd.Stmts, sh.fails)
+	case *syntax.Subshell:
+		return slices.ContainsFunc(cmd.Stmts, sh.fails)
+	case *syntax.BinaryCmd:
+		return cmd.Op == syntax.AndStmt && sh.fails(cmd.Y)
+	case *syntax.CallExpr:
+		return programOf(st) == "false" || programOf(st) == "exit" && (len(cmd.Args) == 1 || cmd.Args[1].Lit() != "0")
+	}
+	return false
+}
+
+// programOf returns the first word of a simple command, or "".
+func programOf(st *syntax.Stmt) string {
+	if call, ok := st.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		return call.Args[0].Lit()
+	}
+	return ""
+}
+
+// isProbe reports whether a statement asks a question, whose answer is no failure.
+func isProbe(st *syntax.Stmt) bool {
+	_, isTest := st.Cmd.(*syntax.TestClause)
+	return isTest || st.Negated || isAmong("[ test command which type hash grep", programOf(st))
+}
+
+// holds reports whether some node of a syntax tree is one that is wanted.
+func holds(root syntax.Node, wanted func(syntax.Node) bool) bool {
+	found := false
+	syntax.Walk(root, func(node syntax.Node) bool {
+		found = found || node != nil && wanted(node)
+		return !found
+	})
+	return found
+}
+
+func callsAny(root syntax.Node, programs string) bool {
+	return holds(root, func(node syntax.Node) bool {
+		st, ok := node.(*syntax.Stmt)
+		return ok && isAmong(programs, programOf(st))
+	})
+}
+
+// changesShell reports whether the statements after this one may depend on it.
+func changesShell(st *syntax.Stmt) bool {
+	return callsAny(st, "cd pushd popd source . set shift read trap") || holds(st, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.FuncDecl, *syntax.DeclClause:
+			return true
+		case *syntax.CallExpr:
+			return len(node.Args) == 0 || node.Args[0].Lit() == "exit" && len(node.Args) > 1 && node.Args[1].Lit() == "0"
+		}
+		return false
+	})
+}
+
+// mentionsStatus reports whether a statement reads how the one before it ended.
+func mentionsStatus(st *syntax.Stmt) bool {
+	return holds(st, func(node syntax.Node) bool {
+		param, ok := node.(*syntax.ParamExp)
+		return ok && param.Param != nil && isAmong("? PIPESTATUS", param.Param.Value)
+	})
+}
+
+func defines(script []*syntax.Stmt, function string) bool {
+	return slices.ContainsFunc(script, func(st *syntax.Stmt) bool {
+		decl, ok := st.Cmd.(*syntax.FuncDecl)
+		return ok && decl.Name != nil && decl.Name.Value == function
+	})
+}
+
+// splitWords splits a line as a shell would, with no variable set. It returns nil if that takes a shell.
+func splitWords(line string) []string {
+	sh := &shell{text: line}
+	var words []*syntax.Word
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
+		if err != nil {
+			return nil
+		}
+		words = append(words, word)
+	}
+	argv, _ := sh.fields(words)
+	return argv
+}

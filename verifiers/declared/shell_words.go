@@ -1,0 +1,211 @@
+package declared
+
+import (
+	"io"
+	"path"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// processors stands for $(nproc). It is what a hosted runner has, and keeps stages the same on every machine.
+const processors = "4"
+
+// variable returns the value that a variable has in CI, unless only the running shell knows it.
+func (sh *shell) variable(name string) (value string, known bool) {
+	if value, ok := sh.vars[name]; ok {
+		return value, true
+	}
+	if value, ok := sh.env[name]; ok {
+		return value, true
+	}
+	if n, err := strconv.Atoi(name); err == nil && n < len(sh.params) {
+		return sh.params[n], true
+	}
+	switch name {
+	case "PWD":
+		return sh.absolute(), true
+	case "BASH_SOURCE":
+		return sh.variable("0")
+	case "GITHUB_WORKSPACE", "CI_PROJECT_DIR":
+		return rootMark, true
+	case "CI", "GITHUB_ACTIONS":
+		return "true", true
+	case "RUNNER_OS":
+		return "Linux", true
+	case "#":
+		return strconv.Itoa(max(0, len(sh.params)-1)), true
+	}
+	first, _, _ := strings.Cut(name, "_")
+	isSecret := strings.Contains(name, "TOKEN") || strings.Contains(name, "SECRET") || strings.Contains(name, "PASSWORD")
+	if isSecret || isAmong("GITHUB RUNNER CI", first) {
+		return unknown(name), true
+	}
+	return "", !isAmong("HOME PATH TMPDIR USER SHELL OSTYPE RANDOM ? $ !", name)
+}
+
+// Get and Each let package expand read the shell's variables.
+func (sh *shell) Get(name string) expand.Variable {
+	if name == "@" || name == "*" {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: sh.params[min(1, len(sh.params)):]}
+	}
+	if value, _ := sh.variable(name); value != "" {
+		return expand.Variable{Set: true, Kind: expand.String, Str: value}
+	}
+	return expand.Variable{}
+}
+
+func (sh *shell) Each(func(string, expand.Variable) bool) {}
+
+func (sh *shell) expansion() *expand.Config {
+	return &expand.Config{Env: sh, CmdSubst: func(w io.Writer, subst *syntax.CmdSubst) error {
+		output, _ := sh.output(subst)
+		_, err := io.WriteString(w, output)
+		return err
+	}}
+}
+
+// output returns what a command substitution prints, for the few that are the same everywhere.
+func (sh *shell) output(subst *syntax.CmdSubst) (text string, known bool) {
+	if len(subst.Stmts) != 1 {
+		return "", false
+	}
+	call, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok {
+		return "", false
+	}
+	switch argv, _ := sh.fields(call.Args); strings.Join(argv, " ") {
+	case "nproc", "nproc --all", "getconf _NPROCESSORS_ONLN":
+		return processors, true
+	case "pwd":
+		return sh.absolute(), true
+	case "git rev-parse --show-toplevel":
+		return rootMark, true
+	case "go list ./...":
+		return "./...", true
+	case "go env GOPATH":
+		return "GOPATH", true
+	default:
+		if len(argv) == 2 && argv[0] == "dirname" {
+			return path.Dir(argv[1]), true
+		}
+	}
+	return "", false
+}
+
+// isStatic reports whether the text alone decides what a word expands to, globs aside.
+func (sh *shell) isStatic(word *syntax.Word) bool {
+	static := !strings.HasPrefix(sh.textOf(word), "~")
+	syntax.Walk(word, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.ParamExp:
+			if node.Param == nil {
+				static = false
+			} else if _, known := sh.variable(node.Param.Value); !known {
+				static = false
+			}
+		case *syntax.CmdSubst:
+			_, known := sh.output(node)
+			static = static && known
+			return false
+		case *syntax.ProcSubst, *syntax.ExtGlob:
+			static = false
+		}
+		return static
+	})
+	return static
+}
+
+// fields expands the words of a command, or reports that only a shell can.
+func (sh *shell) fields(words []*syntax.Word) ([]string, bool) {
+	for _, word := range words {
+		if !sh.isStatic(word) || isGlob(word) {
+			return nil, false
+		}
+	}
+	argv, err := expand.Fields(sh.expansion(), words...)
+	return argv, err == nil && len(strings.Join(argv, "")) <= maxValueBytes
+}
+
+// maxValueBytes bounds a variable or a command, which could otherwise double with each line.
+const maxValueBytes = 64 << 10
+
+func isGlob(word *syntax.Word) bool {
+	for _, part := range word.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if ok && (strings.ContainsAny(lit.Value, "*?") && !strings.HasPrefix(word.Lit(), "-") || strings.Contains(lit.Value, "{")) {
+			return true
+		}
+	}
+	return false
+}
+
+// literal expands the value of an assignment, or reports that only a shell can.
+func (sh *shell) literal(word *syntax.Word) (string, bool) {
+	if word == nil || !sh.isStatic(word) {
+		return "", word == nil
+	}
+	value, err := expand.Literal(sh.expansion(), word)
+	return value, err == nil && len(value) <= maxValueBytes
+}
+
+// condition evaluates a test of strings or of the project's files.
+func (sh *shell) condition(st *syntax.Stmt) (holds, known bool) {
+	var args []string
+	switch cmd := st.Cmd.(type) {
+	case *syntax.CallExpr:
+		if args, known = sh.fields(cmd.Args); len(args) == 0 || !isAmong("[ test", args[0]) {
+			return false, false
+		}
+		if args = args[1:]; len(args) > 0 && args[len(args)-1] == "]" {
+			args = args[:len(args)-1]
+		}
+	case *syntax.TestClause:
+		args, known = sh.testWords(cmd.X)
+	}
+	if !known || strings.ContainsAny(strings.Join(args, ""), unknownMark+unreadMark) {
+		return false, false
+	}
+	negated := st.Negated
+	if len(args) > 0 && args[0] == "!" {
+		negated, args = !negated, args[1:]
+	}
+	holds, known = sh.test(args)
+	return holds != negated, known
+}
+
+// testWords returns a simple [[ ]] as the arguments of test.
+func (sh *shell) testWords(expr syntax.TestExpr) ([]string, bool) {
+	switch expr := expr.(type) {
+	case *syntax.Word:
+		value, ok := sh.literal(expr)
+		return []string{value}, ok && !isGlob(expr)
+	case *syntax.UnaryTest:
+		operand, ok := sh.testWords(expr.X)
+		return append([]string{expr.Op.String()}, operand...), ok
+	case *syntax.BinaryTest:
+		left, leftOK := sh.testWords(expr.X)
+		right, rightOK := sh.testWords(expr.Y)
+		return append(append(left, expr.Op.String()), right...), leftOK && rightOK
+	}
+	return nil, false
+}
+
+func (sh *shell) test(args []string) (holds, known bool) {
+	switch {
+	case len(args) == 3 && isAmong("= == !=", args[1]):
+		return (args[0] == args[2]) == (args[1] != "!="), true
+	case len(args) == 1:
+		return args[0] != "", true
+	case len(args) == 2 && isAmong("-z -n", args[0]):
+		return (args[1] == "") == (args[0] == "-z"), true
+	case len(args) == 2 && isAmong("-f -e -d", args[0]):
+		name := sh.resolve(args[1])
+		exists := args[0] != "-d" && sh.has(name) || args[0] != "-f" && len(sh.below(name)) > 0
+		// An earlier command may have made any other file.
+		return exists, exists || strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, "venv")
+	}
+	return false, false
+}

@@ -1,0 +1,132 @@
+package declared
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+func taskfileNames() []string {
+	return strings.Fields("Taskfile.yml taskfile.yml Taskfile.yaml taskfile.yaml Taskfile.dist.yml Taskfile.dist.yaml")
+}
+
+// taskVariables are what a Taskfile's templates can read.
+type taskVariables map[string]string
+
+func (v taskVariables) fill(text string) string {
+	return fillBraces(text, func(expression string) string {
+		name, isVariable := strings.CutPrefix(expression, ".")
+		if name, fallback, found := strings.Cut(name, " | default "); isVariable && found {
+			return cmp.Or(v[name], strings.Trim(fallback, `"`))
+		}
+		switch {
+		case expression == "exeExt":
+			return ""
+		case !isVariable || !isIdentifier(name):
+			return unreadMark
+		}
+		return v[name]
+	})
+}
+
+func (v taskVariables) with(mapping node) taskVariables {
+	v = maps.Clone(v)
+	for _, e := range mapping.entries() {
+		if v[e.key] = v.fill(e.text()); e.isMapping() {
+			v[e.key] = "$(" + v.fill(e.get("sh").text()) + ")"
+		}
+	}
+	return v
+}
+
+// taskfile follows the tasks that a command of Task names.
+func (r *Reader) taskfile(s scope, c *Check, args []string) bool {
+	for _, dir := range OptionValues(args, "-d", "--dir") {
+		s = s.in(dir)
+	}
+	name := r.nearest(s.dir, append(OptionValues(args, "-t", "--taskfile"), taskfileNames()...)...)
+	if name == "" {
+		return false
+	}
+	s.dir = path.Dir(name)
+	variables := taskVariables{"ROOT_DIR": s.absolute(), "TASKFILE_DIR": s.absolute()}
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, variables["CLI_ARGS"] = args[:i], ShellLine(args[i+1:])
+	}
+	var tasks []string
+	const valued = "-d --dir -t --taskfile -o --output"
+	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
+		if variable, value, assigns := strings.Cut(args[0], "="); assigns {
+			variables[variable] = value
+		} else {
+			tasks = append(tasks, args[0])
+		}
+	}
+	if tasks == nil {
+		tasks = []string{"default"}
+	}
+	file := r.yaml(name)
+	for _, task := range tasks {
+		c.Calls = append(c.Calls, r.task(s, file, task, variables)...)
+	}
+	return true
+}
+
+func (r *Reader) task(s scope, file node, name string, given taskVariables) []*Check {
+	if s.depth++; !r.step(s.source, s.depth) {
+		return nil
+	}
+	task := file.get("tasks", name)
+	if !task.exists() {
+		return r.includedTask(s, file, name, given)
+	}
+	variables := given.with(file.get("vars"))
+	maps.Copy(variables, given)
+	variables = variables.with(task.get("vars"))
+	inner := s.named(name).in(variables.fill(task.get("dir").text()))
+	for _, e := range slices.Concat(file.get("env").entries(), task.get("env").entries()) {
+		inner = inner.withEnv(e.key, cmp.Or(variables.fill(e.text()), unreadMark))
+	}
+	commands := slices.Concat(task.get("cmds").list(), task.get("cmd").list())
+	if !task.isMapping() {
+		commands = task.list()
+	}
+	var checks []*Check
+	for _, dependency := range task.get("deps").list() {
+		called := cmp.Or(dependency.text(), dependency.get("task").text())
+		checks = append(checks, r.task(s, file, called, variables.with(dependency.get("vars")))...)
+	}
+	for _, command := range commands {
+		if called := command.get("task"); called.exists() {
+			checks = append(checks, r.task(s, file, variables.fill(called.text()), variables.with(command.get("vars")))...)
+			continue
+		}
+		script := command
+		if command.isMapping() {
+			script = command.get("cmd")
+		}
+		if !script.exists() || command.get("ignore_error").text() == "true" {
+			continue
+		}
+		if inner.source = script.textStart(); command.get("for").exists() {
+			variables["ITEM"] = unreadMark
+		}
+		checks = append(checks, r.script(inner, variables.fill(script.text()))...)
+	}
+	return checks
+}
+
+// includedTask follows "namespace:task" into the Taskfile that is included under that name.
+func (r *Reader) includedTask(s scope, file node, name string, given taskVariables) []*Check {
+	namespace, rest, _ := strings.Cut(name, ":")
+	include := file.get("includes", namespace)
+	if include.exists() {
+		target := path.Join(path.Dir(file.file), cmp.Or(include.text(), include.get("taskfile").text()))
+		if target = cmp.Or(r.first(target, taskfileNames()...), target); r.has(target) {
+			return r.task(s.in(include.get("dir").text()), r.yaml(target), cmp.Or(rest, "default"), given)
+		}
+	}
+	return r.script(s.named(name), ShellLine([]string{name})+" "+unreadMark)
+}

@@ -1,0 +1,320 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A toxConfig holds the lines of each setting, by section and then by key. Keys have no underscores.
+type toxConfig map[string]map[string][]makeLine
+
+// tox follows the environments that a tox command runs. It never runs tox, which would need the network.
+func (r *Reader) tox(s scope, c *Check, args []string) bool {
+	config, dir := r.toxConfig(s, args)
+	if config == nil {
+		c.Role, c.Obstacle = RoleTest, cmp.Or(c.Obstacle, "verify cannot find its settings")
+		return true
+	}
+	if hasAny(args, "--notest") || len(args) > 0 && isAmong("list l config c", args[0]) {
+		c.Role = RoleInstall
+		return true
+	}
+	var posargs []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, posargs = args[:i], args[i+1:]
+	}
+	asked := append(OptionValues(args, "-e"), s.env["TOXENV"])
+	for _, arg := range args {
+		if joined, ok := strings.CutPrefix(arg, "-e"); ok {
+			asked = append(asked, joined)
+		}
+	}
+	s.dir = dir
+	var rows [][]*Check
+	for _, name := range config.environments(strings.Join(asked, ",")) {
+		env := toxEnvironment{toxConfig: config, name: name, posargs: posargs, scope: s}
+		rows = append(rows, env.commands(r))
+	}
+	if c.Calls = oneRow(rows); c.Calls == nil {
+		c.Role, c.Obstacle = RoleTest, cmp.Or(c.Obstacle, "verify cannot work out its commands")
+	} else if unknownIn(strings.Join(asked, "")) != "" {
+		c.Obstacle = ""
+	}
+	return true
+}
+
+func (r *Reader) toxConfig(s scope, args []string) (config toxConfig, dir string) {
+	for _, name := range append(OptionValues(args, "-c", "--conf"), "tox.ini", "setup.cfg", "pyproject.toml", "tox.toml") {
+		file := r.nearest(s.dir, name)
+		switch path.Ext(file) {
+		case "":
+			continue
+		case ".toml":
+			config = r.toxFromTOML(file)
+		default:
+			config = parseINI(file, r.text(file), 0)
+		}
+		if config["testenv"] != nil || config["tox"] != nil {
+			return config, path.Dir(file)
+		}
+	}
+	return nil, ""
+}
+
+func parseINI(file, text string, offset int) toxConfig {
+	config := toxConfig{}
+	var section, key string
+	for _, line := range logicalLines(file, text) {
+		line.at.Line += offset
+		content, _, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(line.text, "\\\n", " ")), " #")
+		switch {
+		case content == "" || content[0] == '#' || content[0] == ';':
+			continue
+		case line.text[0] == '[':
+			section = strings.TrimPrefix(strings.Trim(content, "[]"), "tox:")
+			continue
+		case line.text[0] != ' ' && line.text[0] != '\t':
+			key, content, _ = strings.Cut(content, "=")
+		}
+		config.add(section, key, makeLine{strings.TrimSpace(content), line.at})
+	}
+	return config
+}
+
+// add gives a line to a setting of each section that a name such as testenv:{lint,docs} stands for.
+func (c toxConfig) add(sections, key string, line makeLine) {
+	key = strings.ReplaceAll(strings.TrimSpace(key), "_", "")
+	for _, section := range expandBraces(sections) {
+		if c[section] == nil {
+			c[section] = map[string][]makeLine{}
+		}
+		c[section][key] = append(c[section][key], line)
+	}
+}
+
+// toxFromTOML reads tox's TOML settings as the lines that tox.ini would have.
+func (r *Reader) toxFromTOML(file string) toxConfig {
+	root, text := r.toml(file), r.text(file)
+	if path.Base(file) == "pyproject.toml" {
+		root = root.get("tool", "tox")
+	}
+	if legacy := root.get("legacy_tox_ini").text(); legacy != "" {
+		return parseINI(file, legacy, lineOf(text, "legacy_tox_ini"))
+	}
+	config := toxConfig{}
+	add := func(section, header string, settings table) {
+		line := makeLine{}
+		line.at.Path, line.at.Line = file, lineOf(text, header+"]")
+		for _, key := range settings.keys() {
+			for _, line.text = range toxLines(key, settings.get(key)) {
+				config.add(section, key, line)
+			}
+		}
+	}
+	add("tox", "tox", root)
+	add("testenv", "env_run_base", root.get("env_run_base"))
+	for _, name := range root.get("env").keys() {
+		add("testenv:"+name, "env."+name, root.get("env", name))
+	}
+	return config
+}
+
+func toxLines(key string, value table) []string {
+	var lines []string
+	switch {
+	case value.value == true:
+		return []string{"true"}
+	case key == "set_env":
+		for _, name := range value.keys() {
+			lines = append(lines, name+"="+cmp.Or(value.get(name).text(), unreadMark))
+		}
+	case strings.HasPrefix(key, "commands"):
+		for _, command := range value.list() {
+			var words []string
+			for _, word := range command.list() {
+				switch text := word.text(); {
+				case word.get("replace").text() == "posargs":
+					words = append(words, "{posargs:"+strings.Join(word.get("default").texts(), " ")+"}")
+				case strings.Contains(text, "{") || text == "":
+					words = append(words, cmp.Or(text, unreadMark))
+				default:
+					words = append(words, ShellLine([]string{text}))
+				}
+			}
+			lines = append(lines, strings.Join(words, " "))
+		}
+	default:
+		return value.texts()
+	}
+	return lines
+}
+
+// expandBraces returns the names in "py{311,312}-a, lint".
+func expandBraces(list string) []string {
+	var names []string
+	for queue := splitArguments(list); len(queue) > 0 && len(names)+len(queue) < 4*maxRows; queue = queue[1:] {
+		before, rest, found := strings.Cut(queue[0], "{")
+		if !found {
+			names = append(names, strings.Fields(before)...)
+			continue
+		}
+		choices, after, _ := strings.Cut(rest, "}")
+		var expanded []string
+		for choice := range strings.SplitSeq(choices, ",") {
+			expanded = append(expanded, before+strings.TrimSpace(choice)+after)
+		}
+		queue = slices.Insert(queue, 1, expanded...)
+	}
+	return names
+}
+
+// environments returns those that were asked for, or else the list's, with one for all versions of Python.
+func (c toxConfig) environments(asked string) []string {
+	names := expandBraces(asked)
+	if names == nil || unknownIn(asked) != "" {
+		var mapped string
+		for _, line := range c["gh-actions"]["python"] {
+			mapped += " " + strings.NewReplacer(",", " ", ":", " ").Replace(line.text)
+		}
+		names = nil
+		for _, line := range c["tox"]["envlist"] {
+			names = append(names, expandBraces(line.text)...)
+		}
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return mapped != "" && !isAmong(mapped, name) && !hasAny(strings.Split(name, "-"), mapped)
+		})
+	}
+	isVersion := func(name string) bool {
+		return strings.Trim(strings.Split(name, "-")[0], "py0123456789.t") == "" && c["testenv:"+name] == nil
+	}
+	if names == nil {
+		return []string{"py"}
+	}
+	first := slices.IndexFunc(names, isVersion)
+	return append(names[:first+1:first+1], slices.DeleteFunc(names[first+1:], isVersion)...)
+}
+
+// A toxEnvironment is one environment of a configuration.
+type toxEnvironment struct {
+	toxConfig
+	scope
+	name    string
+	posargs []string
+}
+
+// setting returns the lines of a setting that apply to the environment, with substitutions made.
+func (e toxEnvironment) setting(key string) []makeLine {
+	if _, own := e.toxConfig["testenv:"+e.name][key]; own {
+		return e.lines("testenv:"+e.name, key, 0)
+	}
+	return e.lines("testenv", key, 0)
+}
+
+func (e toxEnvironment) lines(section, key string, depth int) []makeLine {
+	var lines []makeLine
+	for _, line := range e.toxConfig[section][key] {
+		condition, rest, found := strings.Cut(line.text, ": ")
+		if found && !strings.ContainsAny(condition, ` ="'[`) {
+			if line.text = strings.TrimSpace(rest); !e.matches(condition) {
+				continue
+			}
+		}
+		const deepest = 3
+		if reference, ok := strings.CutPrefix(line.text, "{["); ok && strings.HasSuffix(reference, "}") && depth < deepest {
+			other, otherKey, _ := strings.Cut(strings.TrimSuffix(reference, "}"), "]")
+			lines = append(lines, e.lines(other, strings.ReplaceAll(otherKey, "_", ""), depth+1)...)
+		} else if line.text = substitute(line.text, e.field); line.text != "" {
+			lines = append(lines, line)
+		}
+		if len(lines) > maxRows {
+			break
+		}
+	}
+	return lines
+}
+
+// matches evaluates a condition on factors, such as "py311,lint-!old".
+func (e toxEnvironment) matches(condition string) bool {
+	factors := strings.Split(e.name, "-")
+	return slices.ContainsFunc(expandBraces(condition), func(alternative string) bool {
+		return !slices.ContainsFunc(strings.Split(alternative, "-"), func(factor string) bool {
+			factor, negated := strings.CutPrefix(factor, "!")
+			return slices.Contains(factors, factor) == negated
+		})
+	})
+}
+
+func (e toxEnvironment) field(name, rest string) string {
+	if reference, ok := strings.CutPrefix(name+":"+rest, "["); ok {
+		section, key, _ := strings.Cut(strings.TrimSuffix(reference, ":"), "]")
+		return strings.Join(textsOf(e.toxConfig[section][strings.ReplaceAll(key, "_", "")]), " ")
+	}
+	switch strings.ReplaceAll(name, "_", "") {
+	case "posargs":
+		return cmp.Or(ShellLine(e.posargs), rest)
+	case "toxinidir", "toxroot":
+		return e.absolute()
+	case "envpython", "basepython":
+		return "python"
+	case "envname":
+		return e.name
+	case "envtmpdir", "envlogdir", "toxworkdir", "workdir", "tempdir", "envdir":
+		return path.Join(e.absolute(), ".tox")
+	case "envbindir":
+		return "/usr/bin" // so that the program is looked for by its name
+	case "env":
+		variable, fallback, _ := strings.Cut(rest, ":")
+		return cmp.Or(e.env[variable], fallback)
+	case "tty":
+		_, withoutTerminal, _ := strings.Cut(rest, ":")
+		return withoutTerminal
+	case "/":
+		return "/"
+	}
+	return unreadMark
+}
+
+func textsOf(lines []makeLine) []string {
+	var texts []string
+	for _, line := range lines {
+		texts = append(texts, line.text)
+	}
+	return texts
+}
+
+func (e toxEnvironment) commands(r *Reader) []*Check {
+	texts := func(key string) []string { return textsOf(e.setting(key)) }
+	words := func(key string) []string { return expandBraces(strings.Join(texts(key), ",")) }
+	isTrue := func(lines []string) bool { return strings.EqualFold(strings.Join(lines, ""), "true") }
+	env := pythonEnvironment{
+		extras: words("extras"), groups: words("dependencygroups"),
+		skipsProject: isTrue(texts("skipinstall")) || hasAny(texts("package"), "skip") ||
+			isTrue(textsOf(e.lines("tox", "skipsdist", 0))) && !isTrue(texts("usedevelop")),
+	}
+	for _, requirement := range texts("deps") {
+		if len(requirement) > 2 && isAmong("-r -c -e", requirement[:2]) {
+			env.requirements = append(env.requirements, requirement[:2], strings.TrimSpace(requirement[2:]))
+		} else {
+			env.requirements = append(env.requirements, requirement)
+		}
+	}
+	s := e.named(e.name)
+	s.job, s.depth = s.job+" tox "+e.name, s.depth+1
+	for _, assignment := range texts("setenv") {
+		name, value, _ := strings.Cut(assignment, "=")
+		s = s.withEnv(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	inner := s.in(strings.Join(texts("changedir"), ""))
+	var commands []*Check
+	for _, line := range append(e.setting("commandspre"), e.setting("commands")...) {
+		inner.source = line.at
+		commands = append(commands, r.recipeLine(inner, line.text)...)
+	}
+	if commands == nil || isTrue(texts("ignoreoutcome")) {
+		return nil
+	}
+	s.source = commands[0].Source
+	return env.provide(s, commands)
+}
