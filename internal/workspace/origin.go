@@ -3,9 +3,11 @@ package workspace
 import (
 	"context"
 	"os"
+	"runtime"
 	"sync"
 
 	"example.com/verify/verifiers"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -47,8 +49,10 @@ func (w *Workspace) survey(ctx context.Context, tree Tree) (*verifiers.Survey, e
 	if err != nil {
 		return nil, err
 	}
-	return verifiers.Detect(kit.Project{
+	project := kit.Project{
 		Files: snapshot.Paths(), Disk: os.DirFS(w.Root),
 		Read: func(name string) ([]byte, error) { return w.Repo.ReadFile(ctx, snapshot, name) },
-	})
+	}
+	project.Declared = declared.Read(declared.Tree{Files: project.Files, Read: project.Read, OS: runtime.GOOS})
+	return verifiers.Detect(project)
 }

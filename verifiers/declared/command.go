@@ -185,7 +185,11 @@ func gateEdits(diff *Check, earlier []*Check) {
 
 // followEarlier notes a service that an earlier command started, or a linter that one installed.
 func followEarlier(c *Check, earlier []*Check) {
-	for _, before := range earlier {
+	isTest := func(before *Check) bool { return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == "" }
+	if c.Is("coverage") && !slices.ContainsFunc(earlier, isTest) {
+		c.Obstacle = cmp.Or(c.Obstacle, "it needs the coverage of tests that run elsewhere")
+	}
+	for _, before := range earlier[max(0, len(earlier)-maxRows):] {
 		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
 		}

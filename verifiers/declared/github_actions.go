@@ -136,7 +136,8 @@ func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 		automerge merge approve commit pages drafter qemu buildx free init autobuild sccache ccache mise script attest`
 	name, _, _ := strings.Cut(uses, "@")
 	_, repository, _ := strings.Cut(name, "/")
-	if hasAny(splitName(repository), noChecks) || roleOfName(repository) == RolePublish || s.hint == RolePublish {
+	isService := strings.HasPrefix(name, "coverallsapp/") || strings.HasPrefix(name, "pre-commit-ci/")
+	if isService || hasAny(splitName(repository), noChecks) || roleOfName(repository) == RolePublish || s.hint == RolePublish {
 		return nil
 	}
 	c := s.check(nil, name)

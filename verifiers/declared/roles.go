@@ -14,7 +14,7 @@ const (
 		export unset alias hash df du free nproc lscpu tree head tail wc sort uniq cut tr tee basename dirname realpath
 		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
 		source . eval find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
-		codecov coveralls goveralls coverage+xml coverage+html coverage+combine coverage+erase coverage+lcov
+		codecov coveralls goveralls coverage+xml coverage+html coverage+erase coverage+lcov
 		coverage+json go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
@@ -35,7 +35,7 @@ const (
 		lerna+publish pkg-pr-new np aws gcloud gsutil az kubectl helm+push helm+install helm+upgrade terraform+apply
 		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
 		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic sonar-scanner`
-	preparers = `mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate prisma+generate
+	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate prisma+generate
 		svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
 		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin`
@@ -44,7 +44,7 @@ const (
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
 		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
-		cpplint deptry zizmor composer+validate`
+		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt cargo+fmt
 		rustfmt clang-format shfmt php-cs-fixer pint`
 	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf ./configure ./autogen.sh
@@ -117,11 +117,16 @@ func classify(s scope, c *Check) bool {
 	if len(tool) == 0 {
 		return false
 	}
+	if isAmong("npm pnpm yarn cargo go git poetry uv composer bundle", tool[0]) {
+		tool = append(tool[:1:1], operands(tool[1:], "-C --prefix --cwd --dir --filter --directory")...)
+	}
 	role, obstacle, known := lookUp(tool)
 	switch {
 	case known:
-	case len(tool) == 1 && isAmong("yarn bundle", tool[0]), tool[0] == "yarn" && operands(tool[1:], "--cwd") == nil:
+	case len(tool) == 1 && isAmong("yarn bundle", tool[0]):
 		role = RoleInstall
+	case len(tool) == 1 && tool[0] == "rake":
+		role = RoleTest
 	default:
 		if role = cmp.Or(roleOfWords(tool), s.hint); role == "" {
 			role, obstacle = RoleOther, "verify cannot tell whether it is a check"
@@ -149,6 +154,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RoleTest, "", true
 	case tool[0] == "node" && hasAny(tool[:min(2, len(tool))], "--check -c"), slices.Equal(tool[:min(2, len(tool))], []string{"php", "-l"}):
 		return RoleLint, "", true
+	case tool[0] == "tsc" && !hasAny(tool, "--noEmit"):
+		return RoleBuild, "", true
 	case tool[0] == "sed" && slices.ContainsFunc(tool, func(arg string) bool { return strings.HasPrefix(arg, "-i") }):
 		return RolePrepare, "it edits files for CI's sake", true
 	case isAmong("mvn gradle", tool[0]) && hasAny(tool, "test verify check build package install"):

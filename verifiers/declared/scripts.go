@@ -169,7 +169,7 @@ func (r *Reader) severalScripts(s scope, c *Check, program string, args []string
 	if pkg == nil {
 		return false
 	}
-	const valued = "-n --names --prefix-colors --max-parallel"
+	const valued = "-n --names --prefix --prefix-colors --max-parallel"
 	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
 		pattern, extra := cutWord(args[0])
 		if program == "concurrently" {

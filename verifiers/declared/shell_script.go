@@ -33,8 +33,10 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	c.parts, c.Partial = parts, used["0"] || used["@"] || used["1"] || used["BASH_SOURCE"]
 	asserts := slices.ContainsFunc(list, func(st *syntax.Stmt) bool { return sh.mayFail(st) })
 	switch {
-	case strings.Contains(unknownIn(c.Script+prelude+text.String()), "needs"):
-		return // It sums up other jobs.
+	case strings.Contains(unknownIn(prelude+text.String()), "needs"), programOf(list[0]) == "exit":
+		return // It sums up other jobs or steps.
+	case strings.Contains(c.Script, "codecov.io"):
+		c.Role, c.parts = RolePublish, nil
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
 	case asserts && !slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):

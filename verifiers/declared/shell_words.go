@@ -135,7 +135,9 @@ const maxValueBytes = 64 << 10
 func isGlob(word *syntax.Word) bool {
 	for _, part := range word.Parts {
 		lit, ok := part.(*syntax.Lit)
-		if ok && (strings.ContainsAny(lit.Value, "*?") && !strings.HasPrefix(word.Lit(), "-") || strings.Contains(lit.Value, "{")) {
+		// Neither an option nor a name such as build:* matches a file.
+		mayMatch := !strings.HasPrefix(word.Lit(), "-") && !strings.Contains(word.Lit(), ":")
+		if ok && (strings.ContainsAny(lit.Value, "*?") && mayMatch || strings.Contains(lit.Value, "{")) {
 			return true
 		}
 	}

@@ -300,7 +300,8 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 			env.requirements = append(env.requirements, requirement)
 		}
 	}
-	s := e.named(e.name)
+	s := e.scope
+	s.hint = roleOfName(e.name)
 	s.job, s.depth = s.job+" tox "+e.name, s.depth+1
 	for _, assignment := range texts("setenv") {
 		name, value, _ := strings.Cut(assignment, "=")

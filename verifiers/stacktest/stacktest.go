@@ -11,6 +11,7 @@ import (
 	"example.com/verify/dsl"
 	"example.com/verify/parsers"
 	"example.com/verify/verifiers"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -19,10 +20,12 @@ type Files map[string]string
 
 // Project returns the files as detection sees them.
 func (files Files) Project() kit.Project {
-	return kit.Project{
+	p := kit.Project{
 		Files: slices.Sorted(maps.Keys(files)),
 		Read:  func(name string) ([]byte, error) { return []byte(files[name]), nil },
 	}
+	p.Declared = declared.Read(declared.Tree{Files: p.Files, Read: p.Read})
+	return p
 }
 
 // Stages returns the stages of the presets, by name.
