@@ -9,6 +9,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/usage"
+	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
@@ -57,6 +58,7 @@ func Detect(p kit.Project) (*Survey, error) {
 		}
 	}
 	s.settle(s.builds)
+	s.dropRivals()
 	return s, s.root.Err()
 }
 
@@ -75,6 +77,15 @@ func (s *Survey) settle(builds []*build) {
 	for _, b := range builds {
 		b.variables = b.Variables()
 	}
+}
+
+// LeftOut returns the commands that the builds claimed and cannot run here.
+func (s *Survey) LeftOut() []result.NotChecked {
+	var all []result.NotChecked
+	for _, b := range s.builds {
+		all = append(all, b.NotChecked...)
+	}
+	return all
 }
 
 // detection describes the build in a folder. A use block may name one that

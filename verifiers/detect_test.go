@@ -22,7 +22,7 @@ import (
 func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
 		"nothing":        {Files: stacktest.Files{"README.md": ""}, Want: ""},
-		"several stacks": {Files: stacktest.Files{"go.mod": "", "a.go": "", "services/api/pom.xml": "", "-app/build.gradle": ""}, Want: "go-fetch go-test gradle-fetch:-app gradle-test:-app maven-fetch:services:api maven-test:services:api"},
+		"several stacks": {Files: stacktest.Files{"go.mod": "", "a.go": "", "services/api/pom.xml": "", "-app/build.gradle": ""}, Want: "go-fetch go-test go-vet gradle-fetch:-app gradle-test:-app maven-fetch:services:api maven-test:services:api"},
 		"fixtures": {Files: stacktest.Files{
 			"pom.xml": "", "src/it/a/pom.xml": "", "src/test/resources/pom.xml": "", "a/testdata/pom.xml": "",
 			"node_modules/a/pom.xml": "", "vendor/a/pom.xml": "", ".cache/pom.xml": "", "Examples/a/pom.xml": "",
@@ -39,12 +39,12 @@ func TestPresetCommands(t *testing.T) {
 		{stacktest.Files{"go.mod": "tool example.com/v2/cmd/golangci-lint\r\n", "a.go": "", ".golangci.yml": ""}, "go-lint", "go tool golangci-lint run"},
 		{stacktest.Files{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": ""}, "maven-test", "./mvnw "},
 		{stacktest.Files{"pom.xml": "", "mvnw": ""}, "maven-test", "mvn "},
-		{stacktest.Files{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": ""}, "gradle-test", "./gradlew "},
+		{stacktest.Files{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": ""}, "gradle-test", " ./gradlew "},
 		{
 			stacktest.Files{"Cargo.toml": ""}, "cargo-test", "cargo test",
 		},
 	} {
-		if got := strings.Join(tc.files.Stages(t)[tc.stage].Argv, " "); !strings.HasPrefix(got, tc.want) {
+		if got := strings.Join(tc.files.Stages(t)[tc.stage].Argv, " "); !strings.HasPrefix(got, tc.want) && !strings.Contains(got, " sh"+tc.want) {
 			t.Errorf("%s runs %q, want it to start with %q", tc.stage, got, tc.want)
 		}
 	}

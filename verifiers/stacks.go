@@ -6,7 +6,9 @@ import (
 	"example.com/verify/verifiers/stacks/cmake"
 	"example.com/verify/verifiers/stacks/golang"
 	"example.com/verify/verifiers/stacks/gradle"
+	"example.com/verify/verifiers/stacks/makefile"
 	"example.com/verify/verifiers/stacks/maven"
+	"example.com/verify/verifiers/stacks/meson"
 	"example.com/verify/verifiers/stacks/node"
 	"example.com/verify/verifiers/stacks/python"
 )
@@ -21,5 +23,7 @@ func Stacks() []kit.Stack {
 		python.Stack(),
 		cargo.Stack(),
 		cmake.Stack(),
+		meson.Stack(),
+		makefile.Stack(),
 	}
 }

@@ -3,9 +3,13 @@ package workspace
 import (
 	"context"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
+	"example.com/verify/internal/environ"
 	"example.com/verify/verifiers"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
@@ -44,13 +48,23 @@ func (o *origin) movedTo(tree Tree) (*origin, error) {
 	return o.another(tree), nil
 }
 
+func (w *Workspace) isInstalled(program string) bool {
+	if filepath.IsAbs(program) {
+		_, err := exec.LookPath(program)
+		return err == nil
+	}
+	return slices.ContainsFunc(filepath.SplitList(environ.Get(w.Env, "PATH")), func(dir string) bool {
+		return filepath.IsAbs(dir) && w.isInstalled(filepath.Join(dir, program))
+	})
+}
+
 func (w *Workspace) survey(ctx context.Context, tree Tree) (*verifiers.Survey, error) {
 	snapshot, err := tree()
 	if err != nil {
 		return nil, err
 	}
 	project := kit.Project{
-		Files: snapshot.Paths(), Disk: os.DirFS(w.Root),
+		Files: snapshot.Paths(), Disk: os.DirFS(w.Root), Installed: w.isInstalled,
 		Read: func(name string) ([]byte, error) { return w.Repo.ReadFile(ctx, snapshot, name) },
 	}
 	project.Declared = declared.Read(declared.Tree{Files: project.Files, Read: project.Read, OS: runtime.GOOS})

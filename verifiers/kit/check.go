@@ -2,6 +2,7 @@ package kit
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ func AddCheck[T any, P interface {
 	var taken []string
 	for i := range *checks {
 		old := P(&(*checks)[i]).Base()
-		if old.Dir != added.Dir {
+		if path.Clean(old.Dir) != path.Clean(added.Dir) {
 			continue
 		}
 		if slices.Equal(old.Command, added.Command) && maps.Equal(old.Env, added.Env) {

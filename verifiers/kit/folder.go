@@ -21,6 +21,8 @@ type Project struct {
 	Read func(path string) ([]byte, error)
 	// Disk is the project's folder, for what git ignores, such as a virtual environment. It may be nil.
 	Disk fs.FS
+	// Installed reports whether a program is on PATH. If it is nil, every program is.
+	Installed func(program string) bool
 	// Declared are the checks that the project's own files name.
 	Declared declared.Checks
 }
@@ -52,6 +54,19 @@ func (f Folder) Err() error { return f.tree.err }
 
 // HasCI reports whether CI checks each change. A linter or formatter that it does not run is then no gate.
 func (f Folder) HasCI() bool { return f.tree.Declared.HasCI }
+
+// Installed reports whether this machine has a program.
+func (f Folder) Installed(program string) bool {
+	return f.tree.Installed == nil || f.tree.Installed(program)
+}
+
+// IsRunByCI reports whether the project's own files run a command that starts with
+// these words, in the folder or above it. They may do so in a way that no stack can claim.
+func (f Folder) IsRunByCI(tool ...string) bool {
+	return slices.ContainsFunc(f.tree.Declared.List, func(c *declared.Check) bool {
+		return c.Runs(tool...) && glob.Within(c.Dir, f.Dir)
+	})
+}
 
 // Declared returns the commands of the project's own files that start with
 // these words, and run in the folder or below it.

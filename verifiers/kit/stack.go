@@ -39,7 +39,13 @@ type Build struct {
 	// Variables is called after the claims. It returns a struct, whose field
 	// FooBar is var.foo_bar in stack.hcl.
 	Variables func() any
-	Shared    Shared
+	// Rivals name the stacks that may build the same code. The build is left out if it
+	// claims nothing, and a rival in its folder claims something.
+	Rivals []string
+	// Fallback leaves it out, unless it claims something, wherever its folder has a rival.
+	// If it names none, every stack is one.
+	Fallback bool
+	Shared   Shared
 	// NotChecked is what the stack knows that it leaves out. Claim and Variables may add to it.
 	NotChecked []result.NotChecked
 }

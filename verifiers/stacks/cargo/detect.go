@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -11,39 +12,98 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-type cargoFacts struct {
-	// Workspace means that every member is to be checked, and not only those that the manifest makes the default.
-	Workspace       bool
-	Clippy, Rustfmt bool
+// facts are the variables of stack.hcl.
+type facts struct {
+	// Locked means that the project's own commands refuse a Cargo.lock that is out of date.
+	Locked bool
+
+	Tests, Builds, Lints, Docs, Formats []kit.Check
 }
 
-type cargoManifest struct {
+// A project is a crate, or a workspace with its members.
+type project struct {
+	kit.Build
+	facts
+	folder kit.Folder
+	manifest
+	// tested means that the project's own files run its tests, and not just a few by name.
+	tested bool
+}
+
+type manifest struct {
 	Workspace *struct {
 		Exclude        []string
 		DefaultMembers []string `toml:"default-members"`
 	}
 }
 
+func readManifest(f kit.Folder) (m manifest) {
+	_ = toml.Unmarshal([]byte(f.Read("Cargo.toml")), &m) // Cargo will say what is wrong.
+	return m
+}
+
 func detect(f kit.Folder) *kit.Build {
-	var manifest cargoManifest
-	text := f.Read("Cargo.toml")
-	_ = toml.Unmarshal([]byte(text), &manifest) // cargo will say what is wrong
-	facts := cargoFacts{
-		Workspace: manifest.Workspace != nil && manifest.Workspace.DefaultMembers == nil,
-		Clippy:    f.Nearest("clippy.toml", ".clippy.toml") != "" || regexp.MustCompile(`(?m)^\[(workspace\.)?lints\.clippy`).MatchString(text),
-		Rustfmt:   f.Nearest("rustfmt.toml", ".rustfmt.toml") != "",
-	}
-	return &kit.Build{
-		Variables: func() any { return facts },
-		Includes: func(dir string) bool {
-			if path.Base(dir) == "fuzz" { // cargo-fuzz's crate, which needs a nightly compiler
-				return true
-			}
-			// Cargo refuses a crate below a workspace unless it is a member, excluded, or a workspace itself.
-			var own cargoManifest
-			_ = toml.Unmarshal([]byte(f.Sub(dir).Read("Cargo.toml")), &own)
-			return manifest.Workspace != nil && own.Workspace == nil &&
-				!slices.ContainsFunc(manifest.Workspace.Exclude, func(excluded string) bool { return glob.Within(path.Clean(excluded), dir) })
+	p := &project{folder: f, manifest: readManifest(f)}
+	p.Build = kit.Build{
+		// cargo-fuzz's crate needs a nightly compiler.
+		Includes:  func(dir string) bool { return path.Base(dir) == "fuzz" || p.hasMember(dir) },
+		Claim:     p.claim,
+		Variables: p.variables,
+		Shared: kit.Shared{
+			Tools:   []string{"cargo", "rustc", "rustfmt"},
+			Needs:   []string{"fetch"},
+			Env:     map[string]string{"CARGO_NET_OFFLINE": "true"},
+			Reads:   []string{"~/.cargo/registry", "~/.cargo/git"},
+			Outputs: []string{"target/**"},
 		},
 	}
+	return &p.Build
+}
+
+// hasMember reports whether the crate in a folder below the project's is part of it.
+// Cargo refuses a crate below a workspace unless it is a member, excluded, or a workspace itself.
+func (p *project) hasMember(dir string) bool {
+	return p.Workspace != nil && readManifest(p.folder.Sub(dir)).Workspace == nil &&
+		!slices.ContainsFunc(p.Workspace.Exclude, func(excluded string) bool { return glob.Within(path.Clean(excluded), dir) })
+}
+
+// variables adds the checks that the project's own files did not name.
+func (p *project) variables() any {
+	var all []string
+	if p.Workspace != nil && p.Workspace.DefaultMembers == nil {
+		all = []string{"--workspace"}
+	}
+	if !p.tested {
+		kit.AddCheck(&p.Tests, kit.Check{Command: command("test", ".", all)})
+	}
+	configuresClippy := p.folder.Nearest("clippy.toml", ".clippy.toml") != "" ||
+		strings.Contains(p.folder.Read("Cargo.toml"), "lints.clippy")
+	if len(p.Lints) == 0 && configuresClippy {
+		p.Lints = []kit.Check{{Command: command("clippy", ".", all), Advisory: p.folder.HasCI()}}
+	}
+	if config := p.rustfmtConfig(); len(p.Formats) == 0 && config != "" && !needsNightly(p.folder.Read(config)) {
+		p.Formats = []kit.Check{{Command: []string{"cargo", "fmt", "--all"}, Advisory: p.folder.HasCI()}}
+	}
+	return p.facts
+}
+
+func (p *project) rustfmtConfig() string { return p.folder.Nearest("rustfmt.toml", ".rustfmt.toml") }
+
+// needsNightly reports whether a rustfmt.toml asks for the options that a stable rustfmt passes over.
+func needsNightly(config string) bool {
+	return regexp.MustCompile(`(?m)^unstable_features\s*=\s*true`).MatchString(config)
+}
+
+// command returns Cargo's command for a stage that runs in dir. Each uses the
+// project's target folder, whatever a person's settings say.
+func command(subcommand, dir string, args []string) []string {
+	up := ""
+	if dir != "." {
+		up = strings.Repeat("../", 1+strings.Count(dir, "/"))
+	}
+	words := []string{"cargo", subcommand, "--offline", "--target-dir=" + up + "target"}
+	if subcommand == "test" {
+		words = append(words, "--no-fail-fast")
+	}
+	return append(words, args...)
 }

@@ -1,20 +1,22 @@
-# Cargo. The variables are the fields of cargoFacts.
-variable "workspace" {}
-variable "clippy" {}
-variable "rustfmt" {}
+# Cargo. The variables are the fields of facts, in detect.go.
+variable "locked" {}
+variable "tests" {}
+variable "builds" {}
+variable "lints" {}
+variable "docs" {}
+variable "formats" {}
 
 locals {
   caches = ["~/.cargo/registry", "~/.cargo/git"]
-  flags  = concat(["--offline", "--target-dir=target"], var.workspace ? ["--workspace"] : [])
 }
 
 defaults {
   parser = "cargo"
 }
 
-# Only this stage has network.
+# Only this stage has network. Unless it is locked, it brings Cargo.lock up to date for the others.
 stage "fetch" {
-  command          = ["cargo", "fetch"]
+  command          = var.locked ? ["cargo", "fetch", "--locked"] : ["cargo", "fetch"]
   inputs           = ["**/Cargo.toml", ".cargo/config*"]
   outputs          = ["Cargo.lock"]
   caches           = local.caches
@@ -24,30 +26,44 @@ stage "fetch" {
 }
 
 stage "test" {
+  checks           = var.tests
   needs            = [stage.fetch]
-  command          = concat(["cargo", "test", "--no-fail-fast"], local.flags)
   reads            = local.caches
   outputs          = ["target/**"]
   loopback         = true
   tracks_deletions = true
 }
 
-stage "lint" {
-  enabled          = var.clippy
+stage "build" {
+  checks           = var.builds
   needs            = [stage.fetch]
-  command          = concat(["cargo", "clippy"], local.flags)
+  reads            = local.caches
+  outputs          = ["target/**"]
+  tracks_deletions = true
+}
+
+stage "lint" {
+  checks           = var.lints
+  needs            = [stage.fetch]
+  reads            = local.caches
+  outputs          = ["target/**"]
+  tracks_deletions = true
+}
+
+stage "doc" {
+  checks           = var.docs
+  needs            = [stage.fetch]
   reads            = local.caches
   outputs          = ["target/**"]
   tracks_deletions = true
 }
 
 stage "format" {
-  enabled = var.rustfmt
-  needs   = [stage.fetch]
-  command = ["cargo", "fmt", "--all"]
-  reads   = local.caches
-  writes  = ["**/*.rs"]
-  fixes   = true
+  checks = var.formats
+  needs  = [stage.fetch]
+  reads  = local.caches
+  writes = ["**/*.rs"]
+  fixes  = true
 }
 
 integrity {

@@ -8,47 +8,90 @@ import (
 
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/native"
 )
 
-type cmakeFacts struct {
-	// Options turn on the tests that the project leaves off.
-	Options []string
+// facts are the variables of stack.hcl.
+type facts struct {
 	// Scripts are globs of its CMake files, if those download anything.
 	Scripts []string
-	Tests   bool
 	// JUnit means that the project asks for a CMake whose CTest can write that report.
 	JUnit bool
+
+	Configurations, Tests []native.Configuration
+}
+
+// A project is the topmost CMakeLists.txt, with all below it.
+type project struct {
+	kit.Build
+	folder         kit.Folder
+	configurations native.Configurations
+	// top is the text of its CMakeLists.txt, less comments.
+	top string
 }
 
 func detect(f kit.Folder) *kit.Build {
-	uncommented := func(text string) string { return regexp.MustCompile(`(?m)^\s*#.*`).ReplaceAllString(text, "") }
-	top := uncommented(f.Read("CMakeLists.txt"))
-	if !regexp.MustCompile(`(?im)^\s*(project|cmake_minimum_required)\s*\(`).MatchString(top) {
+	p := &project{folder: f, top: uncommented(f.Read("CMakeLists.txt"))}
+	if !regexp.MustCompile(`(?im)^\s*(project|cmake_minimum_required)\s*\(`).MatchString(p.top) {
 		return nil // a part of some other build
 	}
-	scripts := slices.DeleteFunc(f.Matching("**/CMakeLists.txt", "**/*.cmake"), func(name string) bool {
+	p.configurations = native.Configurations{Build: &p.Build, Project: f}
+	p.Build = kit.Build{
+		Includes:  func(string) bool { return true },
+		Claim:     p.claim,
+		Variables: p.variables,
+		Rivals:    []string{"meson", "make"},
+		Shared:    kit.Shared{Tools: []string{"cmake", "ctest", "ninja", "clang-tidy", "valgrind"}, Needs: []string{"build"}},
+	}
+	return &p.Build
+}
+
+func uncommented(text string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+func (p *project) variables() any {
+	scripts := slices.DeleteFunc(p.folder.Matching("**/CMakeLists.txt", "**/*.cmake"), func(name string) bool {
 		return kit.IsForeign(name[:strings.LastIndex(name, "/")+1]) || strings.HasPrefix(name, "cmake-build-")
 	})
-	all := uncommented(f.ReadAll(scripts...))
-	facts := cmakeFacts{Tests: regexp.MustCompile(`(?i)\b(enable_testing|add_test|\w+_discover_tests)\s*\(`).MatchString(all)}
-	for _, option := range regexp.MustCompile(`(?i)\boption\s*\(\s*((?:\w+_)?(?:tests?|testing))\s`).FindAllStringSubmatch(top, -1) {
+	all := uncommented(p.folder.ReadAll(scripts...))
+	hasTests := regexp.MustCompile(`(?i)\b(enable_testing|add_test|\w+_discover_tests)\s*\(`).MatchString(all)
+
+	f := facts{JUnit: p.requiresAtLeast(3, 21), Configurations: p.configurations.List(p.testOptions(), hasTests)}
+	f.Tests = native.Tests(f.Configurations)
+	if regexp.MustCompile(`(?i)\b(FetchContent_Declare|CPMAddPackage|file\s*\(\s*DOWNLOAD)\b`).MatchString(all) {
+		for _, name := range scripts {
+			f.Scripts = append(f.Scripts, glob.Escape(name))
+		}
+	}
+	return f
+}
+
+// testOptions turn on the tests that the project leaves off.
+func (p *project) testOptions() []string {
+	var options []string
+	for _, option := range regexp.MustCompile(`(?i)\boption\s*\(\s*((?:\w+_)?(?:tests?|testing))\s`).FindAllStringSubmatch(p.top, -1) {
 		// Another word than these makes it a switch for special tests, or against tests.
 		if regexp.MustCompile(`(?i)^((\w+_)?(build|enable|with)_(unit_)?|[a-z0-9]+_)?test`).MatchString(option[1]) &&
 			!regexp.MustCompile(`(?i)(^|_)(no|skip|disable)_`).MatchString(option[1]) {
-			facts.Options = append(facts.Options, "-D"+option[1]+"=ON")
+			options = append(options, "-D"+option[1]+"=ON")
 		}
 	}
-	if regexp.MustCompile(`(?i)\b(FetchContent_Declare|CPMAddPackage|file\s*\(\s*DOWNLOAD)\b`).MatchString(all) {
-		for _, name := range scripts {
-			facts.Scripts = append(facts.Scripts, glob.Escape(name))
-		}
+	return options
+}
+
+func (p *project) requiresAtLeast(major, minor int) bool {
+	version := regexp.MustCompile(`(?i)cmake_minimum_required\s*\(\s*VERSION\s+(\d+)\.(\d+)`).FindStringSubmatch(p.top)
+	if version == nil {
+		return false
 	}
-	if version := regexp.MustCompile(`(?i)cmake_minimum_required\s*\(\s*VERSION\s+(\d+)\.(\d+)`).FindStringSubmatch(top); version != nil {
-		minor, _ := strconv.Atoi(version[2])
-		facts.JUnit = version[1] > "3" || version[1] == "3" && minor >= 21
-	}
-	return &kit.Build{
-		Variables: func() any { return facts },
-		Includes:  func(string) bool { return true },
-	}
+	first, _ := strconv.Atoi(version[1])
+	second, _ := strconv.Atoi(version[2])
+	return first > major || first == major && second >= minor
 }

@@ -11,44 +11,98 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-type goFacts struct {
-	// Packages are the patterns that name the packages of a module, or of a workspace's modules.
-	Packages []string
+// facts are the variables of stack.hcl.
+type facts struct {
 	// Workspace means a go.work. Apart means a module that the go.work above it does not use.
 	Workspace, Apart bool
 	Vendored         bool
-	Lints            []kit.Check
+
+	Tests               []test
+	Builds, Vets, Lints []kit.Check
+}
+
+type test struct {
+	kit.Check
+	// Outputs are the profiles that it writes.
+	Outputs []string
+}
+
+// A project is a module, or a workspace with the modules that it uses.
+type project struct {
+	kit.Build
+	facts
+	folder kit.Folder
+	// modules are its folders, and packages the patterns that name all their packages.
+	modules, packages []string
+	// untested are the patterns of the modules whose tests the project's own files do not run.
+	untested []string
 }
 
 func detect(f kit.Folder) *kit.Build {
-	facts := goFacts{Workspace: f.Marker == "go.work", Vendored: f.Has("vendor/modules.txt")}
-	modules := []string{"."}
-	if facts.Workspace {
-		modules = workspaceModules(f)
+	p := &project{folder: f, modules: []string{"."}}
+	p.Vendored = f.Has("vendor/modules.txt")
+	if p.Workspace = f.Marker == "go.work"; p.Workspace {
+		p.modules = workspaceModules(f)
 	} else {
-		facts.Apart = f.Nearest("go.work") != ""
+		p.Apart = f.Nearest("go.work") != ""
 	}
-	for _, module := range modules {
-		if hasGoPackages(f.Sub(module)) {
-			facts.Packages = append(facts.Packages, "./"+path.Join(module, "..."))
+	for _, module := range p.modules {
+		if hasPackages(f.Sub(module)) {
+			p.packages = append(p.packages, "./"+path.Join(module, "..."))
 		}
 	}
-	if len(facts.Packages) == 0 {
+	if len(p.packages) == 0 {
 		return nil
 	}
-	if config := f.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"); config != "" {
-		linter := []string{"golangci-lint"}
-		if regexp.MustCompile(`(?m)^(tool)?\s+\S+/cmd/golangci-lint\s*$`).MatchString(f.Read("go.mod")) {
-			linter = []string{"go", "tool", "golangci-lint"}
+	p.untested = slices.Clone(p.packages)
+	p.Build = kit.Build{
+		Includes:  func(dir string) bool { return slices.Contains(p.modules, dir) },
+		Claim:     p.claim,
+		Variables: p.variables,
+		Shared: kit.Shared{
+			Tools: []string{"go", "gofmt", "gofumpt", "goimports", "golangci-lint", "staticcheck", "revive", "ginkgo"},
+			Needs: []string{"fetch"},
+			Env:   map[string]string{"GOPROXY": "off"},
+			Reads: []string{"~/go/pkg/mod", "~/go/pkg/sumdb"},
+		},
+	}
+	return &p.Build
+}
+
+// variables adds the checks that the project's own files did not name.
+func (p *project) variables() any {
+	if len(p.untested) > 0 {
+		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(p.untested)}})
+	}
+	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
+	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
+	if config != "" && len(p.Lints) == 0 && !lintsElsewhere {
+		p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: p.folder.HasCI() || isForOldLinter(p.folder.Read(config))}}
+	}
+	if len(p.Vets)+len(p.Lints) == 0 && !lintsElsewhere { // golangci-lint vets too
+		p.Vets = []kit.Check{{Command: slices.Concat([]string{"go", "vet"}, p.packages), Advisory: p.folder.HasCI()}}
+	}
+	return p.facts
+}
+
+// testCommand has -count=1, so that Go reuses no result of its own.
+func testCommand(args []string) []string {
+	return slices.Concat([]string{"go", "test", "-json", "-count=1"}, args)
+}
+
+func (p *project) lintCommand(args []string) []string {
+	command := slices.Concat([]string{"golangci-lint", "run", "--allow-parallel-runners"}, args)
+	for line := range strings.Lines(p.folder.Read("go.mod")) {
+		if strings.HasSuffix(strings.TrimSpace(line), "/cmd/golangci-lint") { // Only a tool directive has no version.
+			return slices.Concat([]string{"go", "tool"}, command)
 		}
-		// Version 2 refuses to read a configuration for version 1.
-		old := !regexp.MustCompile(`(?m)(^version|"version")\s*[:=]\s*["']?[2-9]`).MatchString(f.Read(config))
-		facts.Lints = []kit.Check{{Command: slices.Concat(linter, []string{"run", "--allow-parallel-runners"}, facts.Packages), Advisory: old}}
 	}
-	return &kit.Build{
-		Variables: func() any { return facts },
-		Includes:  func(dir string) bool { return slices.Contains(modules, dir) },
-	}
+	return command
+}
+
+// isForOldLinter reports whether a configuration is for version 1 of golangci-lint, which version 2 refuses to read.
+func isForOldLinter(config string) bool {
+	return !regexp.MustCompile(`(?m)(^version|"version")\s*[:=]\s*["']?[2-9]`).MatchString(config)
 }
 
 // workspaceModules returns the folders that a go.work uses. If it is malformed,
@@ -65,13 +119,23 @@ func workspaceModules(f kit.Folder) []string {
 	return dirs
 }
 
-// hasGoPackages tells a module with code from one that only pins tools, or
+// hasPackages tells a module with code from one that only pins tools, or
 // fences off a folder. In those, go test fails for want of packages.
-func hasGoPackages(module kit.Folder) bool {
+func hasPackages(module kit.Folder) bool {
 	return module.Holds(func(name string) bool {
-		if !strings.HasSuffix(name, ".go") {
+		if !strings.HasSuffix(name, ".go") || !isInModule(module, path.Dir(name)) {
 			return false
 		}
 		return path.Base(name) != "tools.go" || !strings.Contains(module.Read(name), "//go:build")
 	})
+}
+
+// isInModule reports whether a folder below a module is part of it, and not of one further down.
+func isInModule(module kit.Folder, dir string) bool {
+	for ; dir != "."; dir = path.Dir(dir) {
+		if module.Has(dir + "/go.mod") {
+			return false
+		}
+	}
+	return true
 }

@@ -1,14 +1,16 @@
-# Go. The variables are the fields of goFacts.
-variable "packages" {}
+# Go. The variables are the fields of facts, in detect.go.
 variable "workspace" {}
 variable "apart" {}
 variable "vendored" {}
+variable "tests" {}
+variable "builds" {}
+variable "vets" {}
 variable "lints" {}
 
 locals {
   caches = ["~/go/pkg/mod", "~/go/pkg/sumdb"]
   work   = { GOWORK = var.apart ? "off" : null }
-  env    = merge(local.work, { GOPROXY = "off", NO_COLOR = "" })
+  env    = merge(local.work, { GOPROXY = "off" })
 }
 
 # Only this stage has network. With vendored modules it fetches just the toolchain, if go.mod asks for another.
@@ -25,14 +27,32 @@ stage "fetch" {
   caches_only = !var.workspace
 }
 
-# This compiles every package too. With -count=1, Go reuses no result of its own.
+# This compiles every package too.
 stage "test" {
-  needs    = [stage.fetch]
-  command  = concat(["go", "test", "-json", "-count=1"], var.packages)
-  env      = local.env
-  reads    = local.caches
-  loopback = true
-  parser   = "go"
+  checks           = var.tests
+  needs            = [stage.fetch]
+  env              = local.env
+  reads            = local.caches
+  outputs          = each.value.outputs
+  loopback         = true
+  parser           = "go"
+  tracks_deletions = true
+}
+
+stage "build" {
+  checks = var.builds
+  needs  = [stage.fetch]
+  env    = local.env
+  reads  = local.caches
+  parser = "go"
+}
+
+stage "vet" {
+  checks = var.vets
+  needs  = [stage.fetch]
+  env    = local.env
+  reads  = local.caches
+  parser = "go"
 }
 
 stage "lint" {

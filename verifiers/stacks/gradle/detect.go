@@ -3,46 +3,97 @@ package gradle
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/jvm"
 )
 
-type gradleFacts struct {
+// facts are the variables of stack.hcl.
+type facts struct {
 	Gradle []string
 	// Projects is what a glob starts with, to reach into every project of the build.
 	Projects string
-	// Tested means that there are tests, and so must be reports.
-	Tested     bool
-	Checkstyle bool
+	// Properties are the project properties of every call, which may choose what there is to fetch.
+	Properties []string
+
+	// The Command of each of these lacks the program and the options that stack.hcl gives.
+	Tests         []test
+	Builds, Lints []kit.Check
+}
+
+type test struct {
+	kit.Check
+	// Reports means that it runs tests which exist, and so must write reports.
+	Reports bool
+}
+
+// A project is a build, with buildSrc and the builds of its plugins.
+type project struct {
+	kit.Build
+	facts
+	folder   kit.Folder
+	settings string
+	// hasTests and checkstyle say what its projects have. tested and checked say that its own files run test and check.
+	hasTests, checkstyle, tested, checked bool
 }
 
 func detect(f kit.Folder) *kit.Build {
-	settings := f.Read(f.First("settings.gradle.kts", "settings.gradle"))
-	facts := gradleFacts{Gradle: jvm.WrapperOr(f, "gradlew", "gradle/wrapper/gradle-wrapper.properties", "gradle")}
-	if strings.Contains(settings, "include") || f.Has("buildSrc/build.gradle.kts", "buildSrc/build.gradle") {
-		facts.Projects = "**/"
+	p := &project{folder: f, settings: f.Read(f.First("settings.gradle.kts", "settings.gradle"))}
+	p.Gradle = jvm.WrapperOr(f, "gradlew", "gradle/wrapper/gradle-wrapper.properties", "gradle")
+	if strings.Contains(p.settings, "include") || f.Has("buildSrc/build.gradle.kts", "buildSrc/build.gradle") {
+		p.Projects = "**/"
 	}
-	appliesCheckstyle := regexp.MustCompile(`(?m)^\s*(plugins\s*\{.*)?((id|apply)\b.*["']checkstyle["']|\bcheckstyle\s*(\}\s*)?$)`)
 	for name := range f.Files() {
-		if kit.IsAmong("build.gradle build.gradle.kts", path.Base(name)) && isGradleProject(path.Dir(name), settings) {
-			facts.Tested = facts.Tested || f.Sub(path.Dir(name)).Holds(jvm.IsTest)
-			facts.Checkstyle = facts.Checkstyle || appliesCheckstyle.MatchString(f.Read(name))
+		if kit.IsAmong("build.gradle build.gradle.kts", path.Base(name)) && isProject(path.Dir(name), p.settings) {
+			p.hasTests = p.hasTests || f.Sub(path.Dir(name)).Holds(jvm.IsTest)
+			p.checkstyle = p.checkstyle || appliesCheckstyle(f.Read(name))
 		}
 	}
-	return &kit.Build{
-		Variables: func() any { return facts },
-		// Gradle refuses to run in a folder below settings that has none of its own.
-		Includes: func(dir string) bool {
-			apart := f.Sub(dir).Has("settings.gradle.kts", "settings.gradle")
-			return path.Base(dir) == "buildSrc" || f.Has("settings.gradle.kts", "settings.gradle") && !apart || isBuildLogic(dir, settings)
-		},
+	p.Build = kit.Build{
+		Includes:  p.includes,
+		Claim:     p.claim,
+		Variables: p.variables,
+		Rivals:    []string{"maven"},
+		Shared:    kit.Shared{Tools: []string{"gradle", "java"}, Needs: []string{"test"}, Outputs: []string{p.Projects + "build/**"}},
 	}
+	return &p.Build
 }
 
-// isGradleProject reports whether a folder is the root of a build, or is named in its settings.
-func isGradleProject(dir, settings string) bool {
+func appliesCheckstyle(script string) bool {
+	const applies = `(?m)^\s*(plugins\s*\{.*)?((id|apply)\b.*["']checkstyle["']|\bcheckstyle\s*(\}\s*)?$)`
+	return strings.Contains(script, "checkstyle") && regexp.MustCompile(applies).MatchString(script)
+}
+
+// includes takes in any folder below settings that has none of its own, since Gradle refuses to run there.
+func (p *project) includes(dir string) bool {
+	hasSettings := func(f kit.Folder) bool { return f.Has("settings.gradle.kts", "settings.gradle") }
+	return path.Base(dir) == "buildSrc" || hasSettings(p.folder) && !hasSettings(p.folder.Sub(dir)) || isBuildLogic(dir, p.settings)
+}
+
+// variables adds the checks that the project's own files did not name.
+func (p *project) variables() any {
+	lints := p.checkstyle && !p.checked && !slices.ContainsFunc(p.Lints, func(c kit.Check) bool {
+		return strings.Contains(strings.Join(c.Command, " "), "checkstyle")
+	})
+	if !p.tested {
+		tasks := []string{"check"}
+		if p.folder.HasCI() {
+			tasks = []string{"test"} // The rest of check is no gate.
+		} else if lints {
+			tasks = append(tasks, "--exclude-task=checkstyleMain", "--exclude-task=checkstyleTest")
+		}
+		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: tasks}, Reports: p.hasTests})
+	}
+	if lints {
+		kit.AddCheck(&p.Lints, kit.Check{Command: []string{"checkstyleMain", "checkstyleTest"}, Advisory: p.folder.HasCI()})
+	}
+	return p.facts
+}
+
+// isProject reports whether a folder is the root of a build, or is named in its settings.
+func isProject(dir, settings string) bool {
 	name := path.Base(dir)
 	return dir == "." || !kit.IsForeign(dir+"/") && !isBuildLogic(dir, settings) &&
 		(strings.Contains(settings, name+`"`) || strings.Contains(settings, name+"'"))

@@ -1,12 +1,6 @@
 package maven
 
 import (
-	"cmp"
-	"encoding/xml"
-	"io"
-	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,128 +8,140 @@ import (
 	"example.com/verify/verifiers/stacks/jvm"
 )
 
-type mavenFacts struct {
+// facts are the variables of stack.hcl.
+type facts struct {
 	Mvn     []string
 	Wrapper bool
 	// Modules is what a glob starts with, to reach into every module.
 	Modules string
-	// Tested means that there are tests, and so must be reports.
-	Tested bool
-	// Checkstyle is the goal that lints, if mvn test does not run it anyway.
-	Checkstyle string
 	// OldProvider is what runs the tests in Surefire 2.12.4, if the project may be using that.
 	OldProvider string
-	// Outputs are the globs of what the build writes.
-	Outputs []string
+
+	// The Command of each of these lacks the program and the options that stack.hcl gives.
+	Fetches, Tests, Builds, Lints []run
 }
 
-// A pom is the part of a pom.xml that detection needs.
-type pom struct {
-	Modules        []string `xml:"modules>module"`
-	Subprojects    []string `xml:"subprojects>subproject"`
-	ProfileModules []string `xml:"profiles>profile>modules>module"`
-	Plugins        []struct {
-		Name       string `xml:"artifactId"`
-		Inherited  string `xml:"inherited"`
-		Executions []struct {
-			ID    string   `xml:"id"`
-			Phase string   `xml:"phase"`
-			Goals []string `xml:"goals>goal"`
-		} `xml:"executions>execution"`
-	} `xml:"build>plugins>plugin"`
+// A run is one call of Maven.
+type run struct {
+	kit.Check
+	// Phase is the last phase that it reaches, or "" if it has only goals.
+	Phase string
+	// Reports means that it runs tests which exist, and so must write reports.
+	Reports bool
+
+	// goals are those of plugins.
+	goals   []string
+	options kit.Args
+}
+
+// A project is a reactor.
+type project struct {
+	kit.Build
+	facts
+	folder  kit.Folder
+	modules reactor
+	// claimed are the calls in the project's own files, and installs says that one of them installs.
+	claimed  []run
+	installs bool
 }
 
 func detect(f kit.Folder) *kit.Build {
-	modules := map[string]bool{}
-	addModules(f, ".", true, modules)
-	facts := mavenFacts{
-		Mvn:        jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn"),
-		Checkstyle: checkstyleGoal(f),
+	p := &project{folder: f, modules: reactor{}}
+	p.modules.add(f, ".", true)
+	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
+	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
+	if len(p.modules) > 1 {
+		p.Modules = "**/"
 	}
-	facts.Wrapper = facts.Mvn[0] != "mvn"
-	if len(modules) > 1 {
-		facts.Modules = "**/"
+	p.Build = kit.Build{
+		Includes:  func(dir string) bool { _, listed := p.modules[dir]; return listed },
+		Claim:     p.claim,
+		Variables: p.variables,
+		Rivals:    []string{"gradle"},
+		Shared: kit.Shared{
+			Tools:   []string{"mvn", "java"},
+			Needs:   []string{"test"},
+			Reads:   []string{"~/.m2/repository", "~/.m2/wrapper"},
+			Outputs: []string{p.Modules + "target/**"},
+		},
 	}
-	facts.Tested = slices.ContainsFunc(slices.Sorted(maps.Keys(modules)), func(dir string) bool {
-		return modules[dir] && f.Sub(dir).Holds(jvm.IsTest)
-	})
-	facts.OldProvider = oldProvider(f, modules)
-	facts.Outputs = []string{facts.Modules + "target/**"}
-	if strings.Contains(f.Read("pom.xml"), "flatten-maven-plugin") {
-		facts.Outputs = append(facts.Outputs, facts.Modules+".flattened-pom.xml")
-	}
-	return &kit.Build{
-		Variables: func() any { return facts },
-		Includes:  func(dir string) bool { _, listed := modules[dir]; return listed },
-	}
+	return &p.Build
 }
 
-// addModules maps dir, and the modules that it lists at any depth, to whether
-// they are built with no profile chosen.
-func addModules(f kit.Folder, dir string, built bool, modules map[string]bool) {
-	if was, seen := modules[dir]; seen && (was || !built) {
-		return
-	}
-	modules[dir] = built
-	add := func(names []string, built bool) {
-		for _, name := range names {
-			name = strings.TrimSpace(strings.ReplaceAll(name, `\`, "/"))
-			addModules(f, path.Join(dir, strings.TrimSuffix(name, "pom.xml")), built, modules)
+// variables sorts the claimed calls, and adds the checks that they lack.
+func (p *project) variables() any {
+	for _, r := range p.claimed {
+		if r.runsTests() {
+			p.add(&p.Tests, r)
 		}
 	}
-	p := readPOM(f.Sub(dir))
-	add(slices.Concat(p.Modules, p.Subprojects), built)
-	add(p.ProfileModules, false)
+	if !slices.ContainsFunc(p.Tests, func(r run) bool { return !r.picksTests() }) {
+		p.add(&p.Tests, p.defaultTest())
+	}
+	for _, r := range p.claimed {
+		switch {
+		case r.runsTests():
+		case len(r.goals) > 0:
+			p.add(&p.Lints, r)
+		case !slices.ContainsFunc(p.Tests, r.isCoveredBy):
+			p.add(&p.Builds, r)
+		}
+	}
+	goal, phase := p.modules["."].checkstyle()
+	runsCheckstyle := func(r run) bool {
+		return reaches(r.Phase, phase) || slices.ContainsFunc(r.goals, func(g string) bool { return strings.Contains(g, "checkstyle") })
+	}
+	if goal != "" && !slices.ContainsFunc(slices.Concat(p.Tests, p.Builds, p.Lints), runsCheckstyle) {
+		p.add(&p.Lints, run{Check: kit.Check{Advisory: p.folder.HasCI()}, goals: []string{goal}})
+	}
+	return p.facts
 }
 
-// readPOM gives what it could read of a malformed file. Maven itself will say what is wrong.
-func readPOM(f kit.Folder) pom {
-	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(f.Read("pom.xml"), "?")))
-	decoder.Strict = false
-	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
-	var p pom
-	_ = decoder.Decode(&p)
-	return p
+// defaultTest goes as far as there is something to check, and makes nothing that only a release needs.
+func (p *project) defaultTest() run {
+	r := run{Phase: "test"}
+	switch {
+	case p.modules.has(pom.checksAfterTests):
+		r.Phase = "verify"
+	case p.modules.needsPackage():
+		r.Phase = "package"
+	default:
+		return r
+	}
+	r.options = parseArgs([]string{"-Dgpg.skip", "-Dmaven.javadoc.skip", "-Ddependency-check.skip"})
+	return r
 }
 
-// oldProvider serves a project that leaves Surefire's version to Maven. Up to
-// Maven 3.8 that is 2.12.4, which fetches its provider only if it has a test to run.
-func oldProvider(f kit.Folder, modules map[string]bool) string {
-	if top := f.Read("pom.xml"); strings.Contains(top, "<parent>") || strings.Contains(top, "maven-surefire-plugin") && !strings.Contains(top, ">2.12.4<") {
-		return ""
+// add makes a stage of a call, and another that fetches what it needs.
+func (p *project) add(runs *[]run, r run) {
+	// With no install, a module finds the others only in the reactor, and only if they are built there.
+	switch isReactor := len(p.modules) > 1; {
+	case isReactor && r.Phase == "" && p.installs, isReactor && r.Phase == "test" && p.installs:
+		if r.Phase == "" {
+			r.options = parseArgs(append(r.options.Words(), "-DskipTests"))
+		}
+		r.Phase = "package"
+	case isReactor && r.Phase == "" && slices.ContainsFunc(r.goals, needsClasses):
+		r.Phase = "test-compile"
 	}
-	var poms strings.Builder
-	for dir := range modules {
-		poms.WriteString(f.Sub(dir).Read("pom.xml"))
-	}
-	switch text := poms.String(); {
-	case strings.Contains(text, ">org.testng<"):
-		return "testng"
-	case regexp.MustCompile(`>junit</artifactId>\s*<version>3`).MatchString(text), !strings.Contains(text, ">junit<"):
-		return "junit3"
-	}
-	return "junit4"
+	r.Dir, r.Reports = ".", r.runsTests() && !r.picksTests() && p.hasTests()
+	r.Command = slices.Concat(r.options.Words(), strings.Fields(r.Phase), r.goals)
+	kit.AddCheck(runs, r)
+	r.Advisory = r.Advisory && len(p.Fetches) > 0
+	kit.AddCheck(&p.Fetches, r)
 }
 
-// checkstyleGoal returns the goal that runs Checkstyle as the project has set it up, or "".
-func checkstyleGoal(f kit.Folder) string {
-	for _, plugin := range readPOM(f).Plugins {
-		if plugin.Name != "maven-checkstyle-plugin" || plugin.Inherited == "false" {
-			continue
-		}
-		for _, e := range plugin.Executions {
-			if !slices.Contains(e.Goals, "check") {
-				continue
-			}
-			if !kit.IsAmong("prepare-package package verify install", cmp.Or(e.Phase, "verify")) {
-				return ""
-			}
-			return "checkstyle:check@" + cmp.Or(e.ID, "default")
-		}
-		text := f.Read("pom.xml")
-		if strings.Contains(text, "<configLocation>") || strings.Contains(text, "<checkstyleRules>") || strings.Contains(text, "<checkstyle.config.location>") {
-			return "checkstyle:check"
+// needsClasses reports whether a goal looks up a module's dependencies, as the formatters do not.
+func needsClasses(goal string) bool {
+	prefix, _, _ := strings.Cut(goal, ":")
+	return !kit.IsAmong("spotless fmt formatter sortpom license apache-rat spring-javaformat editorconfig", prefix)
+}
+
+func (p *project) hasTests() bool {
+	for dir, module := range p.modules {
+		if module.built && p.folder.Sub(dir).Holds(jvm.IsTest) {
+			return true
 		}
 	}
-	return ""
+	return false
 }

@@ -21,7 +21,7 @@ func TestStages(t *testing.T) {
 			"a/pom.xml":   pomWith("<modules><module>b/pom.xml</module><module>..</module></modules>"),
 			"a/b/pom.xml": "", "bench/pom.xml": "", "apart/pom.xml": "",
 		}, Want: "maven-fetch maven-fetch:apart maven-test maven-test:apart"},
-		"Checkstyle with rules":  {Files: stacktest.Files{"pom.xml": checkstyleWith("<configuration><configLocation>c.xml</configLocation></configuration>")}, Want: "maven-fetch maven-lint maven-test"},
+		"Checkstyle with rules":  {Files: stacktest.Files{"pom.xml": checkstyleWith("<configuration><configLocation>c.xml</configLocation></configuration>")}, Want: "maven-fetch maven-fetch-2 maven-lint maven-test"},
 		"Checkstyle with none":   {Files: stacktest.Files{"pom.xml": checkstyleWith("")}, Want: "maven-fetch maven-test"},
 		"Checkstyle in mvn test": {Files: stacktest.Files{"pom.xml": checkstyleWith("<executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions>")}, Want: "maven-fetch maven-test"},
 	})

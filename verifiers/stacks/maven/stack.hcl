@@ -1,34 +1,48 @@
-# Maven. The variables are the fields of mavenFacts.
+# Maven. The variables are the fields of facts, in detect.go.
 variable "mvn" {}
 variable "wrapper" {}
 variable "modules" {}
-variable "tested" {}
-variable "checkstyle" {}
 variable "old_provider" {}
-variable "outputs" {}
+variable "fetches" {}
+variable "tests" {}
+variable "builds" {}
+variable "lints" {}
 
 locals {
-  mvn    = concat(var.mvn, ["--batch-mode"])
-  caches = concat(["~/.m2/repository"], var.wrapper ? ["~/.m2/wrapper"] : [])
+  mvn     = concat(var.mvn, ["--batch-mode"])
+  caches  = concat(["~/.m2/repository"], var.wrapper ? ["~/.m2/wrapper"] : [])
+  offline = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["--fail-at-end"])
 }
 
 defaults {
-  outputs = concat(var.outputs, var.wrapper ? [".mvn/wrapper/*.{jar,class}"] : [])
-  parser  = "maven"
+  outputs = concat(
+    formatlist("${var.modules}%s", ["target/**", ".flattened-pom.xml", "dependency-reduced-pom.xml"]),
+    var.wrapper ? [".mvn/wrapper/*.{jar,class}"] : [],
+  )
+  parser = "maven"
 }
 
-# Only this stage has network. Plugins download as they go, so it rehearses the build.
+# Only these stages have network. Plugins download as they go, so each rehearses one of the calls below.
 stage "fetch" {
+  checks = var.fetches
   command = concat(
-    local.mvn, compact(["--quiet", "test", var.checkstyle]),
-    # Faults in the code are for the later stages to report.
-    ["-Dmaven.compiler.failOnError=false", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=off"],
-    ["-Dcheckstyle.skip", "-Dpmd.skip", "-Drat.skip"],
-    # No test runs, yet Surefire goes far enough to fetch its provider.
+    local.mvn, ["--quiet"], each.value.command,
+    # Faults in the code are for the later stages to report. Past the tests, a plugin would stumble on the missing classes.
+    each.value.phase != "test" ? [] : [
+      "-Dmaven.compiler.failOnError=false", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=off",
+    ],
+    ["-Dcheckstyle.skip", "-Dpmd.skip", "-Dcpd.skip", "-Drat.skip", "-Djacoco.skip"],
+    # No test runs, yet Surefire and Failsafe go far enough to fetch their providers.
     ["-Dtest=NoSuchTest", "-Dsurefire.suiteXmlFiles=pom.xml", "-DdependenciesToScan=none:none"],
     ["-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"],
+    each.value.phase != "verify" ? [] : [
+      "-Dit.test=NoSuchTest", "-Dfailsafe.suiteXmlFiles=pom.xml",
+      "-Dit.failIfNoSpecifiedTests=false", "-Dfailsafe.failIfNoSpecifiedTests=false",
+    ],
     # The Surefire of Maven 3.8 does not.
-    var.old_provider == "" ? [] : ["dependency:get", "-Dartifact=org.apache.maven.surefire:surefire-${var.old_provider}:2.12.4"],
+    var.old_provider == "" ? [] : [
+      "dependency:get", "-Dartifact=org.apache.maven.surefire:surefire-${var.old_provider}:2.12.4",
+    ],
   )
   inputs      = ["/**/pom.xml", ".mvn/*.{config,xml}", ".mvn/wrapper/*.properties"]
   caches      = local.caches
@@ -38,17 +52,26 @@ stage "fetch" {
 }
 
 stage "test" {
+  checks   = var.tests
   needs    = [stage.fetch]
-  command  = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["--fail-at-end"], ["test"])
+  command  = concat(local.offline, each.value.command)
   reads    = local.caches
-  reports  = { junit = var.tested ? "${var.modules}target/surefire-reports/TEST-*.xml" : null }
+  reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
+  loopback = true
+}
+
+stage "build" {
+  checks   = var.builds
+  needs    = [stage.fetch]
+  command  = concat(local.offline, each.value.command)
+  reads    = local.caches
   loopback = true
 }
 
 stage "lint" {
-  enabled = var.checkstyle != ""
+  checks  = var.lints
   needs   = [stage.fetch]
-  command = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["test-compile"], [var.checkstyle])
+  command = concat(local.offline, each.value.command)
   reads   = local.caches
 }
 

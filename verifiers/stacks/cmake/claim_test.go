@@ -1,0 +1,48 @@
+package cmake_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+type stages = map[string]string
+
+const presets = `{
+  "configurePresets": [
+    {"name": "base", "binaryDir": "${sourceDir}/out/${presetName}", "cacheVariables": {"A": true}},
+    {"name": "dev", "inherits": "base"},
+    {"name": "other", "inherits": ["dev", "other"], "cacheVariables": {"CMAKE_C_COMPILER": {"value": "missing-cc"}}}
+  ],
+  "buildPresets": [{"name": "b", "configurePreset": "dev", "targets": "docs"}],
+  "testPresets": [{"name": "t", "configurePreset": "dev", "filter": {"exclude": {"label": "slow"}}}],
+  "workflowPresets": [{"name": "w", "steps": [
+    {"type": "configure", "name": "dev"}, {"type": "build", "name": "b"}, {"type": "test", "name": "t"}
+  ]}]
+}`
+
+func TestClaims(t *testing.T) {
+	project := stacktest.Files{"CMakeLists.txt": cmakeTests, "CMakePresets.json": presets}
+	byPreset := stages{"cmake-configure": "-B out/dev --preset dev", "cmake-build": "--target all docs", "cmake-test": "-LE slow"}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"options": {
+			Files:  project.WithCI("cmake -B out -DA=ON -D CMAKE_C_COMPILER_LAUNCHER=ccache\ncmake --build out -j 2\nctest --test-dir out -E net"),
+			Stages: stages{"cmake-configure": "-B out -DA=ON", "cmake-build": "out --parallel 4", "cmake-test": "-E net"},
+		},
+		"make in the build folder, and a second configuration": {
+			Files: project.With("Makefile", "test:\n\ttrue").WithCI(
+				"mkdir build\ncd build\ncmake ..\nmake -j 4\nmake test", "cmake -S . -B build -DA=OFF\ncmake --build build"),
+			Stages: stages{
+				"cmake-configure": "-B build", "cmake-build": "build --parallel 4", "cmake-test": "build ctest --output-on-failure",
+				"cmake-configure-2": "-B build-verify2 -DA=OFF", "cmake-build-2": "build-verify2 --parallel 4",
+			},
+		},
+		"presets":    {Files: project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"), Stages: byPreset},
+		"a workflow": {Files: project.WithCI("cmake --workflow --preset w"), Stages: byPreset},
+		"compilers that are not here": {
+			Files:      project.WithCI("cmake --preset other", "CC=missing-cc cmake -B b -DA=ON\ncmake --build b"),
+			Stages:     stages{"cmake-configure": "-B build/verify", "cmake-build": "--parallel 4", "cmake-test": "--output-on-failure"},
+			NotChecked: "missing-cc is not installed",
+		},
+	})
+}

@@ -1,0 +1,128 @@
+package golang
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// valued are the flags of go test, go build and go vet that take a value.
+const valued = `-tags -run -skip -count -timeout -parallel -cpu -shuffle -list -bench -benchtime -fuzz -fuzztime
+	-covermode -coverpkg -coverprofile -cpuprofile -memprofile -outputdir -exec -vet -vettool
+	-ldflags -gcflags -asmflags -buildmode -modfile -mod -overlay -pgo`
+
+// parseArgs reads Go's flags, which may have two dashes, and never have a value joined with no "=".
+func parseArgs(words []string) kit.Args {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if len(word) > 2 && strings.HasPrefix(word, "--") {
+			words[i] = word[1:]
+		}
+		if kit.IsAmong("-C -o -p", word) && i+1 < len(words) {
+			words[i], words[i+1] = "", word+"="+words[i+1]
+		}
+	}
+	return kit.ParseArgs(slices.DeleteFunc(words, func(word string) bool { return word == "" }), valued)
+}
+
+func (p *project) claim(c *declared.Check) bool {
+	if c.Files != nil || c.Fetch.Names != nil && !p.hasLatest(c) {
+		return false
+	}
+	tool := c.Tool
+	if c.Is("go", "tool") {
+		tool = tool[2:]
+	}
+	if len(tool) > 0 && tool[0] == "gotestsum" { // It only lays out the output of go test.
+		own := kit.ParseArgs(tool[1:], "--format -f --junitfile --jsonfile --packages")
+		tool = slices.Concat([]string{"go", "test"}, own.Rest, strings.Fields(own.Value("--packages")), own.Operands())
+		if len(tool) == 2 {
+			tool = append(tool, "./...")
+		}
+	}
+	if len(tool) < 2 || tool[0] != "go" && tool[0] != "golangci-lint" {
+		return false
+	}
+	args := parseArgs(tool[2:])
+	dir, ok := p.folder.Reach(c, args.Value("-C"))
+	if !ok || !p.owns(dir) {
+		return false
+	}
+	args = args.Without("-C -v -x -json")
+	switch tool[0] + " " + tool[1] {
+	case "go test":
+		return p.claimTest(c, dir, args)
+	case "go vet":
+		if args.Has("-vettool") {
+			return false
+		}
+		kit.AddCheck(&p.Vets, kit.CheckOf(c, dir, slices.Concat([]string{"go", "vet"}, args.Words())))
+	case "go build":
+		if args.Has("-o") && args.Value("-o") != os.DevNull {
+			return false // A later command may want the program.
+		}
+		command := slices.Concat([]string{"go", "build", "-o", os.DevNull}, args.Without("-o").Words())
+		kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, command))
+	case "golangci-lint run":
+		own := kit.ParseArgs(tool[2:], "--out-format").Without("--allow-parallel-runners --out-format --fix -v --verbose")
+		kit.AddCheck(&p.Lints, kit.CheckOf(c, dir, p.lintCommand(own.Words())))
+	default:
+		return false
+	}
+	return true
+}
+
+// hasLatest reports whether a command pins no version of a tool that this machine has, or can do without.
+func (p *project) hasLatest(c *declared.Check) bool {
+	return c.Is("gotestsum") || strings.HasSuffix(c.Fetch.Names[0], "@latest") && p.folder.Installed(c.Tool[0])
+}
+
+func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
+	if args.Has("-c -list -o -exec") {
+		return false
+	}
+	if args.Has("-fuzz") {
+		return p.Skip(c, "it fuzzes, and so may fail on any day")
+	}
+	var outputs []string
+	if profile := args.Value("-coverprofile"); profile != "" && path.Base(profile) == path.Clean(profile) {
+		outputs = kit.Globs(dir, glob.Escape(profile))
+	} else {
+		args = args.Without("-coverprofile") // Its folder may not be there.
+	}
+	if args.Value("-count") == "1" {
+		args = args.Without("-count")
+	}
+	check := kit.CheckOf(c, dir, testCommand(args.Words()))
+	if len(p.Tests) > 0 && args.Has("-race") {
+		check.Variant = "race"
+	}
+	kit.AddCheck(&p.Tests, test{Check: check, Outputs: outputs})
+	if !args.Has("-run -bench") {
+		p.noteTested(dir, args.Operands())
+	}
+	return true
+}
+
+// noteTested takes the modules that a command tests off the untested. CI may choose
+// among the packages of a module, but each module of a workspace must be tested.
+func (p *project) noteTested(dir string, patterns []string) {
+	p.untested = slices.DeleteFunc(p.untested, func(own string) bool {
+		return len(p.packages) == 1 || path.Dir(own) == dir && dir != "." || slices.ContainsFunc(patterns, func(pattern string) bool {
+			return pattern == "work" || path.Clean(own) == path.Join(dir, pattern)
+		})
+	})
+}
+
+// owns reports whether a folder belongs to one of the project's modules.
+func (p *project) owns(dir string) bool {
+	return dir == "." || slices.ContainsFunc(p.modules, func(module string) bool {
+		below, _ := strings.CutPrefix(dir, module+"/")
+		return dir == module || glob.Within(module, dir) && isInModule(p.folder.Sub(module), below)
+	})
+}

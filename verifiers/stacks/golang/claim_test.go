@@ -1,0 +1,37 @@
+package golang_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+type stages = map[string]string
+
+func TestClaims(t *testing.T) {
+	module := stacktest.Files{"go.mod": "", "a.go": ""}
+	workspace := stacktest.Files{"go.work": "use ./a\nuse ./b", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b.go": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"no CI": {Files: module, Stages: stages{"go-test": "-count=1 ./...", "go-vet": "go vet ./..."}},
+		"flags, and a linter that CI does not run": {
+			Files: module.With(".golangci.yml", "version: 2").WithCI(
+				"go test -v -tags a -p 1 -coverprofile=out/c.txt ./...", "go test -race ./...", "gotestsum -f dots -- --race ./..."),
+			Stages: stages{"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./..."},
+		},
+		"a few tests by name are not the tests": {
+			Files:      module.WithCI("go vet -tags a ./...\ngo test -run TestA .\ngo test -fuzz FuzzA ."),
+			Stages:     stages{"go-test": "-run TestA .", "go-test-2": "-count=1 ./...", "go-vet": "-tags a ./..."},
+			NotChecked: "it fuzzes, and so may fail on any day",
+		},
+		"a nested module has its own commands": {
+			Files: module.With("v2/go.mod", "").With("v2/a.go", "").WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),
+			Stages: stages{
+				"go-test": "-count=1 ./...", "go-test:v2": "-short ./...", "go-build": "./...", "go-vet?": "./...", "go-vet:v2?": "./...",
+			},
+		},
+		"a module of a workspace that CI forgets": {
+			Files:  workspace.WithCI("go vet ./a/... ./b/...\ncd a\ngo test ./..."),
+			Stages: stages{"go-test:a": "-count=1 ./...", "go-test": "-count=1 ./b/...", "go-vet": "./b/..."},
+		},
+	})
+}

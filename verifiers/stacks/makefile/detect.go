@@ -1,0 +1,123 @@
+package makefile
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// facts are the variables of stack.hcl.
+type facts struct {
+	Builds, Tests []kit.Check
+}
+
+// A project is a Makefile that compiles code or runs tests, with all below it.
+type project struct {
+	kit.Build
+	facts
+	folder kit.Folder
+	// compiles means that it has sources in C or the like. testTarget may be "".
+	compiles   bool
+	testTarget string
+}
+
+func detect(f kit.Folder) *kit.Build {
+	text := f.Read(f.Marker)
+	if f.Has("configure", "configure.ac", "Makefile.am", "Makefile.PL") || strings.Contains(text, "CMAKE generated file") {
+		return nil // The Makefile is another tool's.
+	}
+	p := &project{folder: f, compiles: compiles(f, text), testTarget: testTarget(text)}
+	if f.Dir == "." {
+		if !p.compiles && p.testTarget == "" {
+			return nil
+		}
+	} else if !p.compiles || p.testTarget == "" || f.Sub("..").Nearest("CMakeLists.txt", "meson.build", "configure.ac") != "" {
+		return nil // Further down, most Makefiles serve documents, packaging or the build above them.
+	}
+	p.Build = kit.Build{Includes: func(string) bool { return true }, Variables: p.variables, Fallback: true}
+	if p.compiles {
+		p.Claim, p.Rivals = p.claim, []string{"cmake", "meson", "go", "cargo", "python", "maven", "gradle"}
+		p.Shared = kit.Shared{Tools: []string{"valgrind"}, Needs: []string{"build"}}
+	}
+	return &p.Build
+}
+
+func compiles(f kit.Folder, makefile string) bool {
+	return f.Holds(func(name string) bool {
+		dir, _ := path.Split(name)
+		return kit.IsAmong(".c .cc .cpp .cxx .f90", path.Ext(name)) && !kit.IsForeign(dir)
+	}) && regexp.MustCompile(`\b(CC|CXX|FC|CFLAGS|CXXFLAGS|g?cc|clang)\b|[gc]\+\+|\.o\b`).MatchString(makefile)
+}
+
+// testTarget returns the target that runs the tests, or "".
+func testTarget(makefile string) string {
+	var targets []string
+	for line := range strings.Lines(makefile) {
+		if names, rest, isRule := strings.Cut(line, ":"); isRule && !strings.ContainsAny(names, "\t#=") && !strings.HasPrefix(rest, "=") {
+			targets = append(targets, strings.Fields(names)...)
+		}
+	}
+	for _, name := range []string{"check", "test", "tests"} {
+		if slices.Contains(targets, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (p *project) claim(c *declared.Check) bool {
+	if !c.Is("make") {
+		return false
+	}
+	args := kit.ParseArgs(c.Tool[1:], "-C --directory -f --file")
+	dir, ok := p.folder.Reach(c, args.Value("-C --directory"))
+	if !ok || dir != "." || args.Has("-f --file") || wrapsAnotherTool(c) {
+		return false
+	}
+	args = args.Without("-C --directory --jobs").Drop(func(name, value string) bool {
+		_, err := strconv.Atoi(value) // the value of -j
+		return name == "" && err == nil || strings.HasPrefix(name, "-j")
+	})
+	var targets []string
+	for _, operand := range args.Operands() {
+		name, value, assigns := strings.Cut(operand, "=")
+		if !assigns {
+			targets = append(targets, operand)
+		} else if program, _, _ := strings.Cut(value, " "); kit.IsAmong("CC CXX", name) && !p.folder.Installed(program) {
+			return p.Skip(c, "%s is not installed", program)
+		}
+	}
+	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
+	switch {
+	case !c.RunsAsWritten():
+		return false
+	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
+		kit.AddCheck(&p.Tests, check)
+	case len(p.Builds) == 0 && (len(targets) == 0 || slices.Equal(targets, []string{"all"})):
+		kit.AddCheck(&p.Builds, check)
+	default:
+		return false
+	}
+	return true
+}
+
+func wrapsAnotherTool(c *declared.Check) bool {
+	tools := []string{"cmake", "meson", "go", "cargo", "mvn", "gradle", "npm", "pytest"}
+	return slices.ContainsFunc(tools, func(tool string) bool { return c.Runs(tool) })
+}
+
+// variables adds the checks that the project's own files did not name.
+func (p *project) variables() any {
+	if p.compiles && len(p.Builds)+len(p.Tests) == 0 {
+		p.Builds = []kit.Check{{Command: []string{"make"}}}
+	}
+	if p.testTarget != "" && len(p.Tests) == 0 && !p.folder.IsRunByCI("make", p.testTarget) {
+		p.Tests = []kit.Check{{Command: []string{"make", p.testTarget}}}
+	}
+	return p.facts
+}

@@ -1,0 +1,27 @@
+package makefile_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+type stages = map[string]string
+
+func TestPlans(t *testing.T) {
+	const makefile = "all: a\na: a.o\n\t$(CC) -o a a.o\ntest: a\n\t./a\n"
+	program := stacktest.Files{"Makefile": makefile, "a.c": "", "docs/Makefile": "check:\n"}
+	scripts := stacktest.Files{"Makefile": "X := 1\n.PHONY: check\ncheck:\n\tsh t.sh\n"}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"a program in C":       {Files: program, Stages: stages{"make-build": "make", "make-test": "make test"}},
+		"scripts with tests":   {Files: scripts, Stages: stages{"make-test": "make check"}},
+		"only documents":       {Files: stacktest.Files{"Makefile": "html:\n\tpandoc a.md\n"}, Stages: stages{}},
+		"beside another stack": {Files: scripts.With("Cargo.toml", ""), Stages: stages{"cargo-test": ""}},
+		"beside CMake":         {Files: program.With("CMakeLists.txt", "project(a)"), Stages: stages{"cmake-configure": "", "cmake-build": ""}},
+		"chosen by CI": {
+			Files:      program.With("CMakeLists.txt", "project(a)").WithCI("make -j4 V=1\nmake test V=1", "make CC=missing-cc"),
+			Stages:     stages{"make-build": "make V=1", "make-test": "make test V=1"},
+			NotChecked: "missing-cc is not installed",
+		},
+	})
+}

@@ -1,0 +1,21 @@
+// Package makefile is the stack for projects that only a Makefile builds.
+package makefile
+
+import (
+	"embed"
+
+	"example.com/verify/verifiers/kit"
+)
+
+//go:embed *.hcl
+var files embed.FS
+
+// Stack returns the stack.
+func Stack() kit.Stack {
+	return kit.Stack{
+		Name:    "make",
+		Markers: []string{"GNUmakefile", "makefile", "Makefile"},
+		Files:   files,
+		Detect:  detect,
+	}
+}

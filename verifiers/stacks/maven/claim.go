@@ -1,0 +1,122 @@
+package maven
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+const (
+	valued = `-D --define -P --activate-profiles -f --file -s --settings -gs -pl --projects -rf --resume-from
+		-T --threads -t --toolchains -l --log-file --color`
+	// presentation changes only what Maven prints, or what the stack decides for itself.
+	presentation = `-B --batch-mode -V --show-version -e --errors -X --debug -q --quiet -ntp --no-transfer-progress -U
+		--update-snapshots -o --offline -fae --fail-at-end -ff --fail-fast -f --file -l --log-file --color -t --toolchains -gs`
+	// noChecks are the plugins whose goals only report, download or tidy up.
+	noChecks = `clean jacoco cobertura coveralls codecov help versions surefire-report source wrapper cyclonedx`
+	// online are the plugins that call a service.
+	online = `sonar dependency-check ossindex site`
+)
+
+func parseArgs(words []string) kit.Args {
+	words = slices.Clone(words)
+	for i, word := range words {
+		// These would be read as -f with a value joined to it.
+		if long, ok := map[string]string{"-fae": "--fail-at-end", "-ff": "--fail-fast", "-fn": "--fail-at-end"}[word]; ok {
+			words[i] = long
+		}
+	}
+	return kit.ParseArgs(words, valued)
+}
+
+func (p *project) claim(c *declared.Check) bool {
+	if !c.Is("mvn") {
+		return false
+	}
+	args := parseArgs(c.Tool[1:])
+	file := args.Value("-f --file")
+	if strings.HasSuffix(file, ".xml") {
+		file = path.Dir(file)
+	}
+	dir, ok := p.folder.Reach(c, file)
+	if _, listed := p.modules[dir]; !ok || !listed {
+		return false
+	}
+	r := run{Check: kit.CheckOf(c, ".", nil), options: p.options(args, dir)}
+	maps.DeleteFunc(r.Env, func(name, _ string) bool { return kit.IsAmong("MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_HOME", name) })
+	for _, word := range args.Operands() {
+		switch name := pluginOf(word); {
+		case slices.Contains(phases(), word):
+			if !reaches(r.Phase, word) {
+				r.Phase = word
+			}
+		case kit.IsAmong(online, name):
+			p.Skip(c, "its goal %s needs the network", word)
+		case !kit.IsAmong(noChecks, name) && (name != "dependency" || strings.Contains(word, "analyze")),
+			strings.HasSuffix(word, ":check"), strings.HasSuffix(word, ":prepare-agent"):
+			r.goals = append(r.goals, word)
+		}
+	}
+	if r.Phase == "install" { // It would write to the person's repository.
+		r.Phase, p.installs = "verify", true
+	}
+	if r.Phase != "" || len(r.goals) > 0 {
+		p.claimed = append(p.claimed, r)
+	}
+	return true
+}
+
+// options returns those of a call that bear on its verdict, for a run from the top of the reactor.
+func (p *project) options(args kit.Args, dir string) kit.Args {
+	words := args.Options().Without(presentation).Drop(func(name, value string) bool {
+		if name == "-s" || name == "--settings" {
+			return dir != "." || !p.folder.Has(value)
+		}
+		property, _, _ := strings.Cut(value, "=")
+		return name == "-D" && (kit.IsAmong("maven.repo.local style.color maven.test.failure.ignore", property) ||
+			strings.HasPrefix(property, "org.slf4j.") || strings.HasPrefix(property, "sonar."))
+	}).Words()
+	if dir != "." {
+		words = append(words, "--projects", dir)
+	}
+	if (dir != "." || args.Has("-pl --projects")) && !args.Has("-am --also-make") {
+		words = append(words, "--also-make")
+	}
+	return parseArgs(words)
+}
+
+// pluginOf returns "sonar" for sonar:sonar, and for org.example:sonar-maven-plugin:5.0:sonar.
+func pluginOf(goal string) string {
+	parts := strings.Split(goal, ":")
+	if len(parts) < 3 {
+		return parts[0]
+	}
+	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(parts[1], "-plugin"), "-maven"), "maven-")
+}
+
+// sets reports whether the call defines any of these properties, other than as false.
+func (r run) sets(properties string) bool {
+	return slices.ContainsFunc(r.options.Values("-D --define"), func(definition string) bool {
+		name, value, _ := strings.Cut(definition, "=")
+		return kit.IsAmong(properties, name) && value != "false"
+	})
+}
+
+func (r run) runsTests() bool {
+	return reaches(r.Phase, "test") && !r.sets("skipTests maven.test.skip")
+}
+
+// picksTests reports whether it runs only some tests, or some modules.
+func (r run) picksTests() bool {
+	return r.sets("test") || r.options.Has("--projects -pl") && !strings.ContainsAny(r.options.Value("--projects -pl"), "!")
+}
+
+// isCoveredBy reports whether another call does all that this one does.
+func (r run) isCoveredBy(other run) bool {
+	const choices = "-P --activate-profiles -pl --projects"
+	return reaches(other.Phase, r.Phase) && (!r.options.Has(choices) || slices.Equal(r.options.Values(choices), other.options.Values(choices)))
+}

@@ -1,0 +1,51 @@
+package maven_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+type stages = map[string]string
+
+func TestClaims(t *testing.T) {
+	single := stacktest.Files{"pom.xml": ""}
+	reactor := stacktest.Files{"pom.xml": pomWith("<modules><module>a</module></modules>"), "a/pom.xml": ""}
+	bound := func(name, goal string) stacktest.Files {
+		return stacktest.Files{"pom.xml": pomWith("<build><plugins><plugin><artifactId>" + name + "</artifactId><executions>" +
+			"<execution><goals><goal>" + goal + "</goal></goals></execution></executions></plugin></plugins></build>")}
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"Failsafe":                {Files: bound("maven-failsafe-plugin", "verify"), Stages: stages{"maven-test": " verify"}},
+		"a check bound to verify": {Files: bound("spotless-maven-plugin", "check"), Stages: stages{"maven-test": " verify"}},
+		"a plugin for releases":   {Files: bound("maven-gpg-plugin", "sign"), Stages: stages{"maven-test": "--offline test"}},
+		"a module that unpacks another": {
+			Files: reactor.With("a/pom.xml", "<goal>unpack-dependencies</goal>"), Stages: stages{"maven-test": " package"},
+		},
+		"the subprojects of Maven 4": {
+			Files:  reactor.With("pom.xml", pomWith("<modelVersion>4.1.0</modelVersion><packaging>pom</packaging>")),
+			Stages: stages{"maven-test": "--fail-at-end test"},
+		},
+		"flags": {
+			Files:      single.With("ci.xml", "").WithCI("mvn -B -fae -ntp -s ci.xml -Pit clean install jacoco:report sonar:sonar"),
+			Stages:     stages{"maven-test": "--offline -s ci.xml -Pit verify"},
+			NotChecked: "its goal sonar:sonar needs the network",
+		},
+		"a build that the tests cover, and a goal": {
+			Files:  single.WithCI("mvn package -DskipTests\nmvn -s /etc/mine.xml verify\nmvn spotless:check"),
+			Stages: stages{"maven-test": "--offline verify", "maven-lint": "--offline spotless:check"},
+		},
+		"tests after an install": {
+			Files:  reactor.WithCI("mvn install -DskipTests\nmvn test"),
+			Stages: stages{"maven-test": "--fail-at-end package", "maven-build": "-DskipTests verify"},
+		},
+		"Checkstyle that CI does not reach": {
+			Files:  bound("maven-checkstyle-plugin", "check").WithCI("mvn test"),
+			Stages: stages{"maven-test": " test", "maven-lint?": "checkstyle:check@default"},
+		},
+		"Checkstyle that it does": {
+			Files: bound("maven-checkstyle-plugin", "check").WithCI("mvn verify"), Stages: stages{"maven-test": " verify"},
+		},
+		"a second build system": {Files: single.With("build.gradle", "").WithCI("mvn test"), Stages: stages{"maven-test": " test"}},
+	})
+}

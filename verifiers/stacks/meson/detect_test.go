@@ -1,0 +1,37 @@
+package meson_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+type stages = map[string]string
+
+func TestPlans(t *testing.T) {
+	project := stacktest.Files{
+		"meson.build": "# A shop.\nproject('a', 'c')\nsubdir('t')", "t/meson.build": "test('a', a)",
+		"meson_options.txt": "option('tests', type: 'feature', value: 'disabled')\noption('docs', type: 'boolean')",
+	}
+	both := project.With("CMakeLists.txt", "project(a)")
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"no CI": {Files: project, Stages: stages{
+			"meson-configure": "setup build/verify -Dtests=enabled", "meson-build": "build/verify all", "meson-test": "--print-errorlogs",
+		}},
+		"beside CMake": {Files: both, Stages: stages{"cmake-configure": "", "cmake-build": ""}},
+		"chosen by CI": {
+			Files:  both.WithCI("meson setup out --prefix /usr -Da=b\nninja -C out\nmeson test -C out --suite unit -v"),
+			Stages: stages{"meson-configure": "setup out -Da=b", "meson-build": "-C out all", "meson-test": "--suite unit"},
+		},
+	})
+}
+
+func TestAChangedDefaultChangesTheStages(t *testing.T) {
+	env := func(text string) string {
+		return stacktest.Files{"meson.build": text}.Stages(t)["meson-configure"].Env["VERIFY_MESON_DEFAULTS"]
+	}
+	const call = "project('a', version: f('1'))\n"
+	if env(call) != env(call+"executable('a')") || env(call) == env("project('a', version: f('1'), default_options: ['werror=true'])") {
+		t.Error("the stages must change with the call of project, and with nothing after it")
+	}
+}

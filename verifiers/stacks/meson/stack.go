@@ -1,0 +1,21 @@
+// Package meson is the stack for Meson projects.
+package meson
+
+import (
+	"embed"
+
+	"example.com/verify/verifiers/kit"
+)
+
+//go:embed *.hcl
+var files embed.FS
+
+// Stack returns the stack.
+func Stack() kit.Stack {
+	return kit.Stack{
+		Name:    "meson",
+		Markers: []string{"meson.build"},
+		Files:   files,
+		Detect:  detect,
+	}
+}

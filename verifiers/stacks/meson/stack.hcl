@@ -1,0 +1,42 @@
+# Meson. The variables are the fields of facts, in detect.go.
+variable "wraps" {}
+variable "defaults" {}
+variable "configurations" {}
+variable "tests" {}
+
+defaults {
+  # Meson reads an option's default only in a new build folder, which a stage gets when its definition changes.
+  env    = { VERIFY_MESON_DEFAULTS = var.defaults }
+  parser = "gcc"
+}
+
+# Only this stage has network, and only for a project with wraps. Once there is a build folder, Ninja keeps it up to date.
+stage "configure" {
+  checks  = var.configurations
+  command = concat(["meson", "setup", each.value.folder], each.value.command)
+  inputs  = ["**/meson.build", "meson{.options,_options.txt}", "subprojects/*.wrap"]
+  outputs = concat([each.value.glob], var.wraps ? ["subprojects/**"] : [])
+  network = var.wraps
+  cache   = true
+}
+
+stage "build" {
+  checks  = var.configurations
+  needs   = [stage.configure]
+  command = concat(["ninja", "-C", each.value.folder, "all"], each.value.targets)
+  outputs = [each.value.glob]
+}
+
+stage "test" {
+  checks    = var.tests
+  needs     = [stage.build]
+  command   = concat(["meson", "test", "-C", each.value.folder, "--print-errorlogs"], each.value.test_options)
+  outputs   = [each.value.glob]
+  reports   = { junit = "${trimsuffix(each.value.glob, "**")}meson-logs/testlog*.junit.xml" }
+  loopback  = true
+  min_tests = 1
+}
+
+integrity {
+  protect = ["/**/.clang-{tidy,format}"]
+}

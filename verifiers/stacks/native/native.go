@@ -1,0 +1,194 @@
+// Package native holds what the stacks for C and C++ share: the configurations
+// in which a project's CI builds it, each in a build folder of its own.
+package native
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+const (
+	// maxConfigurations bounds the time of a run, since each is a whole build.
+	maxConfigurations = 3
+	ownFolder         = "build/verify"
+)
+
+// A Configuration is one way to set up, build and test a project. The Command of its Check holds the options of its setup.
+type Configuration struct {
+	kit.Check
+	// Folder is its build folder, from the project's, and Glob matches that.
+	Folder, Glob string
+	// Targets are what it builds. None means the default.
+	Targets []string
+	// Tested says that it runs the tests, and TestOptions and TestEnv how.
+	Tested      bool
+	TestOptions []string
+	TestEnv     map[string]string
+
+	// obstacle says why it cannot be built here.
+	obstacle string
+}
+
+// A place is a build folder, from the root, on the machine of one job.
+type place struct{ job, folder string }
+
+// Configurations collects the claimed commands of one project.
+type Configurations struct {
+	Build   *kit.Build
+	Project kit.Folder
+
+	list []*Configuration
+	at   map[place]*Configuration
+}
+
+// Setup claims a command that sets up a build in folder, which is given as the
+// command spells it. If obstacle is not "", it says why that cannot be done here.
+func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
+	config := &Configuration{Check: kit.CheckOf(c, ".", options), obstacle: cmp.Or(obstacle, all.missingCompiler(c))}
+	same := slices.IndexFunc(all.list, func(old *Configuration) bool {
+		return slices.Equal(old.Command, config.Command) && maps.Equal(old.Env, config.Env)
+	})
+	switch {
+	case config.obstacle != "":
+	case same >= 0:
+		config = all.list[same]
+	case len(all.list) == maxConfigurations:
+		config.obstacle = "only the first " + strconv.Itoa(maxConfigurations) + " configurations are built"
+	default:
+		all.add(config, c, folder)
+	}
+	if all.at == nil {
+		all.at = map[place]*Configuration{}
+	}
+	all.at[placeOf(c, folder)] = config
+	return config.obstacle == "" || all.Build.Skip(c, "%s", config.obstacle)
+}
+
+func placeOf(c *declared.Check, folder string) place {
+	if path.IsAbs(folder) {
+		return place{c.Job, path.Clean(folder)}
+	}
+	return place{c.Job, path.Join(c.Dir, folder)}
+}
+
+// add gives a configuration the build folder that CI uses, where later commands look, if that is free.
+func (all *Configurations) add(config *Configuration, c *declared.Check, folder string) {
+	if len(all.list) > 0 {
+		config.Variant = strconv.Itoa(len(all.list) + 1)
+	}
+	wanted, inside := all.Project.Reach(c, folder)
+	overlaps := func(old *Configuration) bool {
+		return glob.Within(old.Folder, wanted) || glob.Within(wanted, old.Folder)
+	}
+	config.Folder = wanted
+	if !inside || all.Project.Sub(wanted).Holds(func(string) bool { return true }) || slices.ContainsFunc(all.list, overlaps) {
+		config.Folder = "build-verify" + config.Variant
+	}
+	all.list = append(all.list, config)
+}
+
+func (all *Configurations) missingCompiler(c *declared.Check) string {
+	for _, name := range []string{"CC", "CXX", "FC"} {
+		for _, program := range strings.Fields(c.Env[name]) {
+			if !strings.HasPrefix(program, "-") && !all.Project.Installed(program) {
+				return program + " is not installed"
+			}
+		}
+	}
+	return ""
+}
+
+// Use claims a command that works in the build folder of an earlier one. It calls
+// change with that configuration, if it can be built.
+func (all *Configurations) Use(c *declared.Check, folder string, change func(*Configuration)) bool {
+	config := all.at[placeOf(c, folder)]
+	switch {
+	case config == nil:
+		return false
+	case config.obstacle != "":
+		return all.Build.Skip(c, "%s", config.obstacle)
+	}
+	change(config)
+	return true
+}
+
+// UseBuildTool claims a call of make or ninja in a build folder.
+func (all *Configurations) UseBuildTool(c *declared.Check) bool {
+	if !c.Is("make") && !c.Is("ninja") {
+		return false
+	}
+	args := kit.ParseArgs(c.Tool[1:], "-C --directory -f")
+	return all.Use(c, args.Value("-C --directory"), func(config *Configuration) { config.BuildTargets(c, args.Operands()) })
+}
+
+// BuildTargets notes a command that builds these targets, or the default one.
+func (config *Configuration) BuildTargets(c *declared.Check, targets []string) {
+	for _, target := range targets {
+		_, err := strconv.Atoi(target) // the value of -j
+		switch {
+		case target == "test":
+			config.Test(c, nil)
+		case err != nil && !strings.Contains(target, "=") && !kit.IsAmong("all install clean package dist", target):
+			config.Targets = kit.Union(config.Targets, []string{target})
+		}
+	}
+}
+
+// Test notes a command that runs the tests. If two choose differently among them, all of them run.
+func (config *Configuration) Test(c *declared.Check, options []string) {
+	if config.Tested && !slices.Equal(config.TestOptions, options) {
+		options = nil
+	}
+	config.Tested, config.TestOptions, config.TestEnv = true, options, c.Env
+}
+
+// List returns the configurations to build. If CI has none that can be, that is
+// one with the given options. If the project has tests and CI runs none, the first runs them.
+func (all *Configurations) List(testOptions []string, hasTests bool) []Configuration {
+	if len(all.list) == 0 {
+		all.list = []*Configuration{{Check: kit.Check{Dir: "."}, Folder: ownFolder}}
+	}
+	if first := all.list[0]; !slices.ContainsFunc(all.list, func(c *Configuration) bool { return c.Tested }) {
+		first.Command = slices.Concat(first.Command, slices.DeleteFunc(slices.Clone(testOptions), func(option string) bool {
+			name, _, _ := strings.Cut(option, "=")
+			return slices.ContainsFunc(first.Command, func(own string) bool { return strings.HasPrefix(own, name+"=") })
+		}))
+		first.Tested = hasTests && (first.Source.Path == "" || !turnsTestsOff(first.Command))
+	}
+	list := make([]Configuration, len(all.list))
+	for i, config := range all.list {
+		config.Glob = kit.Globs(config.Folder, "**")[0]
+		all.Build.Shared.Outputs = append(all.Build.Shared.Outputs, config.Glob)
+		list[i] = *config
+	}
+	return list
+}
+
+func turnsTestsOff(options []string) bool {
+	return slices.ContainsFunc(options, func(option string) bool {
+		name, value, _ := strings.Cut(strings.ToLower(option), "=")
+		return strings.Contains(name, "test") && kit.IsAmong("off false 0 no disabled", value)
+	})
+}
+
+// Tests returns the configurations that run tests, each with the variables of the command that does.
+func Tests(list []Configuration) []Configuration {
+	var tests []Configuration
+	for _, config := range list {
+		if config.Tested {
+			if config.TestEnv != nil {
+				config.Env = config.TestEnv
+			}
+			tests = append(tests, config)
+		}
+	}
+	return tests
+}

@@ -1,0 +1,72 @@
+package stacktest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/verify/verifiers"
+)
+
+// WithCI returns the files with a GitHub workflow. Each job is a list of commands, one on a line.
+func (files Files) WithCI(jobs ...string) Files {
+	var text strings.Builder
+	text.WriteString("on: pull_request\njobs:\n")
+	for i, job := range jobs {
+		fmt.Fprintf(&text, "  job%d:\n    runs-on: ubuntu-latest\n    steps:\n      - run: |\n", i)
+		for line := range strings.Lines(job) {
+			fmt.Fprintf(&text, "          %s\n", strings.TrimSpace(line))
+		}
+	}
+	return files.With(".github/workflows/ci.yml", text.String())
+}
+
+// With returns the files and one more.
+func (files Files) With(name, text string) Files {
+	all := maps.Clone(files)
+	all[name] = text
+	return all
+}
+
+// A Plan is a project, and what verify does with it on a machine that has no
+// program whose name holds "missing".
+type Plan struct {
+	Files Files
+	// Stages maps the name of every stage but a fetch, with "?" after it if it is advisory, to the end of its command.
+	Stages map[string]string
+	// NotChecked are the reasons that the stacks give, with "; " between them.
+	NotChecked string
+}
+
+// WantPlans runs a subtest for each plan.
+func WantPlans(t *testing.T, plans map[string]Plan) {
+	t.Helper()
+	for name, want := range plans {
+		t.Run(name, func(t *testing.T) {
+			project := want.Files.Project()
+			project.Installed = func(program string) bool { return !strings.Contains(program, "missing") }
+			got := map[string]string{}
+			for name, stage := range Stages(t, project) {
+				if stage.Advisory {
+					name += "?"
+				}
+				if _, wanted := want.Stages[name]; wanted || !strings.Contains(name, "-fetch") {
+					got[name] = strings.Join(stage.Argv, " ")
+				}
+			}
+			if !maps.EqualFunc(got, want.Stages, strings.HasSuffix) {
+				t.Errorf("the stages are\n%q\nwant them to end with\n%q", got, want.Stages)
+			}
+			survey, _ := verifiers.Detect(project) // Stages has seen it succeed.
+			var reasons []string
+			for _, skipped := range survey.LeftOut() {
+				reasons = append(reasons, skipped.Reason)
+			}
+			if got := strings.Join(slices.Compact(reasons), "; "); got != want.NotChecked {
+				t.Errorf("not checked: %q, want %q", got, want.NotChecked)
+			}
+		})
+	}
+}
