@@ -218,7 +218,7 @@ func (c *cCase) explainStop(f *kit.Finding) {
 		re := complaint()
 		if m := re.FindStringSubmatch(f.Detail); m != nil {
 			f.Message = m[re.SubexpIndex("message")]
-			f.Places = []kit.Place{{Location: result.Location{Path: m[re.SubexpIndex("file")],
+			f.Places = []kit.Place{{Location: result.Location{Path: fromSources(m[re.SubexpIndex("file")]),
 				Line: kit.Number(m[re.SubexpIndex("line")])}}}
 			return
 		}

@@ -50,7 +50,9 @@ type Compiler struct {
 
 // newCTools reads all that a C or C++ build prints. A test's output is ctest's before it is a compiler's.
 func newCTools(out *kit.Collector) kit.LogParser {
-	return kit.NewChain(newCTest(out), &cmake{out: out}, &linker{out: out}, &Compiler{out: out})
+	return kit.NewChain(
+		&meson{tests: newCTest(out)}, newCTest(out), &cmake{out: out}, &linker{out: out}, &Compiler{out: out}, assertion{out},
+	)
 }
 
 // NewCompiler reads a compiler that ran in the given folder, for a tool that relays one.
@@ -208,15 +210,20 @@ func (g *Compiler) withPlaces(places []kit.Place, at result.Location) []kit.Plac
 		paths = []string{path.Join(g.folders[n-1], printed), printed}
 	}
 	if strings.HasPrefix(printed, "../") {
-		for strings.HasPrefix(printed, "../") {
-			printed = printed[len("../"):]
-		}
-		paths = append(paths, printed)
+		paths = append(paths, fromSources(printed))
 	}
 	for _, at.Path = range paths {
 		places = append(places, kit.Place{Location: at})
 	}
 	return places
+}
+
+// fromSources takes the steps up off a path that was printed from a build folder.
+func fromSources(printed string) string {
+	for strings.HasPrefix(printed, "../") {
+		printed = printed[len("../"):]
+	}
+	return printed
 }
 
 // buildTool reads the lines of make, Ninja and the compiler's driver.

@@ -32,7 +32,6 @@ stage "test" {
   needs     = [stage.build]
   command   = concat(["meson", "test", "-C", each.value.folder, "--print-errorlogs"], each.value.test_options)
   outputs   = [each.value.glob]
-  reports   = { junit = "${trimsuffix(each.value.glob, "**")}meson-logs/testlog*.junit.xml" }
   loopback  = true
   min_tests = 1
 }
