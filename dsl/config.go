@@ -24,6 +24,8 @@ type Config struct {
 	Budget Budget
 	// Stages holds each enabled instance, in the order of declaration.
 	Stages []Stage
+	// Disabled holds the stages of modules that their use blocks turn off.
+	Disabled []Stage
 	// Profiles holds the project's own and those of its catalogs, by name.
 	Profiles  []Profile
 	Parsers   []Parser
@@ -122,6 +124,7 @@ func (m *module) decodeConfig() *Config {
 	return &Config{
 		Budget:    decodeBudgetBlock(m.single("budget", budgetSchema)),
 		Stages:    m.stages.link(m),
+		Disabled:  m.stages.turnedOff(),
 		Profiles:  m.withCatalogs(m.decodeProfiles(defaults), defaults),
 		Parsers:   m.ownParsers,
 		Secrets:   slices.SortedFunc(maps.Values(m.secrets), func(a, b Secret) int { return cmp.Compare(a.Name, b.Name) }),

@@ -24,7 +24,9 @@ type instances struct {
 type instance struct {
 	Stage
 	enabled bool
-	needs   []reference
+	// turnedOff says that its module enables it, and a use block does not.
+	turnedOff bool
+	needs     []reference
 }
 
 // An expansion says which instances one block has.
@@ -154,15 +156,30 @@ func (all *instances) register(b body, name string, e *expansion) {
 // decodeInstance reads a stage block, and then the overrides.
 func decodeInstance(b body, c Check, overrides []body, defaults Command) instance {
 	inst := instance{enabled: true, needs: slices.Clone(b.use.needs)}
-	for _, layer := range slices.Concat([]body{b}, overrides) {
-		set(layer, "enabled", &inst.enabled, value.boolean)
+	offered := true
+	for i, layer := range slices.Concat([]body{b}, overrides) {
+		if set(layer, "enabled", &inst.enabled, value.boolean); i == 0 {
+			offered = inst.enabled
+		}
 		inst.needs = append(inst.needs, layer.needs()...)
 	}
 	inst.enabled = inst.enabled && !b.use.disabled
+	inst.turnedOff = offered && !inst.enabled
 	b.dormant = b.dormant || !inst.enabled
 	inst.Stage = decodeStageBlock(b, c, overrides, defaults)
 	inst.BuiltIn = b.stack != nil
 	return inst
+}
+
+// turnedOff returns the stages that use blocks disable.
+func (all *instances) turnedOff() []Stage {
+	var stages []Stage
+	for _, inst := range all.list {
+		if inst.turnedOff {
+			stages = append(stages, inst.Stage)
+		}
+	}
+	return stages
 }
 
 // iterations reads for_each: a map, or a list or set of strings that are their own keys.

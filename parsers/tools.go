@@ -10,6 +10,7 @@ import (
 	"example.com/verify/parsers/internal/jvm"
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/parsers/internal/python"
+	"example.com/verify/parsers/internal/ruby"
 	"example.com/verify/parsers/internal/rust"
 	"example.com/verify/parsers/internal/shell"
 )
@@ -19,6 +20,7 @@ func tools() []kit.Tool {
 	return slices.Concat(
 		formats.Tools(),
 		python.Tools(),
+		ruby.Tools(),
 		javascript.Tools(),
 		jvm.Tools(),
 		golang.Tools(),

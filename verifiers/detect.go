@@ -9,9 +9,9 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/usage"
-	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/ci"
 )
 
 // maxBuilds keeps the configuration within what package dsl evaluates.
@@ -25,6 +25,8 @@ type Survey struct {
 	builds []*build
 	// claims holds the build that covers each of the project's own commands, if one does.
 	claims map[*declared.Check]*build
+	// rest is what becomes of the commands that no build claims.
+	rest *ci.Plan
 }
 
 // A build is one project of one stack.
@@ -59,6 +61,7 @@ func Detect(p kit.Project) (*Survey, error) {
 	}
 	s.settle(s.builds)
 	s.dropRivals()
+	s.rest = ci.NewPlan(s.root, p.Declared.List, s.isClaimed, s.hosts)
 	return s, s.root.Err()
 }
 
@@ -67,30 +70,18 @@ func (s *Survey) settle(builds []*build) {
 	deepestFirst := slices.SortedStableFunc(slices.Values(builds), func(a, b *build) int {
 		return cmp.Compare(len(b.folder.Prefix()), len(a.folder.Prefix()))
 	})
-	for c := range s.project.Declared.All() {
-		for _, b := range deepestFirst {
-			if s.claims[c] == nil && b.Claim != nil && b.Claim(c) {
-				s.claims[c] = b
-			}
-		}
-	}
+	s.offer(s.project.Declared.List, deepestFirst)
 	for _, b := range builds {
 		b.variables = b.Variables()
 	}
 }
 
-// LeftOut returns the commands that the builds claimed and cannot run here.
-func (s *Survey) LeftOut() []result.NotChecked {
-	var all []result.NotChecked
-	for _, b := range s.builds {
-		all = append(all, b.NotChecked...)
-	}
-	return all
-}
-
 // detection describes the build in a folder. A use block may name one that
 // Detect passed over, such as an example or a member of a workspace.
 func (s *Survey) detection(stack kit.Stack, dir string) (dsl.Detection, error) {
+	if stack.Name == ci.Name {
+		return dsl.Detection{Variables: s.rest.Variables()}, nil
+	}
 	f := s.root.Sub(dir)
 	if f.Marker = f.First(stack.Markers...); f.Marker == "" {
 		return dsl.Detection{}, fmt.Errorf("%w: it has no %s", dsl.ErrNoProject, strings.Join(stack.Markers, " or "))

@@ -11,11 +11,13 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/ci"
 )
 
 const (
 	stagesHeader   = "# What the system checks. A model can ask for all of it, and cannot choose among it.\n"
 	profilesHeader = "# What a model may run to explore. `verify profiles` lists it.\n\n"
+	ciHint         = "# The other checks of the project's CI and pre-commit hooks.\n"
 	useHint        = `# ` + "`verify plan`" + ` lists the stages. To change one, name it within its use block:
 #   use "go" {
 #     stage "test" { timeout = "30m" }
@@ -26,7 +28,7 @@ const (
 
 // Presets returns verify.hcl and verify.profiles.hcl for the builds, or nothing if there is none.
 func (s *Survey) Presets() []dsl.Source {
-	if len(s.builds) == 0 {
+	if len(s.builds) == 0 && len(s.rest.Steps) == 0 && len(s.project.Declared.Problems) == 0 {
 		return nil
 	}
 	var uses, profiles strings.Builder
@@ -44,6 +46,7 @@ func (s *Survey) Presets() []dsl.Source {
 			catalogs = kit.Union(catalogs, []string{b.stack.Name})
 		}
 	}
+	fmt.Fprintf(&uses, "\n%suse %q {}\n", ciHint, ci.Name)
 	for _, name := range catalogs {
 		fmt.Fprintf(&profiles, "catalog %q {}\n", name)
 	}

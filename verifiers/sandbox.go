@@ -24,14 +24,12 @@ func withoutStack() toolneeds.Tool {
 	return toolneeds.Tool{
 		Toolchains: []string{
 			".asdf", ".tool-versions", ".local/share/mise", ".config/mise/config.toml", ".local/state/mise/trusted-configs",
-			".rbenv",
 		},
 		InstallMarks: []string{"bin/cache/dart-sdk"},
 		Variables: toolneeds.Variables{
 			Toolchains: []string{
-				"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "RBENV_ROOT", "GEM_HOME", "DOTNET_ROOT", "DEVELOPER_DIR", "SDKROOT",
+				"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "DOTNET_ROOT", "DEVELOPER_DIR", "SDKROOT",
 			},
-			Always: []string{"RBENV_VERSION", "GEM_PATH"},
 		},
 	}
 }

@@ -63,38 +63,35 @@ func (w *Workspace) LoadConfig(ctx context.Context, tree Tree) (*dsl.Config, HCL
 	return config, hcl, err
 }
 
-// Load loads HCL for a tree. If the HCL is another tree's, its stacks give
-// the stages that they gave there, and those that are new in this one.
+// Load loads HCL for a tree. If the HCL is another tree's, its stacks give the stages that they
+// gave there and those that are new in this one, and the checks that either tree's files declare.
 func (w *Workspace) Load(hcl HCL, tree Tree) (*dsl.Config, error) {
 	if hcl.origin == nil {
-		hcl.origin = w.newOrigin(context.Background(), tree)
+		hcl.origin = w.newOrigin(context.Background(), tree, nil)
 	}
-	config, err := w.load(hcl.Sources, hcl.origin, tree)
-	if err != nil || !slices.ContainsFunc(config.Stages, func(s dsl.Stage) bool { return s.BuiltIn }) {
+	config, survey, err := w.load(hcl.Sources, hcl.origin, tree)
+	if err != nil || survey == nil {
 		return config, err
 	}
 	here, err := hcl.origin.movedTo(tree)
 	if err != nil || here == hcl.origin {
 		return config, err
 	}
-	now, err := w.load(hcl.Sources, here, tree)
+	now, surveyNow, err := w.load(hcl.Sources, here, tree)
 	if errors.As(err, new(*dsl.Error)) {
-		return config, nil // A project is gone, and its stages will say so.
+		config.Problems = nil // They were the other tree's.
+		return config, nil    // A project is gone, and its stages will say so.
 	} else if err != nil {
 		return nil, err
 	}
-	for _, stage := range now.Stages {
-		if !slices.ContainsFunc(config.Stages, func(old dsl.Stage) bool { return old.Name == stage.Name }) {
-			config.Stages = append(config.Stages, stage)
-		}
-	}
+	verifiers.Merge(config, survey, now, surveyNow)
 	return config, nil
 }
 
-func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Config, error) {
-	return dsl.Load(sources, dsl.Options{
+// load also returns the survey of the origin, if the HCL uses a stack.
+func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Config, *verifiers.Survey, error) {
+	return verifiers.Load(sources, from.survey, dsl.Options{
 		Vars: w.Vars, Parsers: parsers.Names(), Catalogs: catalogs.FS(),
-		Stacks: verifiers.Modules(from.survey),
 		Files: func() ([]string, error) {
 			snapshot, err := tree()
 			if err != nil {
@@ -108,7 +105,7 @@ func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Co
 // OrPresets completes HCL that has neither a verify.hcl nor a stage with the
 // presets of the stacks in the tree, which is the one that the HCL was read from.
 func (w *Workspace) OrPresets(ctx context.Context, hcl HCL, tree Tree) (HCL, error) {
-	hcl.origin = w.newOrigin(ctx, tree)
+	hcl.origin = w.newOrigin(ctx, tree, nil)
 	if w.Config != "" || slices.ContainsFunc(hcl.Sources, func(s dsl.Source) bool { return s.Name == mainFile }) {
 		return hcl, nil
 	}
@@ -129,7 +126,7 @@ func (w *Workspace) OrPresets(ctx context.Context, hcl HCL, tree Tree) (HCL, err
 
 // Presets returns the stages and then the profiles for the stacks in a tree, or nothing.
 func (w *Workspace) Presets(ctx context.Context, tree Tree) (HCL, error) {
-	from := w.newOrigin(ctx, tree)
+	from := w.newOrigin(ctx, tree, nil)
 	survey, err := from.survey()
 	if err != nil {
 		return HCL{}, err

@@ -24,12 +24,12 @@ type origin struct {
 	another func(Tree) *origin
 }
 
-func (w *Workspace) newOrigin(ctx context.Context, tree Tree) *origin {
-	return &origin{
-		tree:    tree,
-		survey:  sync.OnceValues(func() (*verifiers.Survey, error) { return w.survey(ctx, tree) }),
-		another: func(other Tree) *origin { return w.newOrigin(ctx, other) },
-	}
+// newOrigin returns the origin for a tree. If it has a base, its survey covers the checks that either declares.
+func (w *Workspace) newOrigin(ctx context.Context, tree Tree, base *origin) *origin {
+	o := &origin{tree: tree}
+	o.survey = sync.OnceValues(func() (*verifiers.Survey, error) { return w.survey(ctx, tree, base) })
+	o.another = func(other Tree) *origin { return w.newOrigin(ctx, other, o) }
+	return o
 }
 
 // movedTo returns the origin for a tree, which is o itself if the two have the same content.
@@ -48,25 +48,41 @@ func (o *origin) movedTo(tree Tree) (*origin, error) {
 	return o.another(tree), nil
 }
 
-func (w *Workspace) isInstalled(program string) bool {
-	if filepath.IsAbs(program) {
-		_, err := exec.LookPath(program)
-		return err == nil
-	}
-	return slices.ContainsFunc(filepath.SplitList(environ.Get(w.Env, "PATH")), func(dir string) bool {
-		return filepath.IsAbs(dir) && w.isInstalled(filepath.Join(dir, program))
-	})
-}
-
-func (w *Workspace) survey(ctx context.Context, tree Tree) (*verifiers.Survey, error) {
+func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verifiers.Survey, error) {
 	snapshot, err := tree()
 	if err != nil {
 		return nil, err
 	}
 	project := kit.Project{
-		Files: snapshot.Paths(), Disk: os.DirFS(w.Root), Installed: w.isInstalled,
-		Read: func(name string) ([]byte, error) { return w.Repo.ReadFile(ctx, snapshot, name) },
+		Files: snapshot.Paths(), Disk: os.DirFS(w.Root),
+		Read:      func(name string) ([]byte, error) { return w.Repo.ReadFile(ctx, snapshot, name) },
+		Installed: programsOn(environ.Get(w.Env, "PATH")),
 	}
 	project.Declared = declared.Read(declared.Tree{Files: project.Files, Read: project.Read, OS: runtime.GOOS})
+	if base != nil {
+		before, err := base.survey()
+		if err != nil {
+			return nil, err
+		}
+		project.Declared = project.Declared.WithBase(before.Declared())
+	}
 	return verifiers.Detect(project)
+}
+
+// programsOn returns a function that reports whether a PATH has a program, and asks the disk once for each.
+func programsOn(path string) func(program string) bool {
+	known := map[string]bool{}
+	return func(program string) bool {
+		if _, asked := known[program]; !asked {
+			known[program] = slices.ContainsFunc(filepath.SplitList(path), func(dir string) bool {
+				if filepath.IsAbs(program) {
+					dir = ""
+				}
+				name := filepath.Join(dir, program)
+				_, err := exec.LookPath(name)
+				return filepath.IsAbs(name) && err == nil
+			})
+		}
+		return known[program]
+	}
 }

@@ -88,9 +88,37 @@ func checkRoles() []Role {
 // IsCheck reports whether commands of this role judge the project.
 func (r Role) IsCheck() bool { return slices.Contains(checkRoles(), r) }
 
+// CanRun reports whether a stage may be made of the command.
+func (c *Check) CanRun() bool { return c.Obstacle == "" && c.Role != RolePublish && !c.replaced }
+
+// Programs returns the programs that must be installed for a command that calls no other.
+func (c *Check) Programs() []string {
+	if c.Tool == nil {
+		return nil
+	}
+	const ofCargo = "build check clippy doc fmt test run rustc rustdoc package"
+	switch rest := operands(c.Tool[1:], ""); {
+	case c.Tool[0] == "cargo" && len(c.Tool) > 1 && strings.HasPrefix(c.Tool[1], "+") && c.Tool[1] != "+stable":
+		return []string{"cargo " + c.Tool[1]}
+	case c.Tool[0] == "cargo" && c.Env["RUSTUP_TOOLCHAIN"] != "":
+		return []string{"cargo +" + c.Env["RUSTUP_TOOLCHAIN"]}
+	case c.Tool[0] == "cargo" && len(rest) > 0 && !isAmong(ofCargo, rest[0]):
+		return []string{"cargo-" + rest[0]}
+	}
+	return c.Argv[:1]
+}
+
 // RunsAsWritten reports whether the command can run whole and offline. If it cannot, some of its Calls may.
 func (c *Check) RunsAsWritten() bool {
 	return c.Obstacle == "" && !c.replaced && c.hindrance() == nil
+}
+
+// WhyNot says why the command cannot run whole and offline, or returns "".
+func (c *Check) WhyNot() string {
+	if h := c.hindrance(); h != nil {
+		return h.whyNotWithin()
+	}
+	return c.Obstacle
 }
 
 // hindrance returns the command, itself or one within it, that keeps it from running whole.
@@ -98,6 +126,9 @@ func (c *Check) hindrance() *Check {
 	for _, inner := range slices.Concat(c.Calls, c.parts) {
 		if h := inner.hindrance(); h != nil {
 			return h
+		}
+		if inner.Fetch.Manager != "" {
+			return inner
 		}
 	}
 	isBarred := c.Role == RoleInstall || c.Role == RolePublish || c.Role == RoleUnchanged
@@ -178,7 +209,7 @@ func (c Checks) All() iter.Seq[*Check] {
 
 func walk(checks []*Check, yield func(*Check) bool) bool {
 	for _, c := range checks {
-		if c.Obstacle == "" && c.Role != RolePublish && !c.replaced && !yield(c) || !walk(c.Calls, yield) {
+		if c.CanRun() && !yield(c) || !walk(c.Calls, yield) {
 			return false
 		}
 	}

@@ -144,7 +144,7 @@ func (c *Check) whyNotWithin() string {
 	case RoleUnchanged:
 		return "it compares files with the last commit, so any uncommitted change would fail it"
 	}
-	return c.Obstacle
+	return cmp.Or(c.Obstacle, "it downloads a tool as it goes, and checks have no network")
 }
 
 // finishJob applies what the commands of one job mean for each other.
@@ -185,7 +185,9 @@ func gateEdits(diff *Check, earlier []*Check) {
 
 // followEarlier notes a service that an earlier command started, or a linter that one installed.
 func followEarlier(c *Check, earlier []*Check) {
-	isTest := func(before *Check) bool { return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == "" }
+	isTest := func(before *Check) bool {
+		return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == ""
+	}
 	if c.Is("coverage") && !slices.ContainsFunc(earlier, isTest) {
 		c.Obstacle = cmp.Or(c.Obstacle, "it needs the coverage of tests that run elsewhere")
 	}

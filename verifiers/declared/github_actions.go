@@ -23,6 +23,14 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+with("repository", ""))
 		}
 		return nil
+	case "dtolnay/rust-toolchain", "actions-rs/toolchain", "actions-rust-lang/setup-rust-toolchain":
+		if name != "dtolnay/rust-toolchain" || ref == "master" || ref == "v1" || len(ref) >= 40 {
+			ref = "stable"
+		}
+		if toolchain := with("toolchain", ref); toolchain != "stable" {
+			j.scope = j.withEnv("RUSTUP_TOOLCHAIN", toolchain)
+		}
+		return nil
 	case "actions/download-artifact":
 		j.obstacle = cmp.Or(j.obstacle, "it needs files from another job")
 		return nil
@@ -93,6 +101,8 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		if with("arguments", "") != "" {
 			return "./gradlew" + args("arguments", ""), fetch
 		}
+	case "ramsey/composer-install", "php-actions/composer":
+		return "composer install", fetch
 	case "borales/actions-yarn":
 		return "yarn" + args("cmd", ""), fetch
 	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":

@@ -37,6 +37,8 @@ func (p Project) Root() Folder {
 type tree struct {
 	Project
 	err error
+	// commands holds the innermost commands that can run, by folder, once it has been asked for.
+	commands map[string][]*declared.Check
 }
 
 // A Folder is what a detector examines. Its methods take and give paths
@@ -79,6 +81,33 @@ func (f Folder) Declared(tool ...string) []*declared.Check {
 	}
 	return checks
 }
+
+// Commands returns the innermost commands of the project's own files that can run, those
+// within scripts too, if they run in the folder or below it.
+func (f Folder) Commands() []*declared.Check {
+	if f.tree.commands == nil {
+		f.tree.commands = map[string][]*declared.Check{}
+		for c := range f.tree.Declared.All() {
+			if c.Calls != nil {
+				continue
+			}
+			for _, leaf := range c.Leaves() {
+				for dir, last := leaf.Dir, ""; dir != last; dir, last = path.Dir(dir), dir {
+					f.tree.commands[dir] = append(f.tree.commands[dir], leaf)
+				}
+			}
+		}
+	}
+	return f.tree.commands[f.Dir]
+}
+
+// Reader returns a reader of the project's task files, which says what any command would run.
+func (f Folder) Reader() *declared.Reader {
+	return declared.NewReader(declared.Tree{Files: f.tree.Files, Read: f.tree.Read})
+}
+
+// AllFiles returns the sorted paths of the whole project.
+func (f Folder) AllFiles() []string { return f.tree.Files }
 
 // Rel returns a clean path from the root as one from the folder, if it is the folder or lies below it.
 func (f Folder) Rel(name string) (string, bool) {

@@ -48,12 +48,18 @@ type Build struct {
 	Shared   Shared
 	// NotChecked is what the stack knows that it leaves out. Claim and Variables may add to it.
 	NotChecked []result.NotChecked
+	// Problems name its manifests that do not parse.
+	Problems []result.Problem
 }
 
 // Shared is what a command that no build claims needs, to run offline in a build's folder.
 type Shared struct {
 	// Tools are the programs that this holds for.
 	Tools []string
+	// Provides reports whether the build's fetch installs the program of a command, which is then in a
+	// folder of Path. Those are given from the build's folder, or from ~.
+	Provides func(*declared.Check) bool
+	Path     []string
 	// Needs are labels of the module's stages.
 	Needs []string
 	Env   map[string]string

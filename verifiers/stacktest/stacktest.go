@@ -84,7 +84,7 @@ func Load(t testing.TB, p kit.Project) *dsl.Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, err := dsl.Load(survey.Presets(), Options(survey))
+	config, _, err := verifiers.Load(survey.Presets(), func() (*verifiers.Survey, error) { return survey, nil }, Options(nil))
 	if err != nil {
 		t.Fatal(err)
 	}

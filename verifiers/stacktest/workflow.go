@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"example.com/verify/verifiers"
 )
 
 // WithCI returns the files with a GitHub workflow. Each job is a list of commands, one on a line.
@@ -36,7 +34,7 @@ type Plan struct {
 	Files Files
 	// Stages maps the name of every stage but a fetch, with "?" after it if it is advisory, to the end of its command.
 	Stages map[string]string
-	// NotChecked are the reasons that the stacks give, with "; " between them.
+	// NotChecked are the reasons for what is left out, with "; " between them.
 	NotChecked string
 }
 
@@ -59,9 +57,8 @@ func WantPlans(t *testing.T, plans map[string]Plan) {
 			if !maps.EqualFunc(got, want.Stages, strings.HasSuffix) {
 				t.Errorf("the stages are\n%q\nwant them to end with\n%q", got, want.Stages)
 			}
-			survey, _ := verifiers.Detect(project) // Stages has seen it succeed.
 			var reasons []string
-			for _, skipped := range survey.LeftOut() {
+			for _, skipped := range Load(t, project).NotChecked {
 				reasons = append(reasons, skipped.Reason)
 			}
 			if got := strings.Join(slices.Compact(reasons), "; "); got != want.NotChecked {

@@ -8,6 +8,7 @@ import (
 // Tools returns the parsers of this family, in the order in which auto offers them a line.
 func Tools() []kit.Tool {
 	return []kit.Tool{
+		{Name: "bun-test", Log: newBunTest},
 		{Name: "vitest", Log: newVitest, Document: readVitest, Opens: opensVitest},
 		{Name: "jest", Log: newJest, Document: readJest, Opens: opensJest},
 		{Name: "node-test", Log: newNodeTest},

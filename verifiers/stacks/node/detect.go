@@ -1,190 +1,148 @@
 package node
 
 import (
-	"encoding/json"
-	"io/fs"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-	"go.yaml.in/yaml/v3"
-
-	"example.com/verify/internal/glob"
+	"example.com/verify/internal/packagejson"
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/scripted"
 )
 
-// nodeFacts describe a package, or a workspace of them.
-type nodeFacts struct {
-	nodeManager
+// facts describe a package, or a workspace of them.
+type facts struct {
+	manager
+	scripted.Checks
 	// Manifests are its package.json files, or none if there is nothing to install.
 	Manifests []string
-	// Modules are its node_modules folders, and Scratch the parts of those in which tools keep their state.
+	// Modules are its node_modules folders, and Scratch the files in which tools keep their state.
 	Modules, Scratch []string
-	// Outputs are what its scripts build, and Prepared those of them that an install builds.
-	Outputs, Prepared            []string
-	Build                        []string
-	Lints, Types, Formats, Tests []nodeCheck
+	// Outputs are what its scripts build, Prepared those that an install builds, and Artifacts what its tests leave.
+	Outputs, Prepared, Artifacts []string
 }
 
-// A nodePackage is what a package.json says.
-type nodePackage struct {
+// A workspace is a package and its members, if it has any.
+type workspace struct {
+	facts
+	root pkg
+	// packages start with the root.
+	packages []pkg
+	reader   *declared.Reader
+	build    *kit.Build
+	// covered holds the innermost commands that some stage runs already.
+	covered []*declared.Check
+}
+
+// A pkg is a package.
+type pkg struct {
 	kit.Folder
+	packagejson.Manifest
 	// place is its folder, from that of the workspace.
 	place string
-
-	Main                 json.RawMessage
-	Exports              json.RawMessage
-	PackageManager       string
-	Scripts              map[string]string
-	Workspaces           json.RawMessage
-	ESLintConfig         json.RawMessage
-	Dependencies         map[string]string
-	DevDependencies      map[string]string
-	OptionalDependencies map[string]string
-	PeerDependencies     map[string]string
 }
 
-func readNodePackage(root kit.Folder, place string) (pkg nodePackage, wellFormed bool) {
-	pkg.Folder, pkg.place = root.Sub(place), place
-	return pkg, json.Unmarshal([]byte(pkg.Read("package.json")), &pkg) == nil
+func (w *workspace) read(f kit.Folder, place string) pkg {
+	p := pkg{Folder: f.Sub(place), place: place}
+	manifest, err := packagejson.Parse(p.Read("package.json"))
+	if p.Manifest = manifest; err != nil {
+		at := result.Location{Path: p.Path("package.json"), Line: err.Line}
+		w.build.Problems = append(w.build.Problems, declared.Unreadable(at, "it is not valid JSON: "+err.Error()))
+	}
+	return p
 }
 
 func detect(f kit.Folder) *kit.Build {
-	root, wellFormed := readNodePackage(f, ".")
-	members := root.members()
-	all := append([]nodePackage{root}, members...)
-	n := nodeFacts{nodeManager: root.manager()}
-	for _, pkg := range all {
-		n.Manifests = append(n.Manifests, pkg.globs("package.json")...)
-		n.Modules = append(n.Modules, pkg.globs("node_modules")...)
-		n.Outputs = append(n.Outputs, pkg.outputs()...)
-		n.Scratch = append(n.Scratch, pkg.globs("node_modules/.{cache,tmp,vite*}/**")...)
-		if pkg.Scripts["prepare"]+pkg.Scripts["postinstall"] != "" {
-			n.Prepared = append(n.Prepared, pkg.outputs()...)
-		}
+	w := &workspace{reader: f.Reader(), build: &kit.Build{}, covered: slices.Clone(f.Commands())}
+	w.root = w.read(f, ".")
+	w.packages = []pkg{w.root}
+	for _, place := range w.root.Members(f.AllFiles(), f.Dir, f.Read("pnpm-workspace.yaml")) {
+		w.packages = append(w.packages, w.read(f, place))
 	}
-	if wellFormed && len(members) == 0 && n.Manager == "npm" && !root.hasDependencies() {
-		n.Manifests = nil
-	}
-	switch {
-	case root.Scripts["build"] != "" && slices.ContainsFunc(all, nodePackage.needsBuild) && !root.testRuns("build"):
-		n.Build = []string{n.Manager, "run", "build"}
-	case root.Scripts["build"] == "" && slices.ContainsFunc(members, nodePackage.needsBuild):
-		n.Build = slices.Concat(n.everywhere, []string{"build"})
-	}
-	lints := checksOf(root, members, n.lints)
-	for role, checks := range map[string]*[]nodeCheck{"lint": &n.Lints, "types": &n.Types, "format": &n.Formats} {
-		*checks = slices.DeleteFunc(slices.Clone(lints), func(c nodeCheck) bool { return c.role != role })
-	}
-	n.Tests = checksOf(root, members, n.tests)
-	if wellFormed && n.Build == nil && lints == nil && n.Tests == nil { // The manager says best what is wrong with a manifest.
+	w.manager = w.root.manager()
+	w.describe()
+
+	// The stages that are chosen here come after those that are claimed, which take the plain names.
+	chosen := w.choose()
+	if chosen == nil && w.build.Problems == nil && !slices.ContainsFunc(f.Commands(), w.provides) {
 		return nil
 	}
-	return &kit.Build{
-		Variables: func() any { return n },
-		Includes: func(dir string) bool {
-			return slices.ContainsFunc(members, func(pkg nodePackage) bool { return pkg.place == dir })
-		},
+	w.build.Includes = func(dir string) bool {
+		return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.place == dir })
 	}
+	w.build.Claim = w.claim
+	w.build.Variables = func() any {
+		for _, c := range chosen {
+			w.Add(c.role, c.Check)
+		}
+		return w.facts
+	}
+	w.build.Shared = kit.Shared{
+		Tools: strings.Fields("node npm npx"), Provides: w.provides, Path: append([]string{"node_modules/.bin"}, w.bin...),
+		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch,
+	}
+	return w.build
 }
 
-// checksOf returns the root's checks or, if it has none, those of its workspaces.
-func checksOf(root nodePackage, members []nodePackage, find func(nodePackage) []nodeCheck) []nodeCheck {
-	checks := find(root)
-	if checks == nil {
-		for _, pkg := range members {
-			checks = append(checks, find(pkg)...)
+// describe works out what the workspace reads and writes.
+func (w *workspace) describe() {
+	for _, p := range w.packages {
+		outputs := p.outputs()
+		w.Manifests = append(w.Manifests, p.globs("package.json")...)
+		w.Modules = append(w.Modules, p.globs("node_modules")...)
+		w.Outputs = append(w.Outputs, outputs...)
+		if p.installBuilds() || w.root.installBuilds() {
+			w.Prepared = append(w.Prepared, outputs...)
 		}
 	}
-	return checks
+	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/.eslintcache", "**/*.tsbuildinfo", "**/.turbo/**"}
+	w.Artifacts = []string{"**/{coverage,.nyc_output,.tap}/**"}
+	if slices.ContainsFunc(w.packages, func(p pkg) bool { return p.scriptsMention("test", "build") || p.scriptsMention("test", "tsc") }) {
+		w.Artifacts = append(w.Artifacts, w.Outputs...)
+	}
+	isEmpty := len(w.root.Dependencies)+len(w.root.DevDependencies)+len(w.root.OptionalDependencies)+len(w.root.PeerDependencies) == 0
+	if w.build.Problems != nil || isEmpty && len(w.packages) == 1 && w.name == "npm" && !w.root.installBuilds() {
+		w.Manifests = nil
+	}
 }
 
 // globs turns globs from the package into globs from its workspace.
-func (p nodePackage) globs(patterns ...string) []string {
+func (p pkg) globs(patterns ...string) []string {
 	return kit.Globs(p.place, patterns...)
 }
 
-// members returns the packages of a workspace.
-func (p nodePackage) members() []nodePackage {
-	var listed struct{ Packages []string }
-	if json.Unmarshal(p.Workspaces, &listed.Packages) != nil {
-		_ = json.Unmarshal(p.Workspaces, &listed) // Yarn's other form, or none
+// foreignPrograms come from other ecosystems, so a script that runs one needs more than this stack installs.
+const foreignPrograms = `python pytest ruff mypy black uv poetry go gofmt golangci-lint cargo mvn gradle make cmake
+	shellcheck actionlint deno bun php composer ruby bundle dotnet`
+
+// provides reports whether a command's program is the package manager, or comes from the install.
+func (w *workspace) provides(c *declared.Check) bool {
+	switch {
+	case c.Tool == nil || !c.Role.IsCheck() && c.Role != declared.RolePrepare:
+		return false
+	case c.Argv[0] == w.name || c.Is("node") && (c.Role == declared.RoleTest || strings.HasSuffix(c.Source.Path, "package.json")):
+		return true
+	case kit.IsAmong("npm yarn pnpm bun", c.Tool[0]):
+		return c.Tool[0] == "npm"
+	case strings.HasSuffix(c.Source.Path, "package.json"):
+		return !kit.IsAmong(foreignPrograms, c.Tool[0])
 	}
-	_ = yaml.Unmarshal([]byte(p.Read("pnpm-workspace.yaml")), &listed) // pnpm will say what is wrong
-	var wanted, unwanted glob.Set
-	for _, pattern := range listed.Packages {
-		if rest, negated := strings.CutPrefix(pattern, "!"); negated {
-			unwanted = append(unwanted, path.Join(rest, "package.json"))
-		} else {
-			wanted = append(wanted, path.Join(pattern, "package.json"))
-		}
-	}
-	var members []nodePackage
-	for _, name := range p.Matching(wanted...) {
-		if name != "package.json" && !unwanted.Match(name) {
-			member, _ := readNodePackage(p.Folder, path.Dir(name))
-			members = append(members, member)
-		}
-	}
-	return members
+	names := []string{c.Tool[0], map[string]string{"tsc": "typescript", "biome": "@biomejs/biome"}[c.Tool[0]], c.Tool[0] + "-cli"}
+	return slices.ContainsFunc(w.packages, func(p pkg) bool { return slices.ContainsFunc(names, p.DependsOn) })
 }
 
-func (p nodePackage) hasDependencies() bool {
-	return len(p.Dependencies)+len(p.DevDependencies)+len(p.OptionalDependencies)+len(p.PeerDependencies) > 0
-}
-
-// needsBuild reports whether the build checks types, or makes the code that others import.
-// Any other, such as a site's, may be slow or want the network, and no test waits for it.
-func (p nodePackage) needsBuild() bool {
-	entry := string(p.Main) + string(p.Exports)
-	return p.Scripts["build"] != "" && !p.testRuns("build") && (kit.Mentions(p.expand("build"), "tsc") ||
-		slices.ContainsFunc(p.outputFolders(), func(name string) bool { return strings.Contains(entry, name+"/") }))
-}
-
-// A tsconfig is the part of a tsconfig.json that says what tsc writes.
-type tsconfig struct {
-	Extends         json.RawMessage
-	References      []struct{}
-	CompilerOptions struct {
-		OutDir, DeclarationDir string
-		NoEmit                 bool
+// claim takes a command that needs nothing but the install.
+func (w *workspace) claim(c *declared.Check) bool {
+	check, ok := scripted.Claimable(w.root.Folder, c)
+	if !ok || !w.provides(c) {
+		return false
 	}
-}
-
-func (p nodePackage) tsconfig(name string) (config tsconfig) {
-	text, _ := hujson.Standardize([]byte(p.Read(name)))
-	_ = json.Unmarshal(text, &config) // tsc will say what is wrong
-	return config
-}
-
-func (p nodePackage) outputFolders() []string {
-	named := []string{"dist", "build"}
-	for _, name := range p.Matching("tsconfig*.json") {
-		options := p.tsconfig(name).CompilerOptions
-		named = append(named, options.OutDir, options.DeclarationDir)
+	if slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		return leaf.Tool != nil && leaf.Tool[0] != w.name && kit.IsAmong(foreignPrograms, leaf.Tool[0])
+	}) {
+		return false
 	}
-	flag := regexp.MustCompile(`(?i)(?:--out-?dir|babel .*-d)[ =]([\w./-]+)`)
-	for _, match := range flag.FindAllStringSubmatch(p.expand("build", "test", "prepare"), -1) {
-		named = append(named, match[1])
-	}
-	var folders []string
-	for _, name := range named {
-		if name = path.Clean(name); name != "." && fs.ValidPath(name) && !slices.Contains(folders, name) {
-			folders = append(folders, name)
-		}
-	}
-	return folders
-}
-
-// outputs returns globs of what the package's scripts build, with the compiler's memory of that.
-func (p nodePackage) outputs() []string {
-	outputs := append(p.outputFolders(), "*.tsbuildinfo")
-	scripts, config := p.expand("build", "test", "prepare"), p.tsconfig("tsconfig.json")
-	emits := p.Has("tsconfig.json") && kit.Mentions(scripts, "tsc") && !kit.Mentions(scripts, "--noEmit") && !config.CompilerOptions.NoEmit
-	if emits && config.CompilerOptions.OutDir == "" && config.Extends == nil && config.References == nil && !kit.Mentions(scripts, "--outDir") {
-		outputs = append(outputs, "**/*.{js,d.ts,map}") // beside the sources
-	}
-	return p.globs(outputs...)
+	w.Add(w.stage(check, c))
+	return true
 }

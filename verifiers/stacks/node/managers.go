@@ -1,69 +1,150 @@
 package node
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
 
-// A nodeManager is a package manager.
-type nodeManager struct {
-	Manager string
-	// Install brings node_modules up to the lock file, and writes none. The managers expand ~ themselves.
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// A manager is a package manager.
+type manager struct {
+	name string
+	// GetManager installs the manager itself in bin, if this machine lacks it.
+	GetManager, bin []string
+	// Install leaves the lock file as it is.
 	Install []string
 	// Settings are globs of its lock file and the like, and State of what it keeps outside node_modules.
 	Settings, State []string
 	// Caches are folders of the user's that it needs offline too.
 	Caches []string
-	// everywhere runs a script in each workspace, dependencies first.
+	// everywhere runs a script in each member, dependencies first.
 	everywhere []string
 }
 
-func (p nodePackage) manager() nodeManager {
+func (p pkg) manager() manager {
 	named, version, _ := strings.Cut(p.PackageManager, "@")
-	uses := func(manager string, files ...string) bool {
-		return named == manager || named == "" && p.Has(files...)
+	version, _, _ = strings.Cut(version, "+")
+	uses := func(name string, files ...string) bool {
+		return named == name || named == "" && (p.Has(files...) || p.installsWith(name) != nil && !p.Has("package-lock.json"))
 	}
-	frozen := func(lock string) string {
-		if p.Has(lock) {
-			return "--frozen-lockfile"
-		}
-		return "--no-lockfile"
-	}
-	berry := p.Has(".yarnrc.yml") || strings.Contains(p.Read("yarn.lock"), "\n__metadata:") || version != "" && !strings.HasPrefix(version, "1.")
+	var m manager
+	var source string
 	switch {
+	case uses("bun", "bun.lock", "bun.lockb"):
+		m, source = manager{
+			name: "bun", Install: p.frozen("bun install", "--no-save", "bun.lock", "bun.lockb"),
+			Settings: []string{"bun.lock", "bun.lockb", "bunfig.toml", ".npmrc", "patches"}, everywhere: strings.Fields("bun run --filter *"),
+		}, "bun@"+cmp.Or(version, "1")
 	case uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"):
-		return nodeManager{
-			Manager: "pnpm", Install: strings.Fields("pnpm install --store-dir ~/.local/share/pnpm/store " + frozen("pnpm-lock.yaml")),
+		m, source = manager{
+			name: "pnpm", Install: p.frozen("pnpm install --store-dir ~/.local/share/pnpm/store", "--no-lockfile", "pnpm-lock.yaml"),
 			Settings:   []string{"pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.cjs", ".npmrc", "patches"},
 			Caches:     []string{"~/.local/share/pnpm/store", "~/.local/share/pnpm/.tools"},
 			everywhere: strings.Fields("pnpm --recursive run"),
-		}
-	case uses("yarn", "yarn.lock") && berry:
-		return nodeManager{
-			Manager: "yarn", Install: strings.Fields("yarn install --immutable"),
+		}, "pnpm@"+cmp.Or(version, p.pnpmVersion())
+	case uses("yarn", "yarn.lock") && p.usesLaterYarn(version):
+		m, source = manager{
+			name: "yarn", Install: strings.Fields("yarn install --immutable"),
 			Settings:   []string{"yarn.lock", ".yarnrc.yml", ".yarn/patches"},
 			Caches:     []string{"~/.yarn/berry"},
 			State:      []string{".pnp.*", ".yarn/{cache,unplugged}/**", ".yarn/install-state.gz"},
 			everywhere: strings.Fields("yarn workspaces foreach --all --topological-dev run"),
-		}
+		}, "@yarnpkg/cli-dist@"+cmp.Or(version, "4")
 	case uses("yarn", "yarn.lock"):
-		return nodeManager{
-			Manager: "yarn", Install: strings.Fields("yarn install " + frozen("yarn.lock")),
-			Settings:   []string{"yarn.lock", ".yarnrc", ".npmrc", "patches"},
-			everywhere: strings.Fields("yarn workspaces run"),
+		m, source = manager{
+			name: "yarn", Install: p.frozen("yarn install", "--no-lockfile", "yarn.lock"),
+			Settings: []string{"yarn.lock", ".yarnrc", ".npmrc", "patches"}, everywhere: strings.Fields("yarn workspaces run"),
+		}, "yarn@"+cmp.Or(version, "1")
+	default:
+		m = manager{
+			name: "npm", Install: p.npmInstall(), everywhere: strings.Fields("npm --workspaces --if-present run"),
+			Settings: []string{"package-lock.json", "npm-shrinkwrap.json", ".npmrc", "patches"},
 		}
 	}
-	return nodeManager{
-		Manager: "npm", Install: strings.Fields("npm install --no-save --no-audit --no-fund --cache ~/.cache/npm"),
-		Settings:   []string{"package-lock.json", "npm-shrinkwrap.json", ".npmrc", "patches"},
-		everywhere: strings.Fields("npm --workspaces --if-present run"),
+	for _, c := range p.installsWith(m.name) {
+		for _, flag := range c.Tool {
+			if kit.IsAmong("--ignore-scripts --legacy-peer-deps --force --ignore-engines", flag) {
+				m.Install = kit.Union(m.Install, []string{flag})
+			}
+		}
 	}
+	if source != "" && !p.Installed(m.name) {
+		var bin string
+		m.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "npm", Names: []string{source}})
+		m.bin = []string{bin}
+		m.Install = kit.WithPath(".", m.bin, m.Install)
+	}
+	return m
+}
+
+// installsWith returns the commands with which the project's own files install this package's dependencies.
+func (p pkg) installsWith(manager string) []*declared.Check {
+	var installs []*declared.Check
+	for _, c := range p.Commands() {
+		isGlobal := slices.Contains(c.Tool, "-g") || slices.Contains(c.Tool, "--global")
+		if c.Role == declared.RoleInstall && c.Is(manager) && c.Dir == p.Dir && !isGlobal {
+			installs = append(installs, c)
+		}
+	}
+	return installs
+}
+
+// frozen returns an install that refuses a stale lock file, or that writes none.
+func (p pkg) frozen(install, unlocked string, locks ...string) []string {
+	words := strings.Fields(install)
+	installs := p.installsWith(words[0])
+	isStrict := func(c *declared.Check) bool {
+		// In CI, pnpm alone refuses a stale lock file unasked.
+		return c.Is("bun", "ci") || slices.Contains(c.Tool, "--frozen-lockfile") ||
+			c.Is("pnpm") && !slices.Contains(c.Tool, "--no-frozen-lockfile")
+	}
+	switch {
+	case !p.Has(locks...):
+		return append(words, unlocked)
+	case installs == nil || slices.ContainsFunc(installs, isStrict):
+		return append(words, "--frozen-lockfile")
+	}
+	return append(words, map[string]string{"bun": "--no-save", "yarn": "--pure-lockfile", "pnpm": "--no-lockfile"}[words[0]])
+}
+
+func (p pkg) npmInstall() []string {
+	const options = " --no-audit --no-fund --cache ~/.cache/npm"
+	isClean := func(c *declared.Check) bool {
+		return slices.Contains(c.Tool, "ci") || slices.Contains(c.Tool, "clean-install")
+	}
+	if p.Has("package-lock.json", "npm-shrinkwrap.json") && slices.ContainsFunc(p.installsWith("npm"), isClean) {
+		return strings.Fields("npm ci" + options)
+	}
+	return strings.Fields("npm install --no-save" + options)
+}
+
+func (p pkg) usesLaterYarn(version string) bool {
+	return p.Has(".yarnrc.yml") || version != "" && !strings.HasPrefix(version, "1.") ||
+		strings.Contains(p.Read("yarn.lock"), "\n__metadata:")
+}
+
+// pnpmVersion returns a major version that reads the lock file.
+func (p pkg) pnpmVersion() string {
+	format, _ := strings.CutPrefix(p.Read("pnpm-lock.yaml"), "lockfileVersion:")
+	switch format = strings.TrimLeft(format, ` '"`); {
+	case strings.HasPrefix(format, "5."):
+		return "7"
+	case strings.HasPrefix(format, "6."):
+		return "8"
+	}
+	return "10"
 }
 
 // exec returns the command that runs an installed tool.
-func (m nodeManager) exec(tool string) []string {
-	switch m.Manager {
+func (m manager) exec(tool ...string) []string {
+	switch m.name {
 	case "npm":
-		return []string{"npm", "exec", "--no", "--", tool}
+		return append([]string{"npm", "exec", "--no", "--"}, tool...)
 	case "pnpm":
-		return []string{"pnpm", "exec", tool}
+		return append([]string{"pnpm", "exec"}, tool...)
 	}
-	return []string{"yarn", "run", tool}
+	return append([]string{m.name, "run"}, tool...)
 }

@@ -1,4 +1,4 @@
-// Package node is the stack for packages and workspaces of npm, Yarn and pnpm.
+// Package node is the stack for packages and workspaces of npm, Yarn, pnpm and Bun.
 package node
 
 import (

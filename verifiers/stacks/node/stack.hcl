@@ -1,4 +1,5 @@
-# Node. The variables are the fields of nodeFacts.
+# Node and Bun. The variables are the fields of facts.
+variable "get_manager" {}
 variable "install" {}
 variable "settings" {}
 variable "state" {}
@@ -8,63 +9,88 @@ variable "modules" {}
 variable "scratch" {}
 variable "outputs" {}
 variable "prepared" {}
-variable "build" {}
+variable "artifacts" {}
+variable "builds" {}
 variable "lints" {}
 variable "types" {}
 variable "formats" {}
+variable "others" {}
 variable "tests" {}
 
-# Only this stage has network.
+# The package manager, if this machine lacks it.
+stage "manager" {
+enabled = length(var.get_manager) > 0
+command = var.get_manager
+inputs = []
+network = true
+cache = true
+caches_only = true
+}
+
+# Only the stages up to here have network.
 stage "fetch" {
-  enabled          = length(var.manifests) > 0
-  command          = var.install
-  env              = { HUSKY = "0" }
-  inputs           = concat(var.manifests, var.settings)
-  outputs          = concat(formatlist("%s/**", var.modules), var.state, var.prepared)
-  caches           = var.caches
-  network          = true
-  cache            = true
-  tracks_deletions = true
+enabled = length(var.manifests) > 0
+needs = [stage.manager]
+command = var.install
+env = { HUSKY = "0" }
+inputs = concat(var.manifests, var.settings)
+outputs = concat(formatlist("%s/**", var.modules), var.state, var.prepared)
+caches = var.caches
+network = true
+cache = true
+tracks_deletions = true
 }
 
 stage "build" {
-  enabled = length(var.build) > 0
-  needs   = [stage.fetch]
-  command = var.build
-  reads   = var.caches
-  outputs = concat(var.outputs, var.scratch)
+checks = var.builds
+needs = [stage.fetch]
+parser = each.value.parser
+reads = var.caches
+outputs = concat(var.outputs, var.scratch)
 }
 
 stage "lint" {
-  checks  = var.lints
-  needs   = [stage.build]
-  reads   = var.caches
-  outputs = each.value.outputs
+checks = var.lints
+needs = each.value.needs_build ? [stage.build] : [stage.fetch]
+parser = each.value.parser
+reads = var.caches
+outputs = var.scratch
 }
 
 stage "types" {
-  checks  = var.types
-  needs   = [stage.build]
-  reads   = var.caches
-  outputs = each.value.outputs
+checks = var.types
+needs = each.value.needs_build ? [stage.build] : [stage.fetch]
+parser = each.value.parser
+reads = var.caches
+outputs = var.scratch
 }
 
 stage "format" {
-  checks  = var.formats
-  needs   = [stage.build]
-  reads   = var.caches
-  outputs = each.value.outputs
+checks = var.formats
+needs = each.value.needs_build ? [stage.build] : [stage.fetch]
+parser = each.value.parser
+reads = var.caches
+outputs = var.scratch
+}
+
+stage "check" {
+checks = var.others
+needs = each.value.needs_build ? [stage.build] : [stage.fetch]
+parser = each.value.parser
+loopback = true
+reads = var.caches
+outputs = concat(compact([each.value.report]), var.artifacts, var.scratch)
 }
 
 stage "test" {
-  checks    = var.tests
-  needs     = [stage.build]
-  reads     = var.caches
-  outputs   = each.value.outputs
-  parser    = each.value.parser == "" ? null : each.value.parser
-  reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
-  loopback  = true
-  min_tests = each.value.counts ? 1 : 0
+checks = var.tests
+needs = each.value.needs_build ? [stage.build] : [stage.fetch]
+parser = each.value.parser
+reports = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
+min_tests = each.value.min_tests
+loopback = true
+reads = var.caches
+outputs = concat(compact([each.value.report]), var.artifacts, var.scratch)
 }
 
 integrity {

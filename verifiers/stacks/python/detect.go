@@ -2,147 +2,167 @@ package python
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/scripted"
 )
 
-// ownEnvironment is the virtual environment made for a project that has none. No tool looks in it unasked.
-const ownEnvironment = ".venv-verify"
-
-type pythonFacts struct {
-	// Environment is the folder of the virtual environment, or "" for the Python on PATH.
-	Environment string
-	// Installer is "uv", "poetry" or "pip", and Install holds its arguments.
-	Installer string
-	Install   []string
-	// AddPytest means that the tests need pytest, and the lock file lacks it.
-	AddPytest bool
-	// Manifests are globs of what they read, and Generated of what they write.
-	Manifests, Generated []string
+type facts struct {
+	environment
+	scripted.Checks
 	// ImportPath puts this tree's code before any installed copy of it.
-	ImportPath            string
-	Lints, Formats, Types []kit.Check
-	// Test is the command of the tests, and Runner their parser.
-	Test   []string
-	Runner string
+	ImportPath string
 }
 
-// A pythonCheck is a linter or the like.
-type pythonCheck struct {
-	Role    string
-	Command []string
+// A build is a project, and what has been decided for it.
+type build struct {
+	project
+	facts
+	// commands are those of the project's own files that run in its environment, and installs what prepares for them.
+	commands, installs []*declared.Check
 }
+
+// knownTools are programs whose package has the same name.
+const knownTools = `pytest coverage ruff mypy pyright basedpyright ty black isort flake8 pylint pyflakes pycodestyle
+	pydocstyle bandit vulture deptry codespell yamllint mkdocs`
+
+// standardModules come with Python.
+const standardModules = "python unittest doctest compileall py_compile"
 
 func detect(f kit.Folder) *kit.Build {
-	p := readPythonProject(f)
-	runner, lints := p.runner(), p.lints()
-	tools := []string{}
-	if runner != nil && runner[0] == "pytest" {
-		tools = append(tools, "pytest")
+	b := &build{project: readProject(f)}
+	b.findCommands()
+	if b.ImportPath = "."; len(f.Matching("src/*.py", "src/*/*.py")) > 0 && !f.Has("src/__init__.py") {
+		b.ImportPath = "src"
 	}
-	for _, lint := range lints {
-		tools = kit.Union(tools, lint.Command[:1])
-	}
-	facts, available := p.environment(tools)
-	if facts.ImportPath = "."; len(f.Matching("src/*.py", "src/*/*.py")) > 0 && !f.Has("src/__init__.py") {
-		facts.ImportPath = "src"
-	}
-	for _, lint := range lints {
-		if available(lint.Command[0]) {
-			checks := map[string]*[]kit.Check{"lint": &facts.Lints, "format": &facts.Formats, "types": &facts.Types}[lint.Role]
-			kit.AddCheck(checks, kit.Check{Command: facts.module(lint.Command)})
-		}
-	}
-	if runner != nil {
-		facts.Test, facts.Runner = facts.module(runner), "unittest"
-		if runner[0] == "pytest" {
-			facts.Runner = "pytest"
-		}
-	}
-	if facts.Test == nil && len(facts.Lints)+len(facts.Formats)+len(facts.Types) == 0 {
+	chosen := append(b.tests(), b.lints()...)
+	if chosen == nil && b.commands == nil && b.problems == nil {
 		return nil
+	}
+	var tools []string
+	for _, c := range slices.Concat(chosen, b.commands) {
+		if c.Advisory && !b.requires(c.Tool[0]) {
+			continue
+		}
+		tools = kit.Union(tools, []string{c.Tool[0], path.Base(direct(c)[0])})
+	}
+	if b.problems == nil {
+		b.environment = b.newEnvironment(tools)
 	}
 	return &kit.Build{
-		Variables: func() any { return facts },
-		Includes:  func(dir string) bool { return !slices.Contains(p.others, dir) },
+		Includes: func(dir string) bool { return !slices.Contains(b.others, dir) },
+		Claim:    b.claim,
+		Problems: b.problems,
+		Variables: func() any {
+			for _, c := range chosen {
+				if check, ok := scripted.Claimable(f, c); ok && b.problems == nil && b.has(c.Tool[0]) {
+					b.add(check, c)
+				}
+			}
+			return b.facts
+		},
+		Shared: kit.Shared{
+			Provides: b.provides, Path: b.programs, Needs: []string{"fetch"},
+			Env: map[string]string{"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": "1"},
+		},
 	}
 }
 
-// module returns the command that runs a module, or a script, in the project's environment.
-func (facts pythonFacts) module(command []string) []string {
-	python := "python3"
-	if facts.Environment != "" {
-		python = facts.Environment + "/bin/python"
+// findCommands picks out the project's own commands that need its environment, and the installs of their jobs.
+func (b *build) findCommands() {
+	var own []*declared.Check
+	for _, c := range b.Commands() {
+		if dir, _ := b.Rel(c.Dir); c.Tool != nil && b.otherAt(dir) == "" {
+			own = append(own, c)
+		}
 	}
+	isInstall := func(c *declared.Check) bool { return c.Role == declared.RoleInstall }
+	b.installs = slices.DeleteFunc(slices.Clone(own), func(c *declared.Check) bool { return !isInstall(c) })
+	for _, c := range own {
+		// What make builds in a folder of documents is not known, but it is likely to run Sphinx.
+		isDocs := c.Is("make") && c.Partial && b.requires("sphinx")
+		if c.Role.IsCheck() && c.Fetch.Manager == "" && (b.isPython(c) || isDocs) {
+			b.commands = append(b.commands, c)
+		}
+	}
+	jobRuns := func(install *declared.Check, role declared.Role) bool {
+		return slices.ContainsFunc(b.commands, func(c *declared.Check) bool { return c.Job == install.Job && (role == "" || c.Role == role) })
+	}
+	var forTests, forOthers []*declared.Check
+	for _, c := range b.installs {
+		if jobRuns(c, declared.RoleTest) {
+			forTests = append(forTests, c)
+		} else if jobRuns(c, "") {
+			forOthers = append(forOthers, c)
+		}
+	}
+	b.installs = append(forOthers, forTests...) // Where two jobs pin a package, the tests have their way.
+}
+
+// isPython reports whether a command's program belongs in the project's environment.
+func (b *build) isPython(c *declared.Check) bool {
+	if c.Tool == nil {
+		return false
+	}
+	launcher := strings.TrimRight(path.Base(c.Argv[0]), "0123456789.")
+	return kit.IsAmong("python coverage uv poetry pipenv pdm", launcher) || kit.IsAmong(knownTools, c.Tool[0]) ||
+		strings.HasSuffix(c.Tool[0], ".py") || b.requires(c.Tool[0])
+}
+
+// requires reports whether the project or its CI names a package that has this program.
+func (b *build) requires(program string) bool {
+	name := strings.TrimSuffix(strings.TrimSuffix(declared.RequirementName(program), "-build"), "-admin")
+	return b.requirementNames()[name] || slices.ContainsFunc(b.installs, func(c *declared.Check) bool {
+		return kit.IsAmong("pip uv poetry", c.Tool[0]) &&
+			slices.ContainsFunc(c.Tool[1:], func(arg string) bool { return declared.RequirementName(arg) == name })
+	})
+}
+
+// has reports whether a program will be there once the environment is made.
+func (b *build) has(program string) bool {
 	switch {
-	case strings.HasSuffix(command[0], ".py"):
-		return append([]string{python}, command...)
-	case facts.Environment == "" && command[0] != "unittest":
-		return command // If it is missing, that is the machine's fault and not the code's.
+	case kit.IsAmong(standardModules, program), strings.HasSuffix(program, ".py"), b.Project.Scripts[program] != "":
+		return true
+	case b.Environment == "":
+		return b.Installed(program) || program == "pytest"
 	}
-	return append([]string{python, "-m"}, command...)
+	return b.requires(program) || slices.Contains(b.added, program) || b.OnDisk(b.Environment+"/bin/"+program) != nil
 }
 
-// runner returns the module or script that runs the tests, with its arguments, or nil if there are none.
-func (p pythonProject) runner() []string {
-	pytest := []string{"pytest", "--continue-on-collection-errors", "--junitxml=__pycache__/verify-tests.xml"}
-	var tests []string
-	for _, name := range p.Matching("**/test*.py", "**/*_test.py") {
-		other := slices.IndexFunc(p.others, func(dir string) bool { return glob.Within(dir, name) })
-		switch dir, base := path.Split(name); {
-		case kit.IsForeign(dir) || !regexp.MustCompile(`^test(s?\.py|_)|_test\.py$`).MatchString(base):
-		case other >= 0:
-			pytest = kit.Union(pytest, []string{"--ignore=" + p.others[other]})
-		default:
-			tests = append(tests, name)
-		}
+func (b *build) provides(c *declared.Check) bool {
+	if !b.isPython(c) {
+		return false
 	}
-	configured := p.Has("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py") || p.hasSection(`tool[.:]pytest|pytest`)
-	switch {
-	case tests == nil && !configured:
-		return nil
-	case configured || kit.Mentions(p.declared(), "pytest"):
-		return pytest
-	case p.Has("manage.py"):
-		return []string{"manage.py", "test", "--verbosity=2"}
-	}
-	// unittest passes over in silence whatever is not its own, or lies outside the one folder that it searches.
-	start := path.Dir(tests[0])
-	for _, name := range tests {
-		text := p.Read(name)
-		if path.Dir(name) != start || !strings.HasPrefix(path.Base(name), "test") || !kit.Mentions(text, "unittest") ||
-			regexp.MustCompile(`(?m)^(async )?def test|^class Test\w*:|\bpytest\b`).MatchString(text) {
-			return pytest
-		}
-	}
-	if start == "." || !strings.Contains(start, "/") && p.Has(start+"/__init__.py") {
-		return []string{"unittest", "discover", "--verbose"}
-	}
-	return []string{"unittest", "discover", "--verbose", "--start-directory=" + start}
+	isModuleOfProject := b.Has(c.Tool[0]+".py", c.Tool[0]+"/__init__.py")
+	launcherIsThere := !kit.IsAmong("uv poetry pipenv pdm", c.Argv[0]) || b.Installed(c.Argv[0]) || c.Calls == nil
+	return launcherIsThere && (b.has(c.Tool[0]) || isModuleOfProject || c.Is("make"))
 }
 
-// lints returns the checks that the project has configured. Each command starts with a module's name.
-func (p pythonProject) lints() []pythonCheck {
-	var lints []pythonCheck
-	if p.Has("ruff.toml", ".ruff.toml") || p.hasSection(`tool\.ruff`) {
-		lints = append(lints, pythonCheck{"lint", []string{"ruff", "check", "--no-fix", "--no-cache"}})
-		if p.hasSection(`tool\.ruff\.format`) || strings.Contains(p.ReadAll("ruff.toml", ".ruff.toml"), "[format]") || kit.Mentions(p.Read(".pre-commit-config.yaml"), "ruff-format") {
-			lints = append(lints, pythonCheck{"format", []string{"ruff", "format", "--diff", "--no-cache"}})
+// claim takes a command that runs one of the environment's programs.
+func (b *build) claim(c *declared.Check) bool {
+	check, ok := scripted.Claimable(b.Folder, c)
+	if !ok || c.Calls != nil || !slices.Contains(b.commands, c) || !b.provides(c) || b.problems != nil {
+		return false
+	}
+	b.add(check, c)
+	return true
+}
+
+// direct returns a command less the manager that finds its environment, as in "uv run".
+func direct(c *declared.Check) []string {
+	for i, word := range c.Argv[:len(c.Argv)-len(c.Tool)+1] {
+		switch name := path.Base(word); {
+		case i > 0 && (c.Argv[i-1] == "--python" || c.Argv[i-1] == "--with"):
+		case strings.TrimRight(name, "0123456789.") == "python":
+			return append([]string{"python"}, c.Argv[i+1:]...)
+		case name == "coverage":
+			return append([]string{name}, c.Argv[i+1:]...)
+		case name == "-m":
+			return append([]string{"python"}, c.Argv[i:]...)
 		}
 	}
-	if p.Has("mypy.ini", ".mypy.ini") || p.hasSection(`(tool\.)?mypy`) {
-		command := []string{"mypy", "."}
-		settings := p.ReadAll("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
-		if regexp.MustCompile(`(?m)^\[(tool\.)?mypy\]\n([^\[\n].*\n|\n)*(files|packages|modules) *=`).MatchString(settings) {
-			command = command[:1]
-		} else if len(p.Matching("src/*.py", "src/*/*.py")) > 0 {
-			command[1] = "src"
-		}
-		lints = append(lints, pythonCheck{"types", command})
-	}
-	return lints
+	return slices.Clone(c.Tool)
 }

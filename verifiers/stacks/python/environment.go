@@ -7,131 +7,112 @@ import (
 	"strings"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
-// environment chooses where the tools run, and tells which of them will be there.
-func (p pythonProject) environment(tools []string) (facts pythonFacts, available func(tool string) bool) {
-	facts.Environment = ownEnvironment
-	for _, dir := range []string{"env", "venv", ".venv"} {
-		if p.OnDisk(dir+"/pyvenv.cfg") != nil {
-			facts.Environment = dir
-		}
-	}
-	sets, missing := p.neededSets(tools)
-	lock := p.First("uv.lock", "poetry.lock")
-	// A linter that the project does not depend on may be of any version, and so say anything.
-	available = func(tool string) bool {
-		switch {
-		case p.OnDisk(facts.Environment+"/bin/"+tool) != nil && facts.Environment != ownEnvironment:
-			return true
-		case lock != "":
-			return strings.Contains(p.Read(lock), "\nname = \""+tool+"\"\n")
-		}
-		return !slices.Contains(missing, tool) || p.hookVersion(tool) != ""
-	}
-	switch {
-	case lock == "uv.lock":
-		facts.Installer, facts.Install = "uv", selection(sets, "--extra", "--group")
-	case lock == "poetry.lock":
-		facts.Installer, facts.Install = "poetry", selection(sets, "--extras", "--with")
-	case p.needsNothing(sets) && facts.Environment == ownEnvironment:
-		return pythonFacts{}, func(string) bool { return true }
-	default:
-		facts.Installer, facts.Install = "pip", p.pipArguments(sets, missing)
-	}
-	facts.AddPytest = lock != "" && slices.Contains(tools, "pytest") && !available("pytest")
-	facts.Manifests, facts.Generated = p.manifests(), p.generated()
-	return facts, available
+// An environment says where the project's tools run, and how they get there.
+type environment struct {
+	// Environment is the folder of the virtual environment, or "" for the Python on PATH.
+	// Borrowed says that it starts as a copy of the person's.
+	Environment      string
+	Borrowed, UsesUv bool
+	// GetManager installs uv, Poetry or Pipenv, if this machine lacks it. Install are lines for install.sh.
+	GetManager, Install []string
+	// Manifests are globs of what those read, and Generated of what they write.
+	Manifests, Generated []string
+
+	// programs are the folders of the environment's programs, and added the tools that only verify asks for.
+	programs, added []string
 }
 
-func (p pythonProject) isPackage() bool {
+// borrowed returns the folder of the person's virtual environment, or "".
+func (p project) borrowed() string {
+	for _, dir := range []string{".venv", "venv", "env"} {
+		if p.OnDisk(dir+"/pyvenv.cfg") != nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+// newEnvironment plans an environment that has the project's dependencies and these tools.
+func (b *build) newEnvironment(tools []string) environment {
+	sets, missing := b.neededSets(tools)
+	missing = slices.DeleteFunc(missing, func(tool string) bool { return !kit.IsAmong(knownTools, tool) || b.requires(tool) })
+	e := environment{Environment: b.borrowed(), Borrowed: b.borrowed() != "", added: missing}
+	manager := b.manager()
+	isMissing := func(tool string) bool { return !b.Installed(tool) }
+	if !e.Borrowed && manager == "" && b.needsNothing(sets) && !slices.ContainsFunc(missing, isMissing) {
+		return environment{}
+	}
+	if !e.Borrowed {
+		e.Environment = ".venv" // Linters and task files know this name.
+	}
+	e.programs = []string{e.Environment + "/bin"}
+	if b.OnDisk(e.Environment+"/Scripts") != nil {
+		e.programs = []string{e.Environment + "/Scripts"}
+	}
+	if e.UsesUv = manager == "uv"; manager != "" && !b.Installed(manager) {
+		var bin string
+		e.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "pip", Names: []string{manager}})
+		e.Install = []string{`PATH=$PATH:$HOME` + bin[1:]}
+		e.programs = append(e.programs, bin)
+	}
+	e.Install = kit.Union(append(e.Install, "create "+manager), b.installLines(manager, sets, missing))
+	e.Manifests, e.Generated = b.manifests(), b.generated()
+	if e.UsesUv {
+		e.Generated = append(e.Generated, "uv.lock")
+	}
+	return e
+}
+
+// manager returns the program that installs the project's dependencies, or "" for pip.
+func (b *build) manager() string {
+	uses := func(words ...string) bool {
+		return slices.ContainsFunc(slices.Concat(b.installs, b.commands), func(c *declared.Check) bool {
+			return len(c.Argv) >= len(words) && slices.Equal(c.Argv[:len(words)], words)
+		})
+	}
+	switch {
+	case b.Has("uv.lock"), b.Has("pyproject.toml") && b.hasSection("project") && (uses("uv", "sync") || uses("uv", "run")):
+		return "uv"
+	case b.Has("poetry.lock"), uses("poetry", "install"):
+		return "poetry"
+	case b.Has("Pipfile") && (!b.Has("requirements.txt") || uses("pipenv")):
+		return "pipenv"
+	}
+	return ""
+}
+
+func (p project) isPackage() bool {
 	return p.Has("setup.py") || p.hasSection("build-system")
 }
 
-func (p pythonProject) needsNothing(sets []requirementSet) bool {
-	return len(sets)+len(p.Project.Dependencies) == 0 && !p.hasSection(`tool\.poetry`) && len(p.generated()) <= 1 &&
-		!regexp.MustCompile(`install_requires|(?m)^dynamic.*dependencies`).MatchString(p.declared())
-}
-
-// selection returns the options that ask a project manager for extras and groups.
-func selection(sets []requirementSet, extra, group string) []string {
-	var words []string
-	for _, s := range sets {
-		if s.extra != "" {
-			words = append(words, extra, s.extra)
-		} else if s.group != "" {
-			words = append(words, group, s.group)
-		}
+func (b *build) needsNothing(sets []requirementSet) bool {
+	if sets == nil {
+		sets, _ = b.neededSets(nil)
 	}
-	return words
-}
-
-func (p pythonProject) pipArguments(sets []requirementSet, missing []string) []string {
-	var args, extras []string
-	for _, s := range sets {
-		switch {
-		case s.file != "":
-			args = append(args, "-r", s.file)
-		case s.extra != "" && p.isPackage():
-			extras = append(extras, s.extra)
-		default:
-			args = append(args, s.requirements...)
-		}
-	}
-	switch {
-	case !p.isPackage():
-		args = append(args, p.Project.Dependencies...)
-	case extras == nil:
-		args = append(args, "-e", ".")
-	default:
-		args = append(args, "-e", ".["+strings.Join(extras, ",")+"]")
-	}
-	for _, tool := range missing {
-		if version := p.hookVersion(tool); version != "" {
-			args = append(args, tool+"=="+version)
-		} else if tool == "pytest" {
-			args = append(args, tool)
-		}
-	}
-	return append(args, p.poetryRequirements()...)
-}
-
-// poetryRequirements names the packages in Poetry's own tables, which pip does not read.
-func (p pythonProject) poetryRequirements() []string {
-	var names []string
-	tables := regexp.MustCompile(`(?m)^\[tool\.poetry\.(?:dev-|group\.(?:dev|tests?)\.)?dependencies\]\n(?:[^\[\n].*\n|\n)*`)
-	for _, match := range regexp.MustCompile(`(?m)^(\w[\w.-]*) *= *"`).FindAllStringSubmatch(strings.Join(tables.FindAllString(p.settings, -1), ""), -1) {
-		if match[1] != "python" {
-			names = append(names, match[1])
-		}
-	}
-	return names
-}
-
-// hookVersion returns the version of Ruff to which pre-commit is pinned, or "".
-// Its mypy runs apart from the project's dependencies, so it is another check.
-func (p pythonProject) hookVersion(tool string) string {
-	match := regexp.MustCompile(`/ruff-pre-commit\s+rev: *["']?v(\d[\d.]+)`).FindStringSubmatch(p.Read(".pre-commit-config.yaml"))
-	if tool != "ruff" || match == nil {
-		return ""
-	}
-	return match[1]
+	return len(sets)+len(b.Project.Dependencies)+len(b.installs) == 0 && !b.hasSection("tool.poetry") && b.manager() == "" &&
+		len(b.generated()) <= 1 && !strings.Contains(b.declared(), "install_requires") && !slices.Contains(b.Project.Dynamic, "dependencies")
 }
 
 // extensionSources are the files that an install compiles.
-func (p pythonProject) extensionSources() []string {
-	if !regexp.MustCompile(`(?i)ext[_-]modules|maturin|scikit.build|mesonpy`).MatchString(p.declared()) {
+func (p project) extensionSources() []string {
+	text := strings.ToLower(p.declared())
+	if !slices.ContainsFunc([]string{"ext_modules", "ext-modules", "maturin", "scikit-build", "scikit_build", "mesonpy"},
+		func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
 	}
 	return []string{"**/*.{c,cc,cpp,h,hpp,pyx,pxd,rs}"}
 }
 
-func (p pythonProject) manifests() []string {
-	names := slices.Concat(p.Matching("pyproject.toml", "setup.{py,cfg}", "{uv,poetry}.{lock,toml}", ".python-version", "constraints.txt"), p.requirements)
-	if p.hasSection(`tool\.uv\.workspace`) {
+func (p project) manifests() []string {
+	names := p.Matching("pyproject.toml", "setup.{py,cfg}", "{uv,poetry}.{lock,toml}", "Pipfile{,.lock}", ".python-version", "constraints.txt")
+	if p.hasSection("tool.uv.workspace") {
 		names = kit.Union(names, p.Matching("**/pyproject.toml"))
 	}
+	names = append(names, p.requirements...)
 	for i, name := range names {
 		names[i] = glob.Escape(name)
 	}
@@ -139,12 +120,16 @@ func (p pythonProject) manifests() []string {
 }
 
 // generated returns globs of what an editable install writes beside the sources.
-func (p pythonProject) generated() []string {
+func (p project) generated() []string {
 	globs := []string{"**/*.egg-info/**"}
 	if p.extensionSources() != nil {
 		globs = append(globs, "**/*.so", "build", "target")
 	}
-	for _, match := range regexp.MustCompile(`(?:write_to|version[-_]file)["']? *[=:] *["']([\w./-]+)`).FindAllStringSubmatch(p.declared(), -1) {
+	text := p.declared()
+	if !strings.Contains(text, "write_to") && !strings.Contains(text, "version_file") && !strings.Contains(text, "version-file") {
+		return globs
+	}
+	for _, match := range regexp.MustCompile(`(?:write_to|version[-_]file)["']? *[=:] *["']([\w./-]+)`).FindAllStringSubmatch(text, -1) {
 		if fs.ValidPath(match[1]) {
 			globs = append(globs, match[1])
 		}

@@ -1,26 +1,37 @@
 # Brings a virtual environment up to the project's requirements.
-# Arguments: the environment, the installer, whether to add pytest, and then the installer's own.
-environment=$1 installer=$2 add_pytest=$3
-shift 3
-python=$environment/bin/python
+# Arguments: the environment, and then lines of shell, which may use the functions here.
+environment=$PWD/$1
+shift
+export VIRTUAL_ENV="$environment" UV_PROJECT_ENVIRONMENT="$environment" PIPENV_VERBOSITY=-1
 
-pip_install() {
-  if "$python" -m pip --version >/dev/null 2>&1; then
-    "$python" -m pip install "$@"
+python() {
+  for program in "$environment/bin/python" "$environment/Scripts/python.exe"; do
+    [ ! -e "$program" ] || break
+  done
+  "$program" "$@"
+}
+
+create() {
+  [ ! -e "$environment/pyvenv.cfg" ] || return 0
+  # Where uv cannot get the pinned Python, it checks that this machine's will do.
+  if [ "$1" = uv ]; then uv venv "$environment" || export UV_PYTHON=python3; fi
+  [ -e "$environment/pyvenv.cfg" ] || python3 -m venv "$environment"
+  echo '*' >"$environment/.gitignore"
+  touch "$environment/made-by-verify"
+}
+
+install() {
+  if python -m pip --version >/dev/null 2>&1; then
+    python -m pip install --disable-pip-version-check "$@"
   elif command -v uv >/dev/null; then
-    uv pip install --python "$python" "$@"
+    uv pip install "$@"
   else
-    python3 -m pip --python "$python" install "$@"
+    python3 -m pip --python "$environment" install "$@"
   fi
 }
 
-if [ "$installer" != uv ] && [ "$environment" = .venv-verify ]; then
-  python3 -m venv --clear "$environment"
-  echo '*' >"$environment/.gitignore"
-fi
-case $installer in
-uv) UV_PROJECT_ENVIRONMENT=$environment uv sync --frozen --inexact --all-packages "$@" ;;
-poetry) VIRTUAL_ENV=$PWD/$environment poetry install --no-interaction "$@" ;;
-pip) [ $# -eq 0 ] || pip_install "$@" ;;
-esac
-[ "$add_pytest" = false ] || pip_install pytest
+# A package that is no longer required must not stay.
+[ ! -e "$environment/made-by-verify" ] || rm -rf "$environment"
+for line; do
+  eval "$line"
+done

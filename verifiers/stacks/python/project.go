@@ -1,33 +1,50 @@
 package python
 
 import (
+	"errors"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"example.com/verify/internal/glob"
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
-// A pythonProject is what a folder's manifests say.
-type pythonProject struct {
+// A project is what a folder's manifests say.
+type project struct {
 	kit.Folder
 	pyproject
 	// settings is the text of the files in which tools keep their sections.
 	settings string
 	// requirements are its requirements files, and others the folders below it that are projects of their own.
 	requirements, others []string
+	problems             []result.Problem
+	// declared returns the text of all that may name a dependency.
+	declared func() string
+	// requirementNames returns the packages that it requires anywhere, or has locked.
+	requirementNames func() map[string]bool
+	sets             func() []requirementSet
 }
 
 type pyproject struct {
 	Project struct {
-		Dependencies []string
-		Extras       map[string][]string `toml:"optional-dependencies"`
+		Dependencies, Dynamic []string
+		Extras                map[string][]string `toml:"optional-dependencies"`
+		Scripts               map[string]string
 	}
 	Groups map[string][]groupEntry `toml:"dependency-groups"`
+	Tool   struct {
+		Uv struct {
+			DevDependencies []string `toml:"dev-dependencies"`
+		}
+	}
 }
 
 // A groupEntry is a requirement, or a table that names another group.
@@ -41,11 +58,18 @@ func (e *groupEntry) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func readPythonProject(f kit.Folder) pythonProject {
-	p := pythonProject{Folder: f, settings: f.ReadAll("pyproject.toml", "setup.cfg", "tox.ini")}
-	_ = toml.Unmarshal([]byte(f.Read("pyproject.toml")), &p.pyproject) // the installer and pytest will say what is wrong
+func readProject(f kit.Folder) project {
+	p := project{Folder: f, settings: "\n" + f.ReadAll("pyproject.toml", "setup.cfg", "tox.ini")}
+	if text := []byte(f.Read("pyproject.toml")); toml.Unmarshal(text, &p.pyproject) != nil {
+		// A value of an unexpected type is for the installer to judge.
+		if err, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal(text, &struct{}{})); ok {
+			at := result.Location{Path: f.Path("pyproject.toml")}
+			at.Line, _ = err.Position()
+			p.problems = []result.Problem{declared.Unreadable(at, "it is not valid TOML: "+strings.TrimPrefix(err.Error(), "toml: "))}
+		}
+	}
 	p.requirements = f.Matching("*requirements*.txt", "requirements/*.txt", "{test,tests}/requirements.txt")
-	if !p.hasSection(`tool\.uv\.workspace`) {
+	if !p.hasSection("tool.uv.workspace") {
 		for _, name := range f.Matching("*/**/pyproject.toml", "*/**/setup.py") {
 			dir := path.Dir(name)
 			if top, _, _ := strings.Cut(dir, "/"); !kit.IsForeign(dir+"/") && !kit.IsAmong("test tests docs", top) &&
@@ -54,29 +78,89 @@ func readPythonProject(f kit.Folder) pythonProject {
 			}
 		}
 	}
+	p.declared = sync.OnceValue(func() string { return p.settings + p.ReadAll(append([]string{"setup.py"}, p.requirements...)...) })
+	p.sets = sync.OnceValue(p.requirementSets)
+	p.requirementNames = sync.OnceValue(p.readRequirementNames)
 	return p
 }
 
-// hasSection reports whether some settings file has a section, or one below it, that matches a pattern.
-func (p pythonProject) hasSection(pattern string) bool {
-	return regexp.MustCompile(`(?m)^\[(` + pattern + `)[\].]`).MatchString(p.settings)
+// members returns the packages of a uv workspace.
+func (p project) members() []project {
+	var members []project
+	if p.hasSection("tool.uv.workspace") {
+		for _, name := range p.Matching("*/**/pyproject.toml") {
+			if !kit.IsForeign(name) {
+				members = append(members, readProject(p.Sub(path.Dir(name))))
+			}
+		}
+	}
+	return members
 }
 
-// declared returns the text of all that may name a dependency.
-func (p pythonProject) declared() string {
-	return p.settings + p.ReadAll(append([]string{"setup.py"}, p.requirements...)...)
+// otherAt returns the project of its own that holds a path, or "".
+func (p project) otherAt(name string) string {
+	for _, dir := range p.others {
+		if glob.Within(dir, name) {
+			return dir
+		}
+	}
+	return ""
 }
 
-// A requirementSet is an extra, a dependency group or a requirements file.
+// hasSection reports whether some settings file has one of these sections, or one below it.
+func (p project) hasSection(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return strings.Contains(p.settings, "\n["+name+"]") || strings.Contains(p.settings, "\n["+name+".")
+	})
+}
+
+func (p project) readRequirementNames() map[string]bool {
+	all := slices.Concat(p.Project.Dependencies, p.Tool.Uv.DevDependencies, p.poetryRequirements())
+	for _, s := range p.sets() {
+		all = append(all, s.requirements...)
+	}
+	for line := range strings.Lines(p.ReadAll("uv.lock", "poetry.lock")) {
+		if name, ok := strings.CutPrefix(line, `name = "`); ok {
+			all = append(all, strings.TrimRight(name, "\"\n"))
+		}
+	}
+	all = append(all, strings.Split(p.Read("Pipfile"), "\n")...)
+	names := map[string]bool{}
+	for _, requirement := range all {
+		names[declared.RequirementName(strings.TrimSpace(requirement))] = true
+	}
+	if names["pytest-cov"] {
+		names["coverage"] = true
+	}
+	return names
+}
+
+// poetryRequirements names the packages in Poetry's own tables, which pip does not read.
+func (p project) poetryRequirements() []string {
+	if !p.hasSection("tool.poetry") {
+		return nil
+	}
+	var names []string
+	tables := regexp.MustCompile(`(?m)^\[tool\.poetry\.(?:dev-|group\.(?:dev|tests?)\.)?dependencies\]\n(?:[^\[\n].*\n|\n)*`)
+	text := strings.Join(tables.FindAllString(p.settings, -1), "")
+	for _, match := range regexp.MustCompile(`(?m)^(\w[\w.-]*) *= *"`).FindAllStringSubmatch(text, -1) {
+		if match[1] != "python" {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+// A requirementSet is an extra, a dependency group, a requirements file, or what tox or Hatch would install.
 type requirementSet struct {
 	// name is what it is for: "test" for requirements-test.txt, and "" for the project's own needs.
 	name string
-	// One of extra, group and file is set.
+	// At most one of extra, group and file is set.
 	extra, group, file string
 	requirements       []string
 }
 
-func (p pythonProject) requirementSets() []requirementSet {
+func (p project) requirementSets() []requirementSet {
 	var sets []requirementSet
 	for _, name := range slices.Sorted(maps.Keys(p.Groups)) {
 		sets = append(sets, requirementSet{name: name, group: name, requirements: p.group(name, map[string]bool{})})
@@ -91,14 +175,42 @@ func (p pythonProject) requirementSets() []requirementSet {
 		}
 	}
 	for _, file := range p.requirements {
-		name := regexp.MustCompile(`[-_./]*requirements[-_./]*|\.?txt$`).ReplaceAllString(file, "")
+		name := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(file, ".txt"), "requirements", ""), "-_./")
 		sets = append(sets, requirementSet{name: name, file: file, requirements: strings.Split(p.Read(file), "\n")})
 	}
-	return sets
+	return append(sets, p.runnerSets()...)
+}
+
+// runnerSets returns what tox or Hatch would install for the tests.
+func (p project) runnerSets() []requirementSet {
+	var command []string
+	switch {
+	case p.hasSection("testenv", "tool.tox"):
+		command = []string{"tox", "-e", "py"}
+	case p.hasSection("tool.hatch.envs.hatch-test"):
+		command = []string{"hatch", "test"}
+	case p.hasSection("tool.hatch.envs.test"):
+		command = []string{"hatch", "run", "test:pytest"}
+	case p.hasSection("tool.hatch.envs.default"):
+		command = []string{"hatch", "run", "pytest"}
+	default:
+		return nil
+	}
+	c := p.Reader().Command(p.Dir, result.Location{}, command...)
+	if c == nil || len(c.Calls) == 0 || !c.Calls[0].Is("pip", "install") {
+		return nil
+	}
+	set := requirementSet{name: "runner"}
+	for args := c.Calls[0].Tool[2:]; len(args) > 0 && args[0] != "--group"; args = args[1:] {
+		if !strings.HasPrefix(args[0], ".") || len(set.requirements) > 0 && strings.HasPrefix(set.requirements[len(set.requirements)-1], "-") {
+			set.requirements = append(set.requirements, args[0])
+		}
+	}
+	return []requirementSet{set}
 }
 
 // group returns a dependency group's requirements, which an older pip cannot find by itself.
-func (p pythonProject) group(name string, seen map[string]bool) []string {
+func (p project) group(name string, seen map[string]bool) []string {
 	if seen[name] {
 		return nil
 	}
@@ -115,18 +227,21 @@ func (p pythonProject) group(name string, seen map[string]bool) []string {
 }
 
 func (s requirementSet) provides(tool string) bool {
-	return slices.ContainsFunc(s.requirements, regexp.MustCompile(`(?i)^`+tool+`($|[^\w-])`).MatchString)
+	return slices.ContainsFunc(s.requirements, func(line string) bool { return declared.RequirementName(line) == tool })
 }
 
 // neededSets returns the sets that the code and its tests need and the smallest
 // that has each tool, and then the tools that none has.
-func (p pythonProject) neededSets(tools []string) (needed []requirementSet, missing []string) {
-	sets := p.requirementSets()
-	named := func(names string) []requirementSet {
-		return slices.DeleteFunc(slices.Clone(sets), func(s requirementSet) bool { return !kit.IsAmong(names, s.name) })
-	}
-	if needed = named("test tests testing"); len(needed) == 0 {
-		needed = named("dev develop development")
+func (b *build) neededSets(tools []string) (needed []requirementSet, missing []string) {
+	sets := slices.Clone(b.sets())
+	// Where CI runs the tests, it says what they need.
+	ciTests := slices.ContainsFunc(b.commands, func(c *declared.Check) bool {
+		return c.Role == declared.RoleTest && (c.Argv[0] == "uv" || slices.ContainsFunc(b.installs, func(i *declared.Check) bool { return i.Job == c.Job }))
+	})
+	for _, names := range []string{"test tests testing runner", "dev develop development"} {
+		if len(needed) == 0 && !ciTests {
+			needed = slices.DeleteFunc(slices.Clone(sets), func(s requirementSet) bool { return !kit.IsAmong(names, s.name) })
+		}
 	}
 	for _, s := range sets {
 		if s.file != "" && (s.name == "" || s.name == "base") {

@@ -16,6 +16,7 @@ func Stack() kit.Stack {
 		Name: "python",
 		Markers: []string{
 			"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini",
+			"pytest.toml", ".pytest.toml", ".pytest.ini", "noxfile.py", "Pipfile",
 			"requirements.txt", "requirements-dev.txt", "manage.py",
 		},
 		Files:   files,

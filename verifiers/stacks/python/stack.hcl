@@ -1,70 +1,96 @@
-# Python. The variables are the fields of pythonFacts.
+# Python. The variables are the fields of facts.
+variable "get_manager" {}
 variable "environment" {}
-variable "installer" {}
+variable "borrowed" {}
+variable "uses_uv" {}
 variable "install" {}
-variable "add_pytest" {}
 variable "manifests" {}
 variable "generated" {}
 variable "import_path" {}
+variable "builds" {}
 variable "lints" {}
-variable "formats" {}
 variable "types" {}
-variable "test" {}
-variable "runner" {}
+variable "formats" {}
+variable "others" {}
+variable "tests" {}
 
-locals {
-  env = { PYTHONPATH = var.import_path, PYTHONDONTWRITEBYTECODE = "1" }
+defaults {
+env = { PYTHONPATH = var.import_path, PYTHONDONTWRITEBYTECODE = "1" }
 }
 
-# Only this stage has network. A project with nothing to install runs on the Python of PATH.
+# The package manager, if this machine lacks it.
+stage "manager" {
+enabled = length(var.get_manager) > 0
+command = var.get_manager
+inputs = []
+network = true
+cache = true
+caches_only = true
+}
+
+# Only the stages up to here have network. A project with nothing to install runs on the Python of PATH.
 stage "fetch" {
-  enabled          = var.environment != ""
-  command          = concat(["sh", "-ec", file("install.sh"), "install", var.environment, var.installer, var.add_pytest], var.install)
-  env              = { PYTHONDONTWRITEBYTECODE = "1" }
-  inputs           = var.manifests
-  outputs          = concat(var.generated, ["${var.environment}/**"])
-  caches           = var.installer == "uv" ? ["~/.local/share/uv/python"] : []
-  network          = true
-  cache            = true
-  tracks_deletions = true
+enabled = var.environment != ""
+needs = [stage.manager]
+command = concat(["sh", "-ec", file("install.sh"), "install", var.environment], var.install)
+env = { PYTHONPATH = null }
+inputs = var.manifests
+outputs = concat(var.generated, ["${var.environment}/**"])
+caches = var.uses_uv ? ["~/.local/share/uv/python"] : []
+network = true
+cache = true
+tracks_deletions = true
+}
+
+stage "build" {
+checks = var.builds
+needs = [stage.fetch]
+parser = each.value.parser
 }
 
 stage "lint" {
-  checks = var.lints
-  needs  = [stage.fetch]
-  env    = local.env
-  parser = "ruff"
-}
-
-stage "format" {
-  checks = var.formats
-  needs  = [stage.fetch]
-  env    = local.env
-  parser = "ruff"
+checks = var.lints
+needs = [stage.fetch]
+parser = each.value.parser
+outputs = [".ruff_cache/**"]
 }
 
 stage "types" {
-  checks           = var.types
-  needs            = [stage.fetch]
-  env              = local.env
-  outputs          = [".mypy_cache/**"]
-  parser           = "mypy"
-  tracks_deletions = true
+checks = var.types
+needs = [stage.fetch]
+parser = each.value.parser
+outputs = ["**/.mypy_cache/**"]
+tracks_deletions = true
+}
+
+stage "format" {
+checks = var.formats
+needs = [stage.fetch]
+parser = each.value.parser
+outputs = [".ruff_cache/**"]
+}
+
+stage "check" {
+checks = var.others
+needs = [stage.fetch]
+parser = each.value.parser
+loopback = true
 }
 
 stage "test" {
-  enabled   = length(var.test) > 0
-  needs     = [stage.fetch]
-  command   = var.test
-  env       = local.env
-  outputs   = [".pytest_cache/**", ".hypothesis/**", ".coverage{,.*}", "coverage.xml", "htmlcov/**", "**/__pycache__/**"]
-  parser    = var.runner
-  reports   = { junit = var.runner == "pytest" ? "__pycache__/verify-tests.xml" : null }
-  loopback  = true
-  min_tests = 1
+checks = var.tests
+needs = [stage.fetch]
+parser = each.value.parser
+reports = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
+min_tests = each.value.min_tests
+loopback = true
+outputs = [
+"**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/coverage.xml", "**/htmlcov/**",
+"**/__pycache__/**", ".tox/**",
+]
 }
 
 integrity {
   protect      = ["**/conftest.py", "**/{,.}{pytest,mypy}.ini", "**/{,.}{pytest,ruff}.toml", "tox.ini", ".flake8", ".coveragerc"]
-  dependencies = contains(["", ".venv-verify"], var.environment) ? [] : [var.environment]
+  dependencies = var.borrowed ? [var.environment] : []
 }

@@ -1,0 +1,166 @@
+package verifiers
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/dsl"
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/stacks/ci"
+)
+
+// offer lets the builds claim commands. A command that none claims has those that it calls offered in turn.
+func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
+	for _, c := range checks {
+		if c.Obstacle != "" || c.Files != nil {
+			continue
+		}
+		for _, b := range deepestFirst {
+			if s.claims[c] == nil && c.CanRun() && b.Claim != nil && b.Claim(c) {
+				s.claims[c] = b
+			}
+		}
+		// What is only partly understood is best run whole.
+		runsWhole := c.Partial && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
+		if s.claims[c] == nil && !runsWhole {
+			s.offer(c.Calls, deepestFirst)
+		}
+	}
+}
+
+func (s *Survey) isClaimed(c *declared.Check) bool { return s.claims[c] != nil }
+
+// hosts returns the nearest build of each stack in a folder or above it.
+func (s *Survey) hosts(dir string) []ci.Host {
+	var hosts []ci.Host
+	for _, b := range slices.Backward(s.builds) {
+		_, holds := b.folder.Rel(dir)
+		if holds && !slices.ContainsFunc(hosts, func(h ci.Host) bool { return h.Stack == b.stack.Name }) {
+			hosts = append(hosts, ci.Host{Stack: b.stack.Name, Folder: b.folder, Shared: b.Shared})
+		}
+	}
+	return hosts
+}
+
+// complete adds to a configuration what no one module knows: the order of stages that
+// come from one CI job, the checks that are left out, and the files that cannot be read.
+// It covers the stacks that the configuration uses.
+func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
+	s.order(newStageIndex(config))
+	config.Problems = slices.Clone(s.project.Declared.Problems)
+	for _, b := range s.builds {
+		if uses(b.stack.Name) {
+			config.NotChecked = append(config.NotChecked, b.NotChecked...)
+			config.Problems = append(config.Problems, b.Problems...)
+		}
+	}
+	slices.SortStableFunc(config.Problems, func(a, b result.Problem) int { return strings.Compare(a.Path, b.Path) })
+	config.Problems = slices.CompactFunc(config.Problems, func(a, b result.Problem) bool { return a.Path == b.Path })
+	if !uses(ci.Name) {
+		return
+	}
+	for _, left := range s.rest.NotChecked {
+		// A person may have written a stage for it.
+		if !slices.ContainsFunc(config.Stages, func(st dsl.Stage) bool {
+			return !st.BuiltIn && declared.ShellLine(st.Argv) == left.Command
+		}) {
+			config.NotChecked = append(config.NotChecked, left)
+		}
+	}
+	s.nameTestsNotRun(config)
+}
+
+// order makes each command wait for its fetches, and for what its job builds before it.
+func (s *Survey) order(index stageIndex) {
+	sources := map[string][]result.Location{} // A repeated command has one stage, which has the first one's source.
+	for _, step := range s.rest.Steps {
+		sources[ci.Key(step.Check)] = append(sources[ci.Key(step.Check)], step.Source)
+	}
+	built, tested := map[string][]*dsl.Stage{}, map[string][]*dsl.Stage{}
+	for _, step := range s.rest.Steps {
+		var stages []*dsl.Stage
+		if b := s.claims[step.Check]; b != nil {
+			stages = index.claiming(b.stack.Name, step.Role, sources[ci.Key(step.Check)])
+		} else {
+			stages = index.labelled(ci.Name+"-"+step.Label, step.Dir)
+		}
+		needs := slices.Concat(index.labelled(ci.Name+"-"+step.Fetch, "."), built[step.Job])
+		for _, h := range step.Hosts {
+			for _, label := range h.Needs {
+				needs = append(needs, index.labelled(h.Stack+"-"+label, h.Folder.Dir)...)
+			}
+		}
+		if step.Role == declared.RoleOther || step.Role == declared.RolePrepare {
+			needs = append(needs, tested[step.Job]...) // It may read their reports.
+		}
+		for _, stage := range stages {
+			index.link(stage, needs)
+		}
+		switch {
+		case step.Role == declared.RoleTest:
+			tested[step.Job] = append(tested[step.Job], stages...)
+		case ci.Builds(step.Check):
+			built[step.Job] = append(built[step.Job], stages...)
+		}
+	}
+}
+
+// A stageIndex finds the built-in stages of a configuration.
+type stageIndex struct {
+	byName   map[string]*dsl.Stage
+	byLabel  map[string][]*dsl.Stage
+	bySource map[result.Location][]*dsl.Stage
+}
+
+func newStageIndex(config *dsl.Config) stageIndex {
+	index := stageIndex{map[string]*dsl.Stage{}, map[string][]*dsl.Stage{}, map[result.Location][]*dsl.Stage{}}
+	for i := range config.Stages {
+		stage := &config.Stages[i]
+		if index.byName[stage.Name] = stage; stage.BuiltIn {
+			label, _, _ := strings.Cut(stage.Name, ":")
+			index.byLabel[path.Join(label, stage.Dir)] = []*dsl.Stage{stage}
+			index.bySource[stage.Declared] = append(index.bySource[stage.Declared], stage)
+		}
+	}
+	return index
+}
+
+// labelled returns the stage with a name such as go-test in a folder, if there is one.
+func (x stageIndex) labelled(label, dir string) []*dsl.Stage { return x.byLabel[path.Join(label, dir)] }
+
+// claiming returns the stages that a stack made of a command. One line may hold commands of several roles.
+func (x stageIndex) claiming(stack string, role declared.Role, sources []result.Location) []*dsl.Stage {
+	var ofStack, ofRole []*dsl.Stage
+	for _, source := range sources {
+		for _, stage := range x.bySource[source] {
+			if strings.HasPrefix(stage.Name, stack+"-"+string(role)) {
+				ofRole = append(ofRole, stage)
+			} else if strings.HasPrefix(stage.Name, stack+"-") && !stage.Network.Open {
+				ofStack = append(ofStack, stage)
+			}
+		}
+	}
+	if ofRole != nil {
+		return ofRole
+	}
+	return ofStack
+}
+
+// link adds to what a stage needs, short of a cycle: two jobs may run the same commands in different orders.
+func (x stageIndex) link(stage *dsl.Stage, needs []*dsl.Stage) {
+	for _, need := range needs {
+		if !x.reaches(stage, need, map[*dsl.Stage]bool{}) && !x.reaches(need, stage, map[*dsl.Stage]bool{}) {
+			stage.Needs = append(slices.Clone(stage.Needs), need.Name)
+		}
+	}
+}
+
+func (x stageIndex) reaches(from, to *dsl.Stage, seen map[*dsl.Stage]bool) bool {
+	if from == to || seen[from] {
+		return from == to
+	}
+	seen[from] = true
+	return slices.ContainsFunc(from.Needs, func(name string) bool { return x.reaches(x.byName[name], to, seen) })
+}

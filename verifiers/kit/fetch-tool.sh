@@ -1,0 +1,17 @@
+# Installs packages in a folder of their own, once.
+# Arguments: the folder, from the home folder; the installer's command; and the packages.
+folder=$HOME/$1 installer=$2
+shift 2
+[ ! -e "$folder/installed" ] || exit 0
+rm -rf "$folder"
+mkdir -p "$folder"
+cd "$folder"
+case $installer in
+*venv)
+  $installer .
+  bin/pip install --disable-pip-version-check -- "$@"
+  ;;
+*--global*) $installer --prefix "$folder" --cache "$HOME/.cache/node-packages" -- "$@" ;;
+*) GOBIN=$folder/bin GOMODCACHE=$HOME/.cache/verify-tools/modules GOFLAGS=-modcacherw $installer "$@" ;;
+esac
+touch installed

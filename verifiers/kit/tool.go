@@ -1,0 +1,58 @@
+package kit
+
+import (
+	"crypto/sha256"
+	_ "embed" // for the script
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+)
+
+//go:embed fetch-tool.sh
+var fetchToolScript string
+
+// FetchTool returns a command that installs some packages apart from the project, and the folder of their programs.
+// Its stage needs the network, and should be caches_only.
+func FetchTool(p declared.Packages) (command []string, bin string) {
+	sum := sha256.Sum256([]byte(p.Manager + "\x00" + strings.Join(p.Names, "\x00")))
+	dir := fmt.Sprintf(".cache/verify-tools/%x", sum[:8])
+	install := map[string][]string{
+		"pip": {"python3", "-m", "venv"}, "npm": {"npm", "install", "--global", "--no-audit", "--no-fund"}, "go": {"go", "install"},
+	}[p.Manager]
+	return slices.Concat([]string{"sh", "-ec", fetchToolScript, "fetch", dir, strings.Join(install, " ")}, p.Names),
+		"~/" + dir + "/bin"
+}
+
+// WithPath returns a command that runs in dir with some folders first on its PATH.
+// They and dir are given from the same folder, unless one starts with ~/.
+func WithPath(dir string, folders, command []string) []string {
+	if len(folders) == 0 {
+		return command
+	}
+	var list string
+	for _, folder := range folders {
+		start := `"$PWD"/`
+		if rest, inHome := strings.CutPrefix(folder, "~/"); inHome {
+			start, folder = `"$HOME"/`, rest
+		} else {
+			folder = Relative(dir, folder)
+		}
+		list += start + declared.ShellLine([]string{folder}) + ":"
+	}
+	return append([]string{"sh", "-c", "PATH=" + list + `"$PATH" exec "$@"`, "sh"}, command...)
+}
+
+// Relative returns the way from a folder to a name. Both are clean, and given from the same folder.
+func Relative(dir, name string) string {
+	up := "."
+	for ; dir != "." && name != dir && !strings.HasPrefix(name, dir+"/"); dir = path.Dir(dir) {
+		up = path.Join(up, "..")
+	}
+	if dir != "." {
+		name = strings.TrimPrefix(name, dir)
+	}
+	return path.Join(up, name)
+}

@@ -1,0 +1,203 @@
+package ci
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// A Host is a build whose dependencies a command can use.
+type Host struct {
+	Stack  string
+	Folder kit.Folder
+	kit.Shared
+}
+
+// A Step is a command that a stage runs: one of this stack's, or of the stack that claimed it.
+type Step struct {
+	*declared.Check
+	// Label is that of its stage in this stack, and Fetch that of the stage which installs its program.
+	// Label is empty for a command that was claimed.
+	Label, Fetch string
+	Hosts        []Host
+}
+
+// A Plan says what becomes of each of the project's own commands.
+type Plan struct {
+	// Steps are in the order in which their jobs run them.
+	Steps      []Step
+	NotChecked []result.NotChecked
+	// LacksTestRunner says that some tests are left out because this machine does not have their program.
+	LacksTestRunner bool
+
+	root    kit.Folder
+	claimed func(*declared.Check) bool
+	hosts   func(dir string) []Host
+	facts   facts
+	left    []leftOut
+	// waiting holds the commands of each job that prepare for a check still to come.
+	waiting map[string][]*declared.Check
+	// unbuilt holds the first build of each job that was left out, and built the jobs that have one that runs.
+	unbuilt map[string]*declared.Check
+	built   map[string]bool
+}
+
+type leftOut struct {
+	*declared.Check
+	reason string
+}
+
+// NewPlan decides on each of the outermost commands. The function hosts gives the builds in and above a folder.
+func NewPlan(root kit.Folder, checks []*declared.Check, claimed func(*declared.Check) bool, hosts func(string) []Host) *Plan {
+	p := &Plan{
+		root: root, claimed: claimed, hosts: hosts,
+		waiting: map[string][]*declared.Check{}, unbuilt: map[string]*declared.Check{}, built: map[string]bool{},
+	}
+	for _, c := range checks {
+		p.decide(c, nil)
+	}
+	p.nameLeftOut()
+	return p
+}
+
+// Variables returns the variables of stack.hcl.
+func (p *Plan) Variables() any { return p.facts }
+
+// decide gives a command a stage, takes it apart, or leaves it out. If it is
+// part of a command that is only partly understood, it cannot run alone.
+func (p *Plan) decide(c, partial *declared.Check) {
+	switch {
+	case p.claimed(c):
+		if c.Role.IsCheck() {
+			p.add(Step{Check: c})
+		}
+	case c.Role == declared.RolePrepare:
+		if partial == nil && p.canPrepare(c) {
+			p.waiting[c.Job] = append(p.waiting[c.Job], c)
+		}
+	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
+		p.leave(c, c.Obstacle)
+	case !c.Role.IsCheck():
+	case c.Calls != nil && (!c.RunsAsWritten() || p.holdsClaim(c) || p.missing(c) != ""):
+		if c.Partial {
+			partial = cmp.Or(partial, c)
+		}
+		for _, call := range c.Calls {
+			p.decide(call, partial)
+		}
+	case p.missing(c) != "":
+		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
+		p.leave(c, p.missing(c)+" is not installed")
+	case partial != nil:
+		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
+	case c.Role == declared.RoleOther && p.unbuilt[c.Job] != nil:
+		p.leave(c, fmt.Sprintf("it follows `%s`, which cannot run", p.unbuilt[c.Job]))
+	default:
+		p.add(p.stageFor(c))
+	}
+}
+
+func (p *Plan) holdsClaim(c *declared.Check) bool {
+	return slices.ContainsFunc(c.Calls, func(call *declared.Check) bool {
+		return call.Role.IsCheck() && p.claimed(call) || p.holdsClaim(call)
+	})
+}
+
+// add takes in a check, after the commands that prepare for it.
+func (p *Plan) add(step Step) {
+	for _, c := range p.waiting[step.Job] {
+		if step.Label != "" || !c.Is("mkdir") { // A stack has its own build folder.
+			p.Steps = append(p.Steps, p.stageFor(c))
+		}
+	}
+	delete(p.waiting, step.Job)
+	p.built[step.Job] = p.built[step.Job] || Builds(step.Check)
+	p.Steps = append(p.Steps, step)
+}
+
+// Builds reports whether a command makes files that later ones of its job may need.
+func Builds(c *declared.Check) bool {
+	return slices.ContainsFunc(append(c.Leaves(), c), func(leaf *declared.Check) bool {
+		return leaf.Role == declared.RoleBuild || leaf.Role == declared.RolePrepare
+	})
+}
+
+// canPrepare reports whether a command only adds files to the project.
+func (p *Plan) canPrepare(c *declared.Check) bool {
+	isUnsafe := func(leaf *declared.Check) bool {
+		leavesProject := slices.ContainsFunc(strings.Fields(strings.ReplaceAll(leaf.String(), ">", " ")), func(word string) bool {
+			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") || strings.HasPrefix(path.Join(leaf.Dir, word), "..")
+		})
+		words := leaf.Tool[:min(2, len(leaf.Tool))]
+		return leavesProject || slices.ContainsFunc(words, func(word string) bool {
+			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip install go clean", word)
+		})
+	}
+	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && !slices.ContainsFunc(c.Leaves(), isUnsafe)
+}
+
+// missing names a program that a command needs and that neither this machine nor a fetch has, or returns "".
+func (p *Plan) missing(c *declared.Check) string {
+	if manager := c.Fetch.Manager; manager != "" {
+		if program := strings.Replace(manager, "pip", "python3", 1); !p.root.Installed(program) {
+			return program
+		}
+		return ""
+	}
+	isBuilt := p.built[c.Job] || c.Calls != nil && Builds(c)
+	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
+		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf) }
+		if slices.ContainsFunc(p.near(leaf), provides) {
+			continue
+		}
+		for _, program := range leaf.Programs() {
+			isPath := strings.Contains(program, "/") && !path.IsAbs(program)
+			if isPath && !isBuilt && !p.root.Sub(leaf.Dir).Has(program) || !isPath && !p.root.Installed(program) {
+				return program
+			}
+		}
+	}
+	return ""
+}
+
+func (p *Plan) leave(c *declared.Check, reason string) {
+	if c.Advisory {
+		return // CI does not run it either.
+	}
+	if c.Role == declared.RoleBuild || slices.Contains(c.Tool, "build") {
+		p.unbuilt[c.Job] = cmp.Or(p.unbuilt[c.Job], c)
+	}
+	p.left = append(p.left, leftOut{c, reason})
+}
+
+// nameLeftOut lists each command once, unless it also runs, as one does that CI repeats on another system.
+func (p *Plan) nameLeftOut() {
+	seen := map[string]bool{}
+	for _, step := range p.Steps {
+		seen[Key(step.Check)] = true
+	}
+	runs := func(c *declared.Check) bool {
+		return seen[Key(c)] || !c.Role.IsCheck() && c.Role != declared.RoleUnchanged
+	}
+	for _, c := range p.left {
+		source := c.Source.Path
+		if c.Source.Line > 0 {
+			source += fmt.Sprint(":", c.Source.Line)
+		}
+		allRun := c.Calls != nil && !slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool { return !runs(leaf) })
+		if seen[Key(c.Check)] || allRun {
+			continue
+		}
+		seen[Key(c.Check)] = true
+		p.NotChecked = append(p.NotChecked, result.NotChecked{Command: c.String(), Source: source, Reason: c.reason})
+	}
+}
+
+// Key is the same for two commands with the same words and folder.
+func Key(c *declared.Check) string { return c.Dir + "\x00" + c.String() }

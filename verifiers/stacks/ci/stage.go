@@ -1,0 +1,148 @@
+package ci
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+type facts struct {
+	Fetches                                                []kit.Check
+	Prepares, Builds, Lints, Types, Formats, Tests, Others []stage
+}
+
+type stage struct {
+	kit.Check
+	PassFiles, Edits              bool
+	Files, Reads, Caches, Outputs []string
+}
+
+func (f *facts) block(role declared.Role) *[]stage {
+	return map[declared.Role]*[]stage{
+		declared.RolePrepare: &f.Prepares, declared.RoleBuild: &f.Builds, declared.RoleLint: &f.Lints,
+		declared.RoleTypes: &f.Types, declared.RoleFormat: &f.Formats, declared.RoleTest: &f.Tests, declared.RoleOther: &f.Others,
+	}[role]
+}
+
+// stageFor makes the stage that runs a command as it is written.
+func (p *Plan) stageFor(c *declared.Check) Step {
+	step := Step{Check: c}
+	s := stage{
+		Check:     kit.Check{Variant: variantOf(c), Dir: c.Dir, Command: c.Argv, Advisory: c.Advisory, Source: c.Source},
+		PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits,
+	}
+	s.Env = map[string]string{}
+	var folders []string
+	if c.Fetch.Manager != "" {
+		var bin string
+		step.Fetch, bin = p.fetch(c)
+		s.Command, folders = c.Tool, []string{bin}
+	}
+	if c.Fetch.Manager != "pip" { // A Python tool of its own must not see the project's packages.
+		step.Hosts = p.hostsOf(c)
+	}
+	for _, h := range step.Hosts {
+		maps.Copy(s.Env, h.Env)
+		s.Reads, s.Caches = kit.Union(s.Reads, h.Reads), kit.Union(s.Caches, h.Caches)
+		if !c.Edits {
+			s.Outputs = kit.Union(s.Outputs, kit.Globs(h.Folder.Dir, h.Outputs...))
+		}
+		for _, folder := range h.Path {
+			if !strings.HasPrefix(folder, "~/") {
+				folder = h.Folder.Path(folder)
+			}
+			folders = append(folders, folder)
+		}
+	}
+	maps.Copy(s.Env, c.Env)
+	switch {
+	case c.Argv != nil:
+	case strings.HasSuffix(c.Source.Path, "ml"): // CI stops a script at its first failure.
+		s.Command = []string{"bash", "-ec", c.Script}
+	default:
+		s.Command = []string{"bash", "-c", c.Script}
+	}
+	s.Command = kit.WithPath(c.Dir, folders, s.Command)
+	step.Label = string(c.Role) + "-" + addStage(p.facts.block(c.Role), s)
+	return step
+}
+
+// addStage returns the variant that the stage has, or that an equal one had before.
+func addStage(block *[]stage, s stage) string {
+	if s.PassFiles { // Two hooks may differ in their files alone.
+		s.Env["VERIFY_FILES"] = strings.Join(s.Files[:min(len(s.Files), 8)], " ")
+	}
+	kit.AddCheck(block, s)
+	return (*block)[slices.IndexFunc(*block, func(old stage) bool {
+		return old.Dir == s.Dir && slices.Equal(old.Command, s.Command) && maps.Equal(old.Env, s.Env)
+	})].Variant
+}
+
+// hostsOf returns the builds whose tools a command uses. One that is not understood may use any.
+func (p *Plan) hostsOf(c *declared.Check) []Host {
+	var hosts []Host
+	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
+		for _, h := range p.near(leaf) {
+			isSame := func(old Host) bool { return old.Stack == h.Stack && old.Folder.Dir == h.Folder.Dir }
+			uses := h.Provides != nil && h.Provides(leaf) || slices.ContainsFunc(h.Tools, func(tool string) bool { return leaf.Is(tool) })
+			isUnknown := leaf.Partial || leaf.Calls == nil && leaf.Tool != nil && !leaf.Is("sh") && !leaf.Is("bash") &&
+				(strings.Contains(leaf.Tool[0], "/") || leaf.Role != declared.RolePrepare && !p.isProvided(leaf))
+			if (uses || isUnknown) && !slices.ContainsFunc(hosts, isSame) {
+				hosts = append(hosts, h)
+			}
+		}
+	}
+	return hosts
+}
+
+// near returns the builds around a command's folder, and around the paths that it is given.
+func (p *Plan) near(c *declared.Check) []Host {
+	hosts := p.hosts(c.Dir)
+	for _, arg := range c.Tool[min(1, len(c.Tool)):min(4, len(c.Tool))] {
+		if !strings.HasPrefix(arg, "-") {
+			hosts = append(hosts, p.hosts(path.Join(c.Dir, arg))...)
+		}
+	}
+	return hosts
+}
+
+// isProvided reports whether some build knows the program of a command as its own.
+func (p *Plan) isProvided(c *declared.Check) bool {
+	return kit.IsAmong("grep test [ diff cmp shellcheck", c.Tool[0]) || slices.ContainsFunc(p.near(c), func(h Host) bool {
+		return slices.Contains(h.Tools, c.Tool[0]) || h.Provides != nil && h.Provides(c)
+	})
+}
+
+// fetch returns the label of the stage that installs a command's program, and the folder in which it puts that.
+func (p *Plan) fetch(c *declared.Check) (label, bin string) {
+	command, bin := kit.FetchTool(c.Fetch)
+	name := path.Base(declared.RequirementName(strings.TrimPrefix(append(c.Fetch.Names, "tool")[0], "@")))
+	kit.AddCheck(&p.facts.Fetches, kit.Check{Variant: name, Dir: ".", Command: command, Advisory: c.Advisory, Source: c.Source})
+	i := slices.IndexFunc(p.facts.Fetches, func(old kit.Check) bool { return slices.Equal(old.Command, command) })
+	return "fetch-" + p.facts.Fetches[i].Variant, bin
+}
+
+// variantOf names a stage after its program, or after the script or task that the program is given.
+func variantOf(c *declared.Check) string {
+	tool := c.Tool
+	if tool == nil {
+		tool = append(c.Leaves()[0].Tool, "script")[:1]
+	}
+	words := slices.DeleteFunc(slices.Clone(tool), func(word string) bool { return strings.HasPrefix(word, "-") || word == "run" })
+	words = append(words, "", "")
+	name := strings.TrimSuffix(path.Base(words[0]), path.Ext(words[0]))
+	switch {
+	case kit.IsAmong("sh bash python node ruby php perl", name) && words[1] != "" && !strings.Contains(words[1], " "):
+		name = strings.TrimSuffix(path.Base(words[1]), path.Ext(words[1]))
+	case kit.IsAmong("make just task npm yarn pnpm bun cargo go composer rake", name):
+		name += " " + words[1]
+	}
+	if !strings.ContainsAny(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789") {
+		return "script"
+	}
+	return name
+}

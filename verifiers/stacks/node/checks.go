@@ -1,0 +1,222 @@
+package node
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/glob"
+	"example.com/verify/internal/packagejson"
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/scripted"
+)
+
+// A choice is a stage that the project's CI does not ask for.
+type choice struct {
+	role declared.Role
+	scripted.Check
+}
+
+// choose returns the checks that the packages have and that no command of the project's runs.
+func (w *workspace) choose() []choice {
+	// CI that runs tests here shows which tests count, and what must be built first.
+	ciTests := slices.ContainsFunc(w.covered, func(c *declared.Check) bool { return c.Role == declared.RoleTest && w.provides(c) })
+	var tests, rest []choice
+	for _, p := range w.packages {
+		if !ciTests {
+			tests = append(tests, w.tests(p)...)
+		}
+	}
+	builds, isNeeded := w.builds(ciTests)
+	for _, p := range w.packages {
+		rest = append(rest, w.lints(p)...)
+	}
+	chosen := slices.Concat(tests, rest)
+	for i := range chosen {
+		chosen[i].NeedsBuild = isNeeded
+	}
+	return append(builds, chosen...)
+}
+
+// builds returns the workspace's build, and whether its checks wait for a build.
+func (w *workspace) builds(ciTests bool) (builds []choice, isNeeded bool) {
+	isNeeded = slices.ContainsFunc(w.packages, pkg.isLibrary)
+	if ciTests || !isNeeded && w.root.HasCI() {
+		return nil, isNeeded
+	}
+	hasBuild := func(p pkg) bool { return p.Scripts["build"] != "" }
+	switch {
+	case hasBuild(w.root):
+		builds = w.try(w.root, declared.RoleBuild, "build", w.name, "run", "build")
+	case slices.ContainsFunc(w.packages, hasBuild):
+		builds = w.try(w.root, declared.RoleBuild, "", slices.Concat(w.everywhere, []string{"build"})...)
+	}
+	return builds, isNeeded
+}
+
+// tests returns the package's test script and its test:* scripts, or else the runner that it has.
+func (w *workspace) tests(p pkg) []choice {
+	const variants = "watch cov coverage ci debug ui update dev only w u snapshot snapshots bench perf manual live"
+	var chosen []choice
+	for _, name := range slices.Sorted(maps.Keys(p.Scripts)) {
+		words := strings.FieldsFunc(name, func(r rune) bool { return r == ':' || r == '-' })
+		isVariant := slices.ContainsFunc(words, func(word string) bool { return kit.IsAmong(variants, word) })
+		watches := strings.Contains(p.Scripts[name], "--watch") && !strings.Contains(p.Scripts[name], "=false")
+		isPlaceholder := strings.HasPrefix(p.Scripts[name], "echo ") && strings.HasSuffix(p.Scripts[name], "exit 1")
+		if !isPlaceholder && (name == "test" || strings.HasPrefix(name, "test:") && !isVariant && !watches) {
+			chosen = append(chosen, w.try(p, "", name, w.name, "run", name)...)
+		}
+	}
+	if chosen != nil || p.place != "." || slices.ContainsFunc(w.packages, func(p pkg) bool { return p.Scripts["test"] != "" }) {
+		return chosen
+	}
+	files := p.Matching("**/*.{test,spec}.{js,mjs,cjs,jsx,ts,tsx}", "test/*.{js,mjs,cjs}")
+	switch {
+	case files == nil:
+	case p.DependsOn("vitest"):
+		return w.try(p, declared.RoleTest, "", w.exec("vitest", "run")...)
+	case p.DependsOn("jest"):
+		return w.try(p, declared.RoleTest, "", w.exec("jest")...)
+	case strings.Contains(p.Read(files[0]), "bun:test") && w.name == "bun":
+		return w.try(p, declared.RoleTest, "", "bun", "test")
+	case strings.Contains(p.Read(files[0]), "node:test"):
+		return w.try(p, declared.RoleTest, "", "node", "--test")
+	}
+	return nil
+}
+
+// lints returns the package's linters, type checker and format check.
+func (w *workspace) lints(p pkg) []choice {
+	var chosen []choice
+	for _, row := range []struct {
+		role    declared.Role
+		scripts string
+	}{
+		{declared.RoleLint, "lint:check lint"},
+		{declared.RoleTypes, "typecheck type-check check-types check:types types:check"},
+		{declared.RoleFormat, "format:check fmt:check prettier:check check-format check:format format-check"},
+		{declared.RoleOther, "check"},
+	} {
+		for name := range strings.FieldsSeq(row.scripts) {
+			if p.Scripts[name] != "" {
+				chosen = append(chosen, w.try(p, row.role, name, w.name, "run", name)...)
+			}
+		}
+	}
+	for _, row := range []struct {
+		role       declared.Role
+		configured bool
+		tool       string
+	}{
+		{declared.RoleLint, p.uses("eslint", "eslint.config.*", ".eslintrc*") || p.DependsOn("eslint") && p.ESLintConfig != nil, "eslint ."},
+		{declared.RoleLint, p.uses("@biomejs/biome", "biome.json*"), "biome ci ."},
+		{declared.RoleLint, p.uses("oxlint", ".oxlintrc*"), "oxlint"},
+		{declared.RoleTypes, p.usesTypeScript(), "tsc --noEmit"},
+		{declared.RoleFormat, p.usesPrettier(), "prettier --check ."},
+	} {
+		tool := strings.Fields(row.tool)
+		isRun := func(c *declared.Check) bool { return c.Is(tool[0]) && c.Role.IsCheck() && glob.Within(c.Dir, p.Dir) }
+		if row.configured && !slices.ContainsFunc(w.covered, isRun) {
+			chosen = append(chosen, w.try(p, row.role, "", w.exec(tool...)...)...)
+		}
+	}
+	for i, c := range chosen {
+		// Settings for Prettier are often for editors alone, with many files that it has never seen.
+		chosen[i].Advisory = p.HasCI() || slices.Contains(c.Command, "prettier")
+	}
+	return chosen
+}
+
+func (p pkg) uses(dependency string, settings ...string) bool {
+	return p.DependsOn(dependency) && len(p.Matching(settings...)) > 0
+}
+
+func (p pkg) usesPrettier() bool {
+	return p.uses("prettier", ".prettierrc*", "prettier.config.*") || p.DependsOn("prettier") && p.Prettier != nil
+}
+
+// usesTypeScript leaves out projects that plain tsc cannot check without building them.
+func (p pkg) usesTypeScript() bool {
+	return p.DependsOn("typescript") && p.Has("tsconfig.json") && len(p.tsconfig("tsconfig.json").References) == 0 &&
+		len(p.Matching("**/*.{vue,svelte,astro}")) == 0
+}
+
+// try returns a stage for a command, unless that edits files, cannot run here, or checks nothing new.
+// With no role, it has that of what it runs.
+func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string) []choice {
+	source := scripted.Marker(p.Folder, "package.json")
+	if script != "" {
+		source.Line = packagejson.ScriptLine(p.Read("package.json"), script)
+	}
+	c := w.reader.Command(p.Dir, source, argv...)
+	if c == nil || !c.Role.IsCheck() || c.Edits && script != "test" && script != "build" {
+		return nil
+	}
+	leaves := slices.DeleteFunc(c.Leaves(), func(leaf *declared.Check) bool { return !leaf.Role.IsCheck() })
+	if len(leaves) > 0 && !slices.ContainsFunc(leaves, w.isNew) {
+		return nil
+	}
+	if reason := c.WhyNot(); reason != "" {
+		if !p.HasCI() {
+			w.build.NotChecked = append(w.build.NotChecked, result.NotChecked{
+				Command: c.String(), Source: fmt.Sprint(source.Path, ":", source.Line), Reason: reason,
+			})
+		}
+		return nil
+	}
+	w.covered = append(w.covered, leaves...)
+	if role != "" {
+		c.Role = role
+	} else if script == "test" {
+		c.Role = declared.RoleTest
+	}
+	role, check := w.stage(scripted.Check{Check: kit.Check{Dir: p.place, Command: argv, Source: source}}, c)
+	return []choice{{role, check}}
+}
+
+// isNew reports whether no stage does what a command does.
+func (w *workspace) isNew(c *declared.Check) bool {
+	// These go through every folder below the one in which they run.
+	const recursive = "eslint prettier biome oxlint vitest jest"
+	return !slices.ContainsFunc(w.covered, func(old *declared.Check) bool {
+		if old.Dir == c.Dir {
+			return old.Script == c.Script && old.Is(c.Tool...)
+		}
+		return c.Tool != nil && kit.IsAmong(recursive, c.Tool[0]) && old.Is(c.Tool[0]) && glob.Within(old.Dir, c.Dir) &&
+			!slices.ContainsFunc(old.Tool[1:], func(arg string) bool { return arg != "." && arg != "run" && !strings.HasPrefix(arg, "-") })
+	})
+}
+
+// stage completes the stage of a command.
+func (w *workspace) stage(check scripted.Check, c *declared.Check) (declared.Role, scripted.Check) {
+	role, name := c.Role, c.Tool[0]
+	if c.Calls != nil && kit.IsAmong("npm yarn pnpm bun", name) {
+		i := slices.IndexFunc(c.Tool[1:], func(word string) bool { return w.isScript(word) })
+		name = c.Tool[1+max(i, 0)]
+	}
+	switch first, _, _ := strings.Cut(name, ":"); {
+	case first == "build" && role != declared.RoleTest:
+		role = declared.RoleBuild
+	case first == "lint" && role != declared.RoleTest:
+		role = declared.RoleLint
+	case name == "test":
+		role = declared.RoleTest
+	}
+	check.Variant = strings.TrimPrefix(name, string(role))
+	if c.Role == declared.RoleTest {
+		w.listTests(&check, c)
+	}
+	folders := w.bin
+	if !kit.IsAmong("npm npx yarn pnpm bun bunx node", check.Command[0]) {
+		folders = kit.Union([]string{check.Dir + "/node_modules/.bin", "node_modules/.bin"}, w.bin)
+	}
+	check.Command = kit.WithPath(check.Dir, folders, check.Command)
+	return role, check
+}
+
+func (w *workspace) isScript(name string) bool {
+	return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.Scripts[name] != "" })
+}

@@ -1,0 +1,171 @@
+package python
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// A request is all that is wanted of the installer.
+type request struct {
+	extras, groups []string
+	// options are for uv, Poetry or Pipenv.
+	options []string
+	// pip holds the arguments of each "pip install", in order.
+	pip [][]string
+	// project says that CI installs the project itself.
+	project bool
+}
+
+// installLines returns the lines of install.sh that fill the environment.
+func (b *build) installLines(manager string, sets []requirementSet, missing []string) []string {
+	var r request
+	var own []string
+	for _, s := range sets {
+		switch {
+		case s.extra != "" && (b.isPackage() || manager != ""):
+			r.extras = kit.Union(r.extras, []string{s.extra})
+		case s.group != "":
+			r.groups = kit.Union(r.groups, []string{s.group})
+		case s.file != "" && manager == "":
+			own = append(own, "-r", s.file)
+		case s.file == "":
+			own = append(own, s.requirements...)
+		}
+	}
+	r.pip = [][]string{own}
+	for _, c := range slices.Concat(b.installs, b.commands) {
+		b.follow(&r, manager, c)
+	}
+	r.pip = append(r.pip, missing)
+
+	var lines []string
+	switch manager {
+	case "uv":
+		lines = []string{"uv sync --inexact --all-packages " + r.selection("--extra", "--group")}
+	case "poetry":
+		lines = []string{"poetry install --no-interaction " + r.selection("--extras", "--with")}
+	case "pipenv":
+		if lines = []string{"pipenv install --dev --skip-lock"}; b.Has("Pipfile.lock") {
+			lines = []string{"pipenv verify", "pipenv sync --dev"}
+		}
+	default:
+		r.pip[0] = append(r.pip[0], b.pipArguments(r)...)
+	}
+	for _, args := range r.pip {
+		if len(args) > 0 {
+			lines = append(lines, declared.ShellLine(append([]string{"install"}, args...)))
+		}
+	}
+	return lines
+}
+
+// selection returns the options that ask a manager for the extras and groups.
+func (r request) selection(extra, group string) string {
+	words := slices.Clone(r.options)
+	if slices.Contains(words, "--locked") {
+		words = slices.DeleteFunc(words, func(word string) bool { return word == "--frozen" })
+	}
+	for _, name := range r.extras {
+		if !slices.Contains(words, "--all-extras") {
+			words = append(words, extra, name)
+		}
+	}
+	for _, name := range r.groups {
+		if !slices.Contains(words, "--all-groups") {
+			words = append(words, group, name)
+		}
+	}
+	return declared.ShellLine(words)
+}
+
+// pipArguments asks pip for the project, and for what it cannot find by itself.
+func (b *build) pipArguments(r request) []string {
+	var args []string
+	for _, name := range r.groups {
+		args = append(args, b.group(name, map[string]bool{})...)
+	}
+	// The install is editable, so that it need not be repeated after each edit.
+	declaresNeeds := len(b.Project.Dependencies) > 0 || strings.Contains(b.declared(), "install_requires")
+	switch {
+	case !b.isPackage() && !r.project:
+		args = append(args, b.Project.Dependencies...)
+	case r.extras != nil:
+		args = append(args, "-e", ".["+strings.Join(r.extras, ",")+"]")
+	case r.project || declaresNeeds || b.installs == nil || b.hasSection("project"):
+		args = append(args, "-e", ".")
+	}
+	return append(args, b.poetryRequirements()...)
+}
+
+// follow adds to a request what one of CI's commands asks for.
+func (b *build) follow(r *request, manager string, c *declared.Check) {
+	if c.Is("pip", "install") || c.Is("uv", "pip", "install") || c.Is("uv", "pip", "sync") {
+		b.followPip(r, c)
+		return
+	}
+	if c.Argv[0] != manager {
+		return
+	}
+	options := c.Argv
+	if c.Role != declared.RoleInstall {
+		options = c.Argv[:len(c.Argv)-len(c.Tool)]
+	}
+	list := func(names ...string) []string {
+		return strings.FieldsFunc(strings.Join(declared.OptionValues(options, names...), ","), func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	r.extras = kit.Union(r.extras, list("--extra", "--extras", "-E"))
+	r.groups = kit.Union(r.groups, list("--group", "--only-group"))
+	if manager == "poetry" {
+		r.groups = kit.Union(r.groups, list("--with"))
+	} else {
+		r.pip = append(r.pip, declared.OptionValues(options, "--with"))
+	}
+	for _, option := range options {
+		if kit.IsAmong("--locked --frozen --all-extras --all-groups --no-root", option) {
+			r.options = kit.Union(r.options, []string{option})
+		}
+	}
+}
+
+// ciTools serve CI, and no check.
+const ciTools = `pip tox tox-gh-actions tox-gh tox-uv nox hatch poetry pipenv pdm uv pre-commit coveralls codecov twine
+	virtualenv`
+
+func (b *build) followPip(r *request, c *declared.Check) {
+	dir, _ := b.Rel(c.Dir)
+	var args []string
+	rest := c.Tool[2:]
+	if c.Is("uv") {
+		rest = c.Tool[3:]
+	}
+	for ; len(rest) > 0; rest = rest[1:] {
+		arg, value := rest[0], rest[min(1, len(rest)-1)]
+		place, extras, _ := strings.Cut(strings.TrimSuffix(arg, "]"), "[")
+		switch {
+		case kit.IsAmong("-r --requirement -c --constraint", arg):
+			rest = rest[min(1, len(rest)-1):]
+			if file := path.Join(dir, value); b.Has(file) {
+				args = append(args, arg, file)
+			}
+		case arg == "--group":
+			r.groups, rest = kit.Union(r.groups, []string{value}), rest[min(1, len(rest)-1):]
+		case kit.IsAmong("--target -t --python --prefix -f --find-links -i --index-url --extra-index-url --only-binary --no-binary --upgrade-strategy", arg):
+			rest = rest[min(1, len(rest)-1):]
+		case strings.HasPrefix(arg, "-"), kit.IsAmong(ciTools, declared.RequirementName(arg)), strings.HasSuffix(arg, ".whl"):
+		case strings.HasSuffix(arg, ".txt"):
+			args = append(args, "-r", path.Join(dir, arg))
+		case path.Join(dir, place) == ".":
+			r.project = true
+			r.extras = kit.Union(r.extras, strings.FieldsFunc(extras, func(r rune) bool { return r == ',' || r == ' ' }))
+		case b.Sub(path.Join(dir, place)).Has("pyproject.toml", "setup.py"):
+			args = append(args, "-e", "./"+path.Join(dir, arg))
+		default:
+			args = append(args, arg)
+		}
+	}
+	r.pip = append(r.pip, args)
+}
