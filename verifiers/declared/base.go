@@ -33,7 +33,8 @@ func (c Checks) WithBase(base Checks) Checks {
 // identity is the same for two versions of a command that do the same.
 func (c *Check) identity() string {
 	return c.describe(func(leaf *Check) string {
-		return leaf.String() + " " + ShellLine(leaf.Environment()) + " " + ShellLine(leaf.Fetch.Names)
+		excluded := slices.DeleteFunc(slices.Clone(leaf.Files), func(glob string) bool { return glob[0] != '!' })
+		return leaf.String() + " " + ShellLine(slices.Concat(leaf.Environment(), leaf.Fetch.Names, excluded))
 	})
 }
 

@@ -3,6 +3,7 @@ package stacktest
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -43,7 +44,12 @@ func (files Files) Names(t testing.TB) string {
 // Command returns the words of a stage's command, with spaces between them.
 func (files Files) Command(t testing.TB, stage string) string {
 	t.Helper()
-	return strings.Join(files.Stages(t)[stage].Argv, " ")
+	return commandLine(files.Stages(t)[stage])
+}
+
+// commandLine joins a stage's words, and takes the hash out of the name of its report.
+func commandLine(stage dsl.Stage) string {
+	return regexp.MustCompile(`(verify-tests)-[0-9a-f]+`).ReplaceAllString(strings.Join(stage.Argv, " "), "$1")
 }
 
 // A Case is a project, and the names of its stages as [Files.Names] gives them.

@@ -51,7 +51,7 @@ func WantPlans(t *testing.T, plans map[string]Plan) {
 					name += "?"
 				}
 				if _, wanted := want.Stages[name]; wanted || !strings.Contains(name, "-fetch") {
-					got[name] = strings.Join(stage.Argv, " ")
+					got[name] = commandLine(stage)
 				}
 			}
 			if !maps.EqualFunc(got, want.Stages, strings.HasSuffix) {

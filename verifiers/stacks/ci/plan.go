@@ -40,7 +40,9 @@ type Plan struct {
 	claimed func(*declared.Check) bool
 	hosts   func(dir string) []Host
 	facts   facts
-	left    []leftOut
+	// known mirrors the blocks of facts, for naming their stages.
+	known map[declared.Role][]kit.Check
+	left  []leftOut
 	// waiting holds the commands of each job that prepare for a check still to come.
 	waiting map[string][]*declared.Check
 	// unbuilt holds the first build of each job that was left out, and built the jobs that have one that runs.
@@ -56,7 +58,7 @@ type leftOut struct {
 // NewPlan decides on each of the outermost commands. The function hosts gives the builds in and above a folder.
 func NewPlan(root kit.Folder, checks []*declared.Check, claimed func(*declared.Check) bool, hosts func(string) []Host) *Plan {
 	p := &Plan{
-		root: root, claimed: claimed, hosts: hosts,
+		root: root, claimed: claimed, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, unbuilt: map[string]*declared.Check{}, built: map[string]bool{},
 	}
 	for _, c := range checks {

@@ -67,19 +67,25 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 		s.Command = []string{"bash", "-c", c.Script}
 	}
 	s.Command = kit.WithPath(c.Dir, folders, s.Command)
-	step.Label = string(c.Role) + "-" + addStage(p.facts.block(c.Role), s)
+	step.Label = string(c.Role) + "-" + p.addStage(c.Role, s)
 	return step
 }
 
 // addStage returns the variant that the stage has, or that an equal one had before.
-func addStage(block *[]stage, s stage) string {
-	if s.PassFiles { // Two hooks may differ in their files alone.
-		s.Env["VERIFY_FILES"] = strings.Join(s.Files[:min(len(s.Files), 8)], " ")
+func (p *Plan) addStage(role declared.Role, s stage) string {
+	// Two hooks may differ in their files alone.
+	whole, known, block := s.Check, p.known[role], p.facts.block(role)
+	whole.Command = slices.Concat(s.Command, s.Files)
+	kit.AddCheck(&known, whole)
+	p.known[role] = known
+	i := slices.IndexFunc(known, func(old kit.Check) bool {
+		return old.Dir == s.Dir && slices.Equal(old.Command, whole.Command) && maps.Equal(old.Env, s.Env)
+	})
+	if i == len(*block) {
+		*block = append(*block, s)
 	}
-	kit.AddCheck(block, s)
-	return (*block)[slices.IndexFunc(*block, func(old stage) bool {
-		return old.Dir == s.Dir && slices.Equal(old.Command, s.Command) && maps.Equal(old.Env, s.Env)
-	})].Variant
+	(*block)[i].Variant, (*block)[i].Advisory = known[i].Variant, known[i].Advisory
+	return known[i].Variant
 }
 
 // hostsOf returns the builds whose tools a command uses. One that is not understood may use any.

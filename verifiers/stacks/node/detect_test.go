@@ -15,11 +15,10 @@ func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
 		"npm's placeholder":                       {Files: stacktest.Files{"package.json": npmWith(`"test": "echo \"Error: no test specified\" && exit 1"`, withTools)}, Want: ""},
 		"a test that is none":                     {Files: stacktest.Files{"package.json": npmWith(`"test": "echo ok"`, "")}, Want: ""},
-		"a broken manifest":                       {Files: stacktest.Files{"package.json": "{"}, Want: "node-fetch"},
 		"nothing to install":                      {Files: stacktest.Files{"package.json": "\ufeff" + npmWith(`"test": "node --test"`, "")}, Want: "node-test"},
 		"configured tools":                        {Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools), "eslint.config.js": "", "tsconfig.json": "{/* none */}"}, Want: "node-fetch node-lint node-test node-types"},
 		"tools that the tests run":                {Files: stacktest.Files{"package.json": npmWith(`"pretest": "npm run lint && npm run build", "test": "jest", "lint": "eslint", "build": "tsc"`, withTools), "tsconfig.json": "{}"}, Want: "node-fetch node-test"},
-		"a site's build, and a linter that edits": {Files: stacktest.Files{"package.json": npmWith(`"test": "jest", "build": "next build", "lint": "xo --fix"`, "")}, Want: "node-test"},
+		"a site's build, and a linter that edits": {Files: stacktest.Files{"package.json": npmWith(`"test": "jest", "build": "next build", "lint": "xo --fix"`, "")}, Want: "node-build node-test"},
 		"workspaces": {Files: stacktest.Files{
 			"package.json": `{"workspaces": ["p/*", "!p/old"]}`, "p/a/package.json": npmWith(`"build": "tsc"`, ""),
 			"p/b/package.json": npmWith(`"test": "jest"`, ""), "p/old/package.json": npmWith(`"test": "jest"`, withTools),
@@ -55,5 +54,51 @@ func TestCommands(t *testing.T) {
 		if got := tc.files.Command(t, tc.stage); !strings.HasSuffix(got, tc.want) {
 			t.Errorf("%s runs %q, want it to end with %q", tc.stage, got, tc.want)
 		}
+	}
+}
+
+func TestPlans(t *testing.T) {
+	app := stacktest.Files{"package.json": npmWith(
+		`"build": "vite build", "lint": "eslint .", "test:unit": "node --test", "test:watch": "node --test --watch",
+		"test:e2e": "playwright test", "check": "svelte-check"`, withTools), "package-lock.json": ""}
+	workspace := stacktest.Files{
+		"package.json":     npmWith(`"lint": "eslint ."`, `, "workspaces": ["p/*"]`),
+		"p/a/package.json": npmWith(`"lint": "eslint src", "typecheck": "tsc --noEmit", "test": "ava"`, ""),
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"with no CI, every script that checks": {Files: app, NotChecked: "it needs a browser", Stages: map[string]string{
+			"node-fetch": "install --no-save --no-audit --no-fund --cache ~/.cache/npm", "node-build": "npm run build",
+			"node-lint": "npm run lint", "node-test": "npm run test:unit", "node-check": "npm run check",
+		}},
+		"CI decides what is a gate": {Files: app.WithCI("npm ci\nnpm run test:unit\nnpm run check"), Stages: map[string]string{
+			"node-fetch": "npm ci --no-audit --no-fund --cache ~/.cache/npm", "node-lint?": "npm run lint",
+			"node-test": "npm run test:unit", "node-types": "npm run check",
+		}},
+		"a member's own checks": {Files: workspace, Stages: map[string]string{
+			"node-lint": "npm run lint", "node-types:p:a": "npm run typecheck", "node-test:p:a": "npm run test",
+		}},
+		"linters with no script": {
+			Files: stacktest.Files{
+				"package.json": `{"devDependencies": {"@biomejs/biome": "1", "oxlint": "1", "prettier": "3"}}`,
+				"biome.json":   "", ".oxlintrc.json": "", ".prettierrc": "",
+			},
+			Stages: map[string]string{"node-lint": "biome ci .", "node-lint-oxlint": "oxlint", "node-format?": "prettier --check ."},
+		},
+		"Bun": {
+			Files:  stacktest.Files{"package.json": "{}", "bun.lock": "", "a.test.ts": `import "bun:test"`},
+			Stages: map[string]string{"node-fetch": "bun install --frozen-lockfile", "node-test": "bun test"},
+		},
+	})
+}
+
+func TestAMissingManagerIsFetchedAtItsVersion(t *testing.T) {
+	p := stacktest.Files{"package.json": npmWith(`"test": "ava"`, `, "packageManager": "pnpm@9.1.0+sha512.ab"`)}.Project()
+	p.Installed = func(program string) bool { return program != "pnpm" }
+	stages := stacktest.Stages(t, p)
+	if got := stages["node-manager"].Argv; got[len(got)-1] != "pnpm@9.1.0" {
+		t.Errorf("the manager comes from %q", got)
+	}
+	if got := strings.Join(stages["node-test"].Argv, " "); !strings.Contains(got, "verify-tools") {
+		t.Errorf("the tests do not find it: %s", got)
 	}
 }

@@ -19,78 +19,78 @@ variable "tests" {}
 
 # The package manager, if this machine lacks it.
 stage "manager" {
-enabled = length(var.get_manager) > 0
-command = var.get_manager
-inputs = []
-network = true
-cache = true
-caches_only = true
+  enabled     = length(var.get_manager) > 0
+  command     = var.get_manager
+  inputs      = []
+  network     = true
+  cache       = true
+  caches_only = true
 }
 
 # Only the stages up to here have network.
 stage "fetch" {
-enabled = length(var.manifests) > 0
-needs = [stage.manager]
-command = var.install
-env = { HUSKY = "0" }
-inputs = concat(var.manifests, var.settings)
-outputs = concat(formatlist("%s/**", var.modules), var.state, var.prepared)
-caches = var.caches
-network = true
-cache = true
-tracks_deletions = true
+  enabled          = length(var.manifests) > 0
+  needs            = [stage.manager]
+  command          = var.install
+  env              = { HUSKY = "0" }
+  inputs           = concat(var.manifests, var.settings)
+  outputs          = concat(formatlist("%s/**", var.modules), var.state, var.prepared)
+  caches           = var.caches
+  network          = true
+  cache            = true
+  tracks_deletions = true
 }
 
 stage "build" {
-checks = var.builds
-needs = [stage.fetch]
-parser = each.value.parser
-reads = var.caches
-outputs = concat(var.outputs, var.scratch)
+  checks  = var.builds
+  needs   = [stage.fetch]
+  parser  = each.value.parser
+  reads   = var.caches
+  outputs = concat(var.outputs, var.scratch)
 }
 
 stage "lint" {
-checks = var.lints
-needs = each.value.needs_build ? [stage.build] : [stage.fetch]
-parser = each.value.parser
-reads = var.caches
-outputs = var.scratch
+  checks  = var.lints
+  needs   = each.value.needs_build ? [stage.build] : [stage.fetch]
+  parser  = each.value.parser
+  reads   = var.caches
+  outputs = var.scratch
 }
 
 stage "types" {
-checks = var.types
-needs = each.value.needs_build ? [stage.build] : [stage.fetch]
-parser = each.value.parser
-reads = var.caches
-outputs = var.scratch
+  checks  = var.types
+  needs   = each.value.needs_build ? [stage.build] : [stage.fetch]
+  parser  = each.value.parser
+  reads   = var.caches
+  outputs = var.scratch
 }
 
 stage "format" {
-checks = var.formats
-needs = each.value.needs_build ? [stage.build] : [stage.fetch]
-parser = each.value.parser
-reads = var.caches
-outputs = var.scratch
+  checks  = var.formats
+  needs   = each.value.needs_build ? [stage.build] : [stage.fetch]
+  parser  = each.value.parser
+  reads   = var.caches
+  outputs = var.scratch
 }
 
 stage "check" {
-checks = var.others
-needs = each.value.needs_build ? [stage.build] : [stage.fetch]
-parser = each.value.parser
-loopback = true
-reads = var.caches
-outputs = concat(compact([each.value.report]), var.artifacts, var.scratch)
+  checks   = var.others
+  needs    = each.value.needs_build ? [stage.build] : [stage.fetch]
+  parser   = each.value.parser
+  loopback = true
+  reads    = var.caches
+  outputs  = concat(compact([each.value.report]), var.artifacts, var.scratch)
 }
 
 stage "test" {
-checks = var.tests
-needs = each.value.needs_build ? [stage.build] : [stage.fetch]
-parser = each.value.parser
-reports = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
-min_tests = each.value.min_tests
-loopback = true
-reads = var.caches
-outputs = concat(compact([each.value.report]), var.artifacts, var.scratch)
+  checks    = var.tests
+  needs     = each.value.needs_build ? [stage.build] : [stage.fetch]
+  parser    = each.value.parser
+  reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
+  min_tests = each.value.min_tests
+  loopback  = true
+  reads     = var.caches
+  outputs   = concat(compact([each.value.report]), var.artifacts, var.scratch)
 }
 
 integrity {

@@ -9,56 +9,56 @@ variable "tests" {}
 
 # Only this stage has network.
 stage "fetch" {
-enabled = length(var.install) > 0
-command = var.install
-inputs = ["composer.json", "composer.lock"]
-outputs = ["vendor/**", "composer.lock"]
-network = true
-cache = true
-tracks_deletions = true
+  enabled          = length(var.install) > 0
+  command          = var.install
+  inputs           = ["composer.json", "composer.lock"]
+  outputs          = ["vendor/**", "composer.lock"]
+  network          = true
+  cache            = true
+  tracks_deletions = true
 }
 
 stage "build" {
-checks = var.builds
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.builds
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "lint" {
-checks = var.lints
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.lints
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "types" {
-checks = var.types
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.types
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "format" {
-checks = var.formats
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.formats
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "check" {
-checks = var.others
-needs = [stage.fetch]
-parser = each.value.parser
-loopback = true
+  checks   = var.others
+  needs    = [stage.fetch]
+  parser   = each.value.parser
+  loopback = true
 }
 
 stage "test" {
-checks = var.tests
-needs = [stage.fetch]
-parser = each.value.parser
-reports = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
-min_tests = each.value.min_tests
-loopback = true
-outputs = concat(compact([each.value.report]), [".phpunit.result.cache", ".phpunit.cache/**"])
+  checks    = var.tests
+  needs     = [stage.fetch]
+  parser    = each.value.parser
+  reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
+  min_tests = each.value.min_tests
+  loopback  = true
+  outputs   = concat(compact([each.value.report]), [".phpunit.result.cache", ".phpunit.cache/**"])
 }
 
 integrity {
-protect = ["phpunit*.xml*", "phpstan*.neon*", "psalm*.xml*", "{,.}phpcs.xml*", ".php-cs-fixer*.php"]
+  protect = ["phpunit*.xml*", "phpstan*.neon*", "psalm*.xml*", "{,.}phpcs.xml*", ".php-cs-fixer*.php"]
 }

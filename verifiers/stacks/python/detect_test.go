@@ -30,16 +30,16 @@ func TestCommands(t *testing.T) {
 		stage, want string
 	}{
 		{stacktest.Files{"setup.py": "", "tests/test_a.py": unitTest}, "python-test", "python3 -m unittest discover --verbose --start-directory=tests"},
-		{stacktest.Files{"setup.py": "", "test_a.py": unitTest + "def test_b(): pass"}, "python-test", "pytest --continue-on-collection-errors --junitxml=__pycache__/verify-tests.xml"},
+		{stacktest.Files{"setup.py": "", "test_a.py": unitTest + "def test_b(): pass"}, "python-test", "pytest --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml"},
 		{
 			stacktest.Files{"test_a.py": "", "pyproject.toml": pep621 + "[dependency-groups]\ntest = ['a>1', {include-group = 'b'}]\nb = ['b', {include-group = 'test'}]\ndocs = ['c']"},
-			"python-fetch", "pip false a>1 b -e . pytest",
+			"python-fetch", "install 'a>1' b -e . install pytest",
 		},
 		{
 			stacktest.Files{"test_a.py": "", "uv.lock": "\nname = \"pytest\"\n", "pyproject.toml": pep621 + "[project.optional-dependencies]\ntest = ['pytest']"},
-			"python-fetch", "uv false --extra test",
+			"python-fetch", "uv sync --inexact --all-packages --extra test",
 		},
-		{stacktest.Files{"test_a.py": "", "pyproject.toml": "[tool.poetry.dependencies]\npython = \"3\"\nsix = \"*\"\n"}, "python-fetch", "pip false pytest six"},
+		{stacktest.Files{"test_a.py": "", "pyproject.toml": "[tool.poetry.dependencies]\npython = \"3\"\nsix = \"*\"\n"}, "python-fetch", "install six install pytest"},
 	} {
 		if got := tc.files.Command(t, tc.stage); !strings.HasSuffix(got, tc.want) {
 			t.Errorf("%s runs %q, want it to end with %q", tc.stage, got, tc.want)
@@ -51,10 +51,54 @@ func TestAPersonsVirtualEnvironmentIsBroughtUpToDate(t *testing.T) {
 	p := stacktest.Files{"pyproject.toml": pep621, "uv.lock": "", "test_a.py": ""}.Project()
 	p.Disk = fstest.MapFS{".venv/pyvenv.cfg": {}, ".venv/bin/pytest": {}}
 	stages := stacktest.Stages(t, p)
-	if got := strings.Join(stages["python-fetch"].Argv, " "); !strings.HasSuffix(got, " .venv uv false") {
+	if got := strings.Join(stages["python-fetch"].Argv, " "); !strings.HasSuffix(got, " .venv create uv uv sync --inexact --all-packages  install pytest") {
 		t.Errorf("the fetch runs %q", got)
 	}
-	if got := stages["python-test"].Argv[0]; got != ".venv/bin/python" {
+	if got := stages["python-test"].Argv[2]; !strings.Contains(got, ".venv/bin") {
 		t.Errorf("the tests run in %q", got)
 	}
+}
+
+func TestPlans(t *testing.T) {
+	const report = " --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml"
+	linted := stacktest.Files{
+		"pyproject.toml": "[tool.black]\n[tool.pyright]\n", ".flake8": "[flake8]\nextend-exclude = old,\n  gen\n", "test_a.py": "",
+		"requirements-dev.txt": "pytest\nblack\nflake8\npyright\nmypy",
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"configured linters": {Files: linted, Stages: map[string]string{
+			"python-lint": "flake8 --extend-exclude=old,gen,.venv", "python-format": "black --check .",
+			"python-types": "pyright", "python-test": "python -m pytest" + report,
+		}},
+		"CI's flags, and its gates": {
+			Files: linted.WithCI("pip install -U pip six -r requirements-dev.txt\nmypy a.py\nblack --check src\ncoverage run -m pytest -x"),
+			Stages: map[string]string{
+				"python-fetch": "install six -r requirements-dev.txt install coverage", "python-types": "mypy a.py",
+				"python-format": "black --check src", "python-test": "coverage run -m pytest -x" + report,
+				"python-lint?": ".venv", "python-types-pyright?": "pyright",
+			},
+		},
+		"a locked uv project": {
+			Files:  stacktest.Files{"pyproject.toml": pep621, "uv.lock": "name = \"pytest\""}.WithCI("uv run --locked --extra cli pytest"),
+			Stages: map[string]string{"python-fetch": "--all-packages --locked --extra cli", "python-test": "sh pytest" + report},
+		},
+		"what tox would install": {
+			Files:  stacktest.Files{"tox.ini": "[testenv]\ndeps =\n  pytest\n  six\ncommands = pytest", "test_a.py": ""},
+			Stages: map[string]string{"python-fetch": "install pytest six", "python-test": report},
+		},
+		"Pipenv": {
+			Files:  stacktest.Files{"Pipfile": "[dev-packages]\npytest = '*'", "Pipfile.lock": "", "test_a.py": ""},
+			Stages: map[string]string{"python-fetch": "pipenv verify pipenv sync --dev", "python-test": report},
+		},
+		"Django below the root": {
+			Files:  stacktest.Files{"requirements.txt": "django", "site/manage.py": "", "site/shop/tests.py": ""},
+			Stages: map[string]string{"python-test:site": "python manage.py test --verbosity=2"},
+		},
+		"a member's linter": {
+			Files: stacktest.Files{
+				"pyproject.toml": "[tool.uv.workspace]\n", "uv.lock": "name = \"ruff\"", "p/a/pyproject.toml": "[tool.ruff.lint]\n",
+			},
+			Stages: map[string]string{"python-lint:p:a": "ruff check --no-fix"},
+		},
+	})
 }

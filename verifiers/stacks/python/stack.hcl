@@ -15,79 +15,79 @@ variable "others" {}
 variable "tests" {}
 
 defaults {
-env = { PYTHONPATH = var.import_path, PYTHONDONTWRITEBYTECODE = "1" }
+  env = { PYTHONPATH = var.import_path, PYTHONDONTWRITEBYTECODE = "1" }
 }
 
 # The package manager, if this machine lacks it.
 stage "manager" {
-enabled = length(var.get_manager) > 0
-command = var.get_manager
-inputs = []
-network = true
-cache = true
-caches_only = true
+  enabled     = length(var.get_manager) > 0
+  command     = var.get_manager
+  inputs      = []
+  network     = true
+  cache       = true
+  caches_only = true
 }
 
 # Only the stages up to here have network. A project with nothing to install runs on the Python of PATH.
 stage "fetch" {
-enabled = var.environment != ""
-needs = [stage.manager]
-command = concat(["sh", "-ec", file("install.sh"), "install", var.environment], var.install)
-env = { PYTHONPATH = null }
-inputs = var.manifests
-outputs = concat(var.generated, ["${var.environment}/**"])
-caches = var.uses_uv ? ["~/.local/share/uv/python"] : []
-network = true
-cache = true
-tracks_deletions = true
+  enabled          = var.environment != ""
+  needs            = [stage.manager]
+  command          = concat(["sh", "-ec", file("install.sh"), "install", var.environment], var.install)
+  env              = { PYTHONPATH = null }
+  inputs           = var.manifests
+  outputs          = concat(var.generated, ["${var.environment}/**"])
+  caches           = var.uses_uv ? ["~/.local/share/uv/python"] : []
+  network          = true
+  cache            = true
+  tracks_deletions = true
 }
 
 stage "build" {
-checks = var.builds
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.builds
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "lint" {
-checks = var.lints
-needs = [stage.fetch]
-parser = each.value.parser
-outputs = [".ruff_cache/**"]
+  checks  = var.lints
+  needs   = [stage.fetch]
+  parser  = each.value.parser
+  outputs = [".ruff_cache/**"]
 }
 
 stage "types" {
-checks = var.types
-needs = [stage.fetch]
-parser = each.value.parser
-outputs = ["**/.mypy_cache/**"]
-tracks_deletions = true
+  checks           = var.types
+  needs            = [stage.fetch]
+  parser           = each.value.parser
+  outputs          = ["**/.mypy_cache/**"]
+  tracks_deletions = true
 }
 
 stage "format" {
-checks = var.formats
-needs = [stage.fetch]
-parser = each.value.parser
-outputs = [".ruff_cache/**"]
+  checks  = var.formats
+  needs   = [stage.fetch]
+  parser  = each.value.parser
+  outputs = [".ruff_cache/**"]
 }
 
 stage "check" {
-checks = var.others
-needs = [stage.fetch]
-parser = each.value.parser
-loopback = true
+  checks   = var.others
+  needs    = [stage.fetch]
+  parser   = each.value.parser
+  loopback = true
 }
 
 stage "test" {
-checks = var.tests
-needs = [stage.fetch]
-parser = each.value.parser
-reports = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
-min_tests = each.value.min_tests
-loopback = true
-outputs = [
-"**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/coverage.xml", "**/htmlcov/**",
-"**/__pycache__/**", ".tox/**",
-]
+  checks    = var.tests
+  needs     = [stage.fetch]
+  parser    = each.value.parser
+  reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
+  min_tests = each.value.min_tests
+  loopback  = true
+  outputs = [
+    "**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/coverage.xml", "**/htmlcov/**",
+    "**/__pycache__/**", ".tox/**",
+  ]
 }
 
 integrity {

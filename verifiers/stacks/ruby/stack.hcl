@@ -10,62 +10,62 @@ variable "others" {}
 variable "tests" {}
 
 defaults {
-env = var.env
+  env = var.env
 }
 
 # Only this stage has network.
 stage "fetch" {
-enabled = var.bundled
-command = ["sh", "-ec", file("install.sh")]
-env = { BUNDLE_FROZEN = var.frozen ? "true" : null }
-inputs = ["Gemfile", "Gemfile.lock", "*.gemspec", ".bundle/config", ".ruby-version"]
-outputs = ["vendor/bundle/**", "Gemfile.lock"]
-network = true
-cache = true
-tracks_deletions = true
+  enabled          = var.bundled
+  command          = ["sh", "-ec", file("install.sh")]
+  env              = { BUNDLE_FROZEN = var.frozen ? "true" : null }
+  inputs           = ["Gemfile", "Gemfile.lock", "*.gemspec", ".bundle/config", ".ruby-version"]
+  outputs          = ["vendor/bundle/**", "Gemfile.lock"]
+  network          = true
+  cache            = true
+  tracks_deletions = true
 }
 
 stage "build" {
-checks = var.builds
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.builds
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "lint" {
-checks = var.lints
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.lints
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "types" {
-checks = var.types
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.types
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "format" {
-checks = var.formats
-needs = [stage.fetch]
-parser = each.value.parser
+  checks = var.formats
+  needs  = [stage.fetch]
+  parser = each.value.parser
 }
 
 stage "check" {
-checks = var.others
-needs = [stage.fetch]
-parser = each.value.parser
-loopback = true
+  checks   = var.others
+  needs    = [stage.fetch]
+  parser   = each.value.parser
+  loopback = true
 }
 
 stage "test" {
-checks = var.tests
-needs = [stage.fetch]
-parser = each.value.parser
-reports = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
-min_tests = each.value.min_tests
-loopback = true
-outputs = concat(compact([each.value.report]), ["coverage/**", "log/*.log", "tmp/**", ".rspec_status", "spec/examples.txt"])
+  checks    = var.tests
+  needs     = [stage.fetch]
+  parser    = each.value.parser
+  reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
+  min_tests = each.value.min_tests
+  loopback  = true
+  outputs   = concat(compact([each.value.report]), ["coverage/**", "log/*.log", "tmp/**", ".rspec_status", "spec/examples.txt"])
 }
 
 integrity {
-protect = [".rspec", ".rubocop*.yml", ".standard.yml", "{spec,test}/{spec,rails,test}_helper.rb"]
+  protect = [".rspec", ".rubocop*.yml", ".standard.yml", "{spec,test}/{spec,rails,test}_helper.rb"]
 }
