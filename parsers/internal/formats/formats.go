@@ -13,5 +13,6 @@ func Tools() []kit.Tool {
 		{Name: "trx", Document: readTRX, Opens: opensTRX},
 		{Name: "checkstyle-xml", Document: readCheckstyleXML, Opens: opensCheckstyleXML},
 		{Name: "sarif", Document: readSARIF, Opens: opensSARIF},
+		{Name: "lock-file", Log: newLockFile},
 	}
 }

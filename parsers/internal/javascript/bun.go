@@ -9,7 +9,7 @@ import (
 
 var (
 	bunOutcome = kit.LazyRegexp(`^\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$`)
-	bunFile    = kit.LazyRegexp(`^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$`)
+	bunFile    = kit.LazyRegexp(`^(?:::group::)?(\S*[._](?:test|spec)\.[cm]?[jt]sx?):$`)
 	bunCount   = kit.LazyRegexp(`^ *(\d+) (pass|fail|skip|todo)$`)
 	bunError   = kit.LazyRegexp(`(?m)^(?:error: (.+)|\w*Error: .+)`)
 )
@@ -17,10 +17,11 @@ var (
 // bunTest reads bun test, which prints what went wrong in a test and then the test's name.
 type bunTest struct {
 	out *kit.Collector
-	// running holds from the banner to the last line, and repeating within the list of failures at the end.
-	running, repeating bool
-	file               string
-	text               kit.Excerpt
+	// file is the one whose tests are running. The banner is no guide, since it goes to the other stream.
+	file string
+	// repeating holds within the list of failures at the end.
+	repeating bool
+	text      kit.Excerpt
 	// rules counts the rules still to come around an error that belongs to no test.
 	rules  int
 	totals result.TestCounts
@@ -30,14 +31,12 @@ func newBunTest(out *kit.Collector) kit.LogParser { return &bunTest{out: out} }
 
 func (b *bunTest) Line(text string) bool {
 	switch {
-	case strings.HasPrefix(text, "bun test v"):
-		*b = bunTest{out: b.out, running: true}
-	case !b.running:
+	case kit.HasAnySuffix(text, "s:", "sx:") && bunFile().MatchString(text):
+		b.file, b.text, b.repeating = bunFile().FindStringSubmatch(text)[1], kit.Excerpt{}, false
+	case b.file == "":
 		return false
 	case bunOutcome().MatchString(text):
 		b.endTest(bunOutcome().FindStringSubmatch(text))
-	case bunFile().MatchString(text):
-		b.file, b.text = bunFile().FindStringSubmatch(text)[1], kit.Excerpt{}
 	case text == "# Unhandled error between tests":
 		b.rules, b.text = 2, kit.Excerpt{}
 	case b.rules > 0 && strings.HasPrefix(text, "-----"):
@@ -50,7 +49,7 @@ func (b *bunTest) Line(text string) bool {
 		b.totals = kit.AddCounts(b.totals, bunTotals(bunCount().FindStringSubmatch(text)))
 	case strings.HasPrefix(text, "Ran ") && strings.Contains(text, " across "):
 		b.out.Summary(b.totals)
-		b.running = false
+		*b = bunTest{out: b.out}
 	default:
 		b.text.Add(text)
 	}
