@@ -93,7 +93,8 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	}
 	text := r.text(name)
 	first, _, _ := strings.Cut(text, "\n")
-	if !isShell && !strings.HasSuffix(name, "sh") && !(strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")) {
+	namesShell := strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
+	if !isShell && !strings.HasSuffix(name, "sh") && !namesShell {
 		return false
 	}
 	inner := s.task(path.Base(name), name, 1)

@@ -118,6 +118,11 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 		}
 		return c.Role != ""
 	}
+	r.callScript(s, c, pkg, manager, call)
+	return true
+}
+
+func (r *Reader) callScript(s scope, c *Check, pkg *nodePackage, manager string, call scriptCall) {
 	switch _, defined := pkg.Scripts[call.script]; {
 	case call.everywhere:
 		for _, member := range r.members(pkg, call.filters) {
@@ -137,7 +142,6 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 			*c = *inner
 		}
 	}
-	return true
 }
 
 // runScript returns the commands of a script and its hooks.

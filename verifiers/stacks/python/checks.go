@@ -166,10 +166,12 @@ func (b *build) lints() []*declared.Check {
 		}
 	}
 	// A linter that the project does not depend on may be of any version, and so say anything.
-	return slices.DeleteFunc(lints, func(c *declared.Check) bool {
-		inEnvironment := b.borrowed() != "" && b.OnDisk(b.borrowed()+"/bin/"+c.Tool[0]) != nil
-		return !b.requires(c.Tool[0]) && !inEnvironment && (!b.needsNothing(nil) || !b.Installed(c.Tool[0]))
-	})
+	return slices.DeleteFunc(lints, func(c *declared.Check) bool { return !b.dependsOn(c.Tool[0]) })
+}
+
+func (b *build) dependsOn(tool string) bool {
+	inEnvironment := b.borrowed() != "" && b.OnDisk(b.borrowed()+"/bin/"+tool) != nil
+	return b.requires(tool) || inEnvironment || b.needsNothing(nil) && b.Installed(tool)
 }
 
 func (p project) mypy() []string {

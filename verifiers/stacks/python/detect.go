@@ -99,7 +99,7 @@ func (b *build) findCommands() {
 			forOthers = append(forOthers, c)
 		}
 	}
-	b.installs = append(forOthers, forTests...) // Where two jobs pin a package, the tests have their way.
+	b.installs = slices.Concat(forOthers, forTests) // Where two jobs pin a package, the tests have their way.
 }
 
 // isPython reports whether a command's program belongs in the project's environment.
