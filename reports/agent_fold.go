@@ -44,6 +44,24 @@ func fold(all []finding) []group {
 	return groups
 }
 
+// byCause groups the tests that failed in the same words. Any other finding stands alone.
+func byCause(all []finding) []group {
+	type cause struct{ labels, message, compared string }
+	var groups []group
+	index := map[cause]int{}
+	for _, f := range all {
+		c := cause{f.labels(), f.Message, f.comparison()}
+		// A bare assertion says too little to show that two failures have one cause.
+		isGeneric := f.Category != result.CategoryTest || len(strings.Fields(f.Message)) < 4
+		if i, seen := index[c]; seen && !isGeneric {
+			groups[i] = append(groups[i], f)
+		} else {
+			index[c], groups = len(groups), append(groups, group{f})
+		}
+	}
+	return groups
+}
+
 // listGroups shares room between the groups, and gives the first the most. It
 // returns how many problems the text stands for, and whether any lost detail.
 func listGroups(groups []group, room int) (text string, shown int, cut bool) {

@@ -22,8 +22,8 @@ const (
 func textRun(p *page, run *result.Run) error {
 	all := findings(run)
 	shown := all[:min(len(all), countBlocking(all)+textAsides, textFindings)]
-	for _, f := range shown {
-		textFinding(p, f)
+	for _, g := range byCause(shown) {
+		textGroup(p, g)
 	}
 	if rest := len(all) - len(shown); rest > 0 {
 		p.linef("%s\n", p.faint(show.Count(rest, "more problem")+" not shown; --format json lists them."))
@@ -40,6 +40,19 @@ func textRun(p *page, run *result.Run) error {
 	p.optional(show.Line(tally(run)))
 	p.linef("%s %s", p.verdict(passed(run), show.Line(conclusion(run))), p.faint("("+duration(run.DurationMs)+")"))
 	return nil
+}
+
+// textGroup prints the first of some failures in full, and names the others.
+func textGroup(p *page, g group) {
+	textFinding(p, g[0])
+	if len(g) == 1 {
+		return
+	}
+	p.linef("    %s in the same way:", show.Count(len(g)-1, "more test")+" failed")
+	for _, f := range g[1:] {
+		p.linef("      %s", show.Line(joinPresent(" ", position(f.Location), f.test())))
+	}
+	p.linef("")
 }
 
 func textProblems(p *page, problems []result.Problem) error {

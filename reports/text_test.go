@@ -53,3 +53,17 @@ func TestTextShowsAnErrorThatComesAfterManyWarnings(t *testing.T) {
 		t.Errorf("the error is not first:\n%.300s", got)
 	}
 }
+
+func TestFailuresWithOneCauseArePrintedOnce(t *testing.T) {
+	var problems []result.Problem
+	for _, name := range []string{"test_index", "test_detail", "test_login"} {
+		problems = append(problems, result.Problem{
+			Kind: result.KindTestFailure, Category: result.CategoryTest, Severity: result.SeverityError, TestName: name,
+			Message: "ValueError: missing staticfiles manifest entry", Detail: "a long traceback",
+		})
+	}
+	text := render(t, "text", failingWith(problems...))
+	if strings.Count(text, "a long traceback") != 1 || !strings.Contains(text, "2 more tests failed") || !strings.Contains(text, "test_login") {
+		t.Errorf("got:\n%s", text)
+	}
+}

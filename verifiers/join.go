@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/glob"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/stacks/ci"
@@ -17,8 +18,10 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 		if c.Obstacle != "" || c.Files != nil {
 			continue
 		}
+		goesUp := slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, "../") })
 		for _, b := range deepestFirst {
-			if s.claims[c] == nil && c.CanRun() && b.Claim != nil && b.Claim(c) {
+			inReach := goesUp || glob.Within(b.folder.Dir, c.Dir) || glob.Within(c.Dir, b.folder.Dir)
+			if inReach && s.claims[c] == nil && c.CanRun() && b.Claim != nil && b.Claim(c) {
 				s.claims[c] = b
 			}
 		}

@@ -56,7 +56,7 @@ func languageOfTest(file string) language {
 		l, is = language{name: extension}, dir == "t/" || stem == "runtests" || strings.HasSuffix(dir, "testthat/")
 	}
 	// Detection passes over src/test as a place for projects, but it is where the tests of one lie.
-	if !is || kit.IsForeign(strings.NewReplacer("src/test/", "", "__tests__/", "").Replace(dir)) {
+	if !is || kit.IsForeign(strings.ReplaceAll(strings.ReplaceAll(dir, "src/test/", ""), "__tests__/", "")) {
 		return language{}
 	}
 	return l

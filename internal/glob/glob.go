@@ -57,6 +57,9 @@ func split(entry string) (pattern string, negated bool) {
 
 // Escape returns the glob that matches a path, whatever characters are in it.
 func Escape(name string) string {
+	if !strings.ContainsAny(name, special+"]}") {
+		return escapeNegation(name)
+	}
 	escaper := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
 	return escapeNegation(escaper.Replace(name))
 }

@@ -16,6 +16,9 @@ type row map[string]node
 // matrixRows returns the contexts of each row of a job's matrix, the one most like this machine first.
 func (r *Reader) matrixRows(job node, values contexts, s scope) []contexts {
 	matrix := job.get("strategy", "matrix")
+	if !matrix.exists() {
+		return []contexts{values}
+	}
 	rows := []row{{}}
 	for _, axis := range matrix.entries() {
 		if axis.key == "include" || axis.key == "exclude" {
@@ -39,7 +42,7 @@ func (r *Reader) matrixRows(job node, values contexts, s scope) []contexts {
 	var all []contexts
 	for _, w := range rows[:min(len(rows), maxRows)] {
 		c := maps.Clone(values)
-		if matrix.exists() && !matrix.isMapping() || matrix.get("include").text() != "" {
+		if !matrix.isMapping() || matrix.get("include").text() != "" {
 			c["matrix"] = unknownValue("matrix")
 		}
 		for axis, item := range w {
@@ -117,6 +120,9 @@ func (c contexts) oddness(job node, s scope) int {
 // oneRow keeps the commands of the first row, and those of later rows that run other programs or run elsewhere.
 // A command that differs only in its arguments is named as left out.
 func oneRow(rows [][]*Check) []*Check {
+	if len(rows) == 1 {
+		return rows[0]
+	}
 	var kept []*Check
 	commands, kinds := map[string]bool{}, map[string]int{}
 	for i, checks := range rows {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"example.com/verify/internal/textfile"
 	"example.com/verify/result"
 )
@@ -31,6 +33,7 @@ type Tree struct {
 // A Reader finds the checks of one tree. It reads each file once.
 type Reader struct {
 	tree     Tree
+	parser   *syntax.Parser
 	texts    map[string]string
 	packages map[string]*nodePackage
 	problems []result.Problem
@@ -41,7 +44,7 @@ type Reader struct {
 
 // NewReader returns a reader of a tree.
 func NewReader(tree Tree) *Reader {
-	return &Reader{tree: tree, texts: map[string]string{}, packages: map[string]*nodePackage{}}
+	return &Reader{tree: tree, parser: syntax.NewParser(), texts: map[string]string{}, packages: map[string]*nodePackage{}}
 }
 
 // Read returns the checks of a project's CI and of its pre-commit hooks.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"example.com/verify/internal/wordlist"
 	"example.com/verify/result"
 )
 
@@ -146,19 +147,4 @@ func isIdentifier(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, isOdd) && (name[0] < '0' || name[0] > '9')
 }
 
-// isAmong reports whether a word is one of several that white space separates.
-func isAmong(words, word string) bool {
-	for start := 0; word != ""; {
-		i := strings.Index(words[start:], word)
-		if i < 0 {
-			break
-		}
-		i += start
-		end := i + len(word)
-		if (i == 0 || words[i-1] <= ' ') && (end == len(words) || words[end] <= ' ') {
-			return !strings.ContainsAny(word, " \t\n")
-		}
-		start = i + 1
-	}
-	return false
-}
+func isAmong(words, word string) bool { return wordlist.Has(words, word) }

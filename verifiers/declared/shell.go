@@ -36,7 +36,7 @@ func (r *Reader) runShell(s scope, text string, params []string) *shell {
 		Reader: r, scope: s, text: text, firstLine: s.source.Line, params: params,
 		vars: map[string]string{}, exported: map[string]string{},
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	file, err := r.parser.Parse(strings.NewReader(text), "")
 	if err != nil {
 		c := s.check(nil, strings.TrimSpace(text))
 		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), "it does not parse as a shell script: "+err.Error()

@@ -120,10 +120,16 @@ func (sh *shell) isStatic(word *syntax.Word) bool {
 
 // fields expands the words of a command, or reports that only a shell can.
 func (sh *shell) fields(words []*syntax.Word) ([]string, bool) {
+	var plain []string
 	for _, word := range words {
-		if !sh.isStatic(word) || isGlob(word) {
+		if text := word.Lit(); text != "" && !strings.ContainsFunc(text, needsQuotes) {
+			plain = append(plain, text)
+		} else if !sh.isStatic(word) || isGlob(word) {
 			return nil, false
 		}
+	}
+	if len(plain) == len(words) {
+		return plain, true
 	}
 	argv, err := expand.Fields(sh.expansion(), words...)
 	return argv, err == nil && len(strings.Join(argv, "")) <= maxValueBytes

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/wordlist"
 )
 
 // foreignFolders hold fixtures, samples, outputs or other people's code.
@@ -28,14 +29,7 @@ func IsForeign(dir string) bool {
 }
 
 // IsAmong reports whether word is one of the words, which spaces separate.
-func IsAmong(words, word string) bool {
-	for known := range strings.FieldsSeq(words) {
-		if known == word {
-			return true
-		}
-	}
-	return false
-}
+func IsAmong(words, word string) bool { return wordlist.Has(words, word) }
 
 // Mentions reports whether a text has a name as a whole word.
 func Mentions(text, name string) bool {
