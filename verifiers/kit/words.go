@@ -20,7 +20,8 @@ func IsForeign(dir string) bool {
 	parent := ""
 	for name := range strings.SplitSeq(strings.ToLower(dir), "/") {
 		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || IsAmong(foreignFolders, name) ||
-			parent == "src" && IsAmong("main test it", name) {
+			parent == "src" && IsAmong("main test it", name) ||
+			IsAmong("test tests", parent) && IsAmong("data resources cases projects inputs", name) {
 			return true
 		}
 		parent = name

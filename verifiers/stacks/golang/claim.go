@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
@@ -104,19 +106,28 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 	}
 	kit.AddCheck(&p.Tests, test{Check: check, Outputs: outputs})
 	if !args.Has("-run -bench") {
-		p.noteTested(dir, args.Operands())
+		p.tested = append(p.tested, patternsOf(dir, args.Operands(), p.folder)...)
 	}
 	return true
 }
 
-// noteTested takes the modules that a command tests off the untested. CI may choose
-// among the packages of a module, but each module of a workspace must be tested.
-func (p *project) noteTested(dir string, patterns []string) {
-	p.untested = slices.DeleteFunc(p.untested, func(own string) bool {
-		return len(p.packages) == 1 || path.Dir(own) == dir && dir != "." || slices.ContainsFunc(patterns, func(pattern string) bool {
-			return pattern == "work" || path.Clean(own) == path.Join(dir, pattern)
-		})
-	})
+// patternsOf returns the packages that a command names, as patterns from the project's folder.
+func patternsOf(dir string, operands []string, f kit.Folder) []string {
+	if len(operands) == 0 {
+		return []string{dir}
+	}
+	module := modfile.ModulePath([]byte(f.Read("go.mod")))
+	patterns := make([]string, len(operands))
+	for i, operand := range operands {
+		if rest, absolute := strings.CutPrefix(operand, module); absolute && module != "" {
+			patterns[i] = path.Join(".", rest)
+		} else if kit.IsAmong("all work", operand) {
+			patterns[i] = "..."
+		} else {
+			patterns[i] = path.Join(dir, operand)
+		}
+	}
+	return patterns
 }
 
 // owns reports whether a folder belongs to one of the project's modules.

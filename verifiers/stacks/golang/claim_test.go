@@ -10,7 +10,7 @@ type stages = map[string]string
 
 func TestClaims(t *testing.T) {
 	module := stacktest.Files{"go.mod": "", "a.go": ""}
-	workspace := stacktest.Files{"go.work": "use ./a\nuse ./b", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b.go": ""}
+	workspace := stacktest.Files{"go.work": "use ./a\nuse ./b", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b_test.go": ""}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"no CI": {Files: module, Stages: stages{"go-test": "-count=1 ./...", "go-vet": "go vet ./..."}},
 		"flags, and a linter that CI does not run": {
@@ -22,6 +22,14 @@ func TestClaims(t *testing.T) {
 			Files:      module.WithCI("go vet -tags a ./...\ngo test -run TestA .\ngo test -fuzz FuzzA ."),
 			Stages:     stages{"go-test": "-run TestA .", "go-test-2": "-count=1 ./...", "go-vet": "-tags a ./..."},
 			NotChecked: "it fuzzes, and so may fail on any day",
+		},
+		"packages that CI forgets": {
+			Files:  module.With("b/b_test.go", "").WithCI("go vet .\ngo test"),
+			Stages: stages{"go-test": "-count=1", "go-test-2": "./...", "go-vet": "vet ."},
+		},
+		"packages that CI leaves to a build tag": {
+			Files:  module.With("b/b_test.go", "//go:build slow").With("c/d/d_test.go", "").WithCI("go vet .\ngo test ./c/..."),
+			Stages: stages{"go-test": "./c/...", "go-vet": "vet ."},
 		},
 		"a nested module has its own commands": {
 			Files: module.With("v2/go.mod", "").With("v2/a.go", "").WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),

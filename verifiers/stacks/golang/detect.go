@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -34,8 +35,8 @@ type project struct {
 	folder kit.Folder
 	// modules are its folders, and packages the patterns that name all their packages.
 	modules, packages []string
-	// untested are the patterns of the modules whose tests the project's own files do not run.
-	untested []string
+	// tested are the patterns whose tests the project's own files run.
+	tested []string
 }
 
 func detect(f kit.Folder) *kit.Build {
@@ -54,7 +55,6 @@ func detect(f kit.Folder) *kit.Build {
 	if len(p.packages) == 0 {
 		return nil
 	}
-	p.untested = slices.Clone(p.packages)
 	p.Build = kit.Build{
 		Includes:  func(dir string) bool { return slices.Contains(p.modules, dir) },
 		Claim:     p.claim,
@@ -71,8 +71,8 @@ func detect(f kit.Folder) *kit.Build {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
-	if len(p.untested) > 0 {
-		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(p.untested)}})
+	if untested := p.untested(); len(untested) > 0 {
+		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(untested)}})
 	}
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
 	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
@@ -83,6 +83,27 @@ func (p *project) variables() any {
 		p.Vets = []kit.Check{{Command: slices.Concat([]string{"go", "vet"}, p.packages), Advisory: p.folder.HasCI()}}
 	}
 	return p.facts
+}
+
+// untested returns the patterns of the modules with tests that no claimed command runs.
+func (p *project) untested() []string {
+	if len(p.tested) == 0 {
+		return p.packages
+	}
+	return slices.DeleteFunc(slices.Clone(p.packages), func(pattern string) bool {
+		module := path.Dir(pattern)
+		return !p.folder.Sub(module).Holds(func(name string) bool {
+			dir, _ := path.Split(name)
+			return strings.HasSuffix(name, "_test.go") && !kit.IsForeign(dir) && !p.isTested(path.Join(module, dir)) &&
+				isInModule(p.folder.Sub(module), path.Clean(dir)) && !strings.Contains(p.folder.Sub(module).Read(name), "//go:build")
+		})
+	})
+}
+
+func (p *project) isTested(dir string) bool {
+	return slices.ContainsFunc(p.tested, func(pattern string) bool {
+		return pattern == dir || path.Base(pattern) == "..." && glob.Within(path.Dir(pattern), dir)
+	})
 }
 
 // testCommand has -count=1, so that Go reuses no result of its own.

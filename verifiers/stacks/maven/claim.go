@@ -16,6 +16,9 @@ const (
 	// presentation changes only what Maven prints, or what the stack decides for itself.
 	presentation = `-B --batch-mode -V --show-version -e --errors -X --debug -q --quiet -ntp --no-transfer-progress -U
 		--update-snapshots -o --offline -fae --fail-at-end -ff --fail-fast -f --file -l --log-file --color -t --toolchains -gs`
+	// ownProperties are the properties that only suit the machine or the JDK of one job.
+	ownProperties = `maven.repo.local style.color maven.test.failure.ignore
+		maven.compiler.source maven.compiler.target maven.compiler.release`
 	// noChecks are the plugins whose goals only report, download or tidy up.
 	noChecks = `clean jacoco cobertura coveralls codecov help versions surefire-report source wrapper cyclonedx`
 	// online are the plugins that call a service.
@@ -77,7 +80,7 @@ func (p *project) options(args kit.Args, dir string) kit.Args {
 			return dir != "." || !p.folder.Has(value)
 		}
 		property, _, _ := strings.Cut(value, "=")
-		return name == "-D" && (kit.IsAmong("maven.repo.local style.color maven.test.failure.ignore", property) ||
+		return name == "-D" && (kit.IsAmong(ownProperties, property) ||
 			strings.HasPrefix(property, "org.slf4j.") || strings.HasPrefix(property, "sonar."))
 	}).Words()
 	if dir != "." {
