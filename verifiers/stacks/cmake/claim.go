@@ -87,7 +87,7 @@ func (p *project) obstacle(definitions []string) string {
 		case strings.HasSuffix(name, "_COMPILER") && strings.HasPrefix(name, "CMAKE_"),
 			kit.IsAmong("CMAKE_CXX_CLANG_TIDY CMAKE_C_CLANG_TIDY CMAKE_CXX_CPPCHECK", name):
 			if program, _, _ := strings.Cut(value, ";"); !p.folder.Installed(program) {
-				return program + " is not installed"
+				return native.Missing(program)
 			}
 		}
 	}

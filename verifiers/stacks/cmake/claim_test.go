@@ -40,8 +40,8 @@ func TestClaims(t *testing.T) {
 		"presets":    {Files: project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"), Stages: byPreset},
 		"a workflow": {Files: project.WithCI("cmake --workflow --preset w"), Stages: byPreset},
 		"compilers that are not here": {
-			Files:      project.WithCI("cmake --preset other", "CC=missing-cc cmake -B b -DA=ON\ncmake --build b"),
-			Stages:     stages{"cmake-configure": "-B build/verify", "cmake-build": "--parallel 4", "cmake-test": "--output-on-failure"},
+			Files:      project.WithCI("CC=missing-cc cmake -B b -DA=ON -DCMAKE_C_FLAGS=-a\ncmake --build b", "cmake --preset other"),
+			Stages:     stages{"cmake-configure": "-B build/verify -DA=ON", "cmake-build": "--parallel 4", "cmake-test": "--output-on-failure"},
 			NotChecked: "missing-cc is not installed",
 		},
 	})

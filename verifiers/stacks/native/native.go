@@ -19,6 +19,7 @@ const (
 	// maxConfigurations bounds the time of a run, since each is a whole build.
 	maxConfigurations = 3
 	ownFolder         = "build/verify"
+	notInstalled      = " is not installed"
 )
 
 // A Configuration is one way to set up, build and test a project. The Command of its Check holds the options of its setup.
@@ -37,6 +38,9 @@ type Configuration struct {
 	obstacle string
 }
 
+// Missing returns the obstacle for a configuration whose compiler or linter this machine lacks.
+func Missing(program string) string { return program + notInstalled }
+
 // A place is a build folder, from the root, on the machine of one job.
 type place struct{ job, folder string }
 
@@ -47,6 +51,8 @@ type Configurations struct {
 
 	list []*Configuration
 	at   map[place]*Configuration
+	// spare is the first that cannot be built here.
+	spare *Configuration
 }
 
 // Setup claims a command that sets up a build in folder, which is given as the
@@ -58,6 +64,7 @@ func (all *Configurations) Setup(c *declared.Check, folder string, options []str
 	})
 	switch {
 	case config.obstacle != "":
+		all.spare = cmp.Or(all.spare, config)
 	case same >= 0:
 		config = all.list[same]
 	case len(all.list) == maxConfigurations:
@@ -99,7 +106,7 @@ func (all *Configurations) missingCompiler(c *declared.Check) string {
 	for _, name := range []string{"CC", "CXX", "FC"} {
 		for _, program := range strings.Fields(c.Env[name]) {
 			if !strings.HasPrefix(program, "-") && !all.Project.Installed(program) {
-				return program + " is not installed"
+				return Missing(program)
 			}
 		}
 	}
@@ -150,11 +157,11 @@ func (config *Configuration) Test(c *declared.Check, options []string) {
 	config.Tested, config.TestOptions, config.TestEnv = true, options, c.Env
 }
 
-// List returns the configurations to build. If CI has none that can be, that is
-// one with the given options. If the project has tests and CI runs none, the first runs them.
+// List returns the configurations to build, of which there is at least one. If the
+// project has tests and CI runs none, the first runs them, with the given options.
 func (all *Configurations) List(testOptions []string, hasTests bool) []Configuration {
 	if len(all.list) == 0 {
-		all.list = []*Configuration{{Check: kit.Check{Dir: "."}, Folder: ownFolder}}
+		all.list = []*Configuration{{Check: kit.Check{Dir: ".", Command: all.spareOptions()}, Folder: ownFolder}}
 	}
 	if first := all.list[0]; !slices.ContainsFunc(all.list, func(c *Configuration) bool { return c.Tested }) {
 		first.Command = slices.Concat(first.Command, slices.DeleteFunc(slices.Clone(testOptions), func(option string) bool {
@@ -170,6 +177,16 @@ func (all *Configurations) List(testOptions []string, hasTests bool) []Configura
 		list[i] = *config
 	}
 	return list
+}
+
+// spareOptions returns the project's own options in a configuration that needs another compiler.
+func (all *Configurations) spareOptions() []string {
+	if all.spare == nil || !strings.HasSuffix(all.spare.obstacle, notInstalled) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(all.spare.Command), func(option string) bool {
+		return !strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-DCMAKE_") || !strings.Contains(option, "=")
+	})
 }
 
 func turnsTestsOff(options []string) bool {
