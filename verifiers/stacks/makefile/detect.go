@@ -1,6 +1,7 @@
 package makefile
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/native"
 )
 
 // facts are the variables of stack.hcl.
@@ -84,13 +86,17 @@ func (p *project) claim(c *declared.Check) bool {
 		return name == "" && err == nil || strings.HasPrefix(name, "-j")
 	})
 	var targets []string
+	variables := map[string]string{}
+	maps.Copy(variables, c.Env)
 	for _, operand := range args.Operands() {
-		name, value, assigns := strings.Cut(operand, "=")
-		if !assigns {
+		if name, value, assigns := strings.Cut(operand, "="); assigns {
+			variables[name] = value
+		} else {
 			targets = append(targets, operand)
-		} else if program, _, _ := strings.Cut(value, " "); kit.IsAmong("CC CXX", name) && !p.folder.Installed(program) {
-			return p.Skip(c, "%s is not installed", program)
 		}
+	}
+	if obstacle := native.MissingCompiler(p.folder, variables); obstacle != "" {
+		return p.Skip(c, "%s", obstacle)
 	}
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {

@@ -12,6 +12,9 @@ locals {
   mvn     = concat(var.mvn, ["--batch-mode"])
   caches  = concat(["~/.m2/repository"], var.wrapper ? ["~/.m2/wrapper"] : [])
   offline = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["--fail-at-end"])
+
+  # These classes of the test frameworks are no tests.
+  no_tests = "org/junit/Ignore,junit/framework/Protectable,org/junit/jupiter/api/Disabled,org/testng/IClass,spock/lang/Ignore"
 }
 
 defaults {
@@ -32,13 +35,12 @@ stage "fetch" {
       "-Dmaven.compiler.failOnError=false", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=off",
     ],
     ["-Dcheckstyle.skip", "-Dpmd.skip", "-Dcpd.skip", "-Drat.skip", "-Djacoco.skip"],
-    # No test runs, yet Surefire and Failsafe go far enough to fetch their providers.
-    ["-Dtest=NoSuchTest", "-Dsurefire.suiteXmlFiles=pom.xml", "-DdependenciesToScan=none:none"],
-    ["-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"],
-    each.value.phase != "verify" ? [] : [
-      "-Dit.test=NoSuchTest", "-Dfailsafe.suiteXmlFiles=pom.xml",
-      "-Dit.failIfNoSpecifiedTests=false", "-Dfailsafe.failIfNoSpecifiedTests=false",
-    ],
+    # No test runs, yet Surefire and Failsafe find a class to look at, and so fetch their providers.
+    ["-DdependenciesToScan=junit:junit,org.junit.jupiter:junit-jupiter-api,org.testng:testng,org.spockframework:spock-core"],
+    ["-DfailIfNoTests=false", "-Dit.failIfNoSpecifiedTests=false"],
+    flatten([for plugin, property in { surefire = "test", failsafe = "it.test" } : [
+      "-D${property}=${local.no_tests}", "-D${plugin}.failIfNoSpecifiedTests=false", "-D${plugin}.useModulePath=false",
+    ]]),
     # The Surefire of Maven 3.8 does not.
     var.old_provider == "" ? [] : [
       "dependency:get", "-Dartifact=org.apache.maven.surefire:surefire-${var.old_provider}:2.12.4",

@@ -58,7 +58,7 @@ type Configurations struct {
 // Setup claims a command that sets up a build in folder, which is given as the
 // command spells it. If obstacle is not "", it says why that cannot be done here.
 func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
-	config := &Configuration{Check: kit.CheckOf(c, ".", options), obstacle: cmp.Or(obstacle, all.missingCompiler(c))}
+	config := &Configuration{Check: kit.CheckOf(c, ".", options), obstacle: cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))}
 	same := slices.IndexFunc(all.list, func(old *Configuration) bool {
 		return slices.Equal(old.Command, config.Command) && maps.Equal(old.Env, config.Env)
 	})
@@ -102,10 +102,11 @@ func (all *Configurations) add(config *Configuration, c *declared.Check, folder 
 	all.list = append(all.list, config)
 }
 
-func (all *Configurations) missingCompiler(c *declared.Check) string {
+// MissingCompiler returns the obstacle if these variables choose a compiler that this machine lacks, or else "".
+func MissingCompiler(f kit.Folder, variables map[string]string) string {
 	for _, name := range []string{"CC", "CXX", "FC"} {
-		for _, program := range strings.Fields(c.Env[name]) {
-			if !strings.HasPrefix(program, "-") && !all.Project.Installed(program) {
+		for _, program := range strings.Fields(variables[name]) {
+			if !strings.HasPrefix(program, "-") && !f.Installed(program) {
 				return Missing(program)
 			}
 		}
