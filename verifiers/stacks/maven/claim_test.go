@@ -28,16 +28,16 @@ func TestClaims(t *testing.T) {
 		},
 		"flags": {
 			Files:      single.With("ci.xml", "").WithCI("mvn -B -fae -ntp -s ci.xml -Pit clean install jacoco:report sonar:sonar"),
-			Stages:     stages{"maven-test": "--offline -s ci.xml -Pit verify"},
+			Stages:     stages{"maven-test": "--offline -s ci.xml -Pit clean verify"},
 			NotChecked: "its goal sonar:sonar needs the network",
 		},
 		"a build that the tests cover, and a goal": {
 			Files:  single.WithCI("mvn package -DskipTests\nmvn -s /etc/mine.xml verify\nmvn spotless:check"),
-			Stages: stages{"maven-test": "--offline verify", "maven-lint": "--offline spotless:check"},
+			Stages: stages{"maven-test": "--offline clean verify", "maven-lint": "--offline spotless:check"},
 		},
 		"tests after an install": {
 			Files:  reactor.WithCI("mvn install -DskipTests\nmvn test"),
-			Stages: stages{"maven-test": "--fail-at-end package", "maven-build": "-DskipTests verify"},
+			Stages: stages{"maven-test": "--fail-at-end clean package", "maven-build": "-DskipTests clean verify"},
 		},
 		"Checkstyle that CI does not reach": {
 			Files:  bound("maven-checkstyle-plugin", "check").WithCI("mvn test"),

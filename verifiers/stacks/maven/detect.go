@@ -125,7 +125,11 @@ func (p *project) add(runs *[]run, r run) {
 		r.Phase = "test-compile"
 	}
 	r.Dir, r.Reports = ".", r.runsTests() && !r.picksTests() && p.hasTests()
-	r.Command = slices.Concat(r.options.Words(), strings.Fields(r.Phase), r.goals)
+	r.Command = r.options.Words()
+	if reaches(r.Phase, "package") { // Plugins that repack or unpack an archive trust, or refuse, what an earlier build left.
+		r.Command = append(r.Command, "clean")
+	}
+	r.Command = slices.Concat(r.Command, strings.Fields(r.Phase), r.goals)
 	kit.AddCheck(runs, r)
 	r.Advisory = r.Advisory && len(p.Fetches) > 0
 	kit.AddCheck(&p.Fetches, r)
