@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
+	"strings"
 
 	"example.com/verify/internal/glob"
 	"example.com/verify/result"
@@ -31,4 +33,29 @@ func (b *Build) Skip(c *declared.Check, format string, args ...any) bool {
 		Command: c.String(), Source: fmt.Sprintf("%s:%d", c.Source.Path, c.Source.Line), Reason: fmt.Sprintf(format, args...),
 	})
 	return true
+}
+
+// ClaimingScripts extends claim to the shell scripts that run one of some tools, for a
+// tool that cannot run as written, since the stack must fetch for it or choose its folders.
+// A script that only passes on the output of one call, or tries it again, counts as that call.
+// Any other is named as not checked.
+func (b *Build) ClaimingScripts(f Folder, tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
+	return func(c *declared.Check) bool {
+		if c.Argv != nil {
+			return claim(c)
+		}
+		leaves := c.Leaves()
+		i := slices.IndexFunc(leaves, func(leaf *declared.Check) bool { return len(leaf.Tool) > 0 && IsAmong(tools, leaf.Tool[0]) })
+		if _, inside := f.Rel(c.Dir); i < 0 || !inside {
+			return false
+		}
+		return i == 0 && isOneCall(c, leaves) && claim(leaves[0]) || b.Skip(c, "it runs %s in a way that only a shell can follow", leaves[i].Tool[0])
+	}
+}
+
+func isOneCall(script *declared.Check, leaves []*declared.Check) bool {
+	call := leaves[0]
+	lastLine := script.Script[strings.LastIndex(script.Script, "\n")+1:] // Those before it set variables.
+	return call.Obstacle == "" && strings.HasPrefix(lastLine, call.Argv[0]+" ") && !strings.ContainsAny(strings.Join(call.Argv, ""), "$`") &&
+		!slices.ContainsFunc(leaves, func(leaf *declared.Check) bool { return leaf.Role.IsCheck() && !slices.Equal(leaf.Argv, call.Argv) })
 }

@@ -51,9 +51,15 @@ func readInvocation(c *declared.Check) (invocation, bool) {
 }
 
 func (p *project) claim(c *declared.Check) bool {
+	if c.Argv == nil {
+		return p.skipScript(c)
+	}
 	in, ok := readInvocation(c)
-	if !ok || kit.IsAmong(builtIn, in.subcommand) {
+	if !ok {
 		return false
+	}
+	if kit.IsAmong(builtIn, in.subcommand) {
+		return c.Role.IsCheck() && p.obstacle(in) != "" && p.Skip(c, "%s", p.obstacle(in))
 	}
 	dir, ok := p.folder.Reach(c, path.Dir(in.args.Value("--manifest-path")))
 	if !ok || !p.owns(dir) {
@@ -98,13 +104,23 @@ func (p *project) claim(c *declared.Check) bool {
 	return false
 }
 
+// skipScript leaves out a shell script if it has a command of Cargo's that cannot run here. Any other runs as written.
+func (p *project) skipScript(c *declared.Check) bool {
+	for _, leaf := range c.Leaves() {
+		if in, ok := readInvocation(leaf); ok && p.obstacle(in) != "" {
+			return p.Skip(c, "%s", p.obstacle(in))
+		}
+	}
+	return false
+}
+
 // obstacle says why this machine's usual toolchain cannot run a command, or returns "".
 func (p *project) obstacle(in invocation) string {
 	flags := in.Env["RUSTFLAGS"] + " " + in.Env["RUSTDOCFLAGS"]
 	pinned := p.folder.Read(p.folder.Nearest("rust-toolchain.toml", "rust-toolchain"))
 	target := cmp.Or(in.args.Value("--target"), in.Env["CARGO_BUILD_TARGET"])
 	switch {
-	case !kit.IsAmong("test t build b check c clippy doc fmt nextest llvm-cov tarpaulin miri", in.subcommand) &&
+	case !kit.IsAmong(builtIn+" test t build b check c clippy doc fmt nextest llvm-cov tarpaulin miri", in.subcommand) &&
 		!p.hasAlias(in.subcommand) && !p.folder.Installed("cargo-"+in.subcommand):
 		return "cargo-" + in.subcommand + " is not installed"
 	case in.toolchain != "" && !strings.HasPrefix(in.toolchain, "stable") && !strings.Contains(pinned, in.toolchain):

@@ -23,13 +23,9 @@ func (p *project) claim(c *declared.Check) bool {
 	switch {
 	case c.Is("ctest"):
 		return p.claimTest(c, kit.ParseArgs(c.Tool[1:], ctestValued))
-	case !c.Is("cmake"):
-		return p.configurations.UseBuildTool(c)
 	}
 	args := kit.ParseArgs(c.Tool[1:], cmakeValued)
 	switch operands := args.Operands(); {
-	case args.Has("-E -P --version --list-presets"):
-		return false
 	case args.Has("--install"): // It would write outside the project.
 		return p.configurations.Use(c, args.Value("--install"), func(*native.Configuration) {})
 	case args.Has("--workflow"):

@@ -37,6 +37,16 @@ func TestClaims(t *testing.T) {
 				"cmake-configure-2": "-B build-verify2 -DA=OFF", "cmake-build-2": "build-verify2 --parallel 4",
 			},
 		},
+		"a script that tries again, and what needs an installation": {
+			Files:      project.WithCI("A=-DA=ON\ncmake -B b $A || (rm -rf b && cmake -B b $A)\ncmake --build b\ncmake -S user -B u"),
+			Stages:     stages{"cmake-configure": "-B b -DA=ON", "cmake-build": "b --parallel 4", "cmake-test": "--output-on-failure"},
+			NotChecked: "it needs a build or an installation that is not made here",
+		},
+		"a program in a build folder that is not made": {
+			Files:      project.WithCI("cmake -B b\ncmake --build b\nb/unit-tests", "CC=missing cmake -B c\nsh run-tests.sh c/unit"),
+			Stages:     stages{"cmake-configure": "-B b", "cmake-build": "b --parallel 4", "cmake-test": "", "ci-test-unit-tests": "b/unit-tests"},
+			NotChecked: "missing is not installed; it needs a build folder that is not made here",
+		},
 		"presets":    {Files: project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"), Stages: byPreset},
 		"a workflow": {Files: project.WithCI("cmake --workflow --preset w"), Stages: byPreset},
 		"compilers that are not here": {

@@ -38,7 +38,7 @@ func detect(f kit.Folder) *kit.Build {
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
 	p.Build = kit.Build{
 		Includes:  func(string) bool { return true },
-		Claim:     p.claim,
+		Claim:     p.configurations.Claiming("cmake ctest", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"meson", "make"},
 		Shared:    kit.Shared{Tools: []string{"cmake", "ctest", "ninja", "clang-tidy", "valgrind"}, Needs: []string{"build"}},

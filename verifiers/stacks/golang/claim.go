@@ -36,6 +36,9 @@ func (p *project) claim(c *declared.Check) bool {
 	if c.Files != nil || c.Fetch.Names != nil && !p.hasLatest(c) {
 		return false
 	}
+	if dir, ok := p.folder.Rel(c.Dir); ok && dir == "." && choosesPackages(c) {
+		p.scripted = true
+	}
 	tool := c.Tool
 	if c.Is("go", "tool") {
 		tool = tool[2:]
@@ -77,6 +80,12 @@ func (p *project) claim(c *declared.Check) bool {
 		return false
 	}
 	return true
+}
+
+// choosesPackages reports whether a script tests what go list gives, less some packages. It runs as written.
+func choosesPackages(c *declared.Check) bool {
+	return c.RunsAsWritten() && strings.Contains(c.Script, "go test") && strings.Contains(c.Script, "go list") &&
+		strings.Contains(c.Script, "grep")
 }
 
 // hasLatest reports whether a command pins no version of a tool that this machine has, or can do without.

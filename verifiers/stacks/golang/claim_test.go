@@ -31,6 +31,10 @@ func TestClaims(t *testing.T) {
 			Files:  module.With("b/b_test.go", "//go:build slow").With("c/d/d_test.go", "").WithCI("go vet .\ngo test ./c/..."),
 			Stages: stages{"go-test": "./c/...", "go-vet": "vet ."},
 		},
+		"packages that a script chooses": {
+			Files:  module.WithCI("go vet .\ngo test $(go list ./... | grep -v e2e)"),
+			Stages: stages{"ci-test-go": "grep -v e2e)", "go-vet": "vet ."},
+		},
 		"a nested module has its own commands": {
 			Files: module.With("v2/go.mod", "").With("v2/a.go", "").WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),
 			Stages: stages{

@@ -37,6 +37,8 @@ type project struct {
 	modules, packages []string
 	// tested are the patterns whose tests the project's own files run.
 	tested []string
+	// scripted means that they choose the packages to test with a script.
+	scripted bool
 }
 
 func detect(f kit.Folder) *kit.Build {
@@ -71,7 +73,7 @@ func detect(f kit.Folder) *kit.Build {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
-	if untested := p.untested(); len(untested) > 0 {
+	if untested := p.untested(); len(untested) > 0 && !p.scripted {
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(untested)}})
 	}
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")

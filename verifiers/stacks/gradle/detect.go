@@ -53,7 +53,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	p.Build = kit.Build{
 		Includes:  p.includes,
-		Claim:     p.claim,
+		Claim:     p.ClaimingScripts(f, "gradle", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"maven"},
 		Shared:    kit.Shared{Tools: []string{"gradle", "java"}, Needs: []string{"test"}, Outputs: []string{p.Projects + "build/**"}},

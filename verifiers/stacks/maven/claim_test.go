@@ -46,6 +46,11 @@ func TestClaims(t *testing.T) {
 		"Checkstyle that it does": {
 			Files: bound("maven-checkstyle-plugin", "check").WithCI("mvn verify"), Stages: stages{"maven-test": " verify"},
 		},
+		"scripts": {
+			Files:      single.WithCI("mvn verify -Pit | tee log", "for p in $(ls); do mvn test -P$p; done"),
+			Stages:     stages{"maven-test": "-Pit clean verify"},
+			NotChecked: "it runs mvn in a way that only a shell can follow",
+		},
 		"a second build system": {Files: single.With("build.gradle", "").WithCI("mvn test"), Stages: stages{"maven-test": " test"}},
 	})
 }

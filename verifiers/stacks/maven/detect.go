@@ -55,7 +55,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	p.Build = kit.Build{
 		Includes:  func(dir string) bool { _, listed := p.modules[dir]; return listed },
-		Claim:     p.claim,
+		Claim:     p.ClaimingScripts(f, "mvn", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"gradle"},
 		Shared: kit.Shared{

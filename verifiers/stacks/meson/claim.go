@@ -11,9 +11,6 @@ const valued = `-C -D -j --prefix --libdir --buildtype --backend --default-libra
 	--suite --no-suite --setup -t --timeout-multiplier --num-processes --wrapper --wrap --destdir`
 
 func (p *project) claim(c *declared.Check) bool {
-	if !c.Is("meson") {
-		return p.configurations.UseBuildTool(c)
-	}
 	args := kit.ParseArgs(c.Tool[1:], valued)
 	operands := args.Operands()
 	if len(operands) == 0 {
@@ -35,7 +32,7 @@ func (p *project) claim(c *declared.Check) bool {
 		return use(func(*native.Configuration) {})
 	case "dist":
 		return use(func(*native.Configuration) { p.Skip(c, "it checks the last commit, and not the working tree") })
-	case "configure", "subprojects", "wrap", "introspect", "format", "devenv":
+	case "configure", "devenv":
 		return false
 	}
 	return p.claimSetup(c, args, operands)

@@ -38,7 +38,7 @@ func detect(f kit.Folder) *kit.Build {
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
 	p.Build = kit.Build{
 		Includes:  func(string) bool { return true },
-		Claim:     p.claim,
+		Claim:     p.configurations.Claiming("meson", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"cmake", "make", "cargo", "python"},
 		Fallback:  true,

@@ -19,7 +19,9 @@ const (
 	// maxConfigurations bounds the time of a run, since each is a whole build.
 	maxConfigurations = 3
 	ownFolder         = "build/verify"
-	notInstalled      = " is not installed"
+	// needNoBuild are the first arguments with which CMake and Meson only serve as tools.
+	needNoBuild  = "-E -P --version --list-presets subprojects wrap introspect format"
+	notInstalled = " is not installed"
 )
 
 // A Configuration is one way to set up, build and test a project. The Command of its Check holds the options of its setup.
@@ -128,8 +130,44 @@ func (all *Configurations) Use(c *declared.Check, folder string, change func(*Co
 	return true
 }
 
-// UseBuildTool claims a call of make or ninja in a build folder.
-func (all *Configurations) UseBuildTool(c *declared.Check) bool {
+// Claiming returns the Claim of a stack whose own claim reads the commands of its tools. It adds make
+// and ninja in a build folder, and leaves out whatever needs a build folder that will not be there.
+func (all *Configurations) Claiming(tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
+	claimCall := all.Build.ClaimingScripts(all.Project, tools, func(c *declared.Check) bool {
+		switch _, inside := all.Project.Rel(c.Dir); {
+		case len(c.Tool) < 1 || !kit.IsAmong(tools, c.Tool[0]):
+			return all.useBuildTool(c)
+		case len(c.Tool) > 1 && kit.IsAmong(needNoBuild, c.Tool[1]):
+			return false
+		default:
+			return claim(c) || inside && all.Build.Skip(c, "it needs a build or an installation that is not made here")
+		}
+	})
+	return func(c *declared.Check) bool {
+		return claimCall(c) || all.needsAbsentFolder(c) && all.Build.Skip(c, "it needs a build folder that is not made here")
+	}
+}
+
+// needsAbsentFolder reports whether a check runs in or names a build folder of its job, which is not built or is built elsewhere.
+func (all *Configurations) needsAbsentFolder(c *declared.Check) bool {
+	for at, config := range all.at {
+		isThere := config.obstacle == "" && all.Project.Path(config.Folder) == at.folder
+		if at.job != c.Job || isThere || !c.Role.IsCheck() {
+			continue
+		}
+		if at.folder == all.Project.Dir { // The build was among the sources, so any program may be one of its.
+			return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+				return len(leaf.Argv) > 0 && strings.Contains(leaf.Argv[0], "/") && !all.Project.Has(leaf.Argv[0])
+			})
+		}
+		if glob.Within(at.folder, c.Dir) || kit.Mentions(c.String(), path.Base(at.folder)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (all *Configurations) useBuildTool(c *declared.Check) bool {
 	if !c.Is("make") && !c.Is("ninja") {
 		return false
 	}
