@@ -93,11 +93,13 @@ type loader struct {
 func Load(sources []Source, opts Options) (*Config, error) {
 	l := &loader{
 		reporter: newReporter(), opts: opts, sources: sources, parsers: slices.Clone(opts.Parsers),
-		modules: map[string]*module{}, absent: map[string]*expansion{}, stages: instances{blocks: map[string]*expansion{}},
+		modules: map[string]*module{}, absent: map[string]*expansion{},
+		stages: instances{blocks: map[string]*expansion{}},
 	}
 	l.tree = sync.OnceValue(l.listTree)
 
-	m := l.newModule(slices.DeleteFunc(slices.Clone(sources), func(src Source) bool { return src.InModule }), configSchema)
+	own := slices.DeleteFunc(slices.Clone(sources), func(src Source) bool { return src.InModule })
+	m := l.newModule(own, configSchema)
 	m.use = &use{module: m, dir: ".", blocks: map[string]*expansion{}}
 	if err := m.checkVersion(); err != nil {
 		return nil, err
@@ -122,12 +124,14 @@ func (m *module) decodeConfig() *Config {
 	m.integrity = decodeIntegrityBlock(m.single("integrity", integritySchema))
 	m.decodeStages(defaults)
 	return &Config{
-		Budget:    decodeBudgetBlock(m.single("budget", budgetSchema)),
-		Stages:    m.stages.link(m),
-		Disabled:  m.stages.turnedOff(),
-		Profiles:  m.withCatalogs(m.decodeProfiles(defaults), defaults),
-		Parsers:   m.ownParsers,
-		Secrets:   slices.SortedFunc(maps.Values(m.secrets), func(a, b Secret) int { return cmp.Compare(a.Name, b.Name) }),
+		Budget:   decodeBudgetBlock(m.single("budget", budgetSchema)),
+		Stages:   m.stages.link(m),
+		Disabled: m.stages.turnedOff(),
+		Profiles: m.withCatalogs(m.decodeProfiles(defaults), defaults),
+		Parsers:  m.ownParsers,
+		Secrets: slices.SortedFunc(maps.Values(m.secrets), func(a, b Secret) int {
+			return cmp.Compare(a.Name, b.Name)
+		}),
 		Policy:    decodePolicyBlock(m.single("policy", policySchema), defaults),
 		Integrity: m.integrity,
 	}

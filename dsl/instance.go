@@ -137,7 +137,8 @@ func (all *instances) hasRoom(b body, more int) bool {
 	if len(all.list)+more <= maxInstances {
 		return true
 	}
-	b.meter.stop(b.header, "A configuration may have %d stages, counting each instance, and passes that here.", maxInstances)
+	b.meter.stop(b.header, "A configuration may have %d stages, counting each instance, and passes that here.",
+		maxInstances)
 	b.reportExcess()
 	return false
 }
@@ -149,7 +150,8 @@ func (all *instances) register(b body, name string, e *expansion) {
 		all.blocks[name] = e
 	case first.from != e.from || b.stack != nil:
 		b.report(e.at, "Duplicate stage", "A stage named %q comes from %s:%d too. Remove or rename one of them; "+
-			"a stage block within a use block changes that module's stage.", name, first.at.Filename, first.at.Start.Line)
+			"a stage block within a use block changes that module's stage.",
+			name, first.at.Filename, first.at.Start.Line)
 	}
 }
 
@@ -216,7 +218,8 @@ func (v value) instanceKey(taken map[string]bool) (string, bool) {
 	case !ok:
 		return "", false
 	case key == "" || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsGraphic(r) }):
-		return "", v.invalid("Invalid instance key", "%q cannot name an instance: a key is one or more printable characters.", key)
+		return "", v.invalid("Invalid instance key",
+			"%q cannot name an instance: a key is one or more printable characters.", key)
 	case taken[key]:
 		return "", v.invalid("Duplicate instance key", "%q is in the list twice. distinct(...) removes repeats.", key)
 	}

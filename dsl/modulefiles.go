@@ -125,7 +125,8 @@ func fileArgument(call *hclsyntax.FunctionCallExpr) (string, bool) {
 	}
 	v, _ := template.Value(nil)
 	name := path.Clean(v.AsString())
-	return name, fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`) && !(Source{Name: name, InModule: true}).IsHCL()
+	return name, fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`) &&
+		!(Source{Name: name, InModule: true}).IsHCL()
 }
 
 // file returns the value of a call of file: the text of a file beside the module.
@@ -135,13 +136,15 @@ func (m *module) file(call *hclsyntax.FunctionCallExpr) cty.Value {
 	case m.folder == "":
 		m.report(call.NameRange, "No file here", "Only a module can read a file, and only one of its own.")
 	case !ok:
-		m.report(call.Range(), "Invalid file name", `Write out the name of a script in the module's folder, as in file("check.sh").`)
+		m.report(call.Range(), "Invalid file name",
+			`Write out the name of a script in the module's folder, as in file("check.sh").`)
 	default:
 		text, found := m.readFile(name)
 		if text = textfile.Plain(text); found && utf8.Valid(text) {
 			return cty.StringVal(string(text))
 		}
-		m.report(call.Args[0].Range(), "File not found", "There is no file of UTF-8 text named %q in %s.", name, m.folder)
+		m.report(call.Args[0].Range(), "File not found", "There is no file of UTF-8 text named %q in %s.", name,
+			m.folder)
 	}
 	return cty.DynamicVal
 }

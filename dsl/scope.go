@@ -21,7 +21,8 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 	e := s.prepare(attr)
 	v := value{Value: cty.DynamicVal, module: s.module, attribute: attr.Name, expr: e.root}
 	if e.each != nil && s.each == nil {
-		s.report(*e.each, "No each here", `"each" can be used only in a block that has for_each, and not in for_each itself.`)
+		s.report(*e.each, "No each here",
+			`"each" can be used only in a block that has for_each, and not in for_each itself.`)
 		return v
 	}
 	got, diags := e.root.Value(s.context(e))

@@ -66,7 +66,8 @@ func (m *module) decodeStages(defaults Command) {
 		case block.Type == "use":
 			m.decodeUse(block, defaults)
 		case m.stack != nil && block.Body.Attributes["checks"] != nil:
-			m.stages.expandChecks(block, m.openBlock(block, stageSchema().with(schema{attributes: []string{"checks"}})), defaults)
+			withChecks := stageSchema().with(schema{attributes: []string{"checks"}})
+			m.stages.expandChecks(block, m.openBlock(block, withChecks), defaults)
 		default:
 			m.checkName(block)
 			m.stages.expand(block, m.openBlock(block, stageSchema()), defaults)

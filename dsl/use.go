@@ -94,7 +94,8 @@ func (u *use) decode(b body) (map[string]cty.Value, bool) {
 	}
 	set(b, "name", &u.name, value.text)
 	if !isName(u.name) {
-		b.report(b.header, "Invalid module name", `%q cannot start the name of a stage. Set another, as in name = "proto".`, u.name)
+		b.report(b.header, "Invalid module name",
+			`%q cannot start the name of a stage. Set another, as in name = "proto".`, u.name)
 		return nil, false
 	}
 	enabled := true
@@ -187,7 +188,8 @@ func (m *module) findModule(block *hclsyntax.Block) *module {
 		m.report(at, "Module cycle", "A module cannot use itself: %s -> %s.",
 			strings.Join(chain[slices.Index(chain, used.folder):], " -> "), used.folder)
 	case len(chain) >= maxUseDepth:
-		m.report(at, "Modules nested too deeply", "Modules may be nested %d deep. Use this one from further out.", maxUseDepth)
+		m.report(at, "Modules nested too deeply", "Modules may be nested %d deep. Use this one from further out.",
+			maxUseDepth)
 	default:
 		return used
 	}
@@ -210,7 +212,8 @@ func (l *loader) projectModule(folder string, at hcl.Range) *module {
 	}
 	if len(sources) == 0 {
 		l.report(at, "Module not found",
-			"There is no .hcl file in %s. A module is a folder below that of verify.hcl, which git does not ignore.", folder)
+			"There is no .hcl file in %s. A module is a folder below that of verify.hcl, which git does not ignore.",
+			folder)
 		return nil
 	}
 	m := l.newModule(sources, moduleFileSchema)

@@ -19,7 +19,8 @@ func (m *module) decodeVariables() {
 	}
 	for _, name := range sortedKeys(m.opts.Vars) {
 		if !variables.has(name) && !m.partial && !m.spared[name] {
-			m.report(hcl.Range{}, "Unknown variable", "--var sets %q, which no variable block declares.%s", name, m.suggest(name, variables.order))
+			m.report(hcl.Range{}, "Unknown variable", "--var sets %q, which no variable block declares.%s", name,
+				m.suggest(name, variables.order))
 		}
 	}
 }
@@ -38,7 +39,8 @@ func (m *module) bindVariables(given map[string]cty.Value) {
 	for _, block := range m.named("variable") {
 		name := block.Labels[0]
 		if m.checkName(block); slices.Contains(useSchema.attributes, name) {
-			m.report(block.LabelRanges[0], "Reserved variable name", "%q is an attribute of every use block. Choose another name.", name)
+			m.report(block.LabelRanges[0], "Reserved variable name",
+				"%q is an attribute of every use block. Choose another name.", name)
 		}
 		if v, ok := given[name]; ok && m.stack != nil {
 			values[name] = v
@@ -61,7 +63,8 @@ func (m *module) moduleVariable(name string, b body, given map[string]cty.Value)
 	case b.attributes["default"] != nil:
 		return fallback.Value
 	case !b.excused["default"]:
-		m.report(m.use.header, "Missing "+name, "The module %s needs a value for this variable, which has no default.", m.folder)
+		m.report(m.use.header, "Missing "+name, "The module %s needs a value for this variable, which has no default.",
+			m.folder)
 	}
 	return cty.DynamicVal
 }
@@ -98,7 +101,8 @@ func decodeVariableBlock(block *hclsyntax.Block, b body) cty.Value {
 	}
 	v, ok := b.parseLike(fallback.Value, given)
 	if !ok {
-		b.report(at, "Invalid value for a variable", "--var sets %q to %q, but its default is %s. Write the value as HCL, like the default.",
+		b.report(at, "Invalid value for a variable",
+			"--var sets %q to %q, but its default is %s. Write the value as HCL, like the default.",
 			name, given, describe(fallback.Value))
 		return cty.DynamicVal
 	}

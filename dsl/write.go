@@ -78,7 +78,9 @@ func (w *writer) command(c Command) {
 	w.object("env", env)
 	w.list("pass_env", c.PassEnv)
 	w.attribute("timeout", Quote(c.Timeout.String()), c.Timeout != stageTimeout)
-	w.globs("writes", slices.DeleteFunc(slices.Clone(c.Writes), func(g string) bool { return slices.Contains(c.Outputs, g) }))
+	w.globs("writes", slices.DeleteFunc(slices.Clone(c.Writes), func(g string) bool {
+		return slices.Contains(c.Outputs, g)
+	}))
 	w.globs("outputs", c.Outputs)
 	w.globs("hide", c.Hide)
 	w.list("reads", c.Reads)
@@ -138,7 +140,8 @@ func (w *writer) object(name string, terms map[string]string) {
 // term returns text as a string, or as a heredoc if it is a script.
 func term(text string) string {
 	const end = "SCRIPT"
-	if strings.Count(text, "\n") < 2 || !strings.HasSuffix(text, "\n") || strings.Contains(text, end+"\n") || strings.Contains(text, "\r") {
+	if strings.Count(text, "\n") < 2 || !strings.HasSuffix(text, "\n") || strings.Contains(text, end+"\n") ||
+		strings.Contains(text, "\r") {
 		return Quote(text)
 	}
 	return "<<" + end + "\n" + strings.NewReplacer("${", "$${", "%{", "%%{").Replace(text) + end + "\n"

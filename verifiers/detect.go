@@ -95,7 +95,7 @@ func (s *Survey) detection(stack kit.Stack, dir string) (dsl.Detection, error) {
 	}
 	b := stack.Detect(f)
 	if b == nil {
-		return found, cmp.Or(f.Err(), fmt.Errorf("%w: it has no code, tests or checks that %s knows", dsl.ErrNoProject, stack.Name))
+		return found, cmp.Or(f.Err(), fmt.Errorf("%w: it has no code, tests or checks", dsl.ErrNoProject))
 	}
 	found.Variables = b.Variables()
 	return found, f.Err()

@@ -16,7 +16,8 @@ func (s *Survey) dropRivals() {
 			}
 			isRival := slices.Contains(b.Rivals, other.stack.Name) || b.Fallback && b.Rivals == nil
 			// Of two fallbacks, the one whose stack is listed first stays.
-			return isRival && (used[other] || b.Fallback && (!other.Fallback || slices.Index(all, other) < slices.Index(all, b)))
+			givesWay := b.Fallback && (!other.Fallback || slices.Index(all, other) < slices.Index(all, b))
+			return isRival && (used[other] || givesWay)
 		})
 	})
 }

@@ -48,7 +48,8 @@ They hold what verify run uses when there is no verify.hcl. No file is overwritt
 }
 
 func (c *cli) initHCL(cmd *cobra.Command) initStep {
-	expand := cmd.Flags().Bool("expand", false, "write every stage in full, where a use block would follow each release")
+	expand := cmd.Flags().Bool("expand", false,
+		"write every stage in full, where a use block would follow each release")
 	return func(ctx context.Context, ws *workspace.Workspace) error { return c.writePresets(ctx, ws, *expand) }
 }
 

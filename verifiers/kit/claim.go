@@ -30,7 +30,8 @@ func (f Folder) Reach(c *declared.Check, name string) (string, bool) {
 // Skip notes that a command of the project's cannot run here. It returns true, for Claim to pass on.
 func (b *Build) Skip(c *declared.Check, format string, args ...any) bool {
 	b.NotChecked = append(b.NotChecked, result.NotChecked{
-		Command: c.String(), Source: fmt.Sprintf("%s:%d", c.Source.Path, c.Source.Line), Reason: fmt.Sprintf(format, args...),
+		Command: c.String(), Source: fmt.Sprintf("%s:%d", c.Source.Path, c.Source.Line),
+		Reason: fmt.Sprintf(format, args...),
 	})
 	return true
 }
@@ -45,17 +46,23 @@ func (b *Build) ClaimingScripts(f Folder, tools string, claim func(*declared.Che
 			return claim(c)
 		}
 		leaves := c.Leaves()
-		i := slices.IndexFunc(leaves, func(leaf *declared.Check) bool { return len(leaf.Tool) > 0 && IsAmong(tools, leaf.Tool[0]) })
+		i := slices.IndexFunc(leaves, func(leaf *declared.Check) bool {
+			return len(leaf.Tool) > 0 && IsAmong(tools, leaf.Tool[0])
+		})
 		if _, inside := f.Rel(c.Dir); i < 0 || !inside {
 			return false
 		}
-		return i == 0 && isOneCall(c, leaves) && claim(leaves[0]) || b.Skip(c, "it runs %s in a way that only a shell can follow", leaves[i].Tool[0])
+		return i == 0 && isOneCall(c, leaves) && claim(leaves[0]) ||
+			b.Skip(c, "it runs %s in a way that only a shell can follow", leaves[i].Tool[0])
 	}
 }
 
 func isOneCall(script *declared.Check, leaves []*declared.Check) bool {
 	call := leaves[0]
 	lastLine := script.Script[strings.LastIndex(script.Script, "\n")+1:] // Those before it set variables.
-	return call.Obstacle == "" && strings.HasPrefix(lastLine, call.Argv[0]+" ") && !strings.ContainsAny(strings.Join(call.Argv, ""), "$`") &&
-		!slices.ContainsFunc(leaves, func(leaf *declared.Check) bool { return leaf.Role.IsCheck() && !slices.Equal(leaf.Argv, call.Argv) })
+	return call.Obstacle == "" && strings.HasPrefix(lastLine, call.Argv[0]+" ") &&
+		!strings.ContainsAny(strings.Join(call.Argv, ""), "$`") &&
+		!slices.ContainsFunc(leaves, func(leaf *declared.Check) bool {
+			return leaf.Role.IsCheck() && !slices.Equal(leaf.Argv, call.Argv)
+		})
 }

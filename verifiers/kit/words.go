@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/verify/internal/glob"
 	"example.com/verify/internal/wordlist"
@@ -35,6 +36,11 @@ func IsAmong(words, word string) bool { return wordlist.Has(words, word) }
 // Mentions reports whether a text has a name as a whole word.
 func Mentions(text, name string) bool {
 	return regexp.MustCompile(`(?i)(^|[^\w-])` + regexp.QuoteMeta(name) + `($|[^\w-])`).MatchString(text)
+}
+
+// LazyRegexp returns a function that compiles a pattern the first time that it is called.
+func LazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Union adds to have what it lacks of more.

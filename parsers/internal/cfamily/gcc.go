@@ -51,7 +51,8 @@ type Compiler struct {
 // newCTools reads all that a C or C++ build prints. A test's output is ctest's before it is a compiler's.
 func newCTools(out *kit.Collector) kit.LogParser {
 	return kit.NewChain(
-		&meson{tests: newCTest(out)}, newCTest(out), &cmake{out: out}, &linker{out: out}, &Compiler{out: out}, assertion{out},
+		&meson{tests: newCTest(out)}, newCTest(out),
+		&cmake{out: out}, &linker{out: out}, &Compiler{out: out}, assertion{out},
 	)
 }
 

@@ -10,9 +10,10 @@ import (
 const kindMeson result.Kind = "MESON_ERROR"
 
 var (
-	mesonResult = kit.LazyRegexp(`^ *(\d+)/\d+ (.+?) +(OK|FAIL|SKIP|TIMEOUT|ERROR|INTERRUPT|EXPECTEDFAIL|UNEXPECTEDPASS|IGNORED)` +
-		` +[\d.]+s(?: +(.*))?$`)
-	mesonFault = kit.LazyRegexp(`^(?:\.\./)*((?:.*/)?meson(?:\.build|\.options|_options\.txt)):(\d+):(\d+): ERROR: (.*)$`)
+	mesonResult = kit.LazyRegexp(`^ *(\d+)/\d+ (.+?) +` +
+		`(OK|FAIL|SKIP|TIMEOUT|ERROR|INTERRUPT|EXPECTEDFAIL|UNEXPECTEDPASS|IGNORED) +[\d.]+s(?: +(.*))?$`)
+	mesonFault = kit.LazyRegexp(
+		`^(?:\.\./)*((?:.*/)?meson(?:\.build|\.options|_options\.txt)):(\d+):(\d+): ERROR: (.*)$`)
 )
 
 // meson reads the faults of meson setup, and the results of meson test.
@@ -36,7 +37,8 @@ func (m *meson) Line(text string) bool {
 	return true
 }
 
-// isMesonFrame reports whether a line is one that Meson puts around a test's output. Its rules are ASCII in some locales.
+// isMesonFrame reports whether a line is one that Meson puts around a test's output.
+// Its rules are ASCII in some locales.
 func isMesonFrame(text string) bool {
 	isRule := strings.HasPrefix(text, "-----") && strings.Trim(text, "- 8<") == ""
 	return isRule || kit.HasAnyPrefix(text, ">>> ", "―――") || text == "stderr:" || text == "stdout:"

@@ -21,6 +21,10 @@ const (
 	// selection is what the other test runners have in common with cargo test.
 	selection = `--features -F --all-features --no-default-features --workspace --all --package -p --exclude --locked
 		--all-targets --lib --bins --tests --test --doc --release`
+	// ownVariables only suit the machine of one job.
+	ownVariables = `RUSTUP_TOOLCHAIN RUSTC_WRAPPER CARGO_TARGET_DIR CARGO_HOME CARGO_INCREMENTAL CARGO_TERM_COLOR`
+	// claimed are the subcommands that become stages, or that a toolchain provides.
+	claimed = `test t build b check c clippy doc fmt nextest llvm-cov tarpaulin miri`
 	// builtIn are the subcommands that come with Cargo and are left to run as written.
 	builtIn = `run r bench package publish install fetch update tree metadata clean generate-lockfile rustc rustdoc
 		verify-project vendor version add remove`
@@ -72,9 +76,7 @@ func (p *project) claim(c *declared.Check) bool {
 	args := in.args.Without(presentation + " --target") // It is this machine's.
 	add := func(checks *[]kit.Check, command []string) bool {
 		check := kit.CheckOf(c, dir, command)
-		maps.DeleteFunc(check.Env, func(name, _ string) bool {
-			return kit.IsAmong("RUSTUP_TOOLCHAIN RUSTC_WRAPPER CARGO_TARGET_DIR CARGO_HOME CARGO_INCREMENTAL CARGO_TERM_COLOR", name)
-		})
+		maps.DeleteFunc(check.Env, func(name, _ string) bool { return kit.IsAmong(ownVariables, name) })
 		kit.AddCheck(checks, check)
 		return true
 	}
@@ -99,7 +101,8 @@ func (p *project) claim(c *declared.Check) bool {
 		return add(&p.Docs, command("doc", dir, args.Without("--open").Words()))
 	case "fmt":
 		args.Rest = kit.ParseArgs(args.Rest, "--color").Without("--check --color").Words()
-		return c.Role != declared.RolePrepare && add(&p.Formats, slices.Concat([]string{"cargo", "fmt"}, args.Without("--check").Words()))
+		return c.Role != declared.RolePrepare &&
+			add(&p.Formats, slices.Concat([]string{"cargo", "fmt"}, args.Without("--check").Words()))
 	}
 	return false
 }
@@ -120,13 +123,14 @@ func (p *project) obstacle(in invocation) string {
 	pinned := p.folder.Read(p.folder.Nearest("rust-toolchain.toml", "rust-toolchain"))
 	target := cmp.Or(in.args.Value("--target"), in.Env["CARGO_BUILD_TARGET"])
 	switch {
-	case !kit.IsAmong(builtIn+" test t build b check c clippy doc fmt nextest llvm-cov tarpaulin miri", in.subcommand) &&
+	case !kit.IsAmong(builtIn+" "+claimed, in.subcommand) &&
 		!p.hasAlias(in.subcommand) && !p.folder.Installed("cargo-"+in.subcommand):
 		return "cargo-" + in.subcommand + " is not installed"
 	case in.toolchain != "" && !strings.HasPrefix(in.toolchain, "stable") && !strings.Contains(pinned, in.toolchain):
 		return "it needs the " + in.toolchain + " toolchain"
 	case strings.Contains(pinned, "nightly"):
-	case in.subcommand == "miri" || in.args.Has("-Z") || strings.Contains(flags, "-Z") || strings.Contains(flags, "docsrs"),
+	case in.subcommand == "miri" || in.args.Has("-Z") || strings.Contains(flags, "-Z") ||
+		strings.Contains(flags, "docsrs"),
 		in.subcommand == "fmt" && needsNightly(p.folder.Read(p.rustfmtConfig())):
 		return "it needs a nightly toolchain"
 	}

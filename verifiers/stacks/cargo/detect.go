@@ -2,7 +2,6 @@ package cargo
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,8 @@ import (
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/kit"
 )
+
+var unstableFeatures = kit.LazyRegexp(`(?m)^unstable_features\s*=\s*true`)
 
 // facts are the variables of stack.hcl.
 type facts struct {
@@ -64,7 +65,9 @@ func detect(f kit.Folder) *kit.Build {
 // Cargo refuses a crate below a workspace unless it is a member, excluded, or a workspace itself.
 func (p *project) hasMember(dir string) bool {
 	return p.Workspace != nil && readManifest(p.folder.Sub(dir)).Workspace == nil &&
-		!slices.ContainsFunc(p.Workspace.Exclude, func(excluded string) bool { return glob.Within(path.Clean(excluded), dir) })
+		!slices.ContainsFunc(p.Workspace.Exclude, func(excluded string) bool {
+			return glob.Within(path.Clean(excluded), dir)
+		})
 }
 
 // variables adds the checks that the project's own files did not name.
@@ -91,7 +94,7 @@ func (p *project) rustfmtConfig() string { return p.folder.Nearest("rustfmt.toml
 
 // needsNightly reports whether a rustfmt.toml asks for the options that a stable rustfmt passes over.
 func needsNightly(config string) bool {
-	return regexp.MustCompile(`(?m)^unstable_features\s*=\s*true`).MatchString(config)
+	return unstableFeatures().MatchString(config)
 }
 
 // command returns Cargo's command for a stage that runs in dir. Each uses the

@@ -1,7 +1,6 @@
 package cmake
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,16 @@ import (
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/native"
+)
+
+var (
+	startsProject  = kit.LazyRegexp(`(?im)^\s*(project|cmake_minimum_required)\s*\(`)
+	addsTests      = kit.LazyRegexp(`(?i)\b(enable_testing|add_test|\w+_discover_tests)\s*\(`)
+	downloads      = kit.LazyRegexp(`(?i)\b(FetchContent_Declare|CPMAddPackage|file\s*\(\s*DOWNLOAD)\b`)
+	testOption     = kit.LazyRegexp(`(?i)\boption\s*\(\s*((?:\w+_)?(?:tests?|testing))\s`)
+	plainSwitch    = kit.LazyRegexp(`(?i)^((\w+_)?(build|enable|with)_(unit_)?|[a-z0-9]+_)?test`)
+	negativeSwitch = kit.LazyRegexp(`(?i)(^|_)(no|skip|disable)_`)
+	minimumVersion = kit.LazyRegexp(`(?i)cmake_minimum_required\s*\(\s*VERSION\s+(\d+)\.(\d+)`)
 )
 
 // facts are the variables of stack.hcl.
@@ -32,7 +41,7 @@ type project struct {
 
 func detect(f kit.Folder) *kit.Build {
 	p := &project{folder: f, top: uncommented(f.Read("CMakeLists.txt"))}
-	if !regexp.MustCompile(`(?im)^\s*(project|cmake_minimum_required)\s*\(`).MatchString(p.top) {
+	if !startsProject().MatchString(p.top) {
 		return nil // a part of some other build
 	}
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
@@ -41,7 +50,10 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.configurations.Claiming("cmake ctest", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"meson", "make"},
-		Shared:    kit.Shared{Tools: []string{"cmake", "ctest", "ninja", "clang-tidy", "valgrind"}, Needs: []string{"build"}},
+		Shared: kit.Shared{
+			Tools: []string{"cmake", "ctest", "ninja", "clang-tidy", "valgrind"},
+			Needs: []string{"build"},
+		},
 	}
 	return &p.Build
 }
@@ -61,11 +73,11 @@ func (p *project) variables() any {
 		return kit.IsForeign(name[:strings.LastIndex(name, "/")+1]) || strings.HasPrefix(name, "cmake-build-")
 	})
 	all := uncommented(p.folder.ReadAll(scripts...))
-	hasTests := regexp.MustCompile(`(?i)\b(enable_testing|add_test|\w+_discover_tests)\s*\(`).MatchString(all)
+	hasTests := addsTests().MatchString(all)
 
 	f := facts{JUnit: p.requiresAtLeast(3, 21), Configurations: p.configurations.List(p.testOptions(), hasTests)}
 	f.Tests = native.Tests(f.Configurations)
-	if regexp.MustCompile(`(?i)\b(FetchContent_Declare|CPMAddPackage|file\s*\(\s*DOWNLOAD)\b`).MatchString(all) {
+	if downloads().MatchString(all) {
 		for _, name := range scripts {
 			f.Scripts = append(f.Scripts, glob.Escape(name))
 		}
@@ -76,10 +88,9 @@ func (p *project) variables() any {
 // testOptions turn on the tests that the project leaves off.
 func (p *project) testOptions() []string {
 	var options []string
-	for _, option := range regexp.MustCompile(`(?i)\boption\s*\(\s*((?:\w+_)?(?:tests?|testing))\s`).FindAllStringSubmatch(p.top, -1) {
+	for _, option := range testOption().FindAllStringSubmatch(p.top, -1) {
 		// Another word than these makes it a switch for special tests, or against tests.
-		if regexp.MustCompile(`(?i)^((\w+_)?(build|enable|with)_(unit_)?|[a-z0-9]+_)?test`).MatchString(option[1]) &&
-			!regexp.MustCompile(`(?i)(^|_)(no|skip|disable)_`).MatchString(option[1]) {
+		if plainSwitch().MatchString(option[1]) && !negativeSwitch().MatchString(option[1]) {
 			options = append(options, "-D"+option[1]+"=ON")
 		}
 	}
@@ -87,7 +98,7 @@ func (p *project) testOptions() []string {
 }
 
 func (p *project) requiresAtLeast(major, minor int) bool {
-	version := regexp.MustCompile(`(?i)cmake_minimum_required\s*\(\s*VERSION\s+(\d+)\.(\d+)`).FindStringSubmatch(p.top)
+	version := minimumVersion().FindStringSubmatch(p.top)
 	if version == nil {
 		return false
 	}

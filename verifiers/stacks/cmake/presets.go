@@ -106,7 +106,8 @@ func (p preset) expand(text string) string {
 	return strings.NewReplacer("${sourceDir}", ".", "${sourceParentDir}", "..", "${presetName}", p.Name).Replace(text)
 }
 
-// folder returns the build folder of a configure preset. One with a macro that only CMake knows lies outside the project.
+// folder returns the build folder of a configure preset.
+// One with a macro that only CMake knows lies outside the project.
 func (p preset) folder() string {
 	folder := p.expand(p.BinaryDir)
 	if strings.Contains(folder, "$") {
@@ -128,7 +129,8 @@ func (p preset) definitions() []string {
 func (p preset) testOptions() []string {
 	var options []string
 	for _, pair := range [][2]string{
-		{"-R", p.Filter.Include.Name}, {"-L", p.Filter.Include.Label}, {"-E", p.Filter.Exclude.Name}, {"-LE", p.Filter.Exclude.Label},
+		{"-R", p.Filter.Include.Name}, {"-L", p.Filter.Include.Label},
+		{"-E", p.Filter.Exclude.Name}, {"-LE", p.Filter.Exclude.Label},
 	} {
 		if pair[1] != "" {
 			options = append(options, pair[:]...)

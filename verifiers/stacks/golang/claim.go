@@ -74,7 +74,8 @@ func (p *project) claim(c *declared.Check) bool {
 		command := slices.Concat([]string{"go", "build", "-o", os.DevNull}, args.Without("-o").Words())
 		kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, command))
 	case "golangci-lint run":
-		own := kit.ParseArgs(tool[2:], "--out-format").Without("--allow-parallel-runners --out-format --fix -v --verbose")
+		own := kit.ParseArgs(tool[2:], "--out-format")
+		own = own.Without("--allow-parallel-runners --out-format --fix -v --verbose")
 		kit.AddCheck(&p.Lints, kit.CheckOf(c, dir, p.lintCommand(own.Words())))
 	default:
 		return false

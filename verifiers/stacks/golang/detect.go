@@ -2,7 +2,6 @@ package golang
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,8 @@ import (
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/kit"
 )
+
+var newLinterConfig = kit.LazyRegexp(`(?m)(^version|"version")\s*[:=]\s*["']?[2-9]`)
 
 // facts are the variables of stack.hcl.
 type facts struct {
@@ -79,7 +80,8 @@ func (p *project) variables() any {
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
 	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
 	if config != "" && len(p.Lints) == 0 && !lintsElsewhere {
-		p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: p.folder.HasCI() || isForOldLinter(p.folder.Read(config))}}
+		advisory := p.folder.HasCI() || isForOldLinter(p.folder.Read(config))
+		p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: advisory}}
 	}
 	if len(p.Vets)+len(p.Lints) == 0 && !lintsElsewhere { // golangci-lint vets too
 		p.Vets = []kit.Check{{Command: slices.Concat([]string{"go", "vet"}, p.packages), Advisory: p.folder.HasCI()}}
@@ -97,7 +99,8 @@ func (p *project) untested() []string {
 		return !p.folder.Sub(module).Holds(func(name string) bool {
 			dir, _ := path.Split(name)
 			return strings.HasSuffix(name, "_test.go") && !kit.IsForeign(dir) && !p.isTested(path.Join(module, dir)) &&
-				isInModule(p.folder.Sub(module), path.Clean(dir)) && !strings.Contains(p.folder.Sub(module).Read(name), "//go:build")
+				isInModule(p.folder.Sub(module), path.Clean(dir)) &&
+				!strings.Contains(p.folder.Sub(module).Read(name), "//go:build")
 		})
 	})
 }
@@ -125,7 +128,7 @@ func (p *project) lintCommand(args []string) []string {
 
 // isForOldLinter reports whether a configuration is for version 1 of golangci-lint, which version 2 refuses to read.
 func isForOldLinter(config string) bool {
-	return !regexp.MustCompile(`(?m)(^version|"version")\s*[:=]\s*["']?[2-9]`).MatchString(config)
+	return !newLinterConfig().MatchString(config)
 }
 
 // workspaceModules returns the folders that a go.work uses. If it is malformed,

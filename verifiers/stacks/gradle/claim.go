@@ -38,7 +38,9 @@ func (p *project) claim(c *declared.Check) bool {
 		return true
 	}
 	check := kit.CheckOf(c, dir, args.Words())
-	maps.DeleteFunc(check.Env, func(name, _ string) bool { return kit.IsAmong("GRADLE_USER_HOME GRADLE_OPTS JAVA_HOME", name) })
+	maps.DeleteFunc(check.Env, func(name, _ string) bool {
+		return kit.IsAmong("GRADLE_USER_HOME GRADLE_OPTS JAVA_HOME", name)
+	})
 	p.Properties = kit.Union(p.Properties, prefixed("-P", args.Values("-P")))
 
 	excluded := args.Values("-x --exclude-task")
@@ -72,11 +74,14 @@ func nameOf(task string) string {
 }
 
 func containsAny(task, parts string) bool {
-	return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return strings.Contains(nameOf(task), part) })
+	return slices.ContainsFunc(strings.Fields(parts), func(part string) bool {
+		return strings.Contains(nameOf(task), part)
+	})
 }
 
 func isTest(task string) bool {
-	return kit.IsAmong("check build", nameOf(task)) || containsAny(task, "test") && !containsAny(task, "classes compile") && !isLint(task)
+	return kit.IsAmong("check build", nameOf(task)) ||
+		containsAny(task, "test") && !containsAny(task, "classes compile") && !isLint(task)
 }
 
 func isLint(task string) bool { return containsAny(task, "check lint detekt pmd spotbugs") }

@@ -2,13 +2,15 @@ package gradle
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/jvm"
 )
+
+var checkstylePlugin = kit.LazyRegexp(
+	`(?m)^\s*(plugins\s*\{.*)?((id|apply)\b.*["']checkstyle["']|\bcheckstyle\s*(\}\s*)?$)`)
 
 // facts are the variables of stack.hcl.
 type facts struct {
@@ -56,20 +58,24 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.ClaimingScripts(f, "gradle", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"maven"},
-		Shared:    kit.Shared{Tools: []string{"gradle", "java"}, Needs: []string{"test"}, Outputs: []string{p.Projects + "build/**"}},
+		Shared: kit.Shared{
+			Tools:   []string{"gradle", "java"},
+			Needs:   []string{"test"},
+			Outputs: []string{p.Projects + "build/**"},
+		},
 	}
 	return &p.Build
 }
 
 func appliesCheckstyle(script string) bool {
-	const applies = `(?m)^\s*(plugins\s*\{.*)?((id|apply)\b.*["']checkstyle["']|\bcheckstyle\s*(\}\s*)?$)`
-	return strings.Contains(script, "checkstyle") && regexp.MustCompile(applies).MatchString(script)
+	return strings.Contains(script, "checkstyle") && checkstylePlugin().MatchString(script)
 }
 
 // includes takes in any folder below settings that has none of its own, since Gradle refuses to run there.
 func (p *project) includes(dir string) bool {
 	hasSettings := func(f kit.Folder) bool { return f.Has("settings.gradle.kts", "settings.gradle") }
-	return path.Base(dir) == "buildSrc" || hasSettings(p.folder) && !hasSettings(p.folder.Sub(dir)) || isBuildLogic(dir, p.settings)
+	return path.Base(dir) == "buildSrc" || hasSettings(p.folder) && !hasSettings(p.folder.Sub(dir)) ||
+		isBuildLogic(dir, p.settings)
 }
 
 // variables adds the checks that the project's own files did not name.
@@ -87,7 +93,8 @@ func (p *project) variables() any {
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: tasks}, Reports: p.hasTests})
 	}
 	if lints {
-		kit.AddCheck(&p.Lints, kit.Check{Command: []string{"checkstyleMain", "checkstyleTest"}, Advisory: p.folder.HasCI()})
+		tasks := []string{"checkstyleMain", "checkstyleTest"}
+		kit.AddCheck(&p.Lints, kit.Check{Command: tasks, Advisory: p.folder.HasCI()})
 	}
 	return p.facts
 }

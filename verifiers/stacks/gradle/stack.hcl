@@ -13,17 +13,21 @@ locals {
 }
 
 defaults {
-  # Every build claims the root's .gradle, so no two run at once. They share a home, and cannot ask each other for its locks.
+  # Every build claims the root's .gradle, so no two run at once.
+  # They share a home, and cannot ask each other for its locks.
   outputs = ["${var.projects}build/**", "${var.projects}.gradle/**", "${var.projects}.kotlin/**", "/.gradle/**"]
   parser  = "gradle"
 }
 
 # Only this stage has network.
 stage "fetch" {
-  command = concat(local.with_script, local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"])
-  env     = { INIT_SCRIPT = file("fetch.gradle") }
+  command = concat(
+    local.with_script, local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"],
+  )
+  env = { INIT_SCRIPT = file("fetch.gradle") }
   inputs = [
-    "**/*.{gradle,gradle.kts,lockfile,versions.toml}", "**/gradle{,-wrapper}.properties", "{buildSrc,build-logic}/**/src/**",
+    "**/*.{gradle,gradle.kts,lockfile,versions.toml}", "**/gradle{,-wrapper}.properties",
+    "{buildSrc,build-logic}/**/src/**",
   ]
   network     = true
   cache       = true
@@ -57,5 +61,7 @@ stage "lint" {
 }
 
 integrity {
-  protect = ["**/junit-platform.properties", "**/checkstyle*.xml", "**/checkstyle/*.xml", "gradlew", "gradle/wrapper/**"]
+  protect = [
+    "**/junit-platform.properties", "**/checkstyle*.xml", "**/checkstyle/*.xml", "gradlew", "gradle/wrapper/**",
+  ]
 }

@@ -3,7 +3,6 @@ package makefile
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,8 @@ import (
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/native"
 )
+
+var usesCompiler = kit.LazyRegexp(`\b(CC|CXX|FC|CFLAGS|CXXFLAGS|g?cc|clang)\b|[gc]\+\+|\.o\b`)
 
 // facts are the variables of stack.hcl.
 type facts struct {
@@ -30,7 +31,8 @@ type project struct {
 
 func detect(f kit.Folder) *kit.Build {
 	text := f.Read(f.Marker)
-	if f.Has("configure", "configure.ac", "Makefile.am", "Makefile.PL") || strings.Contains(text, "CMAKE generated file") {
+	if f.Has("configure", "configure.ac", "Makefile.am", "Makefile.PL") ||
+		strings.Contains(text, "CMAKE generated file") {
 		return nil // The Makefile is another tool's.
 	}
 	p := &project{folder: f, compiles: compiles(f, text), testTarget: testTarget(text)}
@@ -38,7 +40,8 @@ func detect(f kit.Folder) *kit.Build {
 		if !p.compiles && p.testTarget == "" {
 			return nil
 		}
-	} else if !p.compiles || p.testTarget == "" || f.Sub("..").Nearest("CMakeLists.txt", "meson.build", "configure.ac") != "" {
+	} else if !p.compiles || p.testTarget == "" ||
+		f.Sub("..").Nearest("CMakeLists.txt", "meson.build", "configure.ac") != "" {
 		return nil // Further down, most Makefiles serve documents, packaging or the build above them.
 	}
 	p.Build = kit.Build{Includes: func(string) bool { return true }, Variables: p.variables, Fallback: true}
@@ -53,14 +56,15 @@ func compiles(f kit.Folder, makefile string) bool {
 	return f.Holds(func(name string) bool {
 		dir, _ := path.Split(name)
 		return kit.IsAmong(".c .cc .cpp .cxx .f90", path.Ext(name)) && !kit.IsForeign(dir)
-	}) && regexp.MustCompile(`\b(CC|CXX|FC|CFLAGS|CXXFLAGS|g?cc|clang)\b|[gc]\+\+|\.o\b`).MatchString(makefile)
+	}) && usesCompiler().MatchString(makefile)
 }
 
 // testTarget returns the target that runs the tests, or "".
 func testTarget(makefile string) string {
 	var targets []string
 	for line := range strings.Lines(makefile) {
-		if names, rest, isRule := strings.Cut(line, ":"); isRule && !strings.ContainsAny(names, "\t#=") && !strings.HasPrefix(rest, "=") {
+		names, rest, isRule := strings.Cut(line, ":")
+		if isRule && !strings.ContainsAny(names, "\t#=") && !strings.HasPrefix(rest, "=") {
 			targets = append(targets, strings.Fields(names)...)
 		}
 	}

@@ -15,7 +15,8 @@ const (
 		-T --threads -t --toolchains -l --log-file --color`
 	// presentation changes only what Maven prints, or what the stack decides for itself.
 	presentation = `-B --batch-mode -V --show-version -e --errors -X --debug -q --quiet -ntp --no-transfer-progress -U
-		--update-snapshots -o --offline -fae --fail-at-end -ff --fail-fast -f --file -l --log-file --color -t --toolchains -gs`
+		--update-snapshots -o --offline --fail-at-end --fail-fast --fail-never -f --file -l --log-file --color -t --toolchains
+		-gs`
 	// ownProperties are the properties that only suit the machine or the JDK of one job.
 	ownProperties = `maven.repo.local style.color maven.test.failure.ignore
 		maven.compiler.source maven.compiler.target maven.compiler.release`
@@ -29,8 +30,8 @@ func parseArgs(words []string) kit.Args {
 	words = slices.Clone(words)
 	for i, word := range words {
 		// These would be read as -f with a value joined to it.
-		if long, ok := map[string]string{"-fae": "--fail-at-end", "-ff": "--fail-fast", "-fn": "--fail-at-end"}[word]; ok {
-			words[i] = long
+		if kit.IsAmong("-fae -ff -fn", word) {
+			words[i] = "--fail-at-end"
 		}
 	}
 	return kit.ParseArgs(words, valued)
@@ -50,7 +51,9 @@ func (p *project) claim(c *declared.Check) bool {
 		return false
 	}
 	r := run{Check: kit.CheckOf(c, ".", nil), options: p.options(args, dir)}
-	maps.DeleteFunc(r.Env, func(name, _ string) bool { return kit.IsAmong("MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_HOME", name) })
+	maps.DeleteFunc(r.Env, func(name, _ string) bool {
+		return kit.IsAmong("MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_HOME", name)
+	})
 	for _, word := range args.Operands() {
 		switch name := pluginOf(word); {
 		case slices.Contains(phases(), word):
@@ -115,11 +118,13 @@ func (r run) runsTests() bool {
 
 // picksTests reports whether it runs only some tests, or some modules.
 func (r run) picksTests() bool {
-	return r.sets("test") || r.options.Has("--projects -pl") && !strings.ContainsAny(r.options.Value("--projects -pl"), "!")
+	modules := r.options.Value("--projects -pl")
+	return r.sets("test") || modules != "" && !strings.Contains(modules, "!")
 }
 
 // isCoveredBy reports whether another call does all that this one does.
 func (r run) isCoveredBy(other run) bool {
 	const choices = "-P --activate-profiles -pl --projects"
-	return reaches(other.Phase, r.Phase) && (!r.options.Has(choices) || slices.Equal(r.options.Values(choices), other.options.Values(choices)))
+	return reaches(other.Phase, r.Phase) &&
+		(!r.options.Has(choices) || slices.Equal(r.options.Values(choices), other.options.Values(choices)))
 }

@@ -89,7 +89,9 @@ func (p *project) variables() any {
 	}
 	goal, phase := p.modules["."].checkstyle()
 	runsCheckstyle := func(r run) bool {
-		return reaches(r.Phase, phase) || slices.ContainsFunc(r.goals, func(g string) bool { return strings.Contains(g, "checkstyle") })
+		return reaches(r.Phase, phase) || slices.ContainsFunc(r.goals, func(g string) bool {
+			return strings.Contains(g, "checkstyle")
+		})
 	}
 	if goal != "" && !slices.ContainsFunc(slices.Concat(p.Tests, p.Builds, p.Lints), runsCheckstyle) {
 		p.add(&p.Lints, run{Check: kit.Check{Advisory: p.folder.HasCI()}, goals: []string{goal}})
@@ -126,7 +128,8 @@ func (p *project) add(runs *[]run, r run) {
 	}
 	r.Dir, r.Reports = ".", r.runsTests() && !r.picksTests() && p.hasTests()
 	r.Command = r.options.Words()
-	if reaches(r.Phase, "package") { // Plugins that repack or unpack an archive trust, or refuse, what an earlier build left.
+	// Plugins that repack or unpack an archive trust, or refuse, what an earlier build left.
+	if reaches(r.Phase, "package") {
 		r.Command = append(r.Command, "clean")
 	}
 	r.Command = slices.Concat(r.Command, strings.Fields(r.Phase), r.goals)

@@ -5,12 +5,13 @@ import (
 	"encoding/xml"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/verify/verifiers/kit"
 )
+
+var junit3 = kit.LazyRegexp(`>junit</artifactId>\s*<version>3`)
 
 // A pom is the part of a pom.xml that detection needs.
 type pom struct {
@@ -75,7 +76,8 @@ func (r reactor) add(top kit.Folder, dir string, built bool) {
 // discoversSubprojects reports whether Maven 4 takes each folder with a POM below this one for a subproject.
 func (p pom) discoversSubprojects() bool {
 	isNew := p.ModelVersion > "4.0.0" || strings.Contains(p.text, "/POM/4.1")
-	return isNew && p.Packaging == "pom" && !strings.Contains(p.text, "<modules") && !strings.Contains(p.text, "<subprojects")
+	return isNew && p.Packaging == "pom" && !strings.Contains(p.text, "<modules") &&
+		!strings.Contains(p.text, "<subprojects")
 }
 
 func (r reactor) has(wanted func(pom) bool) bool {
@@ -115,8 +117,9 @@ func (e execution) isAfterTests() bool {
 
 // needsPackage reports whether a module may use the archive of another, and not just its classes.
 func (r reactor) needsPackage() bool {
-	return len(r) > 1 && r.mentions("<goal>unpack", "<goal>copy-dependencies<", "<goal>copy<", "<goal>shade<", "<goal>test-jar<",
-		"<type>war<", "<type>zip<", "<packaging>maven-plugin<", "<annotationProcessorPaths>", "moditect")
+	return len(r) > 1 && r.mentions("<goal>unpack", "<goal>copy-dependencies<", "<goal>copy<", "<goal>shade<",
+		"<goal>test-jar<", "<type>war<", "<type>zip<", "<packaging>maven-plugin<",
+		"<annotationProcessorPaths>", "moditect")
 }
 
 // oldProvider serves a project that leaves Surefire's version to Maven. Up to
@@ -124,12 +127,13 @@ func (r reactor) needsPackage() bool {
 func (r reactor) oldProvider() string {
 	top := r["."].text
 	switch {
-	case strings.Contains(top, "<parent>") || strings.Contains(top, "maven-surefire-plugin") && !strings.Contains(top, ">2.12.4<"):
+	case strings.Contains(top, "<parent>") ||
+		strings.Contains(top, "maven-surefire-plugin") && !strings.Contains(top, ">2.12.4<"):
 		return ""
 	case r.mentions(">org.testng<"):
 		return "testng"
 	case !r.mentions(">junit<"),
-		r.has(func(p pom) bool { return regexp.MustCompile(`>junit</artifactId>\s*<version>3`).MatchString(p.text) }):
+		r.has(func(p pom) bool { return junit3().MatchString(p.text) }):
 		return "junit3"
 	}
 	return "junit4"
@@ -159,8 +163,8 @@ func (p pom) checkstyle() (goal, phase string) {
 // phases are those of Maven's default lifecycle, in order.
 func phases() []string {
 	return strings.Fields(`validate initialize generate-sources process-sources generate-resources process-resources
-		compile process-classes generate-test-sources process-test-sources generate-test-resources process-test-resources
-		test-compile process-test-classes test prepare-package package pre-integration-test integration-test
+		compile process-classes generate-test-sources process-test-sources generate-test-resources
+		process-test-resources test-compile process-test-classes test prepare-package package pre-integration-test integration-test
 		post-integration-test verify install`)
 }
 

@@ -14,7 +14,12 @@ locals {
   offline = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["--fail-at-end"])
 
   # These classes of the test frameworks are no tests.
-  no_tests = "org/junit/Ignore,junit/framework/Protectable,org/junit/jupiter/api/Disabled,org/testng/IClass,spock/lang/Ignore"
+  no_tests = {
+    "junit:junit"                         = "org/junit/Ignore,junit/framework/Protectable"
+    "org.junit.jupiter:junit-jupiter-api" = "org/junit/jupiter/api/Disabled"
+    "org.testng:testng"                   = "org/testng/IClass"
+    "org.spockframework:spock-core"       = "spock/lang/Ignore"
+  }
 }
 
 defaults {
@@ -30,16 +35,18 @@ stage "fetch" {
   checks = var.fetches
   command = concat(
     local.mvn, ["--quiet"], each.value.command,
-    # Faults in the code are for the later stages to report. Past the tests, a plugin would stumble on the missing classes.
+    # Faults in the code are for the later stages to report.
+    # Past the tests, a plugin would stumble on the missing classes.
     each.value.phase != "test" ? [] : [
       "-Dmaven.compiler.failOnError=false", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=off",
     ],
     ["-Dcheckstyle.skip", "-Dpmd.skip", "-Dcpd.skip", "-Drat.skip", "-Djacoco.skip"],
     # No test runs, yet Surefire and Failsafe find a class to look at, and so fetch their providers.
-    ["-DdependenciesToScan=junit:junit,org.junit.jupiter:junit-jupiter-api,org.testng:testng,org.spockframework:spock-core"],
+    ["-DdependenciesToScan=${join(",", keys(local.no_tests))}"],
     ["-DfailIfNoTests=false", "-Dit.failIfNoSpecifiedTests=false"],
     flatten([for plugin, property in { surefire = "test", failsafe = "it.test" } : [
-      "-D${property}=${local.no_tests}", "-D${plugin}.failIfNoSpecifiedTests=false", "-D${plugin}.useModulePath=false",
+      "-D${property}=${join(",", values(local.no_tests))}",
+      "-D${plugin}.failIfNoSpecifiedTests=false", "-D${plugin}.useModulePath=false",
     ]]),
     # The Surefire of Maven 3.8 does not.
     var.old_provider == "" ? [] : [

@@ -6,8 +6,8 @@ import (
 	"example.com/verify/verifiers/stacks/native"
 )
 
-const valued = `-C -D -j --prefix --libdir --buildtype --backend --default-library --warnlevel --wrap-mode --optimization
-	--auto-features --force-fallback-for --cross-file --native-file --unity
+const valued = `-C -D -j --prefix --libdir --buildtype --backend --default-library --warnlevel --wrap-mode
+	--optimization --auto-features --force-fallback-for --cross-file --native-file --unity
 	--suite --no-suite --setup -t --timeout-multiplier --num-processes --wrapper --wrap --destdir`
 
 func (p *project) claim(c *declared.Check) bool {

@@ -3,12 +3,19 @@ package meson
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/native"
+)
+
+var (
+	projectStart = kit.LazyRegexp(`(?m)^\s*project\s*\(`)
+	addsTests    = kit.LazyRegexp(`(?m)^\s*test\s*\(`)
+	testOption   = kit.LazyRegexp(
+		`(?m)^option\s*\(\s*'((?:(?:build|enable|with)[-_])?(?:unit[-_]?)?test(?:s|ing)?)'` +
+			`[^)]*?type\s*:\s*'(boolean|feature)'`)
 )
 
 // facts are the variables of stack.hcl.
@@ -49,7 +56,7 @@ func detect(f kit.Folder) *kit.Build {
 
 // projectCall returns the first statement of a meson.build, if that is a call of project.
 func projectCall(text string) string {
-	start := regexp.MustCompile(`(?m)^\s*project\s*\(`).FindStringIndex(text)
+	start := projectStart().FindStringIndex(text)
 	if start == nil {
 		return ""
 	}
@@ -66,7 +73,7 @@ func (p *project) variables() any {
 	scripts := slices.DeleteFunc(p.folder.Matching("**/meson.build"), func(name string) bool {
 		return strings.HasPrefix(name, "subprojects/")
 	})
-	hasTests := regexp.MustCompile(`(?m)^\s*test\s*\(`).MatchString(p.folder.ReadAll(scripts...))
+	hasTests := addsTests().MatchString(p.folder.ReadAll(scripts...))
 	f := facts{
 		Wraps:          len(p.folder.Matching("subprojects/*.wrap")) > 0,
 		Defaults:       fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.call+options))),
@@ -78,9 +85,8 @@ func (p *project) variables() any {
 
 // testOptions turn on the tests that the project leaves off.
 func testOptions(options string) []string {
-	const option = `(?m)^option\s*\(\s*'((?:(?:build|enable|with)[-_])?(?:unit[-_]?)?test(?:s|ing)?)'[^)]*?type\s*:\s*'(boolean|feature)'`
 	var on []string
-	for _, match := range regexp.MustCompile(option).FindAllStringSubmatch(options, -1) {
+	for _, match := range testOption().FindAllStringSubmatch(options, -1) {
 		on = append(on, "-D"+match[1]+"="+map[string]string{"boolean": "true", "feature": "enabled"}[match[2]])
 	}
 	return on

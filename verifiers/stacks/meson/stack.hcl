@@ -10,7 +10,8 @@ defaults {
   parser = "gcc"
 }
 
-# Only this stage has network, and only for a project with wraps. Once there is a build folder, Ninja keeps it up to date.
+# Only this stage has network, and only for a project with wraps.
+# Once there is a build folder, Ninja keeps it up to date.
 stage "configure" {
   checks  = var.configurations
   command = concat(["meson", "setup", each.value.folder], each.value.command)

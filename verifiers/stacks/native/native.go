@@ -24,7 +24,8 @@ const (
 	notInstalled = " is not installed"
 )
 
-// A Configuration is one way to set up, build and test a project. The Command of its Check holds the options of its setup.
+// A Configuration is one way to set up, build and test a project.
+// The Command of its Check holds the options of its setup.
 type Configuration struct {
 	kit.Check
 	// Folder is its build folder, from the project's, and Glob matches that.
@@ -60,7 +61,8 @@ type Configurations struct {
 // Setup claims a command that sets up a build in folder, which is given as the
 // command spells it. If obstacle is not "", it says why that cannot be done here.
 func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
-	config := &Configuration{Check: kit.CheckOf(c, ".", options), obstacle: cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))}
+	config := &Configuration{Check: kit.CheckOf(c, ".", options)}
+	config.obstacle = cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))
 	same := slices.IndexFunc(all.list, func(old *Configuration) bool {
 		return slices.Equal(old.Command, config.Command) && maps.Equal(old.Env, config.Env)
 	})
@@ -98,7 +100,8 @@ func (all *Configurations) add(config *Configuration, c *declared.Check, folder 
 		return glob.Within(old.Folder, wanted) || glob.Within(wanted, old.Folder)
 	}
 	config.Folder = wanted
-	if !inside || all.Project.Sub(wanted).Holds(func(string) bool { return true }) || slices.ContainsFunc(all.list, overlaps) {
+	if !inside || all.Project.Sub(wanted).Holds(func(string) bool { return true }) ||
+		slices.ContainsFunc(all.list, overlaps) {
 		config.Folder = "build-verify" + config.Variant
 	}
 	all.list = append(all.list, config)
@@ -130,51 +133,6 @@ func (all *Configurations) Use(c *declared.Check, folder string, change func(*Co
 	return true
 }
 
-// Claiming returns the Claim of a stack whose own claim reads the commands of its tools. It adds make
-// and ninja in a build folder, and leaves out whatever needs a build folder that will not be there.
-func (all *Configurations) Claiming(tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
-	claimCall := all.Build.ClaimingScripts(all.Project, tools, func(c *declared.Check) bool {
-		switch _, inside := all.Project.Rel(c.Dir); {
-		case len(c.Tool) < 1 || !kit.IsAmong(tools, c.Tool[0]):
-			return all.useBuildTool(c)
-		case len(c.Tool) > 1 && kit.IsAmong(needNoBuild, c.Tool[1]):
-			return false
-		default:
-			return claim(c) || inside && all.Build.Skip(c, "it needs a build or an installation that is not made here")
-		}
-	})
-	return func(c *declared.Check) bool {
-		return claimCall(c) || all.needsAbsentFolder(c) && all.Build.Skip(c, "it needs a build folder that is not made here")
-	}
-}
-
-// needsAbsentFolder reports whether a check runs in or names a build folder of its job, which is not built or is built elsewhere.
-func (all *Configurations) needsAbsentFolder(c *declared.Check) bool {
-	for at, config := range all.at {
-		isThere := config.obstacle == "" && all.Project.Path(config.Folder) == at.folder
-		if at.job != c.Job || isThere || !c.Role.IsCheck() {
-			continue
-		}
-		if at.folder == all.Project.Dir { // The build was among the sources, so any program may be one of its.
-			return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
-				return len(leaf.Argv) > 0 && strings.Contains(leaf.Argv[0], "/") && !all.Project.Has(leaf.Argv[0])
-			})
-		}
-		if glob.Within(at.folder, c.Dir) || kit.Mentions(c.String(), path.Base(at.folder)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (all *Configurations) useBuildTool(c *declared.Check) bool {
-	if !c.Is("make") && !c.Is("ninja") {
-		return false
-	}
-	args := kit.ParseArgs(c.Tool[1:], "-C --directory -f")
-	return all.Use(c, args.Value("-C --directory"), func(config *Configuration) { config.BuildTargets(c, args.Operands()) })
-}
-
 // BuildTargets notes a command that builds these targets, or the default one.
 func (config *Configuration) BuildTargets(c *declared.Check, targets []string) {
 	for _, target := range targets {
@@ -203,10 +161,12 @@ func (all *Configurations) List(testOptions []string, hasTests bool) []Configura
 		all.list = []*Configuration{{Check: kit.Check{Dir: ".", Command: all.spareOptions()}, Folder: ownFolder}}
 	}
 	if first := all.list[0]; !slices.ContainsFunc(all.list, func(c *Configuration) bool { return c.Tested }) {
-		first.Command = slices.Concat(first.Command, slices.DeleteFunc(slices.Clone(testOptions), func(option string) bool {
+		for _, option := range testOptions {
 			name, _, _ := strings.Cut(option, "=")
-			return slices.ContainsFunc(first.Command, func(own string) bool { return strings.HasPrefix(own, name+"=") })
-		}))
+			if !slices.ContainsFunc(first.Command, func(own string) bool { return strings.HasPrefix(own, name+"=") }) {
+				first.Command = append(first.Command, option)
+			}
+		}
 		first.Tested = hasTests && (first.Source.Path == "" || !turnsTestsOff(first.Command))
 	}
 	list := make([]Configuration, len(all.list))
@@ -224,7 +184,8 @@ func (all *Configurations) spareOptions() []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(all.spare.Command), func(option string) bool {
-		return !strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-DCMAKE_") || !strings.Contains(option, "=")
+		return !strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-DCMAKE_") ||
+			!strings.Contains(option, "=")
 	})
 }
 
