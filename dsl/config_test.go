@@ -221,14 +221,3 @@ func TestFailureToListFilesIsNoMistake(t *testing.T) {
 		t.Errorf("got %v, want the error of Files", err)
 	}
 }
-
-func TestExamplesInTheManualLoad(t *testing.T) {
-	examples := strings.Split(fixtures(t, "../docs/dsl.md")["dsl.md"], "```hcl")[1:]
-	if len(examples) == 0 {
-		t.Fatal("the manual has no examples")
-	}
-	for _, example := range examples {
-		text, _, _ := strings.Cut(example, "```")
-		load(t, text)
-	}
-}

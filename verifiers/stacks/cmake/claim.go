@@ -20,8 +20,7 @@ const (
 )
 
 func (p *project) claim(c *declared.Check) bool {
-	switch {
-	case c.Is("ctest"):
+	if c.Is("ctest") {
 		return p.claimTest(c, kit.ParseArgs(c.Tool[1:], ctestValued))
 	}
 	args := kit.ParseArgs(c.Tool[1:], cmakeValued)
