@@ -42,7 +42,7 @@ type build struct {
 func Detect(p kit.Project) (*Survey, error) {
 	s := &Survey{project: p, root: p.Root(), claims: map[*declared.Check]*build{}}
 	stacks := Stacks()
-	marked := markedFolders(stacks, p.Files)
+	marked := markedFolders(stacks, p)
 	for _, stack := range stacks {
 		found := map[string]*build{}
 		for _, f := range candidates(stack, s.root, marked) {
@@ -102,16 +102,21 @@ func (s *Survey) detection(stack kit.Stack, dir string) (dsl.Detection, error) {
 }
 
 // markedFolders maps each marker's name to the folders of the project's own that have it.
-func markedFolders(stacks []kit.Stack, files []string) map[string][]string {
+// An example or the like counts if CI installs its dependencies.
+func markedFolders(stacks []kit.Stack, p kit.Project) map[string][]string {
+	installed := map[string]bool{}
+	for c := range p.Declared.All() {
+		installed[c.Dir] = installed[c.Dir] || c.Role == declared.RoleInstall
+	}
 	marked := map[string][]string{}
 	for _, s := range stacks {
 		for _, marker := range s.Markers {
 			marked[marker] = nil
 		}
 	}
-	for _, file := range files {
+	for _, file := range p.Files {
 		dir, name := path.Split(file)
-		if dirs, isMarker := marked[name]; isMarker && !kit.IsForeign(dir) {
+		if dirs, isMarker := marked[name]; isMarker && (!kit.IsForeign(dir) || installed[path.Clean(dir)]) {
 			marked[name] = append(dirs, path.Clean(dir))
 		}
 	}

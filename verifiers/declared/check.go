@@ -104,6 +104,8 @@ func (c *Check) Programs() []string {
 		return []string{"cargo +" + c.Env["RUSTUP_TOOLCHAIN"]}
 	case c.Tool[0] == "cargo" && len(rest) > 0 && !isAmong(ofCargo, rest[0]):
 		return []string{"cargo-" + rest[0]}
+	case commandOfEach(c.Tool) != nil:
+		return commandOfEach(c.Tool)[:1]
 	}
 	return c.Argv[:1]
 }

@@ -20,7 +20,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	for _, word := range l.tool {
 		c.Tool = append(c.Tool, s.relative(word))
 	}
-	c.Fetch = l.fetch
+	if c.Fetch = l.fetch; l.npx != "" && !r.installsNodeProgram(s.dir, l.npx) {
+		c.Fetch = Packages{"npm", []string{l.npx}}
+	}
 	if publishes(c.Tool) || s.hint == RolePublish {
 		c.Role = RolePublish
 		return c
@@ -156,7 +158,6 @@ func finishJob(job []*Check) []*Check {
 		for _, c := range checks {
 			if c.Calls != nil {
 				visit(c.Calls)
-				settle(c)
 				continue
 			}
 			if c.Role == RoleUnchanged {
@@ -167,7 +168,17 @@ func finishJob(job []*Check) []*Check {
 		}
 	}
 	visit(job)
+	settleAll(job)
 	return job
+}
+
+func settleAll(checks []*Check) {
+	for _, c := range checks {
+		if c.Calls != nil {
+			settleAll(c.Calls)
+			settle(c)
+		}
+	}
 }
 
 // gateEdits makes checks of the formatters and generators whose work a "git diff --exit-code" looks at.
@@ -196,10 +207,23 @@ func followEarlier(c *Check, earlier []*Check) {
 		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
 		}
+		if c.Role.IsCheck() && lacksWorkOf(c, before) {
+			c.Obstacle = cmp.Or(c.Obstacle, "it follows `"+before.String()+"`, which cannot run")
+		}
 		if before.Role == RoleInstall && c.Role.IsCheck() && c.Tool != nil && c.Fetch.Manager == "" {
 			if c.Fetch = provider(before, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
 				c.Tool[0] = path.Base(c.Tool[0])
 			}
 		}
 	}
+}
+
+// lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.
+func lacksWorkOf(c, before *Check) bool {
+	if before.Role == RoleInstall {
+		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
+		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
+	}
+	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
+	return builds && before.Obstacle != "" && !before.unread && before.Job == c.Job && c.Role == RoleOther
 }

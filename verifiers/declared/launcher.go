@@ -12,6 +12,8 @@ type launch struct {
 	// argv lacks only the launchers that set variables or a folder, which are now in scope.
 	argv, tool []string
 	fetch      Packages
+	// npx is the package that npx would download if the project lacked it.
+	npx string
 }
 
 // unwrap finds the program that a command is for.
@@ -132,7 +134,9 @@ func (l *launch) dropRunner() bool {
 			rest = append([]string{"python", "-m"}, rest...)
 		}
 	case is("npx"), is("bunx"), is("pnpx"):
-		rest = l.fetchedByNode(l.tool[1:])
+		if rest = l.fetchedByNode(l.tool[1:]); l.fetch.Manager == "" && !hasAny(l.tool[1:2], "--no --no-install -p --package") {
+			l.npx = append(operands(l.tool[1:], ""), "")[0]
+		}
 	case is("npm", "exec"), is("pnpm", "exec"), is("yarn", "exec"), is("pnpm", "dlx"), is("yarn", "dlx"), is("bun", "x"):
 		rest = l.fetchedByNode(l.tool[2:])
 	case is("bundle", "exec"), is("composer", "exec"):
@@ -141,6 +145,9 @@ func (l *launch) dropRunner() bool {
 		rest = moduleOf(l.tool[1:], "-W -X")
 	case is("coverage", "run"):
 		rest = moduleOf(l.tool[2:], "--source --rcfile --include --omit --context --data-file")
+	case (is("nyc") || is("c8")) && slices.Contains(l.tool, "npm") && !hasAny(l.tool, "--check-coverage --100"):
+		rest = l.tool[slices.Index(l.tool, "npm"):]
+		l.argv = rest
 	case is("php") && usualName(l.tool[1]) != l.tool[1]:
 		rest = l.tool[1:]
 	case is("gotestsum") && slices.Contains(l.tool, "--") && !slices.Contains(l.tool, "--raw-command"):

@@ -58,9 +58,9 @@ func Read(tree Tree) Checks {
 	return Checks{List: append(list, r.otherCI()...), HasCI: hasCI, Problems: r.problems}
 }
 
-// isGate leaves out a hosted service such as CodeQL, which says nothing of how the project is built.
+// isGate leaves out what is not known to be a check, such as a bot, which says nothing of how the project is judged.
 func isGate(c *Check) bool {
-	return c.Role.IsCheck() && (c.Tool != nil || c.Obstacle == "" || c.parts != nil)
+	return c.Role.IsCheck() && (c.Role != RoleOther || c.Obstacle == "")
 }
 
 // Command returns what a command would do in a folder, or nil if it only prints.

@@ -160,10 +160,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RolePrepare, "it edits files for CI's sake", true
 	case isAmong("mvn gradle", tool[0]) && hasAny(tool, "test verify check build package install"):
 		return RoleTest, "", true
-	case isAmong("find xargs", tool[0]) && (tool[0] == "xargs" || hasAny(tool, "-exec")):
-		if inner := operands(tool[max(0, slices.Index(tool, "-exec"))+1:], "-n -P -I -L"); len(inner) > 0 {
-			return lookUp(inner)
-		}
+	case commandOfEach(tool) != nil:
+		return lookUp(commandOfEach(tool))
 	}
 	longest := 0
 	for _, row := range []struct {
@@ -181,6 +179,16 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		}
 	}
 	return role, obstacle, longest > 0
+}
+
+// commandOfEach returns the command that xargs or find runs for each file, or nil.
+func commandOfEach(tool []string) []string {
+	if tool[0] == "xargs" || tool[0] == "find" && slices.Contains(tool, "-exec") {
+		if inner := operands(tool[max(0, slices.Index(tool, "-exec"))+1:], "-n -P -I -L"); len(inner) > 0 {
+			return inner
+		}
+	}
+	return nil
 }
 
 // rewrites reports whether a formatter edits files, as against listing those that it would.

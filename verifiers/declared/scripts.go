@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -29,6 +30,27 @@ func (r *Reader) nodePackage(dir string) *nodePackage {
 		r.packages[file] = &nodePackage{manifest, path.Dir(file), file}
 	}
 	return r.packages[file]
+}
+
+// installsNodeProgram reports whether a manifest or lock file in a folder or above it mentions a program.
+func (r *Reader) installsNodeProgram(dir, program string) bool {
+	if program == "tsc" {
+		return true
+	}
+	for ; !isOutside(dir); dir = path.Join(dir, "..") {
+		for _, name := range []string{"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"} {
+			if name = path.Join(dir, name); !r.has(name) {
+				continue
+			}
+			text, _ := r.tree.Read(name) // A lock file may be past the limit on a file that is parsed.
+			for _, after := range []string{`": "`, `":"`, `": {`, `-cli"`, "@"} {
+				if bytes.Contains(text, []byte(program+after)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // members returns the packages of a workspace that any of the filters names, or all if there is no filter.
@@ -114,7 +136,7 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 	pkg := r.nodePackage(s.dir)
 	if pkg == nil || call.script == "" || !explicit && isBuiltIn {
 		if !explicit && matchLength(installers, []string{manager, call.script}) > 0 {
-			c.Role = RoleInstall
+			c.Role, c.Dir = RoleInstall, s.dir
 		}
 		return c.Role != ""
 	}

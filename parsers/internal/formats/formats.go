@@ -14,5 +14,6 @@ func Tools() []kit.Tool {
 		{Name: "checkstyle-xml", Document: readCheckstyleXML, Opens: opensCheckstyleXML},
 		{Name: "sarif", Document: readSARIF, Opens: opensSARIF},
 		{Name: "lock-file", Log: newLockFile},
+		{Name: "format-check", Log: newFormatCheck},
 	}
 }

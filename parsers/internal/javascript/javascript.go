@@ -15,5 +15,7 @@ func Tools() []kit.Tool {
 		{Name: "mocha", Log: newMocha, Document: readMocha, Opens: opensMocha},
 		{Name: "tsc", Log: newTsc},
 		{Name: "eslint", Log: newESLint, Document: readESLint, Opens: opensESLint, Clean: eslintClean},
+		{Name: "biome", Log: newBiome},
+		{Name: "oxlint", Log: newOxlint},
 	}
 }

@@ -12,5 +12,6 @@ func Tools() []kit.Tool {
 		{Name: "unittest", Log: newUnittest},
 		{Name: "mypy", Log: newMypy, Clean: mypyClean},
 		{Name: "ruff", Log: newRuff, Document: readRuff, Opens: opensRuff, Clean: ruffClean},
+		{Name: "pyright", Log: newPyright},
 	}
 }

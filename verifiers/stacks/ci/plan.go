@@ -45,9 +45,8 @@ type Plan struct {
 	left  []leftOut
 	// waiting holds the commands of each job that prepare for a check still to come.
 	waiting map[string][]*declared.Check
-	// unbuilt holds the first build of each job that was left out, and built the jobs that have one that runs.
-	unbuilt map[string]*declared.Check
-	built   map[string]bool
+	// built holds the jobs in which a build has run so far.
+	built map[string]bool
 }
 
 type leftOut struct {
@@ -59,7 +58,7 @@ type leftOut struct {
 func NewPlan(root kit.Folder, checks []*declared.Check, claimed func(*declared.Check) bool, hosts func(string) []Host) *Plan {
 	p := &Plan{
 		root: root, claimed: claimed, hosts: hosts, known: map[declared.Role][]kit.Check{},
-		waiting: map[string][]*declared.Check{}, unbuilt: map[string]*declared.Check{}, built: map[string]bool{},
+		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
 	}
 	for _, c := range checks {
 		p.decide(c, nil)
@@ -98,8 +97,6 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.missing(c)+" is not installed")
 	case partial != nil:
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
-	case c.Role == declared.RoleOther && p.unbuilt[c.Job] != nil:
-		p.leave(c, fmt.Sprintf("it follows `%s`, which cannot run", p.unbuilt[c.Job]))
 	default:
 		p.add(p.stageFor(c))
 	}
@@ -171,9 +168,6 @@ func (p *Plan) missing(c *declared.Check) string {
 func (p *Plan) leave(c *declared.Check, reason string) {
 	if c.Advisory {
 		return // CI does not run it either.
-	}
-	if c.Role == declared.RoleBuild || slices.Contains(c.Tool, "build") {
-		p.unbuilt[c.Job] = cmp.Or(p.unbuilt[c.Job], c)
 	}
 	p.left = append(p.left, leftOut{c, reason})
 }

@@ -66,6 +66,11 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	default:
 		s.Command = []string{"bash", "-c", c.Script}
 	}
+	// These read every folder, whatever git ignores, and CI has no other job's dependencies in the way.
+	const readAll = "flake8 pycodestyle pyflakes pydocstyle isort bandit codespell yamllint cpplint"
+	if c.Fetch.Manager == "pip" && c.Tool != nil && kit.IsAmong(readAll, c.Tool[0]) && c.Files == nil && !c.Edits {
+		s.Command = append([]string{"sh", "-ec", sourcesOnly, "sh"}, s.Command...)
+	}
 	s.Command = kit.WithPath(c.Dir, folders, s.Command)
 	step.Label = string(c.Role) + "-" + p.addStage(c.Role, s)
 	return step
@@ -147,6 +152,7 @@ func variantOf(c *declared.Check) string {
 	case kit.IsAmong("make just task npm yarn pnpm bun cargo go composer rake", name):
 		name += " " + words[1]
 	}
+	name = strings.TrimPrefix(name, string(c.Role)+"-")
 	if !strings.ContainsAny(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789") {
 		return "script"
 	}

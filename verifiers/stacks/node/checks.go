@@ -118,7 +118,10 @@ func (w *workspace) lints(p pkg) []choice {
 		{declared.RoleFormat, p.usesPrettier(), "prettier --check ."},
 	} {
 		tool := strings.Fields(row.tool)
-		isRun := func(c *declared.Check) bool { return c.Is(tool[0]) && c.Role.IsCheck() && glob.Within(c.Dir, p.Dir) }
+		isRun := func(c *declared.Check) bool {
+			checksTypes := row.role == declared.RoleTypes && c.Role == declared.RoleTypes
+			return (c.Is(tool[0]) || checksTypes) && c.Role.IsCheck() && glob.Within(c.Dir, p.Dir)
+		}
 		if row.configured && !slices.ContainsFunc(w.covered, isRun) {
 			chosen = append(chosen, w.try(p, row.role, "", w.exec(tool...)...)...)
 		}

@@ -51,7 +51,7 @@ stage "build" {
 
 stage "lint" {
   checks  = var.lints
-  needs   = each.value.needs_build ? [stage.build] : [stage.fetch]
+  needs   = each.value.needs_build ? [stage.fetch, stage.build] : [stage.fetch]
   parser  = each.value.parser
   reads   = var.caches
   outputs = var.scratch
@@ -59,7 +59,7 @@ stage "lint" {
 
 stage "types" {
   checks  = var.types
-  needs   = each.value.needs_build ? [stage.build] : [stage.fetch]
+  needs   = each.value.needs_build ? [stage.fetch, stage.build] : [stage.fetch]
   parser  = each.value.parser
   reads   = var.caches
   outputs = var.scratch
@@ -67,7 +67,7 @@ stage "types" {
 
 stage "format" {
   checks  = var.formats
-  needs   = each.value.needs_build ? [stage.build] : [stage.fetch]
+  needs   = each.value.needs_build ? [stage.fetch, stage.build] : [stage.fetch]
   parser  = each.value.parser
   reads   = var.caches
   outputs = var.scratch
@@ -75,7 +75,7 @@ stage "format" {
 
 stage "check" {
   checks   = var.others
-  needs    = each.value.needs_build ? [stage.build] : [stage.fetch]
+  needs    = each.value.needs_build ? [stage.fetch, stage.build] : [stage.fetch]
   parser   = each.value.parser
   loopback = true
   reads    = var.caches
@@ -84,7 +84,7 @@ stage "check" {
 
 stage "test" {
   checks    = var.tests
-  needs     = each.value.needs_build ? [stage.build] : [stage.fetch]
+  needs     = each.value.needs_build ? [stage.fetch, stage.build] : [stage.fetch]
   parser    = each.value.parser
   reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
   min_tests = each.value.min_tests

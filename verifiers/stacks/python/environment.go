@@ -39,7 +39,9 @@ func (p project) borrowed() string {
 // newEnvironment plans an environment that has the project's dependencies and these tools.
 func (b *build) newEnvironment(tools []string) environment {
 	sets, missing := b.neededSets(tools)
-	missing = slices.DeleteFunc(missing, func(tool string) bool { return !kit.IsAmong(knownTools, tool) || b.requires(tool) })
+	missing = slices.DeleteFunc(missing, func(tool string) bool {
+		return !kit.IsAmong(knownTools, tool) || b.requires(tool) || b.Project.Scripts[tool] != ""
+	})
 	e := environment{Environment: b.borrowed(), Borrowed: b.borrowed() != "", added: missing}
 	manager := b.manager()
 	isMissing := func(tool string) bool { return !b.Installed(tool) }

@@ -41,6 +41,11 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 		b.follow(&r, manager, c)
 	}
 	r.pip = append(r.pip, missing)
+	if manager == "uv" && slices.ContainsFunc(b.Declared(), func(c *declared.Check) bool {
+		return c.Argv != nil && c.Argv[0] == "uv" && (slices.Contains(c.Argv, "--locked") || c.Env["UV_LOCKED"] != "")
+	}) {
+		r.options = kit.Union(r.options, []string{"--locked"})
+	}
 
 	var lines []string
 	switch manager {

@@ -1,0 +1,13 @@
+# Runs a command in a copy of the sources, which has no installed dependencies and no outputs.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+folder=$(git rev-parse --show-prefix)
+mkdir "$copy/objects"
+(
+  cd "$(git rev-parse --show-toplevel)"
+  export GIT_INDEX_FILE="$copy/index" GIT_OBJECT_DIRECTORY="$copy/objects"
+  git -c core.autocrlf=false add --all -- . ':!:*node_modules/*'
+  git -c core.autocrlf=false checkout-index --all --prefix="$copy/sources/"
+)
+cd "$copy/sources/$folder"
+"$@"
