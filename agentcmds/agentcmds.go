@@ -50,7 +50,7 @@ func Open(ctx context.Context, settings project.Settings) (*Catalog, error) {
 
 // Profiles lists the profiles, by name.
 func (c *Catalog) Profiles(ctx context.Context, opts Options) ([]Profile, error) {
-	tree := c.ws.Worktree(ctx)
+	tree := c.ws.LazySnapshot(ctx)
 	config, err := c.load(ctx, opts, tree)
 	if err != nil {
 		return nil, err

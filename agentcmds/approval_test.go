@@ -34,7 +34,8 @@ func openDesk(t *testing.T) *desk {
 	write(t, d.root, "verify.hcl", scriptProfile)
 	var err error
 	d.Catalog, err = Open(t.Context(), project.Settings{
-		Dir: d.root, Env: os.Environ(), StateDir: t.TempDir(), Sandbox: result.LevelNone, Now: func() time.Time { return d.now },
+		Dir: d.root, Env: os.Environ(), StateDir: t.TempDir(), BuildDir: t.TempDir(),
+		Sandbox: result.LevelNone, Now: func() time.Time { return d.now },
 	})
 	if err != nil {
 		t.Fatal(err)

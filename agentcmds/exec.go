@@ -9,9 +9,10 @@ import (
 	"slices"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/engine"
 	"example.com/verify/internal/exec/annotate"
 	"example.com/verify/internal/exec/runner"
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/result"
@@ -26,7 +27,7 @@ type execution struct {
 	runner  *runner.Runner
 	// tree takes a snapshot when first asked, and seen is that snapshot.
 	tree   workspace.Tree
-	seen   *gitstate.Snapshot
+	seen   *snapshot.Snapshot
 	record store.Record
 }
 
@@ -35,10 +36,10 @@ type execution struct {
 // nothing ran.
 func (c *Catalog) Exec(ctx context.Context, req result.Request, opts Options) (*result.Command, error) {
 	c.ws.Sandbox.Warm(ctx, dsl.Network{}, 1) // most requests run, and have no network
-	defer c.ws.Sandbox.Rest()
+	defer c.ws.Sandbox.CloseIdleHelpers()
 	e := &execution{Catalog: c, req: req}
-	worktree := c.ws.Worktree(ctx)
-	e.tree = func() (_ *gitstate.Snapshot, err error) {
+	worktree := c.ws.LazySnapshot(ctx)
+	e.tree = func() (_ *snapshot.Snapshot, err error) {
 		e.seen, err = worktree()
 		return e.seen, err
 	}
@@ -128,33 +129,53 @@ func (e *execution) runIfGranted(ctx context.Context, o order, r ruling) (*resul
 }
 
 func (e *execution) run(ctx context.Context, o order, risk result.Risk) (*result.Command, error) {
-	job := runner.Job{Command: o.command, Record: e.record, Answers: o.profile.Answers, Tree: e.seen}
+	job := runner.Job{Command: o.command, Record: e.record, Answers: o.profile.Answers, Snapshot: e.seen}
 	if o.profile.Catalog == "gradle" {
 		e.lendGradleHome(&job.Command)
 	}
-	switch {
-	case risk == result.RiskRead:
-		job.Mode = runner.Read
-		if err := e.disarmGit(ctx, &job.Command); err != nil {
-			return nil, err
-		}
-	case len(job.Writes) > 0:
-		release, err := e.ws.TakeTurn(ctx, nil)
-		if err != nil && ctx.Err() != nil {
-			return e.end(store.Cancelled, result.CodeCancelled, "it was cancelled while it waited for another run to end")
-		}
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-		if job.Tree = nil; risk == result.RiskFormat { // the tree may have changed during the wait
-			job.Mode = runner.Fix
-		}
+	var done func()
+	var err error
+	if risk == result.RiskRead {
+		job.Mode, done, err = runner.Read, func() {}, e.disarmGit(ctx, &job.Command)
+	} else {
+		done, err = e.prepareToWrite(ctx, &job, o.profile.Name, risk)
 	}
+	if err != nil && ctx.Err() != nil {
+		return e.end(store.Cancelled, result.CodeCancelled, "it was cancelled while it waited for another run to end")
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	res := e.runner.Run(ctx, job)
-	e.journal.Later(e.ws.Sandbox.Rest)
+	e.journal.Later(e.ws.Sandbox.CloseIdleHelpers)
 	annotate.Fingerprint(res.Problems)
 	return &result.Command{SchemaVersion: result.SchemaVersion, Profile: o.profile.Name, Outcome: res.Outcome, Problems: res.Problems}, nil
+}
+
+// prepareToWrite waits for the project's turn, and gives the job a build tree unless it must run in the project.
+func (e *execution) prepareToWrite(ctx context.Context, job *runner.Job, name string, risk result.Risk) (done func(), err error) {
+	release, err := e.ws.TakeTurn(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	job.Snapshot = nil // the worktree may have changed during the wait
+	if risk == result.RiskFormat && len(job.Writes) > 0 {
+		job.Mode = runner.Fix
+	}
+	if !job.Staging && job.Mode != runner.Fix {
+		return release, nil
+	}
+	session := engine.NewSession(ctx, e.runner, e.ws.Store, e.ws.Pool, nil)
+	done = func() {
+		_ = session.Close() // what is not stored is found out again
+		release()
+	}
+	if err := engine.PrepareProfile(ctx, session, job, name); err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
 }
 
 func (e *execution) refuse(r *refusal) (*result.Command, error) {

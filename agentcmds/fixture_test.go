@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
+	"example.com/verify/internal/catalogs"
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/stacktest"

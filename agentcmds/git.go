@@ -24,7 +24,7 @@ func (e *execution) disarmGit(ctx context.Context, cmd *dsl.Command) error {
 		{"log.showSignature", "false"}, {"gpg.program", "false"}, {"gpg.ssh.program", "false"}, {"gpg.x509.program", "false"},
 		{"diff.submodule", "short"}, {"status.submoduleSummary", "false"},
 	}
-	filters, err := e.ws.Repo.Filters(ctx, filepath.Join(e.ws.Root, cmd.Dir))
+	filters, err := e.ws.Worktree.Git.Filters(ctx, filepath.Join(e.ws.Root, cmd.Dir))
 	if err != nil {
 		return err
 	}

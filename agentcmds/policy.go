@@ -12,8 +12,8 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/sandbox"
-	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/result"
@@ -76,12 +76,12 @@ func rule(policy dsl.Policy, o order, tree workspace.Tree) (ruling, error) {
 	if len(cmd.Writes) == 0 || r.risk == result.RiskFormat && hasBudget {
 		return r, nil
 	}
-	snapshot, err := tree()
+	snap, err := tree()
 	if err != nil {
 		return r, err
 	}
-	files := snapshot.Files()
-	if i := slices.IndexFunc(files, func(f gitstate.File) bool { return f.Tracked && glob.Set(cmd.Writes).Match(f.Path) }); i >= 0 {
+	files := snap.Files()
+	if i := slices.IndexFunc(files, func(f snapshot.File) bool { return f.Tracked && glob.Set(cmd.Writes).Match(f.Path) }); i >= 0 {
 		r.askIf(true, "it may change tracked files, such as %q", files[i].Path)
 	}
 	return r, nil

@@ -25,7 +25,7 @@ func (e *execution) understand() (order, error) {
 	e.record.Argv = slices.Concat(p.Argv, textsOf(words))
 
 	o := newOrder(p)
-	g := newGuard(e.ws.Root, e.ws.Repo.GitDirs, p.Reads, func() ([]string, error) { return e.runner.Hidden(p.Command, e.tree) })
+	g := newGuard(e.ws.Root, e.ws.Worktree.Git.Dirs(), p.Reads, func() ([]string, error) { return e.runner.Hidden(p.Command, e.tree) })
 	if o.command.Dir, err = g.enter(cmp.Or(e.req.WorkingDirectory, p.Dir)); err != nil {
 		return order{}, err
 	}

@@ -23,7 +23,8 @@ type field struct {
 func newField(b *testing.B, files int) field {
 	b.Helper()
 	f := field{B: b, root: "..", verify: filepath.Join(b.TempDir(), "verify"), env: append(os.Environ(),
-		"VERIFY_STATE_DIR="+b.TempDir(), "CGO_ENABLED=0", "PRE_COMMIT_HOME="+b.TempDir(), "PREK_HOME="+b.TempDir(),
+		"VERIFY_STATE_DIR="+b.TempDir(), "VERIFY_BUILD_DIR="+b.TempDir(),
+		"CGO_ENABLED=0", "PRE_COMMIT_HOME="+b.TempDir(), "PREK_HOME="+b.TempDir(),
 		"TURBO_TELEMETRY_DISABLED=1", "TURBO_NO_UPDATE_NOTIFIER=1")}
 	f.shell("go build -o '" + f.verify + "' ./cmd/verify")
 	f.root = b.TempDir()

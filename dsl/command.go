@@ -93,7 +93,6 @@ func decodeRunnable(b body, defaults Command, timeout time.Duration) Command {
 		b.missing("command", `["make", "test"]`)
 	}
 	c.Timeout = cmp.Or(c.Timeout, timeout)
-	c.Writes = slices.Concat(c.Writes, c.Outputs) // Stages run in the project itself.
 	return c
 }
 

@@ -9,7 +9,7 @@ import (
 // Integrity says what a change may not do, compared with the base.
 type Integrity struct {
 	Protect []string
-	// Dependencies are the ignored folders that a copy of the base is given.
+	// Dependencies are the ignored folders that a build tree is given, besides those of [DefaultDependencies].
 	Dependencies []string
 	// SuppressionAdded and AssertionRemoved are empty when turned off.
 	SuppressionAdded, AssertionRemoved result.Severity
@@ -49,4 +49,18 @@ func (v value) severityOrOff() (result.Severity, bool) {
 		return "", ok
 	}
 	return severity, ok
+}
+
+// DefaultDependencies are the globs of the ignored paths that hold installed packages in any project.
+func DefaultDependencies() []string {
+	return []string{"**/node_modules", "**/vendor", "**/.venv", "**/venv", "**/.yarn", "**/.pnp.*"}
+}
+
+// DependencyMarkers are the files by which an ignored folder of any name is known to hold installed packages.
+func DependencyMarkers() []string { return []string{"pyvenv.cfg", "conda-meta"} }
+
+// ToolCaches are the folders, at any depth, that their tools check against the sources by
+// themselves. Every stage may write and read them, and they are never copied.
+func ToolCaches() []string {
+	return []string{"**/__pycache__", "**/node_modules/.cache", "**/node_modules/.vite", "**/node_modules/.vite-temp"}
 }

@@ -94,3 +94,6 @@ func cleanHostName(name string) (string, error) {
 func isBadLabel(label string) bool {
 	return label == "" || len(label) > 63 || label[0] == '-' || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != ""
 }
+
+// IsUsed reports whether a command has any network.
+func (n Network) IsUsed() bool { return n.Open || len(n.Hosts) > 0 }

@@ -36,6 +36,8 @@ type Stage struct {
 	TracksDeletions bool
 	// CachesOnly says that the stage only downloads: what it writes in the build tree is discarded.
 	CachesOnly bool
+	// DiscardNewFiles lets it leave new files in the build tree that git does not ignore.
+	DiscardNewFiles bool
 }
 
 const (
@@ -47,7 +49,7 @@ func stageSchema() schema {
 	return commandSchema.with(schema{attributes: []string{
 		"needs", "inputs", "enabled", "for_each", "advisory", "fail_on", "min_tests",
 		"max_skipped", "retries", "pass_files", "fixes", "cache", "pinned",
-		"tracks_deletions", "caches_only",
+		"tracks_deletions", "caches_only", "discard_new_files",
 	}})
 }
 
@@ -117,6 +119,7 @@ func (s *Stage) decodeAttributes(b body) {
 	set(b, "pass_files", &s.PassFiles, value.boolean)
 	set(b, "fixes", &s.Fixes, value.boolean)
 	set(b, "tracks_deletions", &s.TracksDeletions, value.boolean)
+	set(b, "discard_new_files", &s.DiscardNewFiles, value.boolean)
 	set(b, "caches_only", &s.CachesOnly, value.boolean)
 	extend(b, "pinned", &s.Pinned, value.glob)
 }

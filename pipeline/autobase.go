@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"example.com/verify/internal/serve/ci"
+	"example.com/verify/internal/cienv"
 	"example.com/verify/internal/usage"
 )
 
@@ -14,25 +14,25 @@ import (
 const AutoBase = "auto"
 
 // askedBase returns the base that was asked for, or the commit that [AutoBase] stands for.
-func (v *verification) askedBase(ctx context.Context) (string, error) {
-	if v.opts.Base != AutoBase {
-		return v.opts.Base, nil
+func (p *policy) askedBase(ctx context.Context, opts Options) (string, error) {
+	if opts.Base != AutoBase {
+		return opts.Base, nil
 	}
-	found, err := ci.FindBase(v.ws.Env)
+	found, err := cienv.FindBase(p.ws.Env)
 	if err != nil {
 		return "", fmt.Errorf("--base auto: %w", err)
 	}
 	for _, rev := range found.Revisions {
-		commit, missing := v.ws.Repo.MergeBase(ctx, rev)
+		commit, missing := p.ws.Worktree.Git.MergeBase(ctx, rev)
 		if missing != nil {
 			err = cmp.Or(err, missing)
 			continue
 		}
 		note := fmt.Sprintf("compared with %.12s, from %s", commit, found.What)
-		if commit == v.tree.Head {
+		if commit == p.tree.Head {
 			note += "; that is HEAD itself, so no commit is compared"
 		}
-		v.notes = append(v.notes, note)
+		p.notes = append(p.notes, note)
 		return commit, nil
 	}
 	err = cmp.Or(err, usage.Errorf("the job's environment does not name it"))

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/show"
 	"example.com/verify/internal/usage"
 	"example.com/verify/result"
 )
@@ -36,7 +39,7 @@ func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
 			merged.Problems = append(merged.Problems, stageMissing(name))
 		}
 	case len(runs) > 1 && len(missing) > 0:
-		merged.Notes = append(merged.Notes, "no report holds "+listOf(missing)+"; --complete makes that a failure")
+		merged.Notes = append(merged.Notes, "no report holds "+show.List(missing)+"; --complete makes that a failure")
 	}
 	// The content has its own say, whatever the reports claim.
 	judged := *merged
@@ -147,7 +150,7 @@ func worse(a, b result.Verdict) result.Verdict {
 // a whole from every report, once.
 func mergeProblems(runs []*result.Run, holders map[string]*result.Run, order []string) []result.Problem {
 	var ofStages, ofRun []result.Problem
-	seen := nameSet{}
+	seen := plan.Set{}
 	for _, run := range union(nil, runs) {
 		for _, p := range run.Problems {
 			if holder, ok := holders[p.Stage]; ok {
@@ -172,7 +175,7 @@ func mergeProblems(runs []*result.Run, holders map[string]*result.Run, order []s
 
 func stageMissing(name string) result.Problem {
 	p := problemOfRun(result.KindStageMissing, fmt.Sprintf("no report holds the stage %s; see that every shard ran and that its report is given", name))
-	p.Fingerprint = digestOf(string(p.Kind), name)[:16] + ":1"
+	p.Fingerprint = cache.Digest(string(p.Kind), name)[:16] + ":1"
 	return p
 }
 

@@ -2,7 +2,7 @@
 // within the budget, compares the tree with its base, and gives the verdict.
 // Start at [Open] and [Pipeline.Run].
 //
-// One command's life is left to the runner, and the rendering of a result to
+// Running stages is left to the engine, and the rendering of a result to
 // package reports. What a model may run is package agentcmds' business.
 package pipeline
 
@@ -12,6 +12,7 @@ import (
 	"runtime"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/engine"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/project"
@@ -70,18 +71,12 @@ type Observer interface {
 	Finished(stage result.Stage)
 }
 
-type nobody struct{}
-
-func (nobody) Note(string)           {}
-func (nobody) Started(string)        {}
-func (nobody) Finished(result.Stage) {}
-
 // Run verifies the project. A failed check is a verdict and not an error, and so
 // is a cancelled run. An error means that no stage ran; it is [project.ErrUsage]
 // if the options or the HCL are at fault.
 func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	if opts.Observer == nil {
-		opts.Observer = nobody{}
+		opts.Observer = engine.Silent{}
 	}
 	release, err := p.ws.TakeTurn(ctx, func() { opts.Observer.Note("waiting for another verify in this project") })
 	if err != nil {
@@ -89,7 +84,7 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	}
 	defer release()
 	began := p.ws.Now()
-	defer p.ws.Sandbox.Rest()
+	defer p.ws.Sandbox.CloseIdleHelpers()
 	if opts.NoCache { // then commands are sure to run
 		p.ws.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU()))
 	}
@@ -97,15 +92,17 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.journal, err = p.ws.Store.Begin(); err != nil {
+	journal, err := p.ws.Store.Begin()
+	if err != nil {
 		return nil, err
 	}
-	defer v.journal.End()
+	defer journal.End()
+	journal.Later(p.ws.FreeAbandoned)
 
-	run := v.verify(ctx)
+	run := v.verify(ctx, journal)
 	run.DurationMs = p.ws.Now().Sub(began).Milliseconds()
 	run.Progress = v.progress(run)
-	if err := saveReport(v.journal, run); err != nil {
+	if err := saveReport(journal, run); err != nil {
 		run.Notes = append(run.Notes, "the report was not stored: "+err.Error())
 	}
 	return run, nil
@@ -123,21 +120,21 @@ func saveReport(journal *store.Run, run *result.Run) error {
 // Freeze stores the worktree as it stands, uncommitted edits included, and
 // returns a value for [Options.Base].
 func (p *Pipeline) Freeze(ctx context.Context) (string, error) {
-	tree, err := p.ws.Repo.Snapshot(ctx)
+	tree, err := p.ws.Worktree.Snapshot(ctx)
 	if err != nil {
 		return "", err
 	}
-	id, err := p.ws.Repo.Freeze(ctx, tree)
+	id, err := p.ws.Worktree.Frozen.Freeze(ctx, tree)
 	return workspace.FrozenPrefix + id, err
 }
 
 // FreezeAt is Freeze for the files of a commit. Unlike a revision, which stands
 // for its merge base with HEAD, the result holds when history is rewritten.
 func (p *Pipeline) FreezeAt(ctx context.Context, commit string) (string, error) {
-	tree, err := p.ws.Repo.At(ctx, commit)
+	tree, err := p.ws.Worktree.At(ctx, commit)
 	if err != nil {
 		return "", err
 	}
-	id, err := p.ws.Repo.Freeze(ctx, tree)
+	id, err := p.ws.Worktree.Frozen.Freeze(ctx, tree)
 	return workspace.FrozenPrefix + id, err
 }

@@ -6,105 +6,127 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"reflect"
+	"path/filepath"
 	"slices"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/gitstate"
-	"example.com/verify/internal/glob"
+	"example.com/verify/internal/engine/baseline"
+	"example.com/verify/internal/engine/plan"
+	"example.com/verify/internal/repo/snapshot"
+	"example.com/verify/internal/show"
+	"example.com/verify/internal/usage"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/result"
 )
 
-// A base is the tree that a change is compared with.
+// A policy is the configuration that rules a run, and the trees that it was read for.
+type policy struct {
+	ws   *workspace.Workspace
+	tree *snapshot.Snapshot
+	// base is nil without Options.Base.
+	base   *base
+	config *dsl.Config
+	source result.ConfigSource
+	notes  []string
+	// problems are those of the run as a whole.
+	problems []result.Problem
+}
+
+// A base is the tree that a change is compared with. Its configuration is the policy as
+// it reads for that tree, where fileset may find other files, and so other stages.
 type base struct {
+	baseline.Side
 	// name is its commit, or the value that Freeze gave.
 	name string
-	tree *gitstate.Snapshot
-	// config is the policy as it reads for that tree, where fileset may find other
-	// files, and so other stages.
-	config *dsl.Config
-	graph  graph
 	// sameHCL means that the stages are those that the base was held to.
 	sameHCL bool
 }
 
 const presetsNote = "there is no verify.hcl, so the built-in presets apply; verify init writes them out"
 
-// loadPolicy loads the HCL that rules this run: the base's, if there is one.
-func (v *verification) loadPolicy(ctx context.Context) error {
-	if v.opts.Base == "" {
-		config, hcl, err := v.ws.LoadConfig(ctx, workspace.Fixed(v.tree))
-		if v.config, v.source = config, hcl.From; v.source == result.SourcePresets {
-			v.notes = append(v.notes, presetsNote)
+// loadPolicy takes a snapshot, and loads the HCL that rules the run: the base's, if there is one.
+func loadPolicy(ctx context.Context, ws *workspace.Workspace, opts Options) (*policy, error) {
+	tree, err := ws.Worktree.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &policy{ws: ws, tree: tree}
+	return p, p.load(ctx, opts)
+}
+
+func (p *policy) load(ctx context.Context, opts Options) error {
+	if opts.Base == "" {
+		config, hcl, err := p.ws.LoadConfig(ctx, workspace.Fixed(p.tree))
+		if p.config, p.source = config, hcl.From; p.source == result.SourcePresets {
+			p.notes = append(p.notes, presetsNote)
 		}
 		return err
 	}
-	asked, err := v.askedBase(ctx)
+	asked, err := p.askedBase(ctx, opts)
 	if err != nil {
 		return err
 	}
-	name, tree, err := v.ws.FindBase(ctx, asked)
+	name, tree, err := p.ws.FindBase(ctx, asked)
 	if err != nil {
 		return err
 	}
-	v.base = &base{name: name, tree: tree}
-	if err := v.noteSparseCheckout(); err != nil {
+	p.base = &base{name: name, Side: baseline.Side{Sources: tree}}
+	if err := p.noteSparseCheckout(); err != nil {
 		return err
 	}
-	v.problems = v.deletedRoots()
-	hcl, err := v.chooseHCL(ctx)
+	p.problems = p.deletedRoots()
+	hcl, err := p.chooseHCL(ctx, opts)
 	if err != nil {
 		return err
 	}
-	v.source = hcl.From
-	if v.config, err = v.ws.Load(hcl, workspace.Fixed(v.tree)); err != nil {
+	p.source = hcl.From
+	if p.config, err = p.ws.Load(hcl, workspace.Fixed(p.tree)); err != nil {
 		return err
 	}
-	if v.base.config, err = v.ws.Load(hcl, workspace.Fixed(v.base.tree)); err != nil {
+	if p.base.Config, err = p.ws.Load(hcl, workspace.Fixed(p.base.Sources)); err != nil {
 		return err
 	}
-	v.base.graph = newGraph(v.base.config)
-	if v.base.sameHCL && v.source == result.SourcePresets {
-		return v.addNewPresets(ctx)
+	p.base.Graph = plan.NewGraph(p.base.Config.Stages)
+	if p.base.sameHCL && p.source == result.SourcePresets {
+		return p.addNewPresets(ctx)
 	}
 	return nil
 }
 
 // chooseHCL takes the base's HCL, or the presets that applied there. The
 // worktree's applies only if the base had no policy, or a person allows it.
-func (v *verification) chooseHCL(ctx context.Context) (workspace.HCL, error) {
-	old, err := v.ws.SourcesAt(ctx, v.base.tree)
+func (p *policy) chooseHCL(ctx context.Context, opts Options) (workspace.HCL, error) {
+	old, err := p.ws.SourcesAt(ctx, p.base.Sources)
 	if err != nil {
 		return workspace.HCL{}, err
 	}
-	hcl, err := v.ws.OrPresets(ctx, workspace.HCL{Sources: old, From: result.SourceBase}, workspace.Fixed(v.base.tree))
-	allowed := slices.Contains(v.opts.Allow, result.KindProtectedFileChanged)
+	hcl, err := p.ws.OrPresets(ctx, workspace.HCL{Sources: old, From: result.SourceBase}, workspace.Fixed(p.base.Sources))
+	allowed := slices.Contains(opts.Allow, result.KindProtectedFileChanged)
 	if err != nil && !allowed {
 		return hcl, err
 	}
-	current, err := v.ws.SourcesAt(ctx, v.tree)
+	current, err := p.ws.SourcesAt(ctx, p.tree)
 	if err != nil {
 		return hcl, err
 	}
 	changed := changedSources(old, current)
 	if len(hcl.Sources) > 0 {
 		for _, name := range changed {
-			v.problems = append(v.problems, policyChanged(name))
+			p.problems = append(p.problems, policyChanged(name))
 		}
 	}
 	switch {
 	case len(hcl.Sources) == 0:
-		v.notes = append(v.notes, "the base has no HCL and no stack that has a preset, so the worktree's configuration applies")
+		p.notes = append(p.notes, "the base has no HCL and no stack that has a preset, so the worktree's configuration applies")
 	case allowed && (len(changed) > 0 || hcl.From == result.SourcePresets):
-		v.notes = append(v.notes, "a change to protected files is allowed, so the worktree's configuration applies")
+		p.notes = append(p.notes, "a change to protected files is allowed, so the worktree's configuration applies")
 	default:
-		if v.base.sameHCL = true; hcl.From == result.SourcePresets {
-			v.notes = append(v.notes, "the base has no verify.hcl, so the built-in presets apply")
+		if p.base.sameHCL = true; hcl.From == result.SourcePresets {
+			p.notes = append(p.notes, "the base has no verify.hcl, so the built-in presets apply")
 		}
 		return hcl, nil
 	}
-	_, hcl, err = v.ws.LoadConfig(ctx, workspace.Fixed(v.tree))
+	_, hcl, err = p.ws.LoadConfig(ctx, workspace.Fixed(p.tree))
 	return hcl, err
 }
 
@@ -132,42 +154,49 @@ func policyChanged(name string) result.Problem {
 
 // addNewPresets adds the stages that the presets give now and did not give at the
 // base, so that a new module is verified too.
-func (v *verification) addNewPresets(ctx context.Context) error {
-	presets, err := v.ws.Presets(ctx, workspace.Fixed(v.tree))
+func (p *policy) addNewPresets(ctx context.Context) error {
+	presets, err := p.ws.Presets(ctx, workspace.Fixed(p.tree))
 	if err != nil || len(presets.Sources) == 0 {
 		return err
 	}
-	now, err := v.ws.Load(presets, workspace.Fixed(v.tree))
+	now, err := p.ws.Load(presets, workspace.Fixed(p.tree))
 	if err != nil {
 		return fmt.Errorf("load the presets: %w", err)
 	}
-	known := newGraph(v.config).byName
+	known := plan.NewGraph(p.config.Stages)
 	for _, stage := range now.Stages {
-		if known[stage.Name] == nil {
-			v.config.Stages = append(v.config.Stages, stage)
+		if known.Stage(stage.Name) == nil {
+			p.config.Stages = append(p.config.Stages, stage)
 		}
 	}
 	return nil
 }
 
-// findUnaffected returns the chosen stages that no change since the base can
-// reach, and that no stage needs which a change does reach.
-func (v *verification) findUnaffected() nameSet {
-	changes := gitstate.Diff(v.base.tree, v.tree)
-	affected := nameSet{}
-	for _, stage := range v.graph.needsFirst(v.chosen) {
-		old := v.base.graph.byName[stage.Name]
-		throughLink := slices.ContainsFunc(v.tree.Files(), func(file gitstate.File) bool { return !file.Mode.IsRegular() && isInput(stage, file.Path) })
-		reaches := func(ch result.Change) bool {
-			return throughLink || isInput(stage, ch.Path) || glob.Set(stage.Reads).Match(ch.Path) || slices.ContainsFunc(stage.Argv, func(arg string) bool { return path.Join(stage.Dir, arg) == ch.Path })
-		}
-		if !v.base.sameHCL || !reflect.DeepEqual(old, stage) || len(ignoredInputs(stage, v.tree))+len(neighbours(stage)) > 0 ||
-			slices.ContainsFunc(changes, reaches) || slices.ContainsFunc(stage.Needs, func(need string) bool { return affected[need] }) {
-			affected[stage.Name] = true
+// noteSparseCheckout says which of the base's files this worktree leaves out, since
+// neither side is then verified with them. It must not leave out the policy.
+func (p *policy) noteSparseCheckout() error {
+	absent := p.base.Sources.LeftOut()
+	if i := slices.IndexFunc(absent, func(name string) bool { return path.Dir(name) == "." && dsl.IsConfigFile(name) }); i >= 0 {
+		return usage.Errorf("this sparse checkout leaves out %s, which says what is verified; run: git sparse-checkout disable", absent[i])
+	}
+	if len(absent) > 0 {
+		p.notes = append(p.notes, fmt.Sprintf("this sparse checkout leaves out %s of the base, such as %q; tests among them ran on neither side",
+			show.Count(len(absent), "file"), absent[0]))
+	}
+	return nil
+}
+
+// deletedRoots reports each verify.hcl that the base has between the current folder and
+// the root. With that file deleted, the run has come to an outer project and its policy.
+func (p *policy) deletedRoots() []result.Problem {
+	var problems []result.Problem
+	dir, _ := filepath.Rel(p.ws.Root, p.ws.Dir)
+	for ; filepath.IsLocal(dir) && dir != "."; dir = filepath.Dir(dir) {
+		name := path.Join(filepath.ToSlash(dir), "verify.hcl")
+		_, was := p.base.Sources.Lookup(name)
+		if _, is := p.tree.Lookup(name); was && !is {
+			problems = append(problems, policyChanged(name))
 		}
 	}
-	needed := v.graph.closure(slices.Collect(maps.Keys(affected))...)
-	unaffected := maps.Clone(v.chosen)
-	maps.DeleteFunc(unaffected, func(name string, _ bool) bool { return needed[name] })
-	return unaffected
+	return problems
 }

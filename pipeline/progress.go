@@ -3,14 +3,17 @@ package pipeline
 import (
 	"slices"
 
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )
 
 const (
 	// stallAfter is how many attempts in a row with the same errors are a stall.
-	stallAfter    = 3
-	keptHistories = 100
+	stallAfter       = 3
+	keptHistories    = 100
+	keptHistoryBytes = 64 << 20
 )
 
 // A history is what is remembered of the last failed attempt.
@@ -29,7 +32,7 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 		return nil
 	}
 	shelf := store.ShelfOf[history](v.ws.Store, "attempts")
-	name := digestOf(append([]string{v.opts.Loop}, run.Selection...)...)
+	name := cache.Digest(append([]string{v.opts.Loop}, run.Selection...)...)
 	last, _ := shelf.Get(name) // with no history, this is the first attempt
 	now := history{Attempt: last.Attempt + 1, Errors: v.blockingErrors(run), Repeats: 1}
 	if slices.Equal(now.Errors, last.Errors) {
@@ -53,13 +56,13 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 		progress.MaxAttempts = 0 // the count would never reach a budget, so the loop has none to spend
 		run.Notes = append(run.Notes, "this attempt was not counted: "+err.Error())
 	}
-	shelf.Trim(keptHistories, keptEntryBytes)
+	shelf.Trim(keptHistories, keptHistoryBytes)
 	return progress
 }
 
 // blockingErrors returns the fingerprints of the errors that keep a run from passing.
 func (v *verification) blockingErrors(run *result.Run) []string {
-	harmless := nameSet{}
+	harmless := plan.Set{}
 	for _, stage := range run.Stages {
 		harmless[stage.Name] = stage.OK || stage.Advisory
 	}

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/show"
 	"example.com/verify/result"
 )
 
 // judge gives a report its verdict. Only what is known to be good passes.
 func judge(run *result.Run, cancelled bool) {
-	excused := nameSet{}
+	excused := plan.Set{}
 	for _, stage := range run.Stages {
 		excused[stage.Name] = stage.Excused
 	}
@@ -67,10 +68,10 @@ func summarize(run *result.Run) string {
 	}
 	var parts []string
 	if failed = slices.Concat(failed, excused); len(failed) > 0 {
-		parts = append(parts, listOf(failed)+" failed")
+		parts = append(parts, show.List(failed)+" failed")
 	}
 	if len(unverified) > 0 {
-		parts = append(parts, listOf(unverified)+" could not be verified")
+		parts = append(parts, show.List(unverified)+" could not be verified")
 	}
 	parts = append(parts, fmt.Sprintf("%d of %s passed", counts[result.StatusPassed], show.Count(len(run.Stages), "stage")))
 	for _, status := range []result.Status{result.StatusSkipped, result.StatusCancelled} {
@@ -78,8 +79,11 @@ func summarize(run *result.Run) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
 		}
 	}
+	if len(run.NotChecked) > 0 {
+		parts = append(parts, fmt.Sprintf("%d not checked", len(run.NotChecked)))
+	}
 	if kinds := errorsOfRun(run); len(kinds) > 0 {
-		parts = slices.Insert(parts, 0, listOf(kinds))
+		parts = slices.Insert(parts, 0, show.List(kinds))
 	}
 	return strings.Join(parts, "; ")
 }

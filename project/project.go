@@ -27,6 +27,8 @@ type Settings struct {
 	Sandbox result.Level
 	// StateDir is empty for VERIFY_STATE_DIR, or else the user's state folder.
 	StateDir string
+	// BuildDir is empty for VERIFY_BUILD_DIR, or else the user's cache folder.
+	BuildDir string
 	// Logs are the files that the caller writes as a run goes, such as its
 	// redirected stderr. Their changes are nobody's edit of the project.
 	Logs []fs.FileInfo

@@ -66,6 +66,7 @@ const (
 	KindWriteDropped   Kind = "WRITE_DROPPED"
 	KindStageMissing   Kind = "STAGE_MISSING"
 	KindWriteConflict  Kind = "WRITE_CONFLICT"
+	KindNeedsMissing   Kind = "NEEDS_MISSING"
 	KindConfigError    Kind = "CONFIG_ERROR"
 	// KindLocatedMessage is a "path:line: message" with no word of severity. It may be a
 	// linter's complaint or a program's log, so it does not count when the command succeeds.

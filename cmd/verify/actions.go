@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/verify/internal/serve/ci"
+	"example.com/verify/internal/cienv"
 	"example.com/verify/internal/show"
 	"example.com/verify/reports"
 	"example.com/verify/result"
@@ -17,7 +17,7 @@ import (
 // tellGitHub annotates and writes the job summary, on GitHub Actions. Neither has
 // a say in the verdict. An agent at work there reports its attempts to no one.
 func (o *outputs) tellGitHub(c *cli, run *result.Run) {
-	if !ci.OnGitHub(c.env) || o.format == reports.Agent {
+	if !cienv.OnGitHub(c.env) || o.format == reports.Agent {
 		return
 	}
 	switch o.format {
@@ -27,7 +27,7 @@ func (o *outputs) tellGitHub(c *cli, run *result.Run) {
 	default: // stdout is a program's
 		_ = reports.Write(c.stderr, reports.GitHub, run, reports.Options{})
 	}
-	if path := ci.SummaryFile(c.env); path != "" && !o.wroteTo(c, path) {
+	if path := cienv.SummaryFile(c.env); path != "" && !o.wroteTo(c, path) {
 		if err := appendSummary(path, run); err != nil {
 			c.say("the job summary was not written: %v", err)
 		}
@@ -54,7 +54,7 @@ func appendSummary(path string, run *result.Run) error {
 
 // printLog copies a tool's output to stdout: as it is, unless GitHub's runner may read it.
 func (c *cli) printLog(log io.Reader) error {
-	if info, err := c.stdout.Stat(); !ci.OnGitHub(c.env) || err == nil && info.Mode().IsRegular() {
+	if info, err := c.stdout.Stat(); !cienv.OnGitHub(c.env) || err == nil && info.Mode().IsRegular() {
 		_, err := io.Copy(c.stdout, log)
 		return err
 	}

@@ -35,7 +35,7 @@ func (c *cli) check(ctx context.Context) error {
 		return err
 	}
 	forPerson := format == reports.Text || format == reports.Agent
-	config, hcl, err := ws.LoadConfig(ctx, ws.Worktree(ctx))
+	config, hcl, err := ws.LoadConfig(ctx, ws.LazySnapshot(ctx))
 	var mistakes *dsl.Error
 	switch {
 	case errors.As(err, &mistakes) && !forPerson:

@@ -18,7 +18,7 @@ func (c *cli) completeFromConfig(names func(*dsl.Config) []string) cobra.Complet
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		config, _, err := ws.LoadConfig(cmd.Context(), ws.Worktree(cmd.Context()))
+		config, _, err := ws.LoadConfig(cmd.Context(), ws.LazySnapshot(cmd.Context()))
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"example.com/verify/internal/exec/sandbox"
@@ -22,9 +23,11 @@ type diagnosis struct {
 	SchemaVersion int  `json:"schemaVersion"`
 	OK            bool `json:"ok"`
 	// Level is empty if no sandbox can be had.
-	Level    result.Level `json:"level"`
-	Controls []finding    `json:"controls"`
-	Programs []finding    `json:"programs"`
+	Level              result.Level    `json:"level"`
+	Controls           []finding       `json:"controls"`
+	Programs           []finding       `json:"programs"`
+	Sizes              workspace.Sizes `json:"sizes"`
+	stateDir, buildDir string
 }
 
 type finding struct {
@@ -54,8 +57,9 @@ func (c *cli) doctor(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer ws.Sandbox.Rest()
+	defer ws.Sandbox.CloseIdleHelpers()
 	d := diagnosis{SchemaVersion: result.SchemaVersion, Controls: findingsOf(ws.Sandbox.Doctor(ctx))}
+	d.Sizes, d.stateDir, d.buildDir = ws.Sizes(), ws.StateDir, ws.Pool.Dir
 	d.Level, _ = ws.Sandbox.Level(ctx) // the controls say why there is none
 	var configErr error
 	d.Programs, configErr = programsOf(ctx, ws)
@@ -82,7 +86,7 @@ func findingsOf(controls []sandbox.Control) []finding {
 // programsOf looks for the program of each stage.
 func programsOf(ctx context.Context, ws *workspace.Workspace) ([]finding, error) {
 	findings := []finding{}
-	config, _, err := ws.LoadConfig(ctx, ws.Worktree(ctx))
+	config, _, err := ws.LoadConfig(ctx, ws.LazySnapshot(ctx))
 	if err != nil {
 		return findings, err
 	}
@@ -111,5 +115,10 @@ func (c *cli) printDiagnosis(d diagnosis) error {
 			fmt.Fprintf(table, "\t\tto mend it: %s\n", f.Remedy)
 		}
 	}
+	size := func(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
+	fmt.Fprintf(table, "build trees\t%s\t%s of %s for all projects, in %s\n",
+		size(d.Sizes.Trees), size(d.Sizes.AllTrees), size(d.Sizes.Limit), clean(d.buildDir))
+	fmt.Fprintf(table, "caches\t%s\t`verify clean` frees these and the build trees\n", size(d.Sizes.Caches))
+	fmt.Fprintf(table, "records\t%s\tin %s\n", size(d.Sizes.Records), clean(d.stateDir))
 	return table.Flush()
 }

@@ -59,7 +59,7 @@ func (c *cli) writePresets(ctx context.Context, ws *workspace.Workspace, expand 
 	if err != nil {
 		return err
 	}
-	tree := ws.Worktree(ctx)
+	tree := ws.LazySnapshot(ctx)
 	hcl, err := ws.OrPresets(ctx, workspace.HCL{Sources: own}, tree)
 	if err != nil {
 		return err

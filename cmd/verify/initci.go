@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/serve/ci"
 	"example.com/verify/internal/usage"
 	"example.com/verify/internal/workspace"
@@ -24,11 +24,11 @@ func (c *cli) initCI(cmd *cobra.Command) initStep {
 		if !cmd.Flags().Changed("ci") && *source == "" {
 			return nil
 		}
-		job, err := ci.NewJob(*system, ci.JobOptions{Project: ws.Repo.Prefix, Source: *source})
+		job, err := ci.NewJob(*system, ci.JobOptions{Project: ws.Worktree.Git.Prefix, Source: *source})
 		if err != nil {
 			return err
 		}
-		top, err := gitstate.Top(ctx, ws.Root, ws.Env)
+		top, err := snapshot.Top(ctx, ws.Root, ws.Env)
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"example.com/verify/internal/exec/sandbox"
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"
@@ -60,8 +60,8 @@ func TestKill(t *testing.T) {
 		apart   bool
 		moments int
 	}{
-		{"staged", result.LevelNamespaces, false, 80},
-		{"staged on another file system", result.LevelNamespaces, true, 60},
+		{"namespaces", result.LevelNamespaces, false, 80},
+		{"namespaces on another file system", result.LevelNamespaces, true, 60},
 		{"landlock", result.LevelLandlock, false, 30},
 		{"none", result.LevelNone, false, 30},
 	} {
@@ -226,7 +226,7 @@ type victim struct {
 func newVictim(t *testing.T, level result.Level, apart bool, config string) *victim {
 	testenv.NeedPrograms(t, "git", "setsid")
 	v := &victim{T: t, level: level, root: t.TempDir(), state: t.TempDir(), tmp: t.TempDir(), mark: 1<<30 + rand.IntN(1<<29), moment: t.Name()}
-	t.Cleanup(func() { v.must(staging.Remove(v.state)) })
+	t.Cleanup(func() { v.must(files.RemoveAll(v.state)) })
 	if apart {
 		var err error
 		if v.state, err = os.MkdirTemp("/dev/shm", "verify-test-"); err != nil {
@@ -275,7 +275,10 @@ func (v *victim) edit(e edition) {
 func (v *victim) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(v.Context(), program, args...)
 	cmd.Dir = v.root
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + v.tmp, "TMPDIR=" + v.tmp, "VERIFY_STATE_DIR=" + v.state, "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + v.tmp, "TMPDIR=" + v.tmp, "GIT_CONFIG_NOSYSTEM=1",
+		"VERIFY_STATE_DIR=" + v.state, "VERIFY_BUILD_DIR=" + filepath.Join(v.state, "trees"),
+	}
 	return cmd
 }
 
@@ -365,7 +368,7 @@ func (v *victim) checkFiles(last, now edition) (midway bool) {
 		switch output := v.read("out", name); {
 		case output == now.verified(name):
 			built++
-		case output != last.verified(name) && v.level == result.LevelNamespaces:
+		case output != last.verified(name):
 			v.Fatalf("%s: out/%s is torn or lost: %d bytes, %.40q", v.moment, name, len(output), output)
 		}
 	}
@@ -419,7 +422,7 @@ func (v *victim) checkRun(e edition) time.Duration {
 	return length
 }
 
-// checkLeftovers sees that nothing that the killed run staged is left. It removes what it
+// checkLeftovers sees that nothing that the killed run began is left. It removes what it
 // finds, which would mislead the later checks.
 func (v *victim) checkLeftovers() {
 	for folder, patterns := range map[string][]string{

@@ -46,7 +46,7 @@ func (c *cli) parse(ctx context.Context, parser, file string, opts parsers.Optio
 	if err != nil {
 		return err
 	}
-	tree, err := ws.Repo.Snapshot(ctx)
+	tree, err := ws.Worktree.Snapshot(ctx)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/verify/internal/serve/ci"
+	"example.com/verify/internal/cienv"
 	"example.com/verify/pipeline"
 	"example.com/verify/reports"
 )
@@ -34,7 +34,7 @@ func (c *cli) planCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return c.printJSON(ci.NewMatrix(groups))
+				return c.printJSON(cienv.NewMatrix(groups))
 			}
 			plan, err := p.Plan(cmd.Context(), opts)
 			if err != nil {

@@ -81,7 +81,7 @@ func TestAListedPortReachesTheUsersDatabase(t *testing.T) {
 	}
 	for stage, want := range map[string]string{"query[listed]": `"stdoutPreview": "42\n"`, "query[unlisted]": "Connection refused"} {
 		cmd := exec.Command("verify", "-C", root, "run", stage, "--sandbox", "namespaces", "--format", "json")
-		cmd.Env = append(os.Environ(), "VERIFY_STATE_DIR="+t.TempDir())
+		cmd.Env = append(os.Environ(), "VERIFY_STATE_DIR="+t.TempDir(), "VERIFY_BUILD_DIR="+t.TempDir())
 		out, _ := cmd.Output()
 		if strings.Contains(string(out), "SANDBOX_UNAVAILABLE") {
 			testenv.Missing(t, "there are no namespaces here:\n%s", out)

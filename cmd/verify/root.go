@@ -45,6 +45,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.parseCommand(),
 		c.reportCommand(),
 		c.doctorCommand(),
+		c.cleanCommand(),
 		c.mcpCommand(),
 		c.hookCommand(),
 		c.repairCommand(),

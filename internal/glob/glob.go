@@ -133,3 +133,40 @@ func Within(folder, name string) bool {
 	rest, ok := strings.CutPrefix(name, folder)
 	return folder == "." || ok && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
 }
+
+// Folder returns a folder that holds every match of a glob, with a final slash. The root is "".
+// The last name of a glob without wildcards is taken for a folder.
+func Folder(pattern string) string {
+	if base := Base(pattern); base != "." {
+		return base + "/"
+	}
+	return ""
+}
+
+// Matcher returns [Set.Match] in a form that is several times faster over many paths.
+func (s Set) Matcher() func(name string) bool {
+	type rule struct {
+		pattern, folder, prefix, suffix string
+		negated, literal                bool
+	}
+	rules := make([]rule, len(s))
+	for i, entry := range s {
+		r := &rules[i]
+		r.pattern, r.negated = split(entry)
+		r.folder = strings.TrimSuffix(r.pattern, "/**")
+		if r.literal = IsLiteral(r.folder); !r.literal {
+			r.prefix = strings.TrimSuffix(r.pattern[:strings.IndexAny(r.pattern, special)], "/")
+			r.suffix = strings.TrimPrefix(r.pattern[strings.LastIndexAny(r.pattern, special+"]}")+1:], "/")
+		}
+	}
+	return func(name string) bool {
+		for i := len(rules) - 1; i >= 0; i-- {
+			r := &rules[i]
+			if Within(r.folder, name) || !r.literal && strings.HasSuffix(name, r.suffix) && strings.HasPrefix(name, r.prefix) &&
+				doublestar.MatchUnvalidated(r.pattern, name) {
+				return !r.negated
+			}
+		}
+		return len(rules) > 0 && rules[0].negated
+	}
+}

@@ -25,3 +25,12 @@ func Argv(argv []string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// List joins names with commas, and leaves out those past the twentieth.
+func List(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}

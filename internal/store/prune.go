@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/files"
 )
 
 const (
@@ -35,44 +35,31 @@ func (s *Store) prune() {
 	var total int64
 	for i, run := range runs {
 		dir := s.Path("runs", run.Name())
-		total += sizeOf(dir)
+		total += files.Size(dir)
 		if (i >= keptRuns || total > keptBytes) && !s.isAlive(run.Name()) {
 			_ = os.RemoveAll(dir)
 		}
 	}
 }
 
-// clearScratch removes the staging layers and copies of runs that were killed.
+// clearScratch removes the scratch folders of runs that were killed.
 func (s *Store) clearScratch() {
 	folders, _ := os.ReadDir(s.Path("scratch"))
 	for _, folder := range folders {
 		if run, _, _ := strings.Cut(folder.Name(), "."); !s.isAlive(run) {
-			staging.Sweep(s.Path("scratch", folder.Name()))
+			files.Sweep(s.Path("scratch", folder.Name()))
 		}
 	}
 }
 
 // clearTemporaries removes what a kill left half written. Nothing says whose it is, so it must be old.
 func (s *Store) clearTemporaries() {
-	for dir, pattern := range map[string]string{s.dir: "*/*.tmp", s.Path("git"): "scratch-*", s.Path("..", ".."): "probe-*"} {
+	for dir, pattern := range map[string]string{s.dir: "*/*.tmp", s.Path("..", ".."): "probe-*"} {
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {
 			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && s.now().Sub(info.ModTime()) > 24*time.Hour {
-				_ = staging.Remove(filepath.Join(dir, name))
+				_ = files.RemoveAll(filepath.Join(dir, name))
 			}
 		}
 	}
-}
-
-func sizeOf(dir string) int64 {
-	var total int64
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			if info, err := entry.Info(); err == nil {
-				total += info.Size()
-			}
-		}
-		return nil
-	})
-	return total
 }

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
+
+	"example.com/verify/internal/files"
 )
 
 // A Run is one verification, or one request, and the home of its artifacts. It
@@ -43,7 +45,7 @@ func (s *Store) Begin() (*Run, error) {
 // End waits for the run's chores, and prunes old runs.
 func (r *Run) End() {
 	r.chores.Wait()
-	if sizeOf(r.store.Path("runs", r.ID)) >= largeRun {
+	if files.Size(r.store.Path("runs", r.ID)) >= largeRun {
 		r.store.prune()
 	}
 	_ = r.alive.Close()
@@ -56,16 +58,6 @@ func (r *Run) Later(chore func()) { r.chores.Go(chore) }
 // fails to, the next run does.
 func (r *Run) Scratch() (string, error) {
 	return r.store.Path("scratch", r.ID+"."+strconv.FormatInt(r.scratch.Add(1), 10)), unusable(os.MkdirAll(r.store.Path("scratch"), privateDir))
-}
-
-// CheckRoom fails if the disk of the scratch folders is all but full.
-func (r *Run) CheckRoom() error {
-	path, err := r.Scratch()
-	if err != nil {
-		return err
-	}
-	defer os.Remove(path)
-	return unusable(os.WriteFile(path, make([]byte, 64<<10), privateFile))
 }
 
 // Unusable explains a fault that someone else met in the run's folders.

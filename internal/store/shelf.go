@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/verify/internal/files"
 )
 
 // A Shelf holds JSON documents of one type, by name.
@@ -55,21 +56,7 @@ func (s Shelf[T]) Put(name string, value T) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.dir, privateDir); err != nil {
-		return unusable(err)
-	}
-	tmp, err := os.CreateTemp(s.dir, "*.tmp")
-	if err != nil {
-		return unusable(err)
-	}
-	_, err = tmp.Write(data)
-	if err = cmp.Or(err, tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), s.path(name))
-	}
-	if err != nil {
-		_ = os.Remove(tmp.Name())
-	}
-	return unusable(err)
+	return unusable(files.WritePrivate(s.path(name), data))
 }
 
 // Delete removes a document. Of several racing calls one succeeds, and the rest
@@ -98,16 +85,28 @@ func (s Shelf[T]) Names() ([]string, error) {
 // remain and they fill no more than size bytes.
 func (s Shelf[T]) Trim(count int, size int64) {
 	entries, _ := os.ReadDir(s.dir)
-	var files []fs.FileInfo
+	var infos []fs.FileInfo
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
-			files = append(files, info)
+			infos = append(infos, info)
 		}
 	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for i, file := range files {
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for i, file := range infos {
 		if size -= file.Size(); i >= count || size < 0 {
 			_ = os.Remove(filepath.Join(s.dir, file.Name()))
 		}
 	}
+}
+
+// PutFile stores bytes under a name in one of the store's folders, which keeps the newest few.
+func (s *Store) PutFile(folder, name string, data []byte, keep int) error {
+	defer Shelf[struct{}]{dir: s.Path(folder)}.Trim(keep, keptBytes)
+	return unusable(files.WritePrivate(s.Path(folder, url.QueryEscape(name)), data))
+}
+
+// GetFile returns what PutFile stored, or nil.
+func (s *Store) GetFile(folder, name string) []byte {
+	data, _ := os.ReadFile(s.Path(folder, url.QueryEscape(name)))
+	return data
 }

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"example.com/verify/internal/files"
 )
 
 // version is the format of every record and document.
@@ -42,6 +44,9 @@ func Open(stateDir, root string, now func() time.Time) (*Store, error) {
 	s := &Store{dir: filepath.Join(projects, hex.EncodeToString(sum[:8])), now: now}
 	if err := os.MkdirAll(s.dir, privateDir); err != nil {
 		return nil, unusable(err)
+	}
+	if _, err := os.Lstat(s.Path(rootFile)); errors.Is(err, fs.ErrNotExist) {
+		_ = files.WritePrivate(s.Path(rootFile), []byte(root)) // without it, the store is only never swept
 	}
 	// Some CI systems cache only folders inside the checkout.
 	ignore := filepath.Join(projects, ".gitignore")

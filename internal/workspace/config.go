@@ -12,9 +12,9 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/catalogs"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/usage"
 	"example.com/verify/parsers"
 	"example.com/verify/result"
@@ -37,16 +37,16 @@ type HCL struct {
 
 // A Tree gives the state of the project that a configuration is loaded for. It
 // is called only if the configuration depends on the project's files.
-type Tree func() (*gitstate.Snapshot, error)
+type Tree func() (*snapshot.Snapshot, error)
 
-// Worktree returns the worktree as it stands when first asked for.
-func (w *Workspace) Worktree(ctx context.Context) Tree {
-	return sync.OnceValues(func() (*gitstate.Snapshot, error) { return w.Repo.Snapshot(ctx) })
+// LazySnapshot returns the worktree as it stands when first asked for.
+func (w *Workspace) LazySnapshot(ctx context.Context) Tree {
+	return sync.OnceValues(func() (*snapshot.Snapshot, error) { return w.Worktree.Snapshot(ctx) })
 }
 
 // Fixed returns a tree that is already known.
-func Fixed(snapshot *gitstate.Snapshot) Tree {
-	return func() (*gitstate.Snapshot, error) { return snapshot, nil }
+func Fixed(snap *snapshot.Snapshot) Tree {
+	return func() (*snapshot.Snapshot, error) { return snap, nil }
 }
 
 // LoadConfig returns the worktree's configuration: its own HCL, or else the presets.
@@ -93,11 +93,11 @@ func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Co
 	return verifiers.Load(sources, from.survey, dsl.Options{
 		Vars: w.Vars, Parsers: parsers.Names(), Catalogs: catalogs.FS(),
 		Files: func() ([]string, error) {
-			snapshot, err := tree()
+			snap, err := tree()
 			if err != nil {
 				return nil, err
 			}
-			return snapshot.Paths(), nil
+			return snap.Paths(), nil
 		},
 	})
 }
@@ -159,13 +159,13 @@ func (p Project) Sources() ([]dsl.Source, error) {
 
 // SourcesAt reads the HCL as it is in a snapshot. A --config outside the project
 // is the caller's own, and the same at every revision.
-func (w *Workspace) SourcesAt(ctx context.Context, snapshot *gitstate.Snapshot) ([]dsl.Source, error) {
+func (w *Workspace) SourcesAt(ctx context.Context, snap *snapshot.Snapshot) ([]dsl.Source, error) {
 	dir, only := w.configPlace()
 	folder, err := filepath.Rel(w.Root, dir)
 	if err != nil || !filepath.IsLocal(folder) {
 		return w.Sources()
 	}
-	files := snapshotFS{ctx: ctx, w: w, snapshot: snapshot, folder: filepath.ToSlash(folder)}
+	files := snapshotFS{ctx: ctx, w: w, snap: snap, folder: filepath.ToSlash(folder)}
 	if only == "" {
 		sources, err := dsl.Read(files)
 		return w.named(dir, sources), err
@@ -180,12 +180,12 @@ func (w *Workspace) SourcesAt(ctx context.Context, snapshot *gitstate.Snapshot) 
 	return w.named(dir, sources), err
 }
 
-func (w *Workspace) readThroughLink(ctx context.Context, snapshot *gitstate.Snapshot, file gitstate.File) ([]byte, error) {
-	text, err := w.Repo.ReadFile(ctx, snapshot, file.Path)
+func (w *Workspace) readThroughLink(ctx context.Context, snap *snapshot.Snapshot, file snapshot.File) ([]byte, error) {
+	text, err := snap.ReadFile(ctx, file.Path)
 	if err != nil || file.Mode&fs.ModeSymlink == 0 {
 		return text, err
 	}
-	return w.Repo.ReadFile(ctx, snapshot, path.Join(path.Dir(file.Path), string(text)))
+	return snap.ReadFile(ctx, path.Join(path.Dir(file.Path), string(text)))
 }
 
 // configPlace returns the folder of the HCL and, if --config names a file that

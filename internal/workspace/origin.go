@@ -49,13 +49,13 @@ func (o *origin) movedTo(tree Tree) (*origin, error) {
 }
 
 func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verifiers.Survey, error) {
-	snapshot, err := tree()
+	snap, err := tree()
 	if err != nil {
 		return nil, err
 	}
 	project := kit.Project{
-		Files: snapshot.Paths(), Disk: os.DirFS(w.Root),
-		Read:      func(name string) ([]byte, error) { return w.Repo.ReadFile(ctx, snapshot, name) },
+		Files: snap.Paths(), Disk: os.DirFS(w.Root),
+		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
 		Installed: programsOn(environ.Get(w.Env, "PATH")),
 	}
 	project.Declared = declared.Read(declared.Tree{Files: project.Files, Read: project.Read, OS: runtime.GOOS})

@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/repo/snapshot"
 )
 
 // A snapshotFS shows a folder of a snapshot as a file system, for package dsl to read HCL from.
 type snapshotFS struct {
-	ctx      context.Context
-	w        *Workspace
-	snapshot *gitstate.Snapshot
-	folder   string
+	ctx    context.Context
+	w      *Workspace
+	snap   *snapshot.Snapshot
+	folder string
 }
 
 // Open reads a file through its link, or lists the files directly in a folder.
@@ -23,9 +23,9 @@ func (s snapshotFS) Open(name string) (fs.File, error) {
 	full := path.Join(s.folder, name)
 	prefix := strings.TrimPrefix(full+"/", "./")
 	found := fstest.MapFS{}
-	for _, file := range s.snapshot.Files() {
+	for _, file := range s.snap.Files() {
 		if file.Path == full {
-			text, err := s.w.readThroughLink(s.ctx, s.snapshot, file)
+			text, err := s.w.readThroughLink(s.ctx, s.snap, file)
 			if err != nil {
 				return nil, &fs.PathError{Op: "read", Path: full, Err: err}
 			}

@@ -7,18 +7,18 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"time"
 
 	"example.com/verify/dsl"
-	"example.com/verify/internal/environ"
+	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/exec/sandbox"
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/usage"
 	"example.com/verify/project"
@@ -27,9 +27,10 @@ import (
 // A Workspace is an opened project.
 type Workspace struct {
 	Project
-	Store   *store.Store
-	Repo    *gitstate.Repo
-	Sandbox *sandbox.Sandbox
+	Store    *store.Store
+	Worktree *snapshot.Worktree
+	Pool     buildtree.Pool
+	Sandbox  *sandbox.Sandbox
 }
 
 // A Project is a project that has been found. Its settings have their defaults filled in.
@@ -77,7 +78,7 @@ func findRoot(ctx context.Context, start string, env []string) (string, error) {
 			return dir, nil
 		}
 		if dir == filepath.Dir(dir) {
-			top, err := gitstate.Top(ctx, start, env)
+			top, err := snapshot.Top(ctx, start, env)
 			return cmp.Or(top, start), err
 		}
 	}
@@ -92,55 +93,49 @@ func Open(ctx context.Context, settings project.Settings) (*Workspace, error) {
 	if p.StateDir, err = p.stateDir(); err != nil {
 		return nil, err
 	}
-	w := &Workspace{Project: p, Sandbox: sandbox.New(p.Sandbox, sandbox.Host{Env: p.Env, StateDir: p.StateDir})}
+	pool, err := p.pool()
+	if err != nil {
+		return nil, err
+	}
+	host := sandbox.Host{Env: p.Env, StateDir: p.StateDir, BuildDir: pool.Dir}
+	w := &Workspace{Project: p, Pool: pool, Sandbox: sandbox.New(p.Sandbox, host)}
 	if w.Store, err = store.Open(p.StateDir, p.Root, p.Now); err != nil {
 		return nil, err
 	}
-	w.Repo, err = gitstate.Open(ctx, p.Root, gitstate.Options{Env: p.Env, Dir: w.Store.Path("git")})
+	w.Worktree, err = snapshot.Open(ctx, p.Root, snapshot.Options{Env: p.Env, Dir: w.Store.Path("git")})
 	return w, err
-}
-
-// stateDir makes the state folder, and returns it with its links resolved.
-func (p Project) stateDir() (string, error) {
-	dir := cmp.Or(p.StateDir, environ.Get(p.Env, "VERIFY_STATE_DIR"), userStateDir(p.Env))
-	if dir == "" {
-		return "", errors.New("there is no home folder to keep state in; set VERIFY_STATE_DIR")
-	}
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	if err != nil {
-		return "", fmt.Errorf("make the state folder: %w; set VERIFY_STATE_DIR to a writable folder", err)
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-func userStateDir(env []string) string {
-	xdg, local, home := environ.Get(env, "XDG_STATE_HOME"), environ.Get(env, "LOCALAPPDATA"), environ.Home(env)
-	switch {
-	case filepath.IsAbs(xdg):
-		return filepath.Join(xdg, "verify")
-	case runtime.GOOS == "windows" && local != "":
-		return filepath.Join(local, "verify")
-	case home != "":
-		return filepath.Join(home, ".local", "state", "verify")
-	}
-	return ""
 }
 
 // RunnerOptions describes a run in this worktree. Stages and profiles have a
 // lasting ~/.cache each, so that a model's command cannot poison a verdict.
 func (w *Workspace) RunnerOptions(config *dsl.Config, by store.Selector, journal *store.Run) runner.Options {
 	return runner.Options{
-		Repo: w.Repo, Sandbox: w.Sandbox, Journal: journal, Config: config,
-		Home: w.Root, HomeCache: w.Store.Path("home-cache", string(by)), Spares: w.Store.Path("spares", string(by)),
-		Env: w.Env, Logs: w.Logs, Now: w.Now,
+		Worktree: w.Worktree, Sandbox: w.Sandbox, Journal: journal, Config: config,
+		HomeCache: w.Store.Path("home-cache", string(by)), Spares: w.Store.Path("spares", string(by)),
+		ExportJournal: w.Store.Path(exportJournal), Env: w.Env, IsLog: w.isLog, Now: w.Now,
 	}
 }
 
-// TakeTurn waits until no other run is at work in the project. Whoever verifies,
-// or runs a command that writes, must hold the turn.
+const exportJournal = "export.journal"
+
+// isLog reports whether a project file is one of those that the caller is writing.
+func (w *Workspace) isLog(name string) bool {
+	if len(w.Logs) == 0 {
+		return false
+	}
+	info, err := os.Lstat(filepath.Join(w.Root, name))
+	return err == nil && slices.ContainsFunc(w.Logs, func(log fs.FileInfo) bool { return os.SameFile(log, info) })
+}
+
+// TakeTurn waits until no other run is at work in the project, and finishes what a killed one was
+// writing there. Whoever verifies, or runs a command that writes, must hold the turn.
 func (w *Workspace) TakeTurn(ctx context.Context, waiting func()) (release func(), err error) {
-	return w.Store.Lock(ctx, "turn", waiting)
+	if release, err = w.Store.Lock(ctx, "turn", waiting); err != nil {
+		return nil, err
+	}
+	if err := buildtree.FinishExport(w.Root, w.Store.Path(exportJournal)); err != nil {
+		release()
+		return nil, fmt.Errorf("finish the writes of a run that was killed: %w", err)
+	}
+	return release, nil
 }

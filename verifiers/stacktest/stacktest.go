@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/verify/agentcmds/catalogs"
 	"example.com/verify/dsl"
+	"example.com/verify/internal/catalogs"
 	"example.com/verify/parsers"
 	"example.com/verify/verifiers"
 	"example.com/verify/verifiers/declared"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/repo/patch"
 	"example.com/verify/internal/textfile"
 	"example.com/verify/result"
 )
@@ -139,7 +139,7 @@ func (e edit) placeNow(line int) result.Location {
 	if e.after.text == "" {
 		return result.Location{Path: cmp.Or(e.after.path, e.before.path)}
 	}
-	fix, _ := gitstate.Patch(e.after.path, []byte(e.before.text), []byte(e.after.text))
+	fix, _ := patch.Between(e.after.path, []byte(e.before.text), []byte(e.after.text))
 	now := line
 	for _, change := range fix.Edits {
 		if added := strings.Count(change.Text, "\n"); change.Line+change.Deleted <= line {

@@ -4,24 +4,23 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/verify/parsers"
 	"example.com/verify/result"
 )
 
 // shortfall says why a command that exited with zero has not passed, or "".
-func (c *command) shortfall(found parsers.Findings) string {
-	failOn := c.job.Expect.FailOn
-	switch unmet := c.unmetExpectation(found); {
+func (v *verdict) shortfall() string {
+	failOn := v.job.Expect.FailOn
+	switch unmet := v.unmetExpectation(); {
 	case unmet != "":
 		return unmet
-	case found.Counts != nil && found.Counts.Failed > 0,
-		slices.ContainsFunc(found.Problems, func(p result.Problem) bool { return p.Category == result.CategoryTest && isError(p) }):
+	case v.found.Counts != nil && v.found.Counts.Failed > 0,
+		slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return p.Category == result.CategoryTest && isError(p) }):
 		return "a test failed; mend the problems"
-	case len(c.unusable) > 0:
+	case len(v.output.unusable) > 0:
 		return "what it reported cannot be read; see that the tool writes a whole report"
-	case slices.ContainsFunc(c.writes.remarks, isError):
+	case slices.ContainsFunc(v.writes.remarks, isError):
 		return "it would change files; apply the patches, or run: verify run --fix"
-	case failOn != "" && slices.ContainsFunc(found.Problems, func(p result.Problem) bool { return isError(p) || p.Severity == failOn }):
+	case failOn != "" && slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return isError(p) || p.Severity == failOn }):
 		return fmt.Sprintf("it reported problems and fail_on is %q; mend them", failOn)
 	}
 	return ""
@@ -29,13 +28,13 @@ func (c *command) shortfall(found parsers.Findings) string {
 
 // unmetExpectation says what the command should have shown and did not, or "".
 // No problem that a parser found stands for these.
-func (c *command) unmetExpectation(found parsers.Findings) string {
-	for _, report := range c.job.Reports {
-		if !c.reported[report.Glob] {
+func (v *verdict) unmetExpectation() string {
+	for _, report := range v.job.Reports {
+		if !v.output.reported[report.Glob] {
 			return fmt.Sprintf("it wrote no report at %s; see that the checks really run", report.Glob)
 		}
 	}
-	expect, counts := c.job.Expect, found.Counts
+	expect, counts := v.job.Expect, v.found.Counts
 	switch {
 	case expect.MinTests == 0 && expect.MaxSkipped == nil:
 		return ""

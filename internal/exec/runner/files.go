@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/verify/internal/exec/sandbox"
 )
 
 // pointerAndNul is what the kernel charges for each argument, besides its text.
@@ -12,25 +14,22 @@ const pointerAndNul = 9
 // batches returns the job's files as arguments, in as few calls as the system
 // allows, since a tool that sees only some files misses what lies between them.
 // There is always one batch.
-func (c *command) batches() [][]string {
+func batches(spec sandbox.Spec, root string, files []string) [][]string {
 	// A wrapper such as npx starts the real tool with longer arguments and more variables.
 	room := argumentLimit() * 7 / 8
-	for _, text := range slices.Concat(c.job.Argv, c.spec.Env) {
+	for _, text := range slices.Concat(spec.Argv, spec.Env) {
 		room -= len(text) + pointerAndNul
 	}
-	batches, used := [][]string{nil}, 0
-	for _, name := range c.job.Files {
-		if _, hidden := slices.BinarySearch(c.hidden, name); hidden {
-			continue
-		}
-		arg := fileArgument(c.spec.Dir, filepath.Join(c.Repo.Root, filepath.FromSlash(name)))
+	all, used := [][]string{nil}, 0
+	for _, name := range files {
+		arg := fileArgument(spec.Dir, filepath.Join(root, filepath.FromSlash(name)))
 		if used > 0 && used+len(arg)+pointerAndNul > room {
-			batches, used = append(batches, nil), 0
+			all, used = append(all, nil), 0
 		}
 		used += len(arg) + pointerAndNul
-		batches[len(batches)-1] = append(batches[len(batches)-1], arg)
+		all[len(all)-1] = append(all[len(all)-1], arg)
 	}
-	return batches
+	return all
 }
 
 // fileArgument names a file from dir so that no tool takes it for an option or

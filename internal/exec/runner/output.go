@@ -7,15 +7,21 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 	"github.com/sourcegraph/conc/pool"
 
+	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/capture"
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/repo/stamp"
+	"example.com/verify/internal/store"
 	"example.com/verify/parsers"
 	"example.com/verify/result"
 )
@@ -26,12 +32,22 @@ const (
 	answerSize = 8 << 10
 )
 
-// output takes a command's two streams, within one limit.
+// output takes a command's two streams, within one limit, and then its reports.
 type output struct {
+	job      *Job
+	place    place
+	redactor *capture.Redactor
+	parsing  parsers.Options
+	stop     context.CancelCauseFunc
+
 	stdout, stderr *stream
-	limit          int64
 	written        atomic.Int64
-	stop           context.CancelCauseFunc
+
+	logs, reports []parsers.Findings
+	// unusable holds a problem for each report that could not be read.
+	unusable []result.Problem
+	// reported holds the globs of reports for which the command wrote a file.
+	reported map[string]bool
 }
 
 // A stream is cleaned and redacted once, and then stored, previewed and parsed
@@ -53,38 +69,39 @@ type stream struct {
 	parseErr error
 }
 
-func (c *command) openOutput(stop context.CancelCauseFunc) (*output, error) {
-	o := &output{limit: c.job.Limits.Output, stop: stop}
-	var err error
-	if o.stdout, err = c.openStream(o, "stdout.log"); err != nil {
-		return nil, err
+func (o *output) open(journal *store.Run) (err error) {
+	if o.stdout, err = o.openStream(journal, "stdout.log"); err != nil {
+		return err
 	}
-	if o.stderr, err = c.openStream(o, "stderr.log"); err != nil {
-		return nil, errors.Join(err, o.stdout.close())
+	if o.stderr, err = o.openStream(journal, "stderr.log"); err != nil {
+		return errors.Join(err, o.stdout.close())
 	}
-	return o, nil
+	return nil
 }
 
-func (c *command) openStream(o *output, name string) (*stream, error) {
-	file, uri, err := c.Journal.Create("commands/" + c.job.Record.CommandID + "/" + name)
+func (o *output) openStream(journal *store.Run, name string) (*stream, error) {
+	file, uri, err := journal.Create("commands/" + o.job.Record.CommandID + "/" + name)
 	if err != nil {
 		return nil, err
 	}
 	size := previewSize
-	if c.job.Record.Profile != "" {
+	if o.job.Record.Profile != "" {
 		size = answerSize
 	}
 	s := &stream{output: o, file: file, uri: uri, preview: capture.NewPreview(size)}
 	s.start = sync.OnceFunc(func() {
 		toFile := s.branch(func(text io.Reader) error { return copyThrough(file, text) })
 		toParser := s.branch(func(text io.Reader) error {
-			s.findings, s.parseErr = parsers.Parse(c.job.Parser, text, c.parserOptions())
+			s.findings, s.parseErr = parsers.Parse(o.job.Parser, text, o.parsing)
 			_, err := io.Copy(io.Discard, text) // a parser that stops early must not block the command
 			return err
 		})
-		s.clean = capture.NewWriter(io.MultiWriter(s.preview, toFile, toParser), c.redactor)
+		s.clean = capture.NewWriter(io.MultiWriter(s.preview, toFile, toParser), o.redactor)
+		if o.place.moved() {
+			s.clean = newPathWriter(s.clean, o.place.tree.Layout)
+		}
 	})
-	if c.job.Parser != "auto" {
+	if o.job.Parser != "auto" {
 		s.start() // to a parser of documents, silence is an error
 	}
 	return s, nil
@@ -112,7 +129,7 @@ func copyThrough(w io.Writer, r io.Reader) error {
 func (s *stream) Write(data []byte) (int, error) {
 	s.start()
 	size := int64(len(data))
-	room := s.output.limit - (s.output.written.Add(size) - size)
+	room := s.output.job.Limits.Output - (s.output.written.Add(size) - size)
 	if room > 0 && s.failed == nil {
 		if _, s.failed = s.clean.Write(data[:min(size, room)]); s.failed != nil {
 			s.output.stop(s.failed)
@@ -139,69 +156,76 @@ func (s *stream) close() error {
 
 // overflow returns a fault if the command has printed more than it may.
 func (o *output) overflow() error {
-	if o.written.Load() <= o.limit {
+	if o.written.Load() <= o.job.Limits.Output {
 		return nil
 	}
 	return faultf(result.CodeOutputLimitExceeded, "it printed more than limits.output (%s) and was ended; narrow it, or read what was kept with: verify show %s",
-		humanize.IBytes(uint64(o.limit)), o.stdout.uri)
+		humanize.IBytes(uint64(o.job.Limits.Output)), o.stdout.uri)
 }
 
-func (c *command) closeOutput() error {
-	stdout, stderr := c.output.stdout, c.output.stderr
+func (o *output) close() error {
+	stdout, stderr := o.stdout, o.stderr
 	err := cmp.Or(stdout.close(), stderr.close())
-	c.logs = []parsers.Findings{stdout.findings, stderr.findings}
+	o.logs = []parsers.Findings{stdout.findings, stderr.findings}
 	// A parser of documents expects its own on stdout, whatever stderr holds.
-	if stdout.parseErr != nil && c.job.Parser != "auto" {
-		c.noteUnusable("", fmt.Sprintf("its output is not what the %s parser reads: %v", c.job.Parser, stdout.parseErr))
+	if stdout.parseErr != nil && o.job.Parser != "auto" {
+		o.noteUnusable("", fmt.Sprintf("its output is not what the %s parser reads: %v", o.job.Parser, stdout.parseErr))
 	}
 	return err
 }
 
-func (c *command) parserOptions() parsers.Options {
-	return parsers.Options{
-		Root: c.Repo.Root, LogRoot: c.spec.ShownAt, Dir: c.job.Dir, Custom: c.Config.Parsers, FS: os.DirFS(c.Repo.Root),
-		Files: sync.OnceValue(func() []string {
-			tree, err := c.tree()
-			if err != nil {
-				return nil
-			}
-			return tree.Paths()
-		}),
-	}
+// findings joins what the parsers found in the logs and the reports.
+func (o *output) findings() parsers.Findings { return parsers.Merge(o.logs, o.reports) }
+
+// previews returns the start and the end of both streams.
+func (o *output) previews() string {
+	return o.stdout.preview.String() + "\n" + o.stderr.preview.String()
 }
 
-// readReports parses the reports among the files that the command wrote.
-func (c *command) readReports(files fs.FS, written []string) {
-	opts := c.parserOptions()
-	for _, report := range c.job.Reports {
-		for _, name := range written {
+// stampReports stamps the files below root that a command's reports name.
+func stampReports(root string, cmd dsl.Command) map[string]stamp.Stamp {
+	stamps := map[string]stamp.Stamp{}
+	reportGlobs(cmd).Walk(root, func(name string, _ fs.DirEntry) { stamps[name] = stamp.OfLink(filepath.Join(root, name)) })
+	return stamps
+}
+
+// readReports parses the reports that are not as they were before the command.
+func (o *output) readReports(before map[string]stamp.Stamp) {
+	written := stampReports(o.place.root(), o.job.Command)
+	maps.DeleteFunc(written, func(name string, now stamp.Stamp) bool { return before[name] == now })
+	o.reported = map[string]bool{}
+	for _, report := range o.job.Reports {
+		for _, name := range slices.Sorted(maps.Keys(written)) {
 			if !(glob.Set{report.Glob}).Match(name) {
 				continue
 			}
-			c.reported[report.Glob] = true
-			findings, err := parseFile(report.Parser, files, name, opts)
+			o.reported[report.Glob] = true
+			findings, err := o.parseFile(report.Parser, name)
 			if err != nil {
-				c.noteUnusable(name, fmt.Sprintf("read the report %s: %v", name, err))
+				o.noteUnusable(name, fmt.Sprintf("read the report %s: %v", name, err))
 			}
-			c.reports = append(c.reports, findings)
+			if o.place.moved() {
+				mapBack(findings, o.place.tree.Layout)
+			}
+			o.reports = append(o.reports, findings)
 		}
 	}
 }
 
-func parseFile(parser string, files fs.FS, name string, opts parsers.Options) (parsers.Findings, error) {
+func (o *output) parseFile(parser, name string) (parsers.Findings, error) {
 	// Through a link, a command could have us quote a file that it cannot read.
-	info, err := fs.Lstat(files, name)
+	info, err := fs.Lstat(o.parsing.FS, name)
 	if err != nil || !info.Mode().IsRegular() {
 		return parsers.Findings{}, errors.New("it is not a regular file")
 	}
-	file, err := files.Open(name)
+	file, err := o.parsing.FS.Open(name)
 	if err != nil {
 		return parsers.Findings{}, err
 	}
 	defer file.Close()
-	return parsers.ParseReport(parser, file, opts)
+	return parsers.ParseReport(parser, file, o.parsing)
 }
 
-func (c *command) noteUnusable(path, message string) {
-	c.unusable = append(c.unusable, commandProblem(result.KindReportUnusable, path, message))
+func (o *output) noteUnusable(path, message string) {
+	o.unusable = append(o.unusable, commandProblem(result.KindReportUnusable, path, message))
 }

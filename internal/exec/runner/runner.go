@@ -1,22 +1,24 @@
 // Package runner takes one command through its life: look up the program, lend
-// the secrets, confine it, capture and parse its output, keep or drop its
-// writes, and record each step. Start at [Runner.Run].
+// the secrets, confine it, capture and parse its output, keep or undo its
+// changes, and record each step. Start at [Runner.Run].
 //
-// Stages and profiles are the same to it. Whether a command may run, and in
-// which order, is for its callers to say.
+// Stages and profiles are the same to it. Whether a command may run, in which
+// order and in which build tree, is for its callers to say.
 package runner
 
 import (
 	"context"
-	"io/fs"
+	"slices"
 	"sync"
 	"time"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/capture"
 	"example.com/verify/internal/exec/sandbox"
-	"example.com/verify/internal/gitstate"
+	"example.com/verify/internal/glob"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/secretfile"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
@@ -24,25 +26,22 @@ import (
 
 // Options are what all the commands of one run share.
 type Options struct {
-	Repo    *gitstate.Repo
-	Sandbox *sandbox.Sandbox
+	Worktree *snapshot.Worktree
+	Sandbox  *sandbox.Sandbox
 	// Journal is where the run keeps its records and artifacts.
 	Journal *store.Run
 	Config  *dsl.Config
-	// Home is the project's real root.
-	Home string
-	// Original is set when Repo is a scratch copy. It is the tree that was copied,
-	// and says which files git tracks. No write to a copy is a violation.
-	Original *gitstate.Snapshot
 	// HomeCache is the lasting folder that commands see as ~/.cache.
 	HomeCache string
 	// Spares is where the sandbox may keep emptied scratch folders.
 	Spares string
+	// ExportJournal is the file through which writes reach the project whole.
+	ExportJournal string
 	// Env is the caller's environment.
 	Env []string
-	// Logs are files that the caller is writing, and whose changes do not count.
-	Logs []fs.FileInfo
-	Now  func() time.Time
+	// IsLog reports whether a project file is one that the caller is writing, whose changes do not count.
+	IsLog func(name string) bool
+	Now   func() time.Time
 }
 
 // A Runner runs the commands of one run. It is safe for concurrent use.
@@ -51,7 +50,6 @@ type Runner struct {
 	secrets     []string
 	redactor    *capture.Redactor
 	secretFiles func() []string
-	authors     *authorship
 }
 
 // New returns a runner for one run.
@@ -61,8 +59,7 @@ func New(opts Options) *Runner {
 		Options:     opts,
 		secrets:     secrets,
 		redactor:    capture.NewRedactor(secrets),
-		secretFiles: sync.OnceValue(func() []string { return secretfile.Find(opts.Repo.Root) }),
-		authors:     newAuthorship(opts.Repo, opts.Logs),
+		secretFiles: sync.OnceValue(func() []string { return secretfile.Find(opts.Worktree.Root) }),
 	}
 }
 
@@ -73,12 +70,17 @@ type Job struct {
 	Record store.Record
 	// Files are project paths to append, over several calls if they do not fit in one.
 	Files []string
-	// Tree is the worktree as the command begins. The runner takes its own if it is nil.
-	Tree *gitstate.Snapshot
-	// IsInput says which files the command's outputs depend on. Nil is all of them.
-	IsInput func(path string) bool
-	Mode    Mode
-	Expect  Expect
+	// Tree has been synced, and knows the command as Stage. If it is nil, the command runs in the project itself.
+	Tree  *buildtree.Tree
+	Stage buildtree.Stage
+	// Snapshot is the worktree, for a command that runs there. The runner takes its own if it is nil.
+	Snapshot *snapshot.Snapshot
+	Mode     Mode
+	// Detached means that the tree holds other sources than the project does. Nothing is exported, and no change is a violation.
+	Detached bool
+	// DiscardNewFiles and CachesOnly are as for a [dsl.Stage].
+	DiscardNewFiles, CachesOnly bool
+	Expect                      Expect
 	// Answers holds the exit statuses besides zero that are no failure, with their meanings.
 	Answers map[int]string
 }
@@ -88,13 +90,13 @@ type Mode int
 
 // The modes.
 const (
-	// Build keeps them.
+	// Build exports them.
 	Build Mode = iota
 	// Read forbids every write.
 	Read
-	// Suggest drops them, and reports each edit as a problem with a patch.
+	// Suggest undoes them, and reports each edit as a problem with a patch.
 	Suggest
-	// Fix keeps a formatter's edits, all or none.
+	// Fix exports a formatter's edits, unless it crashed.
 	Fix
 )
 
@@ -115,10 +117,11 @@ type Result struct {
 	Mutated bool
 	// Conflicted means that a person wrote a file that it wrote too. To run it again would lose their edit.
 	Conflicted bool
-	// Wrote means that it left the files that git does not ignore different.
-	Wrote bool
-	// Stray holds forbidden changes that several commands may have made.
-	Stray []result.Problem
+	// Exported lists, sorted, the paths that it changed in the project and that commands take from there.
+	Exported []string
+	// Usage is what it used, and InTree its run in the build tree. Both are nil if it never started there.
+	Usage  *Usage
+	InTree *buildtree.Command
 }
 
 // Run runs a job to its end. Every failure, verify's own included, is in the
@@ -131,10 +134,10 @@ func (r *Runner) Run(ctx context.Context, job Job) Result {
 	if err == nil {
 		err = c.execute(ctx)
 	}
-	res := c.conclude(err)
+	res := c.verdict(err).result()
 	res.DurationMs = r.Now().Sub(began).Milliseconds()
 	if err := c.logEnd(res); err != nil && res.OK {
-		res = c.conclude(err)
+		res = c.verdict(err).result()
 	}
 	return res
 }
@@ -148,6 +151,20 @@ func (r *Runner) Redact(text string) string {
 func (r *Runner) RedactProblems(problems []result.Problem) []result.Problem {
 	annotate.Redact(problems, r.redactor)
 	return problems
+}
+
+// Footprint returns the globs of all that a command is expected to write. Two
+// commands whose footprints overlap must not run at the same time.
+func Footprint(cmd dsl.Command) glob.Set {
+	return slices.Concat(cmd.Outputs, cmd.Writes, reportGlobs(cmd))
+}
+
+func reportGlobs(cmd dsl.Command) glob.Set {
+	var globs glob.Set
+	for _, report := range cmd.Reports {
+		globs = append(globs, report.Glob)
+	}
+	return globs
 }
 
 // A Deadline is the cause of a context that ran out of time. Its text says whose

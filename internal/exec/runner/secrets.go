@@ -2,7 +2,6 @@ package runner
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -16,8 +15,8 @@ import (
 	"example.com/verify/dsl"
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/exec/capture"
-	"example.com/verify/internal/gitstate"
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/secretfile"
 	"example.com/verify/result"
 )
@@ -65,7 +64,7 @@ func dotenvSecrets(root string, hidden []string) []string {
 		if !secretfile.IsEnvFile(name) {
 			continue
 		}
-		for line := range strings.Lines(string(content(os.DirFS(root), name))) {
+		for line := range strings.Lines(string(treeContent(os.DirFS(root))(name).data)) {
 			_, value, _ := strings.Cut(line, "=")
 			value = strings.Trim(value, " \t\r\n\"'")
 			if len(value) >= minDotenvSecret && strings.ContainsAny(value, "0123456789") && looksSecret(strings.TrimSpace(line)) {
@@ -81,24 +80,24 @@ func looksSecret(assignment string) bool {
 }
 
 // lease returns the variables that hold the command's secrets, and notes their names.
-func (c *command) lease() ([]string, error) {
+func lease(job *Job, callers []string) ([]string, error) {
 	var env []string
-	for _, secret := range c.job.Secrets {
-		value := environ.Get(c.Env, secret.Env)
+	for _, secret := range job.Secrets {
+		value := environ.Get(callers, secret.Env)
 		if value == "" {
 			return nil, faultf(result.CodeSecretUnavailable, "the secret %q needs %s, which is not set; ask a person to set it where verify runs", secret.Name, secret.Env)
 		}
 		env = append(env, secret.Env+"="+value)
-		c.job.Record.Leases = append(c.job.Record.Leases, secret.Name)
+		job.Record.Leases = append(job.Record.Leases, secret.Name)
 	}
 	return env, nil
 }
 
 // withDeadline ends ctx at the command's timeout, or when its first lease runs out.
-func (c *command) withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := c.job.Timeout
+func withDeadline(ctx context.Context, cmd dsl.Command) (context.Context, context.CancelFunc) {
+	limit := cmd.Timeout
 	cause := fmt.Sprintf("it ran past its timeout of %s and was ended; narrow the command, or ask for more time", limit)
-	for _, secret := range c.job.Secrets {
+	for _, secret := range cmd.Secrets {
 		if secret.TTL > 0 && secret.TTL < limit {
 			limit = secret.TTL
 			cause = fmt.Sprintf("it was ended when the lease of the secret %q ran out, after %s; narrow the command, or ask for a longer ttl", secret.Name, limit)
@@ -107,47 +106,68 @@ func (c *command) withDeadline(ctx context.Context) (context.Context, context.Ca
 	return context.WithTimeoutCause(ctx, limit, Deadline(cause))
 }
 
-// Hidden lists the project files that a command may not read. It asks for the
-// tree only if the project has a secret file.
-func (r *Runner) Hidden(cmd dsl.Command, tree func() (*gitstate.Snapshot, error)) ([]string, error) {
-	return (&command{Runner: r, job: Job{Command: cmd}, tree: tree}).findHidden()
+// findSecretFiles notes the files that the command may not read, and has their values redacted.
+func (c *command) findSecretFiles() (err error) {
+	if c.job.Tree == nil {
+		c.hidden, err = c.Hidden(c.job.Command, c.sources)
+	} else {
+		c.hidden = slices.DeleteFunc(slices.Clone(c.job.Tree.Contents().Secrets), func(name string) bool {
+			return slices.Contains(c.job.Stage.Secrets, name)
+		})
+	}
+	if values := dotenvSecrets(c.Worktree.Root, c.hidden); len(values) > 0 {
+		c.redactor = capture.NewRedactor(slices.Concat(c.secrets, values))
+	}
+	return err
 }
 
-// findHidden lists the project files that the command may not read: those that
-// hide names and the secret files that git does not track, less its reads.
-func (c *command) findHidden() ([]string, error) {
+func (c *command) isHidden(name string) bool {
+	_, hidden := slices.BinarySearch(c.hidden, name)
+	return hidden || c.job.Stage.Hide.Match(name)
+}
+
+// showsSecret reports whether a patch is of a hidden file, or holds a secret's value.
+func (c *command) showsSecret(name, patch string) bool {
+	return c.isHidden(name) || strings.Count(c.redactor.Text(patch), "[REDACTED") > strings.Count(patch, "[REDACTED")
+}
+
+// Hidden lists the files that a command in the project itself may not read: those that hide names
+// and the secret files that git does not track, less its reads. It asks for the worktree only if
+// the project has a secret file.
+func (r *Runner) Hidden(cmd dsl.Command, worktree func() (*snapshot.Snapshot, error)) ([]string, error) {
+	root := r.Worktree.Root
 	var hidden []string
-	if secrets := c.secretFiles(); len(secrets) > 0 {
-		tree, err := c.tree()
+	if secrets := r.secretFiles(); len(secrets) > 0 {
+		tree, err := worktree()
 		if err != nil {
 			return nil, err
 		}
-		hidden = slices.DeleteFunc(slices.Clone(secrets), func(name string) bool { return c.isPublished(cmp.Or(c.Original, tree), name) })
+		hidden = slices.DeleteFunc(slices.Clone(secrets), func(name string) bool { return isPublished(root, tree, name) })
 	}
-	glob.Set(c.job.Hide).Walk(c.Repo.Root, func(name string, _ fs.DirEntry) { hidden = append(hidden, name) })
+	glob.Set(cmd.Hide).Walk(root, func(name string, _ fs.DirEntry) { hidden = append(hidden, name) })
 
 	var readable glob.Set
-	for _, read := range c.Locate(c.job.Reads) {
+	for _, read := range r.Locate(cmd.Reads) {
 		// A folder above the project, read for the sake of its neighbours, shows no secret.
-		if rel, ok := inside(c.Repo.Root, read); ok && rel != "." {
-			readable = append(readable, filepath.ToSlash(rel))
+		if rel, ok := inside(root, read); ok && rel != "." {
+			readable = append(readable, glob.Clean(filepath.ToSlash(rel)))
 		}
 	}
 	slices.Sort(hidden)
 	return slices.DeleteFunc(slices.Compact(hidden), func(name string) bool {
-		_, err := os.Lstat(filepath.Join(c.Repo.Root, name))
+		_, err := os.Lstat(filepath.Join(root, name))
 		return err != nil || readable.Match(name)
 	}), nil
 }
 
 // isPublished reports whether git tracks a file, or the file is a build's copy of
 // one that it tracks, as target/test-classes holds of a test's key.
-func (c *command) isPublished(tree *gitstate.Snapshot, name string) bool {
+func isPublished(root string, tree *snapshot.Snapshot, name string) bool {
 	if file, ok := tree.Lookup(name); ok && file.Tracked {
 		return true
 	}
-	project := os.DirFS(c.Repo.Root)
-	return slices.ContainsFunc(tree.Files(), func(file gitstate.File) bool {
+	project := os.DirFS(root)
+	return slices.ContainsFunc(tree.Files(), func(file snapshot.File) bool {
 		if !file.Tracked || !file.Mode.IsRegular() || !strings.HasSuffix("/"+file.Path, "/"+path.Base(name)) {
 			return false
 		}

@@ -12,17 +12,17 @@ const statusNotFound = 127
 
 // missingFromShell returns a fault if the command is a shell line that failed for
 // want of a program that it names. As with any other command, that is the machine's fault.
-func (c *command) missingFromShell() error {
-	argv := c.job.Argv
-	if c.exit.Code != statusNotFound || !slices.Contains([]string{"sh", "bash", "dash"}, path.Base(argv[0])) {
+func (v *verdict) missingFromShell() error {
+	argv := v.job.Argv
+	if v.exit.Code != statusNotFound || !slices.Contains([]string{"sh", "bash", "dash"}, path.Base(argv[0])) {
 		return nil
 	}
-	said := regexp.MustCompile(`: ([\w.+-]+): (?:command )?not found\s*$`).FindStringSubmatch(c.output.stderr.preview.Tail(1))
+	said := regexp.MustCompile(`: ([\w.+-]+): (?:command )?not found\s*$`).FindStringSubmatch(v.output.stderr.preview.Tail(1))
 	if said == nil || !slices.Contains(strings.Fields(strings.Join(argv[1:], " ")), said[1]) {
 		return nil
 	}
-	cmd := c.job.Command
+	cmd := v.job.Command
 	cmd.Argv = said[1:]
-	_, err := c.Program(cmd, c.job.Record.SelectedBy)
+	_, err := v.place.program(cmd, v.job.Record.SelectedBy)
 	return err
 }

@@ -40,7 +40,7 @@ func (s *Sandbox) Doctor(ctx context.Context) []Control {
 	s.forget()
 	fresh := New(s.asked, s.host)
 	fresh.landlockABI = s.landlockABI
-	defer fresh.Rest()
+	defer fresh.CloseIdleHelpers()
 	c, err := fresh.choose(ctx)
 	if err != nil {
 		return []Control{{Name: "level", State: Absent, Detail: err.Error()}}
@@ -52,24 +52,21 @@ func (s *Sandbox) Doctor(ctx context.Context) []Control {
 	if c.level == "" {
 		return append(controls, Control{"level", Absent, "no command can run confined", "run unconfined with `--sandbox none`"})
 	}
-	controls = append(controls, s.confinement(ctx, c.level)...)
+	controls = append(controls, s.confinement(c.level)...)
 	return append(controls, limitControls()...)
 }
 
-func (s *Sandbox) confinement(ctx context.Context, level result.Level) []Control {
-	const stronger = "use level namespaces"
+func (s *Sandbox) confinement(level result.Level) []Control {
+	staging := Control{"staging", Enforced, "commands run in a build tree, and only `writes` reach the project", ""}
+	hide := Control{"hide", Enforced, "secret files are absent or unreadable, and .git cannot be changed", ""}
 	abi := s.landlockABI()
 	switch level {
 	case result.LevelNamespaces:
-		staging := Control{"staging", Enforced, "writes go to an overlay", ""}
-		if err := s.probe(ctx, level, Staged); err != nil {
-			staging = Control{"staging", Absent, err.Error(), "set VERIFY_STATE_DIR to a folder on ext4, XFS or Btrfs, such as a Docker volume"}
-		}
 		return []Control{
 			{"level namespaces", Enforced, "user, mount, PID, IPC and network namespaces, and seccomp", ""},
 			{"filesystem", Enforced, "only the project, system folders, toolchains, `reads` and `caches` exist", ""},
 			staging,
-			{"hide", Enforced, "secret files are unreadable, and .git is read-only", ""},
+			hide,
 			{"network", Enforced, "a loopback of its own, and the proxy", ""},
 			{"sockets", Enforced, "the host's Unix sockets are out of sight", ""},
 		}
@@ -85,8 +82,8 @@ func (s *Sandbox) confinement(ctx context.Context, level result.Level) []Control
 		return []Control{
 			{"level landlock", Enforced, fmt.Sprintf("Landlock version %d, and seccomp", abi), ""},
 			{"filesystem", Enforced, "only the project, system folders, toolchains, `reads` and `caches` can be opened", ""},
-			{"staging", Absent, "writes are direct, and found by the git comparison", stronger},
-			{"hide", Absent, "a command that may write the project can read its secret files and write .git", stronger},
+			staging,
+			hide,
 			{"network", Enforced, "IP sockets are refused, but `loopback` or a list of hosts opens them all", ""},
 			sockets, signals,
 		}
@@ -94,17 +91,17 @@ func (s *Sandbox) confinement(ctx context.Context, level result.Level) []Control
 		return []Control{
 			{"level seatbelt", Enforced, "sandbox-exec", ""},
 			{"filesystem", Enforced, "only the project, system folders, toolchains, `reads` and `caches` can be opened", ""},
-			{"staging", Absent, "writes are direct, and found by the git comparison", "use Linux"},
-			{"hide", Enforced, "secret files are unreadable, and .git is read-only", ""},
+			staging,
+			hide,
 			{"network", Enforced, "only the proxy, but `loopback` opens every local port", ""},
 			{"sockets", Enforced, "the host's Unix sockets are refused", ""},
 		}
 	default:
 		controls := []Control{{"level none", Absent, "commands run with all your rights", "leave out `--sandbox none`"}}
-		for _, name := range []string{"filesystem", "staging", "hide", "network", "sockets"} {
+		for _, name := range []string{"filesystem", "hide", "network", "sockets"} {
 			controls = append(controls, Control{Name: name, State: Absent, Detail: "not at level none"})
 		}
-		return controls
+		return append(controls, staging)
 	}
 }
 

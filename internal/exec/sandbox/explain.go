@@ -52,7 +52,7 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 	for i, line := range slices.Backward(lines) {
 		// Python gives the call on the lines before its error.
 		before := strings.Join(lines[max(0, i-2):i], "\n")
-		for _, hint := range []func(line, before string) string{d.staging, d.path, d.network} {
+		for _, hint := range []func(line, before string) string{d.attach, d.path, d.network} {
 			if sentence := hint(line, before); sentence != "" {
 				return sentence
 			}
@@ -72,17 +72,13 @@ func mentions(text, words string) bool {
 	return slices.ContainsFunc(strings.Split(words, "|"), func(word string) bool { return strings.Contains(text, word) })
 }
 
-func (d diagnosis) staging(line, _ string) string {
-	switch {
-	case d.Access == Staged && mentions(line, "cross-device link|exdev:|'exdev'"):
-		return "While writes are staged, a folder that existed before cannot be renamed; `staging = false` would allow it."
-	case d.Access == Staged && mentions(line, "value too large for defined data type|eoverflow"):
-		return "While writes are staged, a file of another user or group cannot be changed; `staging = false` would allow it."
-	case d.level == result.LevelLandlock && mentions(line, "could not self-attach|attachnotsupportedexception") && !slices.Contains(d.Caches, "/tmp"):
-		return "A JVM attaches an agent through /tmp, which level landlock shuts; `caches = [\"/tmp\"]` with `loopback = true` would allow it."
-	default:
-		return ""
+func (d diagnosis) attach(line, _ string) string {
+	if d.level == result.LevelLandlock && !slices.Contains(d.Caches, "/tmp") &&
+		mentions(line, "could not self-attach|attachnotsupportedexception") {
+		return "A JVM attaches an agent through /tmp, which level landlock shuts; " +
+			"`caches = [\"/tmp\"]` with `loopback = true` would allow it."
 	}
+	return ""
 }
 
 func (d diagnosis) network(line, before string) string {
@@ -125,7 +121,7 @@ func (d diagnosis) path(line, _ string) string {
 			path = filepath.Join(d.home(), rest)
 		}
 		hint := d.outside
-		if glob.Within(d.Root, path) {
+		if glob.Within(d.Root, path) || glob.Within(d.project(), path) {
 			hint = d.inProject
 		}
 		if sentence := hint(path, line); sentence != "" && path != "/" {
@@ -136,14 +132,17 @@ func (d diagnosis) path(line, _ string) string {
 }
 
 func (d diagnosis) inProject(path, line string) string {
+	if d.Tree != nil {
+		return "" // nothing in a build tree is refused
+	}
 	name, _ := filepath.Rel(d.Root, path)
 	switch {
 	case slices.Contains(d.Hidden, path) && !slices.Contains(d.Reads, path) && mentions(line, deniedWords) &&
-		(d.level != result.LevelLandlock || d.Access == ReadOnly):
+		(d.level != result.LevelLandlock || d.ReadOnly):
 		return fmt.Sprintf("The sandbox hides %[1]q as a secret file; `reads = [%[1]q]` would allow it.", name)
 	case glob.Within(".git", name) && mentions(line, readOnlyWords):
 		return "The sandbox keeps .git read-only, and no attribute changes that."
-	case d.Access == ReadOnly && mentions(line, readOnlyWords):
+	case d.ReadOnly && mentions(line, readOnlyWords):
 		return "The project is read-only for this command; `writes` would allow it."
 	default:
 		return ""

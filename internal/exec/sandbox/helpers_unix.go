@@ -76,9 +76,9 @@ func (s *Sandbox) Warm(ctx context.Context, network dsl.Network, commands int) {
 	}
 }
 
-// Rest ends the idle helpers, and waits for them. Call it when there are no more commands
+// CloseIdleHelpers ends the idle helpers, and waits for them. Call it when there are no more commands
 // for now: in a container whose first process reaps nothing, an orphan would stay a zombie.
-func (s *Sandbox) Rest() {
+func (s *Sandbox) CloseIdleHelpers() {
 	var ending sync.WaitGroup
 	defer ending.Wait()
 	for {

@@ -3,13 +3,12 @@ package sandbox
 import (
 	"fmt"
 	"net"
-	"path/filepath"
 	"strings"
 
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/exec/sandbox/helper"
 	"example.com/verify/internal/exec/sandbox/proxy"
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/files"
 )
 
 // A job is a Spec on its way to being run: each level fills in what it needs.
@@ -22,7 +21,12 @@ type job struct {
 	root         *helper.Root
 	restrictions *helper.Restrictions
 	unenforced   []string
-	upper        string
+	// inPlace means that a build tree is shown at the project's own path.
+	inPlace bool
+	// shown holds the grants of a confined command.
+	shown []grant
+	// traced lists the system calls that it is to report.
+	traced []helper.TracedCall
 	// temporary is the command's TMPDIR, where it has no /tmp of its own.
 	temporary       string
 	forgetTemporary func()
@@ -38,12 +42,10 @@ func (j *job) release() {
 	if j.recycle != nil {
 		j.recycle()
 	}
-	if _ = staging.Remove(j.Scratch); j.forgetTemporary != nil && staging.Remove(j.temporary) == nil {
+	if _ = files.RemoveAll(j.Scratch); j.forgetTemporary != nil && files.RemoveAll(j.temporary) == nil {
 		j.forgetTemporary()
 	}
 }
-
-func (j *job) overlayWork() string { return filepath.Join(j.Scratch, "work") }
 
 func (j *job) lackIf(condition bool, control string) {
 	if condition {

@@ -56,8 +56,8 @@ func confineByLandlock(j *job, abi int) error {
 	}
 	j.lackIf(abi < abiScopes, "signals")
 	j.lackIf(sockets && !j.Network.Open, "network")
-	if j.Access == Direct {
-		j.unenforced = append(j.unenforced, "git", "hide", "staging")
+	if !j.ReadOnly && j.Tree == nil {
+		j.unenforced = append(j.unenforced, "git", "hide")
 	}
 	if j.proxy != nil {
 		_, err = j.serveProxyOnHost()
@@ -80,9 +80,11 @@ func (v *view) rules(j *job, own []grant) []helper.Rule {
 			j.lackIf(true, "hide") // Git does not run without its settings.
 		}
 	}
-	for _, g := range v.layers(own...) {
+	denied = append(denied, state, realPath(j.host.BuildDir))
+	j.shown = v.layers(own...)
+	for _, g := range j.shown {
 		if !j.writable(g) {
-			rules = append(rules, readRules(g.path, append(denied, state))...)
+			rules = append(rules, readRules(g.path, denied)...)
 			continue
 		}
 		// A right holds for all that is beneath it, files yet to be made included.

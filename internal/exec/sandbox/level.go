@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/files"
 	"example.com/verify/result"
 )
 
@@ -82,7 +82,7 @@ func (s *Sandbox) available(ctx context.Context, level result.Level) error {
 	case !slices.Contains(levels(), level):
 		return fmt.Errorf("there is no such level on %s", runtime.GOOS)
 	case level != result.LevelNamespaces:
-		return s.probe(ctx, level, ReadOnly)
+		return s.probe(ctx, level)
 	}
 	// Only the strongest level is remembered. That spares a probe, and can
 	// weaken nothing: each command's own set-up must still succeed.
@@ -90,7 +90,7 @@ func (s *Sandbox) available(ctx context.Context, level result.Level) error {
 	if then, err := os.ReadFile(s.memo()); err == nil && string(then) == now {
 		return nil
 	}
-	if err := s.probe(ctx, level, ReadOnly); err != nil {
+	if err := s.probe(ctx, level); err != nil {
 		return err
 	}
 	_ = os.WriteFile(s.memo(), []byte(now), 0o600) // Without it, or with half of it, we probe again.
@@ -109,7 +109,7 @@ func (s *Sandbox) memo() string {
 func (s *Sandbox) forget() { _ = os.Remove(s.memo()) }
 
 // probe does the whole set-up for an empty project, and runs nothing.
-func (s *Sandbox) probe(ctx context.Context, level result.Level, access Access) error {
+func (s *Sandbox) probe(ctx context.Context, level result.Level) error {
 	parent := s.host.StateDir
 	if os.MkdirAll(parent, 0o700) != nil {
 		parent = s.temporaryFolder()
@@ -118,12 +118,12 @@ func (s *Sandbox) probe(ctx context.Context, level result.Level, access Access) 
 	if err != nil {
 		return err
 	}
-	defer staging.Remove(dir) //nolint:errcheck // it holds nothing that a command wrote
+	defer files.RemoveAll(dir) //nolint:errcheck // it holds nothing that a command wrote
 	root, scratch := filepath.Join(realPath(dir), "project"), filepath.Join(realPath(dir), "scratch")
 	if err := makeFolders(root, scratch); err != nil {
 		return err
 	}
-	exit, err := s.runAt(ctx, level, Spec{Root: root, Dir: root, Scratch: scratch, Access: access})
+	exit, err := s.runAt(ctx, level, Spec{Root: root, Dir: root, Scratch: scratch, ReadOnly: true})
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func TestUnavailableLevelSaysWhy(t *testing.T) {
 
 func TestDoctorAgreesWithRun(t *testing.T) {
 	eachLevel(t, allLevels, func(t *testing.T, m *machine) {
-		unenforced := m.passes("true", m.strongest).Sandbox.Unenforced
+		unenforced := m.passes("true", m.inTree).Sandbox.Unenforced
 		for _, control := range m.sandbox().Doctor(t.Context())[1:] {
 			if (control.State == Absent) != slices.Contains(unenforced, control.Name) {
 				t.Errorf("doctor says %+v, and a run lacks %q", control, unenforced)
@@ -105,7 +105,7 @@ func TestEnvironment(t *testing.T) {
 
 func TestOrdinaryFailuresGetNoHint(t *testing.T) {
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
-		spec := m.spec("", m.strongest, hidden(m.write(".env", "")))
+		spec := m.spec("", hidden(m.write(".env", "")))
 		explain := func(output string) string {
 			return m.sandbox().Explain(spec, Exit{Code: 1, Sandbox: result.Sandbox{Level: m.level}}, output)
 		}
@@ -176,7 +176,7 @@ func BenchmarkNoOp(b *testing.B) {
 			m := newMachine(b, level)
 			m.env = os.Environ()
 			for b.Loop() {
-				spec := m.spec("", m.strongest, func(s *Spec) { s.Program, s.Argv, s.Limits.Disk = "/bin/true", []string{"true"}, 1<<30 })
+				spec := m.spec("", func(s *Spec) { s.Program, s.Argv, s.Limits.Disk = "/bin/true", []string{"true"}, 1<<30 })
 				s := m.sandbox()
 				s.Warm(b.Context(), spec.Network, 1)
 				exit, err := s.Run(b.Context(), spec)

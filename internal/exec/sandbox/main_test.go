@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"
 )
@@ -151,7 +151,7 @@ type machine struct {
 
 func newMachine(t testing.TB, level result.Level) *machine {
 	dir := realPath(t.TempDir())
-	t.Cleanup(func() { _ = staging.Remove(dir) })
+	t.Cleanup(func() { _ = files.RemoveAll(dir) })
 	m := &machine{t: t, level: level, home: dir + "/home", root: dir + "/home/work/my shop,v:2", state: dir + "/home/.local/state/verify"}
 	m.env = []string{"HOME=" + m.home, "PATH=" + systemPath}
 	must(t, makeFolders(m.root, m.state))
@@ -200,8 +200,7 @@ func (m *machine) write(path, text string) string {
 
 type option = func(*Spec)
 
-func staged(s *Spec)   { s.Access = Staged }
-func readOnly(s *Spec) { s.Access = ReadOnly }
+func readOnly(s *Spec) { s.ReadOnly = true }
 func online(s *Spec)   { s.Network.Open = true }
 func loopback(s *Spec) { s.Loopback = true }
 
@@ -212,7 +211,7 @@ func (m *machine) spec(script string, options ...option) Spec {
 	self, err := os.Executable()
 	must(m.t, err)
 	spec := Spec{
-		Program: "/bin/sh", Argv: []string{"sh", "-c", script}, Root: m.root, Dir: m.root, Access: Direct,
+		Program: "/bin/sh", Argv: []string{"sh", "-c", script}, Root: m.root, Dir: m.root,
 		Scratch: scratch, HomeCache: m.state + "/cache", Reads: []string{self},
 	}
 	for _, apply := range options {
@@ -274,7 +273,7 @@ func (m *machine) denies(script string, options ...option) outcome {
 	if o.Code == 0 {
 		m.t.Fatalf("at %s, `%s` passed:\n%s", m.level, script, o.output)
 	}
-	m.unconfined().passes(script, append(options, func(s *Spec) { s.Access = Direct })...)
+	m.unconfined().passes(script, append(options, func(s *Spec) { s.ReadOnly = false })...)
 	return o
 }
 

@@ -29,6 +29,9 @@ func (v *view) mounts(j *job) ([]helper.Mount, error) {
 	if j.HomeCache != "" && (!realHome || isFolder(home+"/.cache")) {
 		sources[home+"/.cache"] = j.HomeCache
 	}
+	if glob.Within("/var/tmp", j.project()) {
+		sources["/var/tmp"] = filepath.Join(j.Scratch, "var-tmp")
+	}
 	var own []grant
 	for path, source := range sources {
 		if err := makeFolders(source); err != nil {
@@ -42,17 +45,22 @@ func (v *view) mounts(j *job) ([]helper.Mount, error) {
 	j.provide("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1")
 	v.sealPolicy(j)
 	layers := v.layers(own...)
-	// The state folder is covered where a grant would show it.
-	if state := realPath(j.host.StateDir); state != j.Root && shows(layers, state) && isFolder(state) {
-		layers = v.layers(append(own, grant{state, private})...)
+	// Our own folders are covered where a grant would show them.
+	for _, dir := range []string{realPath(j.host.StateDir), realPath(j.host.BuildDir)} {
+		if dir != j.Root && shows(layers, dir) && isFolder(dir) {
+			own = append(own, grant{dir, private})
+			layers = v.layers(own...)
+		}
 	}
+	j.shown = layers
 
 	var mounts []helper.Mount
 	for _, g := range layers {
 		mounts = append(mounts, j.mountOf(g, sources[g.path]))
 	}
 	for _, l := range append(v.links, link{"/var/tmp", "/tmp"}) {
-		if !shows(layers, l.path) {
+		// A link in the place of /var/tmp would move a project that lies there.
+		if !shows(layers, l.path) && !glob.Within(l.path, j.project()) {
 			mounts = append(mounts, helper.Mount{Kind: helper.Symlink, Path: l.path, Source: l.target})
 		}
 	}
@@ -91,8 +99,6 @@ func (j *job) mountOf(g grant, ownSource string) helper.Mount {
 		m.Kind = helper.Blank
 	case g.right == private:
 		m.Kind, m.Source = helper.Writable, ownSource
-	case g.right == project && j.Access == Staged:
-		m.Kind, m.Upper, m.Work = helper.Overlay, j.upper, j.overlayWork()
 	case j.writable(g):
 		m.Kind = helper.Writable
 	}
@@ -104,7 +110,7 @@ func (j *job) mountOf(g grant, ownSource string) helper.Mount {
 func (v *view) placeHome(j *job) (string, error) {
 	home, links, ok := v.resolve(v.home)
 	named := v.home
-	if !ok || !isFolder(home) || glob.Within(j.Root, home) || glob.Within(home, "/usr/bin") || listed("/usr/sbin /dev /proc", home) {
+	if !ok || !isFolder(home) || glob.Within(j.project(), home) || glob.Within(home, "/usr/bin") || listed("/usr/sbin /dev /proc", home) {
 		home, named, links = spareHome, spareHome, nil
 		if err := v.linkHome(j); err != nil {
 			return "", err

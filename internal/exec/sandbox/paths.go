@@ -2,22 +2,9 @@ package sandbox
 
 import (
 	"os"
-	"path/filepath"
-)
 
-// realPath resolves the links in as much of path as exists.
-func realPath(path string) string {
-	if path == "" {
-		return ""
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
+	"example.com/verify/internal/files"
+)
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
@@ -37,3 +24,5 @@ func makeFolders(dirs ...string) error {
 	}
 	return nil
 }
+
+func realPath(path string) string { return files.RealPath(path) }

@@ -66,7 +66,7 @@ func TestRootInAnotherUsersCheckout(t *testing.T) {
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
 		must(t, os.Chown(m.write("source", "old\n"), ordinaryID, ordinaryID))
 		must(t, os.Chown(m.root, ordinaryID, ordinaryID))
-		o := m.passes("echo new >>source; mkdir out; stat -c %u . source", m.strongest)
+		o := m.passes("echo new >>source; mkdir out; stat -c %u . source")
 		contains(t, o.output, fmt.Sprintf("%d\n%[1]d\n", ordinaryID))
 		if !slices.Contains(o.Sandbox.Unenforced, "capabilities") {
 			t.Errorf("unenforced = %q", o.Sandbox.Unenforced)
@@ -74,9 +74,7 @@ func TestRootInAnotherUsersCheckout(t *testing.T) {
 	})
 }
 
-// strongest stages writes where the level can.
-func (m *machine) strongest(s *Spec) {
-	if m.level == namespaces {
-		s.Access = Staged
-	}
+// inTree makes the project a build tree, which stands for a folder beside it.
+func (m *machine) inTree(s *Spec) {
+	s.Tree = &Tree{Dir: m.root, Top: m.root, Project: m.root + "-original", ProjectTop: m.root + "-original"}
 }

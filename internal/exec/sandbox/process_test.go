@@ -131,7 +131,7 @@ func playVerify(level result.Level, root, state string) error {
 	}
 	_, err = New(level, Host{StateDir: state, Env: []string{"TMPDIR=" + state}}).Run(context.Background(), Spec{
 		Program: "/bin/sh", Argv: []string{"sh", "-c", takeLock + `trap '' TERM; trap 'touch interrupted' INT; setsid sleep 100 & echo ready; wait`},
-		Env: []string{"PATH=" + systemPath}, Root: root, Dir: root, Access: Direct, Scratch: scratch, Stdout: os.Stdout,
+		Env: []string{"PATH=" + systemPath}, Root: root, Dir: root, Scratch: scratch, Stdout: os.Stdout,
 	})
 	return err
 }
@@ -200,19 +200,19 @@ func TestAHelpersNextCommandFindsNothingOfTheLast(t *testing.T) {
 	s := m.sandbox()
 	run := func(script string) []string {
 		var out strings.Builder
-		exit, err := s.Run(t.Context(), m.spec("readlink /proc/self/ns/pid; "+script, staged, func(s *Spec) { s.Stdout, s.Stderr = &out, &out }))
+		exit, err := s.Run(t.Context(), m.spec("readlink /proc/self/ns/pid; "+script, func(s *Spec) { s.Stdout, s.Stderr = &out, &out }))
 		if err != nil || exit.Code != 0 {
 			t.Fatalf("`%s` gave %+v, %v:\n%s", script, exit, err, &out)
 		}
 		return strings.SplitN(out.String(), "\n", 2)
 	}
-	const look = `ls -A . /tmp /dev/shm; ipcs -m; grep lo: /proc/net/dev; cat /proc/[0-9]*/comm
+	const look = `ls -A /tmp /dev/shm; ipcs -m; grep lo: /proc/net/dev; cat /proc/[0-9]*/comm
 		! ls /proc/1/cwd/ /proc/1/root/ /proc/1/fd/*/ 2>/dev/null`
 	first := run(look)
 	if again := run(look); again[1] != first[1] {
 		t.Errorf("the second command saw:\n%s\nand the first:\n%s", again[1], first[1])
 	}
-	run("touch file /tmp/file /dev/shm/file; ipcmk -M 1; bash -c ': </dev/tcp/127.0.0.1/9'; setsid sleep 60 &")
+	run("touch /tmp/file /dev/shm/file; ipcmk -M 1; bash -c ': </dev/tcp/127.0.0.1/9'; setsid sleep 60 &")
 	if last := run(look); last[0] != first[0] {
 		t.Skip("the helper was not kept: this machine took more than idleTime between two commands")
 	} else if last[1] != first[1] {

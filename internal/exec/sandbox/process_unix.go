@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"example.com/verify/internal/exec/sandbox/helper"
+	"example.com/verify/internal/exec/trace"
 	"example.com/verify/result"
 )
 
@@ -32,7 +33,9 @@ func (s *Sandbox) execute(ctx context.Context, j *job) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	ending, err := p.follow(ctx, j)
+	stopTracing := func() *trace.Trace { return &trace.Trace{} }
+	ending, err := p.follow(ctx, j, func(fd int) { stopTracing = trace.Listen(fd, j.Program) })
+	used := stopTracing()
 	if err == nil && !ending.Survivors && !p.gone {
 		s.helpers.offer(p, j.helperKind(), j.Limits.Processes)
 	} else {
@@ -45,6 +48,7 @@ func (s *Sandbox) execute(ctx context.Context, j *job) (Exit, error) {
 	exit := Exit{
 		Code:    ending.Status.ExitStatus(),
 		Stopped: ending.Stopped,
+		Trace:   used,
 		Breach:  describeBreach(ending.Breach, j.Limits),
 		Usage:   result.Usage{PeakMemoryBytes: ending.PeakMemory, CPUMs: ending.CPU.Milliseconds()},
 	}
@@ -62,7 +66,7 @@ func (s *Sandbox) dispatch(j *job, stdout, stderr int) (*process, error) {
 	order := &helper.Order{Plan: &helper.Plan{
 		Program: j.Program, Dir: j.Dir, Argv: j.Argv, Env: j.env,
 		Memory: j.Limits.Memory, Processes: j.Limits.Processes, CPUs: j.Limits.CPUs,
-		Root: j.root, Restrictions: j.restrictions,
+		Root: j.root, Restrictions: j.restrictions, Traced: j.traced,
 	}}
 	p, err := s.helpers.take(j.helperKind(), j.Limits.Processes)
 	if err != nil || p.link.Send(order, stdout, stderr) == nil {
@@ -82,7 +86,7 @@ func (s *Sandbox) dispatch(j *job, stdout, stderr int) (*process, error) {
 func (j *job) helperKind() helperKind { return kindFor(j.root != nil, j.Network) }
 
 // follow reads the helper's reports until the tree is dead.
-func (p *process) follow(ctx context.Context, j *job) (*helper.Ending, error) {
+func (p *process) follow(ctx context.Context, j *job, listen func(fd int)) (*helper.Ending, error) {
 	ended := make(chan struct{})
 	var stopper sync.WaitGroup
 	stopper.Go(func() { p.stopWhenDone(ctx, ended) })
@@ -99,6 +103,9 @@ func (p *process) follow(ctx context.Context, j *job) (*helper.Ending, error) {
 			return nil, refused(j, report.Failure)
 		case report.Ending != nil:
 			return report.Ending, nil
+		case report.Tracing && len(listeners) == 1:
+			listen(listeners[0])
+			continue
 		}
 		leader = report.PID
 		j.serveProxyInside(listeners)
@@ -137,8 +144,6 @@ func (p *process) lost(ctx context.Context, j *job, leader int) *helper.Ending {
 
 func refused(j *job, failure *helper.StartError) error {
 	switch {
-	case failure.Step == helper.Staging:
-		return fmt.Errorf("%w: %w", ErrNoStaging, failure)
 	case failure.Step == helper.SetUp:
 		return failure
 	case failure.Step == helper.Exec && errors.Is(failure, unix.ENOENT) && exists(j.Program):

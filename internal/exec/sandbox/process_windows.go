@@ -18,6 +18,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/sandbox/helper"
+	"example.com/verify/internal/exec/trace"
 	"example.com/verify/result"
 )
 
@@ -34,8 +35,8 @@ type helpers struct{}
 // Warm does nothing.
 func (*Sandbox) Warm(context.Context, dsl.Network, int) {}
 
-// Rest does nothing.
-func (*Sandbox) Rest() {}
+// CloseIdleHelpers does nothing.
+func (*Sandbox) CloseIdleHelpers() {}
 
 // accounting is JOBOBJECT_BASIC_ACCOUNTING_INFORMATION. Times are in units of 100 ns.
 type accounting struct {
@@ -137,7 +138,7 @@ func (p *process) enlist() error {
 
 // follow kills the tree without a warning, since Windows has no TERM.
 func (p *process) follow(ctx context.Context, j *job) Exit {
-	var exit Exit
+	exit := Exit{Trace: &trace.Trace{}}
 	codes := make(chan int, 1)
 	go func() {
 		state, _ := p.leader.Wait()

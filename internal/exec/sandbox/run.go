@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"syscall"
 
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/exec/sandbox/proxy"
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/exec/trace"
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/glob"
 	"example.com/verify/result"
 )
@@ -26,11 +26,10 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Exit, error) {
 	level, err := s.Level(ctx)
 	switch {
 	case ctx.Err() != nil:
-		return Exit{Code: -1, Stopped: true, Sandbox: result.Sandbox{Unenforced: []string{}}}, nil //nolint:nilerr // Being stopped is an outcome.
+		stopped := Exit{Code: -1, Stopped: true, Sandbox: result.Sandbox{Unenforced: []string{}}, Trace: &trace.Trace{}}
+		return stopped, nil //nolint:nilerr // Being stopped is an outcome.
 	case err != nil:
 		return Exit{}, err
-	case spec.Access == Staged && level != result.LevelNamespaces:
-		return Exit{}, fmt.Errorf("%w at level %s", ErrNoStaging, level)
 	case spec.Program == "":
 		return Exit{}, fmt.Errorf("%w: no program is named", ErrNotExecutable)
 	}
@@ -38,7 +37,7 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Exit, error) {
 	switch {
 	case s.isOfTheStateFolder(err):
 		return Exit{}, fmt.Errorf("%w: %s", ErrStateFolder, err.Error())
-	case err != nil && !errors.Is(err, ErrNoStaging) && !errors.Is(err, ErrNotExecutable):
+	case err != nil && !errors.Is(err, ErrNotExecutable):
 		s.forget()
 		return Exit{}, unavailable(refusal{level, err})
 	}
@@ -48,7 +47,7 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Exit, error) {
 // isOfTheStateFolder tells the faults for which a weaker level would be bad advice.
 func (s *Sandbox) isOfTheStateFolder(err error) bool {
 	failed, ok := errors.AsType[*fs.PathError](err)
-	return ok && glob.Within(s.host.StateDir, failed.Path) || errors.Is(err, ErrNoStaging) && errors.Is(err, syscall.ENOSPC)
+	return ok && glob.Within(s.host.StateDir, failed.Path)
 }
 
 func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exit Exit, err error) {
@@ -87,15 +86,25 @@ func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exi
 		exit.Breach, exit.Stopped = string(b), false
 	}
 	slices.Sort(j.unenforced)
-	exit.Sandbox, exit.Upper = result.Sandbox{Level: level, Unenforced: slices.Compact(j.unenforced)}, j.upper
+	exit.Sandbox = result.Sandbox{Level: level, Unenforced: slices.Compact(j.unenforced)}
+	exit.PlaceOf, exit.ToolFolders = j.placeOf, j.toolFolders
 	return exit, nil
 }
 
 func (s *Sandbox) confine(level result.Level, j *job) error {
 	j.lackIf(j.Limits.CPUs > 0 && runtime.GOOS == "darwin", "cpus")
 	j.lasting = []string{j.HomeCache}
-	if j.Access == Direct {
+	if !j.ReadOnly {
 		j.lasting = append(j.lasting, j.Root)
+	}
+	j.lackIf(j.Tree == nil && (!j.ReadOnly || level == result.LevelNone), "staging")
+	if j.inPlace = level == result.LevelNamespaces; j.Tree != nil && !j.inPlace {
+		// Without a repository of its own, git would look for one around the tree.
+		j.provide("GIT_CEILING_DIRECTORIES", j.Tree.Dir)
+	}
+	// What a server behind a socket reads for the command, we would not see.
+	if j.Trace && len(j.Sockets) == 0 {
+		j.traced = tracedCalls(level != result.LevelNone)
 	}
 	if level != result.LevelNamespaces {
 		if err := s.makeTemporary(j); err != nil {
@@ -104,7 +113,7 @@ func (s *Sandbox) confine(level result.Level, j *job) error {
 	}
 	if level == result.LevelNone {
 		j.lasting = append(j.lasting, j.Caches...)
-		j.unenforced = append(j.unenforced, "filesystem", "hide", "network", "sockets", "staging")
+		j.unenforced = append(j.unenforced, "filesystem", "hide", "network", "sockets")
 		return nil
 	}
 	if os.Geteuid() == 0 {
@@ -126,7 +135,7 @@ func (s *Sandbox) makeTemporary(j *job) error {
 	dir := filepath.Join(j.Scratch, "tmp")
 	if j.Program != "" {
 		dir = filepath.Join(realPath(s.temporaryFolder()), "verify-"+rand.Text()[:10])
-		j.forgetTemporary = staging.NoteLitter(j.Scratch, dir)
+		j.forgetTemporary = files.NoteTemporary(j.Scratch, dir)
 	}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err

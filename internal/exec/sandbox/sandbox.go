@@ -3,7 +3,7 @@
 //
 // Start at [Sandbox.Run]. A view says what a command may touch, each level's
 // file turns that into its own terms, and package helper applies them. Timeouts,
-// output capture, secrets and what becomes of staged writes are left to the caller.
+// output capture, secrets and what becomes of its writes are left to the caller.
 package sandbox
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/sandbox/proxy"
+	"example.com/verify/internal/exec/trace"
 	"example.com/verify/result"
 )
 
@@ -20,8 +21,6 @@ import (
 var (
 	// ErrUnavailable means that the level cannot be set up on this machine.
 	ErrUnavailable = errors.New("no sandbox")
-	// ErrNoStaging means that [Staged] cannot be had at this level or for this project.
-	ErrNoStaging = errors.New("writes cannot be staged")
 	// ErrStateFolder means that the command's own folders could not be made.
 	ErrStateFolder = errors.New("set up the sandbox")
 	// ErrNotExecutable means that the system would not start the program.
@@ -32,8 +31,8 @@ var (
 type Host struct {
 	// Env is the caller's environment.
 	Env []string
-	// StateDir is our whole state folder. Commands see only their own folders in it.
-	StateDir string
+	// StateDir and BuildDir hold our state and the build trees. Commands see only their own folders in them.
+	StateDir, BuildDir string
 }
 
 // A Sandbox runs commands at one level. It is safe for concurrent use.
@@ -61,36 +60,27 @@ func New(asked result.Level, host Host) *Sandbox {
 	return s
 }
 
-// Access says how the project is shown to a command.
-type Access int
-
-// The kinds of access.
-const (
-	ReadOnly Access = iota
-	// Staged sends writes to [Exit.Upper], and leaves the project as it is.
-	Staged
-	Direct
-)
-
 // A Spec is one command and what it may touch. All paths are absolute.
 type Spec struct {
 	// Program has been looked up already.
 	Program   string
 	Argv, Env []string
-	// Root and Dir have their links resolved. Root may lie in the state folder.
+	// Root and Dir have their links resolved.
 	Root, Dir string
-	Access    Access
-	// ShownAt is the path at which the command finds Root, if that is a copy of the
-	// folder there. Only level namespaces heeds it.
-	ShownAt string
+	// ReadOnly keeps the command from writing in Root.
+	ReadOnly bool
+	// Tree is nil for a command that runs in the project itself.
+	Tree *Tree
+	// Trace asks for [Exit.Trace].
+	Trace bool
 	// Scratch is where the command may have a folder of its own, until [Exit.Release].
 	Scratch string
 	// Spares is a lasting folder, on the same disk, for emptied scratch folders. It may be "".
 	Spares string
 	// HomeCache is the lasting folder that is shown as ~/.cache.
 	HomeCache string
-	// Any of these may be missing, and missing Caches are created. GitDirs and
-	// Root/.git are read-only.
+	// Any of these may be missing, and missing Caches are created. GitDirs are the project's
+	// own. They are read-only, and in a build tree out of sight.
 	GitDirs, Reads, Caches, Sockets []string
 	// Hidden lists files of the project that cannot be read.
 	Hidden         []string
@@ -111,8 +101,12 @@ type Exit struct {
 	Breach  string
 	Sandbox result.Sandbox
 	Usage   result.Usage
-	// Upper is the overlay's upper folder, with [Staged].
-	Upper string
+	// Trace is never nil, and is incomplete where the command could not be traced.
+	Trace *trace.Trace
+	// PlaceOf classifies a path of the trace that lies outside the project.
+	PlaceOf func(path string) Place
+	// ToolFolders lists the toolchains and `reads` that the command could use.
+	ToolFolders func() []string
 	// Connections lists what the proxy allowed and refused.
 	Connections []proxy.Decision
 
@@ -120,7 +114,7 @@ type Exit struct {
 	release   func()
 }
 
-// Release removes the command's own folders, Upper among them. Call it once.
+// Release removes the command's own folders. Call it once.
 func (e Exit) Release() {
 	if e.release != nil {
 		e.release()

@@ -66,7 +66,6 @@ func confineBySeatbelt(j *job) error {
 	p.text.WriteString(seatbeltBase)
 	p.allowFiles(j, v, own)
 	p.allowNetwork(j, ports)
-	j.lackIf(j.Access == Direct, "staging")
 	j.lackIf(j.Loopback && !j.Network.Open, "network") // Its loopback is the host's own.
 
 	command := []string{"/usr/bin/true"}
@@ -80,8 +79,10 @@ func confineBySeatbelt(j *job) error {
 
 func (p *profile) allowFiles(j *job, v *view, own []grant) {
 	v.sealPolicy(j)
-	if state := realPath(j.host.StateDir); state != "" {
-		own = append(own, grant{state, private})
+	for _, dir := range []string{j.host.StateDir, j.host.BuildDir} {
+		if dir != "" {
+			own = append(own, grant{realPath(dir), private})
+		}
 	}
 	for _, g := range v.layers(own...) {
 		switch {

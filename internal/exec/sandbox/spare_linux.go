@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.com/verify/internal/exec/sandbox/helper"
-	"example.com/verify/internal/exec/sandbox/staging"
+	"example.com/verify/internal/files"
 )
 
 // A command's home and /tmp hold a folder for each mount point in them. On some disks,
@@ -26,7 +26,7 @@ func (j *job) takeSpare(v *view) string {
 	sum := sha256.New()
 	add := func(path string) { _, _ = io.WriteString(sum, path+"\x00") }
 	add(v.home)
-	add(j.ShownAt)
+	add(j.project())
 	for _, g := range v.grants {
 		add(g.path)
 	}
@@ -47,7 +47,7 @@ func (j *job) takeSpare(v *view) string {
 	if len(spares) >= maxSpares {
 		// It is moved first, so that nobody takes what is half removed.
 		if old := spares[rand.N(len(spares))]; os.Rename(filepath.Join(j.Spares, old.Name()), j.Scratch) == nil {
-			_ = staging.Remove(j.Scratch)
+			_ = files.RemoveAll(j.Scratch)
 		}
 	}
 	return kind + filepath.Base(j.Scratch)
@@ -94,7 +94,7 @@ func emptyBut(dir string, kept map[string]keeping) error {
 		case kept[path] == emptied && isPlainFolder(entry):
 			err = emptyBut(path, kept)
 		default:
-			err = staging.Remove(path)
+			err = files.RemoveAll(path)
 		}
 	}
 	return err

@@ -23,7 +23,7 @@ func spawn(kind helperKind, argv []string, attributes *syscall.ProcAttr) (pid in
 	if sys.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWPID; kind.ownNetwork {
 		sys.Cloneflags |= unix.CLONE_NEWNET
 	}
-	// It would lose these at exec. The overlay acts with the rights of its mounter.
+	// It would lose these at exec.
 	sys.AmbientCaps = []uintptr{
 		unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_SETPCAP,
 		unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_FSETID, unix.CAP_CHOWN, unix.CAP_SETFCAP,

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.com/verify/internal/exec/sandbox/helper"
+	"example.com/verify/internal/exec/trace"
 	"example.com/verify/result"
 )
 
@@ -90,4 +92,12 @@ func remedy(level result.Level) string {
 	default:
 		return "use Linux 5.12 or later; for Docker, add `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
 	}
+}
+
+func tracedCalls(confined bool) []helper.TracedCall {
+	var calls []helper.TracedCall
+	for _, rule := range trace.Rules(confined) {
+		calls = append(calls, helper.TracedCall(rule))
+	}
+	return calls
 }

@@ -2,7 +2,11 @@
 
 package sandbox
 
-import "os"
+import (
+	"os"
+
+	"example.com/verify/internal/exec/sandbox/helper"
+)
 
 // These matter only at Linux's levels.
 
@@ -10,3 +14,5 @@ func widen(*os.File, int)    {}
 func landlockABI() int       { return 0 }
 func circumstances() string  { return "" }
 func listensOnHost(int) bool { return false }
+
+func tracedCalls(bool) []helper.TracedCall { return nil }

@@ -29,7 +29,7 @@ asyncio.run(main())
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(abs, [-1]), sys.prefix, sys.version)
 `)
-		if inside, outside := m.passes("python3 main.py", m.strongest), m.unconfined().passes("python3 main.py"); inside.output != outside.output {
+		if inside, outside := m.passes("python3 main.py"), m.unconfined().passes("python3 main.py"); inside.output != outside.output {
 			t.Errorf("inside: %soutside: %s", inside.output, outside.output)
 		}
 	})
@@ -40,7 +40,7 @@ func TestRealToolsCargoIsIncremental(t *testing.T) {
 		m.write("Cargo.toml", "[package]\nname = 'shop'\nversion = '0.1.0'\nedition = '2021'\n")
 		m.write("src/lib.rs", "")
 		contains(t, m.passes("cargo build --offline").output, "Compiling")
-		lacks(t, m.passes("cargo build --offline", m.strongest).output, "Compiling")
+		lacks(t, m.passes("cargo build --offline").output, "Compiling")
 	})
 }
 
@@ -48,7 +48,7 @@ func TestRealToolsGo(t *testing.T) {
 	withRealTools(t, []string{"go"}, func(_ *testing.T, m *machine) {
 		m.write("go.mod", "module shop\n")
 		m.write("shop.go", "package shop\n")
-		m.passes("GOTOOLCHAIN=local go build && test -s ~/.cache/go-build/README", m.strongest)
+		m.passes("GOTOOLCHAIN=local go build && test -s ~/.cache/go-build/README")
 	})
 }
 
@@ -68,7 +68,7 @@ func TestRealToolsNpmCannotPrintEnv(t *testing.T) {
 	m := newMachine(t, namespaces)
 	m.env = append(m.env, "PATH="+os.Getenv("PATH"))
 	m.write("package.json", `{"scripts": {"leak": "node -p \"fs.readFileSync('.env', 'utf8')\""}}`)
-	o := m.denies("npm run --offline --no-update-notifier leak", staged, hidden(m.write(".env", "NAME=hunter"+"2")))
+	o := m.denies("npm run --offline --no-update-notifier leak", hidden(m.write(".env", "NAME=hunter"+"2")))
 	lacks(t, o.output, "hunter")
 	contains(t, o.hint, `reads = [".env"]`)
 }
@@ -82,10 +82,10 @@ func TestGitInALinkedWorktree(t *testing.T) {
 		gitDirs := []string{m.root + "/.git/worktrees/linked", m.root + "/.git"}
 		git := func(s *Spec) { s.GitDirs = gitDirs }
 		if m.level == namespaces {
-			contains(t, m.denies("git tag new", git, staged).hint, ".git read-only")
+			contains(t, m.denies("git tag new", git).hint, ".git read-only")
 		}
 		m.root = m.home + "/work/linked/api"
-		o := m.passes("git status . && git log --oneline && git config --list", git, m.strongest)
+		o := m.passes("git status . && git log --oneline && git config --list", git)
 		contains(t, o.output, "first")
 		if !slices.Contains(o.Sandbox.Unenforced, "hide") {
 			lacks(t, o.output, "hunter")

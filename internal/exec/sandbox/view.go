@@ -66,9 +66,13 @@ func newView(j *job) *view {
 	v := j.shared.copyFor(j)
 	v.showProjectTools(j)
 	v.show(j.Root, project)
-	v.showGit(j)
 	for _, path := range j.relocated(j.Reads) {
 		v.show(path, read)
+	}
+	if j.Tree == nil {
+		v.showGit(j)
+	} else {
+		v.showTree(j)
 	}
 	for _, path := range j.caches() {
 		v.show(path, write)
@@ -95,6 +99,14 @@ func (j *job) home() string {
 	return ""
 }
 
+// project returns the project's own folder.
+func (j *job) project() string {
+	if j.Tree != nil {
+		return j.Tree.Project
+	}
+	return j.Root
+}
+
 func (j *job) caches() []string { return j.relocated(j.Caches) }
 
 // relocated adds to paths the places to which the environment has moved them.
@@ -103,7 +115,7 @@ func (j *job) caches() []string { return j.relocated(j.Caches) }
 func (j *job) relocated(paths []string) []string {
 	var all []string
 	for _, path := range paths {
-		if glob.Within(j.Root, path) && !glob.Within(j.Root, realPath(path)) {
+		if glob.Within(j.project(), path) && !glob.Within(j.project(), realPath(path)) {
 			continue
 		}
 		all = append(all, path)
@@ -137,9 +149,9 @@ func (v *view) showGit(j *job) {
 	}
 }
 
-// sealPolicy keeps the HCL from a command whose writes are not staged.
+// sealPolicy keeps the HCL from a command that writes in the project itself.
 func (v *view) sealPolicy(j *job) {
-	if j.Access != Direct {
+	if j.ReadOnly || j.Tree != nil {
 		return
 	}
 	entries, _ := os.ReadDir(j.Root)
@@ -151,7 +163,7 @@ func (v *view) sealPolicy(j *job) {
 }
 
 func (j *job) writable(g grant) bool {
-	return g.right == write || g.right == project && j.Access != ReadOnly
+	return g.right == write || g.right == project && !j.ReadOnly
 }
 
 // show grants a right to a path, if it exists.

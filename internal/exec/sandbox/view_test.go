@@ -39,13 +39,13 @@ func TestASpareHoldsNothingOfTheCommandBefore(t *testing.T) {
 	m.write(m.home+"/.cargo/bin/tool", "")
 	spared := func(s *Spec) { s.Scratch, s.Spares = s.Scratch+"/own", m.state+"/spares" }
 	const list = "find ~ /tmp -name cache -prune -o -printf '%p %y %m\\n' | sort"
-	first := m.passes(list, spared, staged)
+	first := m.passes(list, spared)
 	first.Release()
-	m.passes("touch staged ~/file ~/.cargo/file /tmp/file; mkdir ~/new; ln -s /etc ~/link; chmod 500 ~/.cargo; echo x >>~/.gitconfig", spared, staged).Release()
+	m.passes("touch ~/file ~/.cargo/file /tmp/file; mkdir ~/new; ln -s /etc ~/link; chmod 500 ~/.cargo; echo x >>~/.gitconfig", spared).Release()
 	if spares, _ := os.ReadDir(m.state + "/spares"); len(spares) != 1 {
 		t.Errorf("spares = %v, want one that served both", spares)
 	}
-	if again := m.passes(list+"; ! grep x ~/.gitconfig", spared, staged); again.output != first.output {
+	if again := m.passes(list+"; ! grep x ~/.gitconfig", spared); again.output != first.output {
 		t.Errorf("it saw:\n%s\nand the first command saw:\n%s", again.output, first.output)
 	}
 }
@@ -87,8 +87,8 @@ func TestStateFolderIsOutOfSightWhereverItLies(t *testing.T) {
 		m.write(".state/approvals", "secret")
 		m.denies("cat .state/approvals", readOnly)
 		if m.level == namespaces {
-			m.denies("cat .state/approvals", staged)
-			m.passes("touch out ~/.cache/out", staged)
+			m.denies("cat .state/approvals")
+			m.passes("touch out ~/.cache/out")
 		} else if o := m.passes("true"); !slices.Contains(o.Sandbox.Unenforced, "state") {
 			t.Errorf("unenforced = %q", o.Sandbox.Unenforced)
 		}
@@ -106,7 +106,7 @@ func TestAnyHomeWillDo(t *testing.T) {
 		must(t, os.Symlink(m.home, m.home+"-link"))
 		for _, home := range []string{"", "/", "/nonexistent", m.root, m.root + "/home", m.home + "-link"} {
 			m.env = []string{"PATH=" + systemPath, "HOME=" + home}
-			m.passes("touch ~/new ~/.cache/new; cat home/file", m.strongest)
+			m.passes("touch ~/new ~/.cache/new; cat home/file")
 		}
 		if entries, _ := os.ReadDir(m.root); len(entries) != 1 {
 			t.Errorf("the project holds %v", entries)
@@ -121,7 +121,7 @@ func TestHiddenFiles(t *testing.T) {
 		must(t, os.Symlink("api/.env", m.root+"/link"))
 		accesses := []option{readOnly}
 		if m.level == namespaces {
-			accesses = append(accesses, staged, func(*Spec) {})
+			accesses = append(accesses, func(*Spec) {})
 		} else if o := m.passes("true", hidden(env)); !slices.Contains(o.Sandbox.Unenforced, "hide") {
 			t.Errorf("unenforced = %q", o.Sandbox.Unenforced)
 		}
@@ -139,31 +139,6 @@ func TestReadOnlyProject(t *testing.T) {
 		m.write("source", "text")
 		m.denies("echo more >>source", readOnly)
 		m.denies("rm source", readOnly)
-	})
-}
-
-func TestStagedWritesLandInUpper(t *testing.T) {
-	t.Parallel()
-	m := newMachine(t, namespaces)
-	m.write("dist/old", "old")
-	m.write("src/a", "a")
-	o := m.passes("rm -rf dist && mkdir dist && echo new >dist/new && echo b >>src/a", staged, hidden(m.write(".env", "secret")))
-	if !exists(o.Upper+"/dist/new") || !exists(o.Upper+"/src/a") || exists(o.Upper+"/.env") || exists(m.root+"/dist/new") || !exists(m.root+"/dist/old") {
-		t.Errorf("the writes are not in %s alone", o.Upper)
-	}
-	if len(o.Sandbox.Unenforced) > 0 {
-		t.Errorf("unenforced = %q", o.Sandbox.Unenforced)
-	}
-	contains(t, m.denies("$PLAY rename src lib", staged).hint, "`staging = false`")
-	m.write("verify.hcl", "")
-	m.denies("echo >>verify.hcl")
-}
-
-func TestNoStagingBelowNamespaces(t *testing.T) {
-	eachLevel(t, allLevels[1:], func(t *testing.T, m *machine) {
-		if _, err := m.sandbox().Run(t.Context(), m.spec("touch ran", staged)); !errors.Is(err, ErrNoStaging) || exists(m.root+"/ran") {
-			t.Errorf("error = %v", err)
-		}
 	})
 }
 

@@ -1,3 +1,4 @@
+// Package ci holds the jobs that verify init writes for CI systems. Start at [NewJob].
 package ci
 
 import (

@@ -103,7 +103,7 @@ func Brief(run *result.Run) string {
 
 // Digest identifies the worktree as it stands, as a report's git.after does.
 func (l *Loop) Digest(ctx context.Context) (string, error) {
-	tree, err := l.ws.Repo.Snapshot(ctx)
+	tree, err := l.ws.Worktree.Snapshot(ctx)
 	if err != nil {
 		return "", err
 	}

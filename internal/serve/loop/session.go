@@ -74,7 +74,7 @@ func (l *Loop) rootAtHead(ctx context.Context) string {
 	if err != nil || below == "." {
 		return ""
 	}
-	head, err := l.ws.Repo.At(ctx, "HEAD")
+	head, err := l.ws.Worktree.At(ctx, "HEAD")
 	if err != nil {
 		return ""
 	}

@@ -82,7 +82,7 @@ func (l *Loop) current(ctx context.Context, session string) (state, error) {
 		otherSession := session != "" && s.Session != "" && session != s.Session
 		if s.ID == "" || !s.Open && session != "" && (otherSession || l.lapsed(s)) {
 			*s = state{ID: rand.Text(), By: unseen, Session: session}
-			if l.rev == "" && len(l.ws.Repo.GitDirs) > 0 {
+			if l.rev == "" && len(l.ws.Worktree.Git.Dirs()) > 0 {
 				if err := l.rebase(ctx, s, "HEAD"); err != nil {
 					return err
 				}
@@ -104,7 +104,7 @@ func (l *Loop) begin(ctx context.Context, s *state, by beginning) (err error) {
 }
 
 func (l *Loop) atWorktree(ctx context.Context, by beginning, session string) (state, error) {
-	tree, err := l.ws.Repo.Snapshot(ctx)
+	tree, err := l.ws.Worktree.Snapshot(ctx)
 	if err != nil {
 		return state{}, err
 	}
@@ -122,7 +122,7 @@ func (l *Loop) applyRev(ctx context.Context, s *state) error {
 }
 
 func (l *Loop) rebase(ctx context.Context, s *state, rev string) error {
-	commit, err := l.ws.Repo.MergeBase(ctx, rev)
+	commit, err := l.ws.Worktree.Git.MergeBase(ctx, rev)
 	if rev == "HEAD" && s.By != unseen {
 		commit = s.Head // what was committed since is the agent's
 	}
@@ -130,7 +130,7 @@ func (l *Loop) rebase(ctx context.Context, s *state, rev string) error {
 		return err
 	}
 	if s.By == unseen {
-		tree, err := l.ws.Repo.At(ctx, commit)
+		tree, err := l.ws.Worktree.At(ctx, commit)
 		if err != nil {
 			return err
 		}

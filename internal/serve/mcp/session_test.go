@@ -61,8 +61,9 @@ func newPlace(t *testing.T) place {
 	testenv.NeedPrograms(t, "git", "sh")
 	p := place{T: t, outside: t.TempDir()}
 	p.settings = project.Settings{
-		Dir: t.TempDir(), StateDir: t.TempDir(), Sandbox: result.LevelNone,
-		Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.outside, "OUTSIDE=" + p.outside},
+		Dir: t.TempDir(), StateDir: t.TempDir(), BuildDir: t.TempDir(),
+		Sandbox: result.LevelNone,
+		Env:     []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.outside, "OUTSIDE=" + p.outside},
 	}
 	p.write("verify.hcl", shop)
 	p.write("errors.txt", "")

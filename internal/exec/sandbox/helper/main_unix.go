@@ -104,10 +104,10 @@ func (h *helper) start(r request, reported <-chan struct{}) (pid int, at site, e
 	}
 	launch := func() {
 		if at, err = h.enter(plan); err == nil && plan.Program != "" {
-			pid, err = forkExec(plan, r.fds)
+			pid, err = h.forkExec(plan, r.fds)
 		}
 	}
-	if plan.Root == nil && plan.Restrictions == nil && plan.CPUs == 0 {
+	if plan.Root == nil && plan.Restrictions == nil && plan.CPUs == 0 && len(plan.Traced) == 0 {
 		launch()
 		return pid, at, err
 	}
@@ -122,7 +122,7 @@ func (h *helper) start(r request, reported <-chan struct{}) (pid int, at site, e
 	return pid, at, err
 }
 
-func forkExec(plan *Plan, output []int) (int, error) {
+func (h *helper) forkExec(plan *Plan, output []int) (int, error) {
 	if len(output) != 2 {
 		return 0, failure(SetUp, "receive the output pipes", unix.EBADF)
 	}
@@ -135,6 +135,13 @@ func forkExec(plan *Plan, output []int) (int, error) {
 		return 0, failure(SetUp, "open /dev/null", err)
 	}
 	defer unix.Close(null)
+	if listener := traceThread(plan.Traced); listener >= 0 {
+		err := h.link.Send(&Report{Tracing: true}, listener)
+		_ = unix.Close(listener)
+		if err != nil {
+			return 0, failure(SetUp, "hand over the trace", err)
+		}
+	}
 	pid, err := syscall.ForkExec(plan.Program, plan.Argv, &syscall.ProcAttr{
 		Dir:   plan.Dir,
 		Env:   plan.Env,

@@ -49,6 +49,15 @@ type Plan struct {
 	Root *Root
 	// Restrictions is nil for a command that keeps all the caller's rights.
 	Restrictions *Restrictions
+	// Traced lists the system calls to report to verify, if the machine allows that.
+	Traced []TracedCall
+}
+
+// A TracedCall is a system call. If FlagsArg is not zero, the call is not reported
+// when that argument has AT_EMPTY_PATH.
+type TracedCall struct {
+	Number   uint32
+	FlagsArg int
 }
 
 // Root is the file system and network to build in new namespaces.
@@ -65,9 +74,8 @@ type Root struct {
 type Mount struct {
 	Kind         Kind
 	Path, Source string
-	// Upper and Work belong to an Overlay, and Data to a File.
-	Upper, Work string
-	Data        []byte
+	// Data belongs to a File.
+	Data []byte
 }
 
 // Kind is what a [Mount] makes.
@@ -77,7 +85,6 @@ type Kind int
 const (
 	ReadOnly Kind = iota
 	Writable
-	Overlay
 	// Symlink points at Source, unless something is at Path already.
 	Symlink
 	// File is read-only and holds Data.
@@ -109,6 +116,8 @@ type Rule struct {
 // else one with a PID, which brings the listening descriptors, and one with an Ending.
 type Report struct {
 	Failure *StartError
+	// Tracing comes before all those, and brings the descriptor on which traced calls arrive.
+	Tracing bool
 	// PID leads the command's session.
 	PID    int
 	Ending *Ending
@@ -147,7 +156,6 @@ type Step int
 // The steps.
 const (
 	SetUp Step = iota
-	Staging
 	Entering
 	Exec
 )

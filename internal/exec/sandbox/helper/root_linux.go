@@ -90,12 +90,6 @@ func takeSource(m Mount) (int, error) {
 	case Writable:
 		fd, err := cloneTree(m.Source, 0)
 		return fd, wrap("show "+m.Source, err)
-	case Overlay:
-		fd, err := newOverlay(m)
-		if err != nil {
-			return -1, failure(Staging, "mount an overlay", err)
-		}
-		return fd, nil
 	default:
 		return -1, nil
 	}
@@ -109,39 +103,12 @@ func cloneTree(source string, attributes uint64) (int, error) {
 	return fd, unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: attributes})
 }
 
-// newOverlay names its layers by descriptor, since a comma or colon in a path
-// would be read as a separator. Without volatile, unmounting syncs the whole disk.
-func newOverlay(m Mount) (int, error) {
-	options := []option{{key: "userxattr"}, {key: "volatile"}}
-	for _, layer := range []option{{"lowerdir", m.Source}, {"upperdir", m.Upper}, {"workdir", m.Work}} {
-		fd, err := unix.Open(layer.value, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-		if err != nil {
-			return -1, err
-		}
-		defer unix.Close(fd)
-		options = append(options, option{layer.key, descriptorsDir + "/" + strconv.Itoa(fd)})
-	}
-	return newFileSystem("overlay", unix.MOUNT_ATTR_NOSUID, options...)
-}
-
-type option struct{ key, value string }
-
-func newFileSystem(kind string, attributes int, options ...option) (int, error) {
+func newFileSystem(kind string, attributes int) (int, error) {
 	fd, err := unix.Fsopen(kind, unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return -1, err
 	}
 	defer unix.Close(fd)
-	for _, o := range options {
-		if o.value == "" {
-			err = unix.FsconfigSetFlag(fd, o.key)
-		} else {
-			err = unix.FsconfigSetString(fd, o.key, o.value)
-		}
-		if err != nil {
-			return -1, err
-		}
-	}
 	if err := unix.FsconfigCreate(fd); err != nil {
 		return -1, err
 	}

@@ -25,8 +25,15 @@ const (
 	x32 = 0x40000000
 )
 
+func auditArch() (arch uint32, known bool) {
+	arch, known = map[string]uint32{
+		"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64, "riscv64": unix.AUDIT_ARCH_RISCV64,
+	}[runtime.GOARCH]
+	return arch, known
+}
+
 func applyFilter(r *Restrictions, pinned bool) error {
-	arch, ok := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64, "riscv64": unix.AUDIT_ARCH_RISCV64}[runtime.GOARCH]
+	arch, ok := auditArch()
 	if !ok {
 		return errors.New("there is none for " + runtime.GOARCH)
 	}

@@ -84,3 +84,6 @@ func (t *tree) owned(pids []int) int64 { return t.resident(pids) }
 // prepare and enter have nothing to do: sandbox-exec confines the command.
 func (*helper) prepare(*Plan) error       { return nil }
 func (*helper) enter(*Plan) (site, error) { return site{}, nil }
+
+// traceThread has no way to trace.
+func traceThread([]TracedCall) int { return -1 }

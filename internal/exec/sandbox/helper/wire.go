@@ -32,12 +32,16 @@ func (p *Plan) fields(w *wire) {
 	integer(w, &p.CPUs)
 	optional(w, &p.Root)
 	optional(w, &p.Restrictions)
+	list(w, &p.Traced, func(w *wire, call *TracedCall) {
+		integer(w, &call.Number)
+		integer(w, &call.FlagsArg)
+	})
 }
 
 func (r *Root) fields(w *wire) {
 	list(w, &r.Mounts, func(w *wire, m *Mount) {
 		integer(w, &m.Kind)
-		w.texts(&m.Path, &m.Source, &m.Upper, &m.Work)
+		w.texts(&m.Path, &m.Source)
 		text(w, &m.Data)
 	})
 	w.flags(&r.Loopback)
@@ -57,6 +61,7 @@ func (r *Restrictions) fields(w *wire) {
 
 func (r *Report) fields(w *wire) {
 	optional(w, &r.Failure)
+	w.flags(&r.Tracing)
 	integer(w, &r.PID)
 	optional(w, &r.Ending)
 }

@@ -1,0 +1,203 @@
+// Package baseline compares a run with its base. It says which problems are new, and finds the
+// changes that weaken the checks instead of passing them. Start at [Compare].
+//
+// It has package engine run the stages on other sources, and package integrity read the diff.
+package baseline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/verify/dsl"
+	"example.com/verify/internal/engine"
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/integrity"
+	"example.com/verify/internal/engine/plan"
+	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/repo/snapshot"
+	"example.com/verify/internal/show"
+	"example.com/verify/result"
+)
+
+// A Side is one of the two trees, with the stages that the policy gives for it.
+type Side struct {
+	Sources *snapshot.Snapshot
+	Config  *dsl.Config
+	Graph   *plan.Graph
+}
+
+// A Request says what to compare.
+type Request struct {
+	Session  *engine.Session
+	Worktree *snapshot.Worktree
+	Base     Side
+	// Now is the worktree as it was verified, and Steps are how its stages ended. Compare adds to their problems.
+	Now   Side
+	Steps []*engine.Step
+	// Vanished reports whether this run answers for a stage that only the base has.
+	Vanished func(*dsl.Stage) bool
+	// Problems are those of integrity that have been found already.
+	Problems []result.Problem
+	// Allow holds the kinds of problem that a person has accepted.
+	Allow            []result.Kind
+	OnlyNew, NoCache bool
+	// Today tells one day from another.
+	Today    string
+	Observer engine.Observer
+	// Redact hides secrets in problems that came through no command.
+	Redact func([]result.Problem) []result.Problem
+}
+
+// A Comparison is what came of a request, besides the changes to its steps.
+type Comparison struct {
+	// Problems belong to no stage.
+	Problems []result.Problem
+	Notes    []string
+	// AsAtBase holds the stages that fail, and only in ways in which the base does.
+	AsAtBase plan.Set
+}
+
+// Allowable lists the kinds of problem that a person may accept.
+func Allowable() []result.Kind {
+	return []result.Kind{
+		result.KindProtectedFileChanged, result.KindTestRemoved, result.KindTestSkipped,
+		result.KindNoTestsRan, result.KindSuppressionAdded, result.KindAssertionRemoved,
+	}
+}
+
+type comparison struct {
+	Request
+	out  Comparison
+	diff integrity.Diff
+	// old holds the outcomes at the base.
+	old outcomes
+}
+
+// Compare marks each problem new or existing, and adds the problems of integrity.
+// After an error, the comparison holds what was found until then.
+func Compare(ctx context.Context, r Request) (Comparison, error) {
+	c := &comparison{Request: r, out: Comparison{AsAtBase: plan.Set{}}}
+	found, err := c.find(ctx)
+	annotate.Sort(found)
+	annotate.Quote(found, c.Worktree.Root, func(string) bool { return false })
+	c.add(slices.Concat(r.Problems, c.Redact(found)))
+	if err == nil {
+		err = c.runPinned(ctx)
+	}
+	return c.out, err
+}
+
+func (c *comparison) find(ctx context.Context) (_ []result.Problem, err error) {
+	if c.diff, err = c.readDiff(ctx); err != nil {
+		return nil, err
+	}
+	names := c.toRunAtBase()
+	atBase := variant{what: "at the base", Side: c.Base}
+	if c.old, err = c.outcomesOf(ctx, atBase, names); err != nil {
+		return nil, err
+	}
+	if err := c.checkBaseCouldFetch(); err != nil {
+		return nil, err
+	}
+	for _, st := range c.Steps {
+		c.out.AsAtBase[st.Name] = markProblems(st.Stage, st.Outcome, c.old, c.diff.Renames)
+	}
+	unlisted := c.noteUnlistedTests(names)
+	lost, err := c.lostTests(ctx, atBase, names, unlisted)
+	if err != nil {
+		return nil, err
+	}
+	policy := c.Now.Config.Integrity
+	policy.Protect = slices.Concat(policy.Protect, c.Base.Config.Integrity.Protect)
+	return slices.Concat(lost, c.lostStages(names), c.lostPrograms(), integrity.CheckDiff(policy, c.diff, len(unlisted) > 0)), nil
+}
+
+func (c *comparison) readDiff(ctx context.Context) (integrity.Diff, error) {
+	before, after := c.Base.Sources, c.Now.Sources
+	renames, err := snapshot.Renames(ctx, before, after)
+	changes := slices.DeleteFunc(snapshot.Diff(before, after), func(ch result.Change) bool {
+		return slices.ContainsFunc(c.Problems, func(p result.Problem) bool { return p.Path == ch.Path })
+	})
+	reader := func(tree *snapshot.Snapshot) func(string) []byte {
+		return func(name string) []byte {
+			text, _ := tree.ReadFile(ctx, name)
+			return text
+		}
+	}
+	return integrity.Diff{Changes: changes, Renames: renames, Before: reader(before), After: reader(after), Files: after.Paths()}, err
+}
+
+// toRunAtBase names the stages whose outcome at the base matters: those with
+// problems, those that may have had tests, and those that the change has made
+// vanish. Whether a stage reports tests now says nothing, for that may be the cheat.
+func (c *comparison) toRunAtBase() []string {
+	var names []string
+	for _, st := range c.Steps {
+		reached := st.Report.Cause == "" && st.Report.Status != result.StatusCancelled && !st.Report.Code.Unverified()
+		if old := c.Base.Graph.Stage(st.Name); old != nil && reached && (len(st.Problems) > 0 || mayReportTests(old)) {
+			names = append(names, st.Name)
+		}
+	}
+	for _, old := range c.Base.Graph.Stages {
+		if c.Now.Graph.Stage(old.Name) == nil && c.Vanished(old) {
+			c.note(fmt.Sprintf("the base has a stage %s, and this tree has none", old.Name))
+			names = append(names, old.Name)
+		}
+	}
+	return names
+}
+
+func (c *comparison) note(text string) {
+	if !slices.Contains(c.out.Notes, text) {
+		c.out.Notes = append(c.out.Notes, text)
+	}
+}
+
+// checkBaseCouldFetch keeps a network that is down from passing for a base that
+// does not build, which would weaken the comparison.
+func (c *comparison) checkBaseCouldFetch() error {
+	for _, st := range c.Steps {
+		was := c.old[st.Name].Report
+		if st.Network.IsUsed() && st.Report.OK && !st.Advisory && was.Status == result.StatusFailed && was.Tests == nil &&
+			slices.EqualFunc(cache.Inputs(st.Stage, c.Base.Sources), cache.Inputs(st.Stage, c.Now.Sources), snapshot.File.Equal) {
+			return fmt.Errorf("cannot run the base: %s failed there on the inputs with which it passes here; see %s",
+				st.Name, show.List(was.ArtifactURIs))
+		}
+	}
+	return nil
+}
+
+// add gives each problem of integrity to its stage, which an error fails.
+func (c *comparison) add(found []result.Problem) {
+	for _, p := range found {
+		p.Baseline = result.BaselineNew
+		var st *engine.Step
+		if i := slices.IndexFunc(c.Steps, func(st *engine.Step) bool { return st.Name == p.Stage }); i >= 0 {
+			st = c.Steps[i]
+		}
+		switch {
+		case slices.Contains(c.Allow, p.Kind):
+			p.Severity, p.Message = result.SeverityNote, "allowed: "+p.Message
+		case st != nil && st.Advisory && p.Severity == result.SeverityError:
+			p.Severity = result.SeverityWarning
+		}
+		if st == nil {
+			p.Stage = ""
+			c.out.Problems = append(c.out.Problems, p)
+			continue
+		}
+		if st.Problems = append(st.Problems, p); p.Severity == result.SeverityError {
+			c.fail(st, "it does not pass the tests that the base has")
+		}
+	}
+}
+
+// fail fails a step for something that its own command did not show.
+func (c *comparison) fail(st *engine.Step, why string) {
+	if r := &st.Report; r.OK {
+		r.Status, r.OK, r.Code = result.StatusFailed, false, result.CodeProblemsReported
+		r.Message, r.Summary = why+"; mend the problems", why
+	}
+	delete(c.out.AsAtBase, st.Name)
+}

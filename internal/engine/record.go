@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/exec/runner"
+	"example.com/verify/result"
+)
+
+// maxRepeats bounds how often a step runs again because of what other stages did to its tree.
+const maxRepeats = 2
+
+// record gives a step the outcome of a run that has just ended, and the entry that says what it depends on.
+func (r *round) record(ctx context.Context, st *Step, began int, outcome cache.Outcome, res runner.Result) {
+	held, q := st.entry, r.query(st)
+	outcome.Report.Changes = mergeChanges(st.kept, outcome.Report.Changes)
+	st.setOutcome(outcome)
+	st.last, st.kept, st.again, st.entry = res, outcome.Report.Changes, "", nil
+	st.final = res.Conflicted || st.MutatedProject() || res.Code.Unverified()
+
+	changesProject := len(res.Exported) > 0 || r.inProject(st.Stage) && r.Graph.IsNeeded(st.Name)
+	if changesProject {
+		st.exports++
+		// Its own writes do not make it stale.
+		if now, err := r.runner.Worktree.Snapshot(ctx); err == nil {
+			q.State = r.stateOf(ctx, now.Replace(r.Worktree, func(name string) bool { return !st.exported(name) }))
+		}
+	}
+	if res.Code != result.CodeCancelled && !st.final {
+		st.entry = r.cache.NewEntry(ctx, q, cache.Run{Outcome: outcome, Usage: res.Usage, DeclaredOnly: r.onlyFillsCaches(st)})
+		if res.InTree != nil {
+			st.entry.HasFiles, st.entry.HasExports = res.InTree.HasFiles(), res.InTree.HasExports()
+		}
+		if !r.detached() {
+			r.cache.Remember(q, st.entry)
+		}
+	}
+	// The results that were built on a rebuilt step's still hold.
+	rebuilt := r.rebuilds[st.Name] != "" && held != nil && st.entry != nil && held.Report.OK == res.OK
+	if rebuilt {
+		st.entry.Key = held.Key
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events++
+	st.began, st.ended, r.ran = began, r.events, append(r.ran, st)
+	if !rebuilt {
+		st.renewed = st.ended
+	}
+	if changesProject {
+		r.exporters = append(r.exporters, st)
+	}
+	if res.Code == result.CodeCancelled {
+		st.began, st.ended = 0, 0
+	}
+}
+
+// onlyFillsCaches reports whether a step that has run is a fetch, which gives no verdict on the sources.
+func (r *round) onlyFillsCaches(st *Step) bool {
+	isFetch := st.Network.IsUsed() && len(st.Caches) > 0 && r.Graph.IsNeeded(st.Name) && st.last.Tests == nil
+	return st.CachesOnly || isFetch && st.last.InTree != nil && !st.last.InTree.HasFiles() && len(st.last.Exported) == 0
+}
+
+// review finds the steps whose runs other stages may have swayed, and stores the results of the rest.
+func (r *round) review() {
+	for _, st := range r.ran {
+		if st.entry == nil || st.last.InTree == nil {
+			continue
+		}
+		readsOthers := r.checkNeeds(st)
+		if st.last.InTree.Disturbed() {
+			r.repeat(st, "a stage that ran beside it changed the project's files")
+		}
+		r.tree.SetKey(st.Name, st.entry.Key)
+		sample := r.query(st).Sample
+		switch {
+		case st.again != "":
+			r.tree.Invalidate(st.Name)
+		case !readsOthers && st.isRepeatable():
+			r.cache.Store(st.entry, sample)
+		default:
+			r.cache.Forget(st.entry, sample)
+		}
+	}
+	r.cache.Flush()
+}
+
+func (r *round) repeat(st *Step, why string) {
+	if st.again == "" && st.repeated < maxRepeats {
+		st.again = why
+		st.repeated++
+		r.Observer.Note(st.Name + " runs again, alone: " + why)
+	}
+}
+
+// checkNeeds reports whether a step read the files of a stage that it does not need, and warns of that. Unless
+// a run of one stage at a time in a fresh checkout would have found those very files, the step runs again.
+func (r *round) checkNeeds(st *Step) bool {
+	owners := st.last.InTree.ReadWithoutNeeds()
+	// A step that fails once those files are gone keeps the warning that says why.
+	if len(owners) > 0 || st.Report.OK {
+		st.warnings = nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(owners)) {
+		st.warnings = append(st.warnings, result.Problem{
+			Kind: result.KindNeedsMissing, Category: result.CategoryCommand, Severity: result.SeverityWarning,
+			Stage: st.Name, Location: st.Declared,
+			Message: fmt.Sprintf("it read %q, which the stage %s leaves; add that stage to its needs", owners[name], name),
+		})
+		owner := r.byName[name]
+		comesFirst := owner != nil && owner.position < st.position && owner.entry != nil
+		ranNow := comesFirst && slices.Contains(r.ran, owner)
+		if r.current[name] && comesFirst || ranNow && owner.ended < st.began {
+			continue
+		}
+		if !ranNow {
+			r.tree.Invalidate(name)
+		}
+		r.repeat(st, "it read what "+name+" leaves, and does not need that stage")
+	}
+	st.Problems = append(st.Problems, st.warnings...)
+	return len(owners) > 0
+}
+
+// isRepeatable reports whether a step's outcome follows from its entry. A failure with network may be the
+// network's, and one that changed a file that it had read was not run on what is there now.
+func (st *Step) isRepeatable() bool {
+	res := st.last
+	if len(res.Exported) > 0 && (st.Fixes || res.Usage.Project == nil || slices.ContainsFunc(res.Exported, func(name string) bool {
+		return res.Usage.Project[name].Reads()
+	})) {
+		return false
+	}
+	failedByItself := res.Code == result.CodeExitNonzero || res.Code == result.CodeProblemsReported
+	return res.OK || failedByItself && res.ExitCode != nil && !res.Mutated && !st.Network.IsUsed()
+}

@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"example.com/verify/dsl"
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/plan"
+	"example.com/verify/internal/engine/schedule"
+	"example.com/verify/internal/exec/buildtree"
+	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/glob"
+	"example.com/verify/internal/store"
+	"example.com/verify/result"
+)
+
+// A round runs steps on one state of the project.
+type round struct {
+	*engine
+	tree *buildtree.Tree
+	// rebuilds holds the steps whose results hold, and that run only to make their files again.
+	rebuilds plan.Reasons
+	// alone holds the steps that must have the tree to themselves.
+	alone plan.Set
+
+	mu  sync.Mutex
+	ran []*Step
+	// exporters have changed the project's files. Once there is one, no further step starts.
+	exporters []*Step
+	// current holds the steps whose files were those of their present keys as the round began.
+	current plan.Set
+}
+
+// runRound syncs the tree, runs the steps, and stores what came of them. It returns those that changed the project.
+func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*Step, err error) {
+	e.runner.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU(), len(todo)))
+	r := &round{engine: e, alone: plan.Set{}, current: plan.Set{}}
+	if err := r.prepare(ctx, todo); err != nil {
+		return nil, err
+	}
+	maps.Copy(todo, r.rebuilds)
+	e.announce(todo)
+	var steps []*Step
+	for _, st := range e.steps {
+		if todo[st.Name] != "" {
+			steps, r.alone[st.Name] = append(steps, st), r.needsTreeAlone(st)
+		}
+		r.current[st.Name] = todo[st.Name] == "" && st.entry != nil && r.tree.Key(st.Name) == st.entry.Key
+	}
+	if e.BeforeRound != nil {
+		e.BeforeRound(plan.Names(e.Graph.InOrder(todo.Set())))
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	parallel := min(cmp.Or(e.Config.Budget.Parallel, runtime.NumCPU()), schedule.MaxCommands())
+	schedule.Run(steps, schedule.Rules[*Step]{Parallel: parallel, After: r.after(), Clash: r.clash}, func(st *Step) {
+		if r.do(ctx, st) && e.FailFast && st.Report.Status == result.StatusFailed && Blocks(st.Stage, st.Report) {
+			stop(failedFast{st.Name})
+		}
+	})
+	r.review()
+	return r.exporters, nil
+}
+
+// prepare syncs the tree, and finds the steps whose files it lacks.
+func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
+	purpose := buildtree.ForStages
+	if r.detached() {
+		purpose = buildtree.ForBase
+	}
+	if r.tree, err = r.trees.open(ctx, purpose); err != nil {
+		return err
+	}
+	stages := r.treeStages(r.Graph.Stages)
+	for _, stage := range stages {
+		// Where nobody sees which files a stage reads, it must not find those of a stage that has no part in this run.
+		if !r.Chosen[stage.Name] && r.cache.SawUntraced() {
+			r.tree.Invalidate(stage.Name)
+		}
+	}
+	if err := r.tree.Sync(ctx, r.state.Contents, stages); err != nil {
+		return err
+	}
+	r.rebuilds = r.Graph.Rebuilds(todo.Set(), func(stage *dsl.Stage) bool {
+		st := r.byName[stage.Name]
+		if st.entry == nil || st.final {
+			return true
+		}
+		if r.detached() && st.entry.HasFiles && err == nil {
+			err = r.trees.seed(ctx, r.tree, r.treeStage(stage), st.entry.Key, stages)
+		}
+		return st.isInPlace(r.tree.Key(st.Name))
+	})
+	for name, why := range todo {
+		if why == writesDiffer {
+			r.rebuilds[name] = why
+		}
+	}
+	return err
+}
+
+func (st *Step) isInPlace(treeKey string) bool {
+	return (!st.entry.HasFiles || treeKey == st.entry.Key) && st.entry.CachesAreFilled()
+}
+
+func (e *engine) treeStages(stages []*dsl.Stage) []buildtree.Stage {
+	all := make([]buildtree.Stage, len(stages))
+	for i, stage := range stages {
+		all[i] = e.treeStage(stage)
+	}
+	return all
+}
+
+func (e *engine) treeStage(stage *dsl.Stage) buildtree.Stage {
+	s := buildtree.Stage{
+		Name: stage.Name, Definition: e.cache.Definition(stage, e.state), Needs: e.Graph.Closure(stage.Needs...),
+		Outputs: stage.Outputs, Inputs: stage.Inputs, TracksDeletions: stage.TracksDeletions,
+		Secrets: e.state.NamedBy(stage.Name).Secrets, Hide: stage.Hide,
+	}
+	if !stage.Fixes {
+		s.Outputs = slices.Concat(stage.Outputs, stage.Writes)
+	}
+	return s
+}
+
+func (r *round) needsTreeAlone(st *Step) bool {
+	return st.again != "" || st.Fixes || r.inProject(st.Stage) ||
+		len(st.Writes) > 0 && len(cache.Inputs(&dsl.Stage{Inputs: st.Writes}, r.state.Sources)) > 0
+}
+
+// clash reports whether two steps may write the same files, or must see different ones.
+func (r *round) clash(a, b *Step) bool {
+	return r.alone[a.Name] || r.alone[b.Name] ||
+		runner.Footprint(a.Command).Overlaps(runner.Footprint(b.Command)) || glob.Set(a.Caches).Overlaps(b.Caches) ||
+		!slices.Equal(a.Hide, b.Hide) || !slices.Equal(r.state.NamedBy(a.Name).Secrets, r.state.NamedBy(b.Name).Secrets)
+}
+
+// after returns what a step waits for: its needs and, under --fix, the formatters of the files that it reads.
+func (r *round) after() func(*Step) []*Step {
+	fixers := slices.DeleteFunc(slices.Clone(r.steps), func(st *Step) bool { return !st.Fixes || !r.Fix })
+	// These cannot wait, since a formatter waits for them.
+	early := plan.Set{}
+	for _, fixer := range fixers {
+		maps.Copy(early, r.Graph.Closure(fixer.Name))
+	}
+	return func(st *Step) []*Step {
+		earlier := slices.Clone(st.needs)
+		for _, fixer := range fixers {
+			if !early[st.Name] && (st.Inputs == nil || glob.Set(fixer.Writes).Overlaps(st.Inputs)) {
+				earlier = append(earlier, fixer)
+			}
+		}
+		return earlier
+	}
+}
+
+// do runs a step, unless something has come in its way. It reports whether the step has a new outcome.
+func (r *round) do(ctx context.Context, st *Step) bool {
+	job := r.job(st)
+	r.mu.Lock()
+	r.events++
+	began, waits := r.events, len(r.exporters) > 0
+	r.mu.Unlock()
+	switch cause := st.blockedBy(); {
+	case waits:
+		return false
+	case cause != "":
+		st.conclude(SkippedFor(cause))
+	case ctx.Err() != nil:
+		st.conclude(notStarted(ctx))
+	case st.PassFiles && len(job.Files) == 0:
+		st.conclude(NothingToDo(noInputFiles))
+	default:
+		r.Observer.Started(st.Name)
+		outcome, res := attempt(ctx, r.runner, job, st.Retries)
+		r.record(context.WithoutCancel(ctx), st, began, outcome, res)
+	}
+	st.announced = true
+	r.Observer.Finished(st.Report)
+	return true
+}
+
+func (r *round) job(st *Step) runner.Job {
+	job := runner.Job{
+		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly, DiscardNewFiles: st.DiscardNewFiles,
+		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
+		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},
+	}
+	if !r.inProject(st.Stage) {
+		job.Tree, job.Stage = r.tree, r.treeStage(st.Stage)
+	}
+	switch {
+	case st.Fixes && r.Fix:
+		job.Mode = runner.Fix
+	case st.Fixes:
+		job.Mode = runner.Suggest
+	}
+	if st.PassFiles {
+		job.Files = filesFor(st.Stage, r.state)
+	}
+	return job
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/exec/buildtree"
+	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/store"
+	"example.com/verify/result"
+)
+
+// A Session is what the jobs of one run share: a runner, the cache, and the build trees that have been opened.
+type Session struct {
+	runner *runner.Runner
+	cache  *cache.Cache
+	trees  *trees
+}
+
+// NewSession returns a session. progress hears of long waits, and may be nil. Call [Session.Close] afterwards.
+func NewSession(ctx context.Context, r *runner.Runner, s *store.Store, pool buildtree.Pool, progress func(string)) *Session {
+	level, _ := r.Sandbox.Level(ctx) // with none to be had, each stage misses and then says so
+	return &Session{
+		runner: r,
+		cache: cache.Open(cache.Options{
+			Store: s, Level: level, Parsers: r.Config.Parsers, Environment: r.Environment, Locate: r.Locate,
+		}),
+		trees: &trees{
+			pool: pool, opened: map[buildtree.Purpose]*buildtree.Tree{},
+			opts: buildtree.Options{Worktree: r.Worktree, InPlace: level == result.LevelNamespaces, Progress: progress},
+		},
+	}
+}
+
+// Close stores what the session has learnt. Whatever it fails to store costs only time.
+func (s *Session) Close() error {
+	s.cache.Close()
+	var failures []error
+	for _, tree := range s.trees.opened {
+		failures = append(failures, tree.Close())
+	}
+	return errors.Join(failures...)
+}
+
+// trees opens a worktree's build trees when they are first needed.
+type trees struct {
+	pool   buildtree.Pool
+	opts   buildtree.Options
+	opened map[buildtree.Purpose]*buildtree.Tree
+	peeked *buildtree.Peek
+}
+
+func (t *trees) open(ctx context.Context, purpose buildtree.Purpose) (_ *buildtree.Tree, err error) {
+	if t.opened[purpose] == nil {
+		opts := t.opts
+		opts.Purpose = purpose
+		tree, err := t.pool.Open(ctx, opts)
+		if err != nil {
+			return nil, err
+		}
+		t.opened[purpose] = tree
+	}
+	return t.opened[purpose], nil
+}
+
+// peek tells of the stages' tree as the run found it, without opening it.
+func (t *trees) peek() *buildtree.Peek {
+	if t.peeked == nil {
+		opts := t.opts
+		opts.Purpose = buildtree.ForStages
+		t.peeked = t.pool.Peek(opts)
+	}
+	return t.peeked
+}
+
+func (t *trees) exportsAreIntact(stage, key string) bool {
+	if tree := t.opened[buildtree.ForStages]; tree != nil {
+		return tree.ExportsAreIntact(stage, key)
+	}
+	return t.peek().ExportsAreIntact(stage, key)
+}
+
+// seed gives a tree a stage's files from the stages' tree, if that has those of this key.
+func (t *trees) seed(ctx context.Context, to *buildtree.Tree, stage buildtree.Stage, key string, all []buildtree.Stage) error {
+	if to.Key(stage.Name) == key {
+		return nil
+	}
+	from, err := t.open(ctx, buildtree.ForStages)
+	if err != nil {
+		return err
+	}
+	return to.Seed(ctx, from, stage, key, all)
+}

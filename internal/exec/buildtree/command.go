@@ -1,0 +1,224 @@
+package buildtree
+
+import (
+	"context"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/verify/internal/exec/trace"
+	"example.com/verify/internal/repo/stamp"
+	"example.com/verify/result"
+)
+
+// A Command is one run of a stage in a tree: [Tree.Begin], then [Command.Changes], then [Command.End].
+type Command struct {
+	tree  *Tree
+	stage Stage
+	began time.Time
+	// uses holds the project paths that it used. It is nil if that is not known.
+	uses    trace.Uses
+	changes []Change
+	// overlapped are the commands that ran at the same time.
+	overlapped []*Command
+	// touched are the project's files that it wrote, if only to restore them.
+	touched []string
+	// foreign are the files that it read, and that neither the project nor it nor its needs put there.
+	foreign []string
+}
+
+// A Change is what a command did to one path.
+type Change struct {
+	Path string
+	Kind result.ChangeKind
+	// Source means that the path is one of the sources. Ignored means that it is an
+	// ignored file from the project. With neither, a stage made it.
+	Source, Ignored bool
+	// Same means that a source was written, and holds the same bytes again. ModeOnly means that only its mode differs.
+	Same, ModeOnly bool
+	// Folder means that it is, or was, an empty folder.
+	Folder bool
+
+	stamp stamp.Stamp
+}
+
+// Begin readies the tree for a stage. It removes what the stage's last run left outside its outputs.
+// Commands may run together only if they have the same Secrets and Hide.
+func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := t.clearFor(ctx, stage); err != nil {
+		return nil, Failure("prepare", err)
+	}
+	if len(t.running) == 0 {
+		if err := t.hideAndLend(ctx, stage); err != nil {
+			return nil, Failure("prepare", err)
+		}
+	}
+	c := &Command{tree: t, stage: stage, began: time.Now(), overlapped: slices.Clone(t.running)}
+	for _, other := range t.running {
+		other.overlapped = append(other.overlapped, c)
+	}
+	t.running = append(t.running, c)
+	return c, nil
+}
+
+func (t *Tree) clearFor(ctx context.Context, stage Stage) error {
+	r := t.index.Stages[stage.Name]
+	if r == nil {
+		return nil
+	}
+	t.index.displace(stage.Name)
+	if len(r.Built) > 0 && !r.Invalid {
+		left := 0
+		for name, e := range t.index.Files {
+			if e.Stamp != 0 && r.Built.has(name) {
+				left++
+			}
+		}
+		r.Invalid = left < len(r.Built)
+	}
+	var stale []string
+	for name, e := range t.index.Files {
+		if e.Owner == stage.Name && (r.Invalid || e.Suspect || !stage.Outputs.Match(name)) {
+			stale = append(stale, name)
+		}
+	}
+	if r.Invalid {
+		r.Invalid, r.Sources, r.Built, t.index.dirty = false, nil, nil, true
+	}
+	return t.revert(ctx, stale)
+}
+
+// revert makes paths what they are in the project: its version of the file, or nothing.
+func (t *Tree) revert(ctx context.Context, names []string) error {
+	var restored []string
+	old := map[string]stamp.Stamp{}
+	for _, name := range names {
+		if e := t.index.Files[name]; e.Origin != "" {
+			restored, old[name] = append(restored, name), stamp.OfLink(filepath.Join(t.Root, name))
+		} else {
+			t.index.drop(name)
+		}
+	}
+	if err := t.disk.remove(names); err != nil {
+		return t.forget(restored, err)
+	}
+	if len(restored) > 0 {
+		// They must be newer than anything that was built from the versions that they replace.
+		if _, err := clockAfter(t.Dir, time.Now()); err != nil {
+			return t.forget(restored, err)
+		}
+	}
+	return t.copyIn(ctx, restored, old, false)
+}
+
+// hideAndLend takes out of the tree what a stage must not read, and puts in its secret files.
+func (t *Tree) hideAndLend(ctx context.Context, stage Stage) error {
+	if len(stage.Hide) > 0 {
+		for name, e := range t.index.Files {
+			if e.Origin != "" && stage.Hide.Match(name) {
+				t.hidden = append(t.hidden, name)
+			}
+		}
+		slices.Sort(t.hidden)
+	}
+	t.lent = slices.DeleteFunc(slices.Clone(stage.Secrets), func(name string) bool { return t.index.Files[name].Origin != "" })
+	var jobs []*copyJob
+	for _, name := range t.lent {
+		jobs = append(jobs, fileJob(t.Project, t.Seen(), t.Project, found{name, stamp.OfLink(filepath.Join(t.Project, name))}))
+	}
+	if len(jobs)+len(t.hidden) == 0 {
+		return nil
+	}
+	if err := t.disk.remove(slices.Concat(t.hidden, t.lent)); err != nil {
+		return err
+	}
+	return t.create(ctx, jobs)
+}
+
+// Changes returns what the command did to the tree, sorted. uses holds the project
+// paths that it used, and is nil if it was not traced.
+func (c *Command) Changes(ctx context.Context, uses trace.Uses) []Change {
+	t := c.tree
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c.uses = uses
+	wrote := uses == nil
+	for name, use := range uses {
+		wrote = wrote || use.Writes() && !t.contents.IsToolCache(name)
+	}
+	if !wrote {
+		return nil
+	}
+	onDisk, _ := t.scan(len(t.running) == 1)
+	seen := make(map[string]bool, len(onDisk))
+	note := func(f found, e entry) {
+		if c.claims(f.path) {
+			c.changes = append(c.changes, t.describe(ctx, f, e))
+		}
+	}
+	for _, f := range onDisk {
+		seen[f.path] = true
+		if e := t.index.Files[f.path]; e.Stamp != f.hash() {
+			note(f, e)
+		}
+	}
+	for name, e := range t.index.Files {
+		// A folder that is no longer empty is still there.
+		if e.Stamp != 0 && !seen[name] && (e.Stamp != emptyFolder || !stamp.OfLink(filepath.Join(t.Root, name)).Mode.IsDir()) {
+			note(found{path: name}, e)
+		}
+	}
+	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return c.changes
+}
+
+// claims reports whether a change is this command's, and not that of another which still runs.
+func (c *Command) claims(name string) bool {
+	t := c.tree
+	_, hidden := slices.BinarySearch(t.hidden, name)
+	if hidden || slices.Contains(t.lent, name) {
+		return false
+	}
+	if len(t.running) == 1 {
+		return true
+	}
+	if c.uses == nil {
+		return !slices.ContainsFunc(t.running, func(other *Command) bool { return other != c && other.stage.Outputs.Match(name) })
+	}
+	if c.uses[name].Writes() {
+		return true
+	}
+	// A folder that it moved takes its files along. One that it only made or changed the mode of does not.
+	for name = path.Dir(name); name != "."; name = path.Dir(name) {
+		if use := c.uses[name]; use.Moves() {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Tree) describe(ctx context.Context, f found, e entry) Change {
+	ch := Change{
+		Path: f.path, Kind: result.Modified, Source: e.isSource(), Ignored: e.Origin != "" && !e.isSource(), stamp: f.stamp,
+		Folder: e.Stamp == emptyFolder && !f.stamp.Exists() || f.stamp.Mode.IsDir() && e.Stamp == 0,
+	}
+	switch {
+	case !f.stamp.Exists() || f.stamp.Mode.IsDir() && !ch.Folder:
+		ch.Kind = result.Deleted
+	case e.Stamp == 0 && !ch.Source:
+		ch.Kind = result.Added
+	case ch.Source:
+		was, _ := t.contents.Sources.Lookup(f.path)
+		id, err := was.ID.Format().CopyFile(ctx, io.Discard, filepath.Join(t.Root, f.path), f.stamp.Mode)
+		if err == nil && id == was.ID && f.stamp.Mode.Type() == was.Mode.Type() {
+			ch.ModeOnly = f.stamp.Mode.IsRegular() && f.stamp.Mode&0o100 != was.Mode&0o100
+			ch.Same = !ch.ModeOnly
+		}
+	}
+	return ch
+}

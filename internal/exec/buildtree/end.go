@@ -1,0 +1,197 @@
+package buildtree
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"example.com/verify/internal/exec/trace"
+	"example.com/verify/internal/repo/stamp"
+	"example.com/verify/result"
+)
+
+// An Ending says what is to become of a command's changes.
+type Ending struct {
+	// Revert holds the paths whose changes are undone. The rest stay, and are the stage's.
+	Revert map[string]bool
+	// Failed means that the command ended by itself, and badly. Killed means that it did not end by itself.
+	Failed, Killed bool
+}
+
+// clockSlack allows for the coarse clock that gives files their times.
+const clockSlack = 50 * time.Millisecond
+
+// End settles the command's changes. It must be called, whatever became of the command.
+func (c *Command) End(ctx context.Context, ending Ending) error {
+	t := c.tree
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.running = slices.DeleteFunc(t.running, func(other *Command) bool { return other == c })
+	var reverted []string
+	for _, ch := range c.changes {
+		if ch.Source || ch.Ignored && ending.Revert[ch.Path] {
+			c.touched = append(c.touched, ch.Path)
+		}
+		if !ending.Revert[ch.Path] {
+			c.keep(ch, ending)
+			continue
+		}
+		t.index.invalidate(t.index.Files[ch.Path].Owner)
+		reverted = append(reverted, ch.Path)
+	}
+	c.noteInputs(ending)
+	if len(t.running) == 0 {
+		for _, name := range t.hidden {
+			t.index.invalidate(t.index.Files[name].Owner)
+		}
+		reverted, t.hidden, t.lent = slices.Concat(reverted, t.hidden, t.lent), nil, nil
+	}
+	if err := t.revert(ctx, reverted); err != nil {
+		return Failure("restore", err)
+	}
+	return nil
+}
+
+// record returns the stage's record, which it makes if need be.
+func (c *Command) record() *stageRecord {
+	ix := c.tree.index
+	if ix.Stages[c.stage.Name] == nil {
+		ix.Stages[c.stage.Name] = &stageRecord{}
+	}
+	r := ix.Stages[c.stage.Name]
+	r.Definition, r.Outputs, ix.dirty = c.stage.Definition, c.stage.Outputs, true
+	return r
+}
+
+// keep notes a change in the index, and what it means for the stages that made or used that file.
+func (c *Command) keep(ch Change, ending Ending) {
+	ix, stage := c.tree.index, c.stage
+	r, e, isOutput := c.record(), ix.Files[ch.Path], stage.Outputs.Match(ch.Path)
+	r.HasFiles = true
+	switch {
+	case e.Owner == "" || e.Owner == stage.Name:
+		e.Owner = stage.Name
+	case !isOutput:
+		ix.invalidate(e.Owner)
+	case !stage.Needs[e.Owner] || ch.Kind == result.Deleted:
+		ix.displace(e.Owner)
+		e.Owner = stage.Name
+	} // Otherwise a build tool has touched up the outputs of its earlier steps.
+	// To make, a target that a failed recipe began is up to date.
+	e.Stamp, e.Suspect = found{stamp: ch.stamp}.hash(), ending.Failed && !stage.TracksDeletions
+	if e.Stamp == 0 && e.Origin == "" {
+		ix.drop(ch.Path)
+	} else {
+		ix.set(ch.Path, e)
+	}
+	if !ch.stamp.Mode.IsRegular() || !ch.stamp.Exists() {
+		return
+	}
+	// A wrong time misleads the tools that compare times.
+	switch modified := time.Unix(0, ch.stamp.Mtime); {
+	case modified.After(time.Now().Add(clockSlack)):
+		e.Suspect = true
+		ix.set(ch.Path, e)
+	case modified.Before(c.began.Add(-clockSlack)):
+		for name, other := range ix.Stages {
+			if name != stage.Name && other.Built.has(ch.Path) {
+				ix.invalidate(name)
+			}
+		}
+	}
+}
+
+// noteInputs adds to the stage's record the files that its outputs may have been built from.
+// An incremental tool opens only what has changed, so those of earlier runs stay.
+func (c *Command) noteInputs(ending Ending) {
+	t, stage := c.tree, c.stage
+	c.findForeign()
+	if r := t.index.Stages[stage.Name]; r == nil || !r.HasFiles {
+		return
+	}
+	r := c.record()
+	r.Invalid = r.Invalid || ending.Killed
+	r.Whole = !r.Invalid
+	if stage.TracksDeletions || len(stage.Outputs) == 0 {
+		return
+	}
+	isDeclared := stage.Inputs.Matcher()
+	for name, e := range t.index.Files {
+		used := c.uses == nil || c.uses[name].Reads()
+		switch {
+		case e.Stamp == 0 || e.Stamp == emptyFolder || e.Owner == stage.Name:
+		case e.Origin != "" && (used || e.isSource() && (stage.Inputs == nil || isDeclared(name))):
+			r.Sources = append(r.Sources, hashPath(name))
+		case e.Origin == "" && used && stage.Needs[e.Owner]:
+			r.Built = append(r.Built, hashPath(name))
+		}
+	}
+	r.Sources, r.Built = r.Sources.sorted(), r.Built.sorted()
+}
+
+// findForeign passes over a file that the command only came upon while it listed a folder.
+func (c *Command) findForeign() {
+	t := c.tree
+	for name, use := range c.uses {
+		e, known := t.index.Files[name]
+		switch {
+		case known && (e.Owner == "" || e.Owner == c.stage.Name || c.stage.Needs[e.Owner]):
+		case use.Writes() || !use.Reads() && c.uses[path.Dir(name)].Reads():
+		case c.stage.Outputs.Match(name) || t.contents.IsToolCache(name):
+		case known || len(t.running) > 0: // a command that still runs has nothing in the index yet
+			if st := stamp.OfLink(filepath.Join(t.Root, name)); st.Exists() && !st.Mode.IsDir() {
+				c.foreign = append(c.foreign, name)
+			}
+		}
+	}
+	slices.Sort(c.foreign)
+}
+
+// ReadWithoutNeeds returns the stages whose files the command read though it does not need
+// them, each with one such file. Call it when no command runs.
+func (c *Command) ReadWithoutNeeds() map[string]string {
+	c.tree.mu.Lock()
+	defer c.tree.mu.Unlock()
+	owners := map[string]string{}
+	for _, name := range slices.Backward(c.foreign) {
+		if owner := c.tree.index.Files[name].Owner; owner != "" && owner != c.stage.Name && !c.stage.Needs[owner] {
+			owners[owner] = name
+		}
+	}
+	return owners
+}
+
+// Disturbed reports whether the command may have seen, or been blamed for, another's change
+// to the project's files. Call it when no command runs.
+func (c *Command) Disturbed() bool {
+	if c.uses == nil && len(c.overlapped) > 0 && len(c.touched) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(c.overlapped, func(other *Command) bool {
+		return slices.ContainsFunc(other.touched, func(name string) bool {
+			return c.uses == nil || c.uses[name] != 0 || c.uses[path.Dir(name)]&trace.Read != 0
+		})
+	})
+}
+
+// HasFiles reports whether the stage has left anything in the tree.
+func (c *Command) HasFiles() bool { return c.tree.HasFiles(c.stage.Name) }
+
+// HasExports reports whether the stage has written ignored files to the project.
+func (c *Command) HasExports() bool {
+	c.tree.mu.Lock()
+	defer c.tree.mu.Unlock()
+	r := c.tree.index.Stages[c.stage.Name]
+	return r != nil && len(r.Exports) > 0
+}
+
+// CheckRoom fails if the tree's disk is all but full, so that a command may have cut a file short.
+func (t *Tree) CheckRoom() error {
+	if err := writeProbe(filepath.Dir(t.Dir)); err != nil {
+		return Failure("write in", errors.Unwrap(err))
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package buildtree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/files"
+	"example.com/verify/internal/repo/git"
+	"example.com/verify/internal/repo/stamp"
+)
+
+// borrowedAt is where a sandbox that shows the tree in place shows the project's git objects.
+const borrowedAt = "/run/verify-git"
+
+// Borrowed is a folder of the project's git objects, and the path at which the tree's repository looks for it.
+type Borrowed struct{ Source, Path string }
+
+// A repositoryRecord says what one of the tree's repositories was made from, and how we left it.
+type repositoryRecord struct {
+	From string
+	Left uint64
+}
+
+// findRepositories returns the project's repositories by folder, with a final slash. Its own is at "".
+func (t *Tree) findRepositories(ctx context.Context) (map[string]git.Repository, error) {
+	repositories, err := t.worktree.Nested(ctx, t.contents.Sources)
+	if err != nil {
+		return nil, err
+	}
+	if t.worktree.Git.Exists() {
+		repositories[""] = t.worktree.Git
+	} else if err := files.RemoveAll(filepath.Join(t.Top, ".git")); err != nil {
+		return nil, err
+	}
+	records := map[string]repositoryRecord{}
+	for folder := range repositories {
+		records[folder] = t.index.Repositories[folder]
+	}
+	t.index.Repositories = records
+	return repositories, nil
+}
+
+func (t *Tree) isRepository(name string) bool {
+	folder, isGit := strings.CutSuffix(name, ".git")
+	if !isGit {
+		return false
+	}
+	_, known := t.index.Repositories[folder]
+	return known && (folder != "" || t.Top == t.Root)
+}
+
+// syncRepositories resets each of the tree's repositories, unless both it and the project's are as they were.
+// If files were written, its index is written again too, so that git knows them to be unchanged.
+func (t *Tree) syncRepositories(ctx context.Context, repositories map[string]git.Repository, wrote bool) error {
+	t.Borrowed = nil
+	// A commit says where its submodules stand.
+	commits := map[string]string{}
+	if sources := t.contents.Sources; !sources.IsLive() {
+		commits[""] = sources.Head
+	}
+	for _, folder := range slices.Sorted(maps.Keys(repositories)) {
+		c := clone{Repository: repositories[folder], folder: folder, gitDir: filepath.Join(t.Top, ".git")}
+		if folder != "" {
+			c.gitDir = filepath.Join(t.Root, folder, ".git")
+		}
+		objects := t.borrow(c.Location)
+		from := fmt.Sprint(c.Stamp(), commits[""], objects)
+		reset := t.index.Repositories[folder] != repositoryRecord{from, stampOfFolder(c.gitDir)}
+		if !reset && !wrote {
+			continue
+		}
+		if commit := commits[folder]; commit != "" {
+			// A frozen tree may outlast its commit.
+			c.commit, _ = c.FindCommit(ctx, commit)
+		}
+		if reset {
+			if err := c.reset(ctx, objects); err != nil {
+				return fmt.Errorf("make its repository: %w", err)
+			}
+		}
+		if err := t.writeIndex(ctx, c, commits); err != nil {
+			return fmt.Errorf("make its repository: %w", err)
+		}
+		t.index.Repositories[folder], t.index.dirty = repositoryRecord{from, stampOfFolder(c.gitDir)}, true
+	}
+	return nil
+}
+
+// A clone is one repository of the tree, with the project's that it is made from.
+type clone struct {
+	git.Repository
+	folder, gitDir string
+	// commit is where it stands. If that is empty, it has the project's HEAD and index.
+	commit string
+}
+
+func (c clone) reset(ctx context.Context, objects []string) error {
+	refs, err := c.Refs(ctx, c.commit)
+	if err = errors.Join(err, files.RemoveAll(c.gitDir)); err != nil {
+		return err
+	}
+	return c.WriteClone(ctx, c.gitDir, refs, objects)
+}
+
+// borrow notes the folders that a clone reads, and returns the paths at which it finds those of objects.
+func (t *Tree) borrow(l git.Location) []string {
+	var paths []string
+	for _, objects := range l.ObjectDirs() {
+		at := filepath.Dir(objects)
+		if t.InPlace {
+			at = fmt.Sprintf("%s/%d", borrowedAt, len(t.Borrowed))
+		}
+		paths = append(paths, filepath.Join(at, "objects"))
+		t.Borrowed = append(t.Borrowed, Borrowed{objects, filepath.Join(at, "objects")})
+		// Git LFS looks for its own objects beside each borrowed folder.
+		if lfs := filepath.Join(filepath.Dir(objects), "lfs", "objects"); stamp.Of(lfs).Exists() {
+			t.Borrowed = append(t.Borrowed, Borrowed{lfs, filepath.Join(at, "lfs", "objects")})
+		}
+	}
+	return paths
+}
+
+func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]string) error {
+	entries, err := c.Index(ctx, c.commit)
+	if err != nil {
+		return err
+	}
+	root, err := os.Open(t.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	lstat, sources := stamp.In(root), t.contents.Sources
+	leftOut, made := sources.LeftOut(), map[string]bool{}
+	for i := range entries {
+		e := &entries[i]
+		name, inProject := strings.CutPrefix(e.Path, c.Prefix)
+		name = c.folder + name
+		file, present := sources.Lookup(name)
+		_, sparse := slices.BinarySearch(leftOut, name)
+		switch {
+		case !inProject || sparse || e.Absent && !present:
+			e.Absent = true
+		case e.Mode == git.SubmoduleMode:
+			if c.commit != "" {
+				commits[name+"/"] = e.ID.String()
+			}
+			// One that is not checked out is an empty folder.
+			if _, known := t.index.Files[name]; !known && len(sources.Below(name+"/")) == 0 &&
+				t.disk.makeFolder(path.Clean(name), made) == nil {
+				t.index.set(name, entry{Stamp: emptyFolder})
+			}
+		case file.ID == e.ID && t.index.Files[name].Owner == "":
+			e.Stamp = lstat(name)
+		}
+	}
+	return files.WritePrivate(filepath.Join(c.gitDir, "index"), c.Format.EncodeIndex(entries, os.Geteuid(), os.Getegid()))
+}
+
+func stampOfFolder(dir string) uint64 {
+	s := scanner{root: dir, skip: func(string, bool) bool { return false }}
+	return stampOfAll(s.scan("."))
+}

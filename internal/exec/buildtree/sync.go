@@ -1,0 +1,224 @@
+package buildtree
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"example.com/verify/internal/repo/snapshot"
+	"example.com/verify/internal/repo/stamp"
+)
+
+// The first byte of an entry's Origin.
+const (
+	fromSnapshot = 's'
+	fromIgnored  = 'i'
+)
+
+func originOf(file snapshot.File) string {
+	return string(file.ID.AppendTo(binary.AppendUvarint(append(make([]byte, 0, 40), fromSnapshot), uint64(file.Mode))))
+}
+
+func originOfIgnored(f found) string {
+	return string(binary.AppendUvarint([]byte{fromIgnored}, uint64(f.hash())))
+}
+
+func (e entry) isSource() bool { return e.Origin != "" && e.Origin[0] == fromSnapshot }
+
+// Sync makes the tree hold the contents, and of the rest only what the stages left and may still use.
+// It writes a file only if its content differs. The error wraps [snapshot.ErrChanged] if the
+// project has moved on since the snapshot.
+func (t *Tree) Sync(ctx context.Context, contents *Contents, stages []Stage) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.contents = contents
+	if err := t.sync(ctx, stages); err != nil {
+		return Failure("sync", err)
+	}
+	return nil
+}
+
+// Failure explains an error in working on a tree.
+func Failure(doing string, err error) error {
+	return fmt.Errorf("%s the build tree: %w; free some space with `verify clean`, or set VERIFY_BUILD_DIR to another folder",
+		doing, err)
+}
+
+func (t *Tree) sync(ctx context.Context, stages []Stage) error {
+	if err := t.disk.open(t.Layout); err != nil {
+		return err
+	}
+	repositories, err := t.findRepositories(ctx)
+	if err != nil {
+		return err
+	}
+	origins := t.origins()
+	onDisk, toolCaches := t.scan(true)
+	stamps := make(map[string]stamp.Stamp, len(onDisk))
+	for _, f := range onDisk {
+		stamps[f.path] = f.stamp
+	}
+	t.compare(origins, stamps)
+	t.discardStale(stages, origins)
+
+	var unwanted []string
+	for _, f := range onDisk {
+		if _, known := t.index.Files[f.path]; !known {
+			unwanted = append(unwanted, f.path)
+		}
+	}
+	var missing []string
+	for name, origin := range origins {
+		if _, known := t.index.Files[name]; !known {
+			t.index.set(name, entry{Origin: origin})
+			missing = append(missing, name)
+		}
+	}
+	if err := t.disk.remove(append(unwanted, t.orphanedCaches(toolCaches)...)); err != nil {
+		return t.forget(missing, err)
+	}
+	if err := t.copyIn(ctx, missing, stamps, len(toolCaches) > 0); err != nil {
+		return err
+	}
+	if err := t.linkShared(); err != nil {
+		return err
+	}
+	return t.syncRepositories(ctx, repositories, len(missing) > 0)
+}
+
+// forget takes files out of the index that could not be written after all.
+func (t *Tree) forget(names []string, err error) error {
+	for _, name := range names {
+		t.index.drop(name)
+	}
+	return err
+}
+
+// origins returns the files that the project gives the tree, and which version of each.
+func (t *Tree) origins() map[string]string {
+	c := t.contents
+	dependencies := c.scanIgnored(c.Dependencies)
+	if sum := stampOfAll(dependencies); sum != t.index.Dependencies {
+		t.index.Dependencies, t.index.dirty = sum, true
+	}
+	origins := make(map[string]string, len(c.Sources.Files())+len(dependencies))
+	for _, f := range append(dependencies, c.scanIgnored(c.Named)...) {
+		origins[f.path] = originOfIgnored(f)
+	}
+	for _, file := range c.Sources.Files() {
+		if !c.IsShared(file.Path) {
+			origins[file.Path] = originOf(file)
+		}
+	}
+	return origins
+}
+
+// compare drops from the index each file that is not as it says, or of which the project has another version.
+func (t *Tree) compare(origins map[string]string, stamps map[string]stamp.Stamp) {
+	ix := t.index
+	var reseeded []string
+	for name, e := range ix.Files {
+		origin := origins[name]
+		switch damaged := e.Stamp != (found{stamp: stamps[name]}).hash(); {
+		case damaged && e.Stamp != emptyFolder:
+			ix.invalidate(e.Owner)
+		case e.Suspect || origin != e.Origin:
+			ix.displace(e.Owner)
+		case !damaged:
+			continue
+		}
+		if origin != e.Origin && e.Origin != "" && !e.isSource() {
+			reseeded = append(reseeded, name)
+		}
+		ix.drop(name)
+	}
+	for name, origin := range origins {
+		if _, known := ix.Files[name]; !known && origin[0] == fromIgnored {
+			reseeded = append(reseeded, name)
+		}
+	}
+	// What an installer made of the person's old dependencies does not fit among their new ones.
+	for name, r := range ix.Stages {
+		if slices.ContainsFunc(reseeded, func(file string) bool { return t.contents.IsDependency(file) && r.Outputs.Match(file) }) {
+			ix.invalidate(name)
+		}
+	}
+}
+
+// discardStale drops from the index the files of each stage that an incremental tool would not get right.
+func (t *Tree) discardStale(stages []Stage, origins map[string]string) {
+	byName := make(map[string]Stage, len(stages))
+	for _, stage := range stages {
+		byName[stage.Name] = stage
+	}
+	var present map[uint64]bool
+	isGone := func(hash uint64) bool {
+		if present == nil {
+			present = make(map[uint64]bool, len(origins))
+			for name := range origins {
+				present[hashPath(name)] = true
+			}
+		}
+		return !present[hash]
+	}
+	var stale []string
+	for name, r := range t.index.Stages {
+		if stage, known := byName[name]; !known || r.Invalid || r.Definition != stage.Definition || slices.ContainsFunc(r.Sources, isGone) {
+			stale = append(stale, name)
+		}
+	}
+	t.discard(stale...)
+	for _, name := range stale {
+		if _, known := byName[name]; !known {
+			delete(t.index.Stages, name)
+		}
+	}
+}
+
+// discard drops from the index what stages left, and what others left among their outputs. It returns those paths.
+func (t *Tree) discard(stages ...string) (dropped []string) {
+	ix := t.index
+	if len(stages) == 0 {
+		return nil
+	}
+	for name, e := range ix.Files {
+		if e.Owner != "" && slices.ContainsFunc(stages, func(stage string) bool {
+			return stage == e.Owner || ix.Stages[stage] != nil && ix.Stages[stage].Outputs.Match(name)
+		}) {
+			ix.displace(e.Owner)
+			ix.drop(name)
+			dropped = append(dropped, name)
+		}
+	}
+	for _, stage := range stages {
+		if r := ix.Stages[stage]; r != nil {
+			*r, ix.dirty = stageRecord{Definition: r.Definition, Exports: r.Exports, ExportKey: r.ExportKey}, true
+		}
+	}
+	return dropped
+}
+
+// orphanedCaches returns the tool caches that are all that is left of a folder, which would keep it in being.
+func (t *Tree) orphanedCaches(toolCaches []string) []string {
+	if len(toolCaches) == 0 {
+		return nil
+	}
+	inUse := map[string]bool{".": true}
+	for name := range t.index.Files {
+		for folder := path.Dir(name); !inUse[folder]; folder = path.Dir(folder) {
+			inUse[folder] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(toolCaches), func(name string) bool { return inUse[path.Dir(name)] })
+}
+
+// originOnDisk returns the origin that one of the tree's files would have as a source.
+func (t *Tree) originOnDisk(ctx context.Context, f found) string {
+	file := snapshot.File{Mode: snapshot.ModeOf(f.stamp)}
+	file.ID, _ = t.worktree.Git.Format.CopyFile(ctx, io.Discard, filepath.Join(t.Root, f.path), file.Mode)
+	return originOf(file)
+}

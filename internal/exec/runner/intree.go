@@ -1,0 +1,158 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/verify/internal/exec/buildtree"
+	"example.com/verify/internal/exec/trace"
+	"example.com/verify/result"
+)
+
+// runInTree runs the command in its build tree, and then keeps, exports or undoes each of its changes.
+// lasting does not end when the command is stopped.
+func (c *command) runInTree(ctx, lasting context.Context) error {
+	run, err := c.job.Tree.Begin(lasting, c.job.Stage)
+	if err != nil {
+		return err
+	}
+	c.writes.run, c.began = run, time.Now()
+	startErr := c.start(ctx)
+	uses := trace.Uses{}
+	if c.usage != nil {
+		uses = c.usage.Project
+	}
+	s := settlement{command: c, run: run, revert: map[string]bool{}}
+	err = s.settle(lasting, run.Changes(lasting, uses), startErr == nil && c.process.endedByItself())
+	ending := buildtree.Ending{Revert: s.revert}
+	if c.usage != nil {
+		ending.Killed = startErr != nil || err != nil || !c.process.endedByItself()
+		ending.Failed = c.process.exit.Code != 0
+	}
+	return errors.Join(startErr, err, run.End(lasting, ending))
+}
+
+// A settlement decides what becomes of a command's changes to a build tree.
+type settlement struct {
+	*command
+	run *buildtree.Command
+	// revert holds the paths whose changes are to be undone.
+	revert map[string]bool
+	// visible are its changes that `writes` allows, and that git would show.
+	visible []result.Change
+}
+
+// settle fills in revert, whatever error it meets. finished means that the command ended by itself.
+func (s *settlement) settle(ctx context.Context, changes []buildtree.Change, finished bool) error {
+	w, tree := s.writes, s.job.Tree
+	ignored, err := s.findIgnored(ctx, changes)
+	for _, ch := range changes {
+		s.sort(ch, ignored[ch.Path])
+	}
+	if err == nil && finished && len(changes) > 0 {
+		err = s.checkRoom()
+	}
+	before, after := sourceContent(ctx, tree.Contents().Sources), treeContent(tree.FS())
+	export := err == nil && finished && !s.job.Detached && len(s.job.Writes) > 0
+	switch {
+	case s.job.Mode == Suggest && finished:
+		w.suggest(s.visible, before, after, s.showsSecret)
+		export = false
+	case s.job.Mode == Fix && finished && s.crashed():
+		w.droppedFix, export = len(s.visible) > 0, false
+	case export:
+		export = w.withinBudget(s.visible, before, after)
+	}
+	if export {
+		export, err = s.export(ctx)
+	}
+	w.list(s.visible, export)
+	for _, ch := range s.visible {
+		// At the base, a generator's work stays for the stages that need it.
+		s.revert[ch.Path] = !export && (!s.job.Detached || s.job.Mode != Build)
+	}
+	return err
+}
+
+// findIgnored asks git about the new files whose fate depends on its answer.
+func (s *settlement) findIgnored(ctx context.Context, changes []buildtree.Change) (map[string]bool, error) {
+	var paths []string
+	for _, ch := range changes {
+		if !ch.Source && !ch.Ignored && !ch.Folder && (s.writes.mayExport(ch.Path) || !s.mayLeave(ch.Path)) {
+			paths = append(paths, ch.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	return s.Worktree.Ignored(ctx, paths, s.job.Tree.FS())
+}
+
+// mayLeave reports whether the command may leave a new file in the tree, whatever git says of it.
+func (s *settlement) mayLeave(name string) bool {
+	job := s.job
+	return job.Detached || job.DiscardNewFiles || job.CachesOnly || job.Tree.Contents().IsDependency(name) ||
+		s.writes.isOutput(name) || s.writes.isReport(name)
+}
+
+func (s *settlement) sort(ch buildtree.Change, ignored bool) {
+	w, change := s.writes, result.Change{Path: ch.Path, Kind: ch.Kind}
+	switch {
+	case ch.Same:
+		s.revert[ch.Path] = true // it gets a new time, since something may have been built from another version
+	case w.mayExport(ch.Path):
+		if !ch.Folder && !ch.Ignored && !ignored && (ch.Source || ch.Kind != result.Deleted) {
+			s.visible = append(s.visible, change)
+		}
+	case w.isOutput(ch.Path):
+	case ch.Ignored || s.job.CachesOnly || ch.Source && (s.job.Detached || s.isUntrackedReport(ch.Path)):
+		s.revert[ch.Path] = true
+	case ch.ModeOnly: // tests chmod their fixtures
+		s.revert[ch.Path] = true
+		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")
+	case ch.Source || !ch.Folder && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path):
+		s.revert[ch.Path] = true
+		w.forbid(change, false)
+	}
+}
+
+func (s *settlement) isUntrackedReport(name string) bool {
+	file, _ := s.job.Tree.Contents().Sources.Lookup(name)
+	return !file.Tracked && s.writes.isReport(name)
+}
+
+// crashed reports whether a formatter failed for another reason than the faults that it could not mend.
+func (s *settlement) crashed() bool {
+	mendable := func(p result.Problem) bool {
+		return p.Path != "" && (p.Category == result.CategoryLint || p.Category == result.CategoryFormat)
+	}
+	emptied := slices.ContainsFunc(s.visible, func(ch result.Change) bool { return len(treeContent(s.job.Tree.FS())(ch.Path).data) == 0 })
+	return s.process.exit.Code != 0 && (emptied || !slices.ContainsFunc(s.output.findings().Problems, mendable))
+}
+
+// checkRoom fails if the command may have met a full disk, and so have cut a file
+// short. A formatter may have made room since, as by removing its own copy.
+func (s *settlement) checkRoom() error {
+	if s.job.Mode == Fix && strings.Contains(strings.ToLower(s.output.previews()), syscall.ENOSPC.Error()) {
+		return buildtree.Failure("write in", syscall.ENOSPC)
+	}
+	return s.job.Tree.CheckRoom()
+}
+
+// export copies the command's writes to the project, and reports whether it did.
+func (s *settlement) export(ctx context.Context) (bool, error) {
+	x := buildtree.Export{Match: s.writes.mayExport, Visible: map[string]bool{}, Journal: s.ExportJournal}
+	for _, ch := range s.visible {
+		x.Visible[ch.Path] = true
+	}
+	done, err := s.run.Export(ctx, x)
+	s.writes.conflicts, s.writes.exported = done.Conflicts, done.Inputs
+	if len(done.BehindLinks) > 0 {
+		s.writes.warn(done.BehindLinks[0], "a link of the project's leads to this file, so the command's version was not copied there")
+	}
+	return err == nil && len(done.Conflicts) == 0, err
+}

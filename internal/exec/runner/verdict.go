@@ -1,0 +1,268 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/exec/sandbox"
+	"example.com/verify/parsers"
+	"example.com/verify/result"
+)
+
+const (
+	// tailLines is how much of its output stands for a failure that no parser understood.
+	tailLines = 30
+	// maxChanges bounds the changes that a result lists, and the problems about them.
+	maxChanges = 1000
+	maxSummary = 200
+
+	mendThem = "; mend the problems"
+)
+
+// A verdict judges a command by all that is known of it.
+type verdict struct {
+	*command
+	// err is why the command could not be seen through, if so.
+	err error
+	// exit is nil if it never ran.
+	exit  *sandbox.Exit
+	found parsers.Findings
+}
+
+func (c *command) verdict(err error) *verdict {
+	v := &verdict{command: c, err: err}
+	if c.process == nil || c.process.exit == nil {
+		return v
+	}
+	v.exit = c.process.exit
+	// A command that reads shows files, and an error in a log that it shows is not its own.
+	if c.job.Mode != Read || c.job.Parser != "auto" {
+		v.found = c.output.findings()
+	}
+	if v.exit.Code == 0 && c.job.Expect.FailOn == "" {
+		v.found = v.found.WithoutUnrated()
+	}
+	return v
+}
+
+func (v *verdict) result() Result {
+	w := v.writes
+	res := Result{
+		Outcome:    v.outcome(),
+		Problems:   v.found.Problems,
+		TestCases:  v.redactTests(v.found.Tests),
+		Mutated:    len(w.violations) > 0 || w.overBudget != "",
+		Conflicted: len(w.conflicts) > 0,
+		Exported:   w.exported, Usage: v.usage, InTree: w.run,
+	}
+	if v.exit != nil {
+		res.Problems = slices.Concat(res.Problems, v.output.unusable, w.remarks, w.violations[:min(len(w.violations), maxChanges)])
+	}
+	if failure := v.failure(); failure == nil {
+		res.OK, res.Message = true, cmp.Or(v.job.Answers[v.exit.Code], "it succeeded")
+	} else {
+		res.Code, res.TimedOut = failure.code, failure.code == result.CodeTimeout
+		res.Message = v.redactor.Text(failure.message + v.hint(failure))
+		res.Problems = append(res.Problems, v.problemsOfFailure(res)...)
+	}
+	if v.exit != nil && v.process.calls > 1 {
+		res.Message += fmt.Sprintf(" (its %d files did not fit on one command line, so it ran %d times)",
+			len(v.job.Files), v.process.calls)
+	}
+	annotate.Quote(res.Problems, v.place.root(), v.isHidden)
+	annotate.Redact(res.Problems, v.redactor)
+	annotate.Sort(res.Problems)
+	res.Summary = summarize(res)
+	return res
+}
+
+func (v *verdict) outcome() result.Outcome {
+	changes := slices.SortedFunc(slices.Values(v.writes.changes), func(a, b result.Change) int { return cmp.Compare(a.Path, b.Path) })
+	o := result.Outcome{
+		Notice: result.Notice, Tests: v.found.Counts, OmittedProblems: v.found.Omitted,
+		Changes: changes[:min(len(changes), maxChanges)], OmittedChanges: max(0, len(changes)-maxChanges),
+	}
+	for i := range o.Changes {
+		o.Changes[i].Path = annotate.RedactPath(o.Changes[i].Path, v.redactor)
+	}
+	if v.exit == nil {
+		return o
+	}
+	stdout, stderr := v.output.stdout, v.output.stderr
+	o.StdoutPreview, o.StderrPreview = stdout.preview.String(), stderr.preview.String()
+	o.OutputTruncated = stdout.preview.Truncated() || stderr.preview.Truncated() || v.output.overflow() != nil
+	o.ArtifactURIs = []string{stdout.uri, stderr.uri}
+	o.Sandbox, o.Usage = v.exit.Sandbox, &v.exit.Usage
+	if v.exit.Signal == "" && v.process.stopped == nil {
+		o.ExitCode = &v.exit.Code
+	}
+	return o
+}
+
+// failure returns the gravest reason why the command did not succeed, or nil.
+func (v *verdict) failure() *fault {
+	if v.err != nil {
+		return faultOf(v.err)
+	}
+	w := v.writes
+	switch original := v.usedOriginal(); {
+	case v.process.stopped != nil || original != nil:
+		return faultOf(cmp.Or(v.process.stopped, original))
+	case len(w.conflicts) > 0:
+		return &fault{result.CodeInputsChanged, "someone else changed " + some(w.conflicts) + " while the command was writing it; their version stands, so run it again when they are done"}
+	case v.exit.Signal != "":
+		return &fault{result.CodeExitNonzero, v.program() + " was ended by " + v.exit.Signal + mendThem}
+	case v.missingFromShell() != nil:
+		return faultOf(v.missingFromShell())
+	case v.exit.Code != 0 && v.job.Answers[v.exit.Code] == "":
+		return &fault{result.CodeExitNonzero, fmt.Sprintf("%s exited with status %d", v.program(), v.exit.Code) + mendThem}
+	case len(w.violations) > 0:
+		return &fault{result.CodeWorkspaceMutated, "it changed files outside its writes; look at changes, and stop the write or have a person add the path to writes"}
+	case w.overBudget != "":
+		return &fault{result.CodeWorkspaceMutated, w.overBudget + "; look at changes"}
+	}
+	if shortfall := v.shortfall(); shortfall != "" {
+		return &fault{result.CodeProblemsReported, v.program() + " exited with status 0, but " + shortfall}
+	}
+	return nil
+}
+
+func (v *verdict) program() string {
+	return filepath.Base(v.job.Argv[0])
+}
+
+func faultOf(err error) *fault {
+	var known *fault
+	var deadline Deadline
+	switch {
+	case errors.As(err, &known):
+		return known
+	case errors.As(err, &deadline):
+		return &fault{result.CodeTimeout, string(deadline)}
+	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+		return &fault{result.CodeCancelled, "it was cancelled"}
+	case errors.Is(err, sandbox.ErrUnavailable):
+		return &fault{result.CodeSandboxUnavailable, err.Error()}
+	case errors.Is(err, sandbox.ErrNotExecutable):
+		return &fault{result.CodeExecutableNotFound, err.Error()}
+	}
+	return &fault{result.CodeInternalError, err.Error()}
+}
+
+// hint names what the build tree or the sandbox may have had to do with a failure.
+func (v *verdict) hint(f *fault) string {
+	var hints []string
+	said, ranAndFailed := f.message, v.exit != nil && (f.code == result.CodeExitNonzero || f.code == result.CodeTimeout)
+	if ranAndFailed {
+		said = v.output.previews()
+		hints = append(hints, v.Sandbox.Explain(v.process.spec, *v.exit, said))
+	}
+	if v.job.Tree != nil && (ranAndFailed || f.code == result.CodeExecutableNotFound || f.code == result.CodeWorkdirRejected ||
+		f.code == result.CodeProblemsReported) {
+		hints = append(hints, leftOutHint(v.job.Tree, v.usage, &v.job, said))
+	}
+	if v.writes.droppedFix {
+		hints = append(hints, "None of its edits were kept.")
+	}
+	if text := strings.Join(slices.DeleteFunc(hints, func(hint string) bool { return hint == "" }), " "); text != "" {
+		return ". " + text
+	}
+	return ""
+}
+
+// problemsOfFailure makes sure that a failure is a problem, even if no parser
+// understood it.
+func (v *verdict) problemsOfFailure(res Result) []result.Problem {
+	var problems []result.Problem
+	if v.exit != nil {
+		problems = v.refusedHosts()
+	}
+	for _, name := range v.writes.conflicts {
+		problems = append(problems, commandProblem(result.KindWriteConflict, name, "someone changed this file while the command ran, so the command's version was dropped"))
+	}
+	explained := false
+	switch res.Code {
+	case result.CodeCancelled:
+		explained = true
+	case result.CodeExitNonzero:
+		explained = v.exit.Signal == "" && slices.ContainsFunc(slices.Concat(v.found.Problems, v.writes.remarks), isError)
+	case result.CodeWorkspaceMutated:
+		explained = v.writes.overBudget == ""
+	case result.CodeProblemsReported:
+		explained = v.unmetExpectation() == "" && slices.ContainsFunc(res.Problems, isError)
+	}
+	if explained {
+		return problems
+	}
+	p := commandProblem(result.Kind(res.Code), "", strings.Replace(res.Message, mendThem, "", 1))
+	if v.exit != nil && res.Code != result.CodeWorkspaceMutated && res.Code != result.CodeInputsChanged {
+		p.Detail = strings.TrimSpace(v.output.stdout.preview.Tail(tailLines) + "\n" + v.output.stderr.preview.Tail(tailLines))
+	}
+	return append(problems, p)
+}
+
+func (v *verdict) refusedHosts() []result.Problem {
+	var problems []result.Problem
+	for _, d := range v.exit.Connections {
+		if !d.Allowed {
+			problems = append(problems, commandProblem(result.KindHostRefused, "",
+				fmt.Sprintf("%s:%d was refused: %s; to allow it, a person can add %q to this command's network list", d.Host, d.Port, d.Reason, d.Entry())))
+		}
+	}
+	return problems
+}
+
+func (v *verdict) redactTests(tests []result.TestCase) []result.TestCase {
+	for i := range tests {
+		tests[i].Class, tests[i].Name = v.redactor.Text(tests[i].Class), v.redactor.Text(tests[i].Name)
+	}
+	return tests
+}
+
+func commandProblem(kind result.Kind, path, message string) result.Problem {
+	return result.Problem{
+		Kind: kind, Category: result.CategoryCommand, Severity: result.SeverityError,
+		Location: result.Location{Path: path}, Message: message,
+	}
+}
+
+func isError(p result.Problem) bool { return p.Severity == result.SeverityError }
+
+func some(names []string) string {
+	if len(names) == 1 {
+		return strconv.Quote(names[0])
+	}
+	return fmt.Sprintf("%q and %d more", names[0], len(names)-1)
+}
+
+// summarize gives one line on the first problem of a failure.
+func summarize(res Result) string {
+	if res.OK || len(res.Problems) == 0 {
+		return res.Message
+	}
+	first := res.Problems[0]
+	line, _, _ := strings.Cut(first.Message, "\n")
+	if first.Kind == result.Kind(result.CodeExitNonzero) && first.Detail != "" {
+		line += ": " + first.Detail[strings.LastIndexByte(first.Detail, '\n')+1:]
+	}
+	if first.TestName != "" {
+		line = first.TestName + " failed: " + line
+	}
+	if first.Line > 0 {
+		line = fmt.Sprintf("%s:%d: %s", first.Path, first.Line, line)
+	} else if first.Path != "" {
+		line = first.Path + ": " + line
+	}
+	line = fmt.Sprintf("%.*s", maxSummary, line)
+	if more := len(res.Problems) - 1; more > 0 {
+		line += fmt.Sprintf(" (and %d more)", more)
+	}
+	return line
+}

@@ -1,0 +1,197 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path"
+	"runtime"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// notification is struct seccomp_notif.
+type notification struct {
+	id         uint64
+	pid, flags uint32
+	number     uint32
+	arch       uint32
+	_          uint64
+	args       [6]uint64
+}
+
+// response is struct seccomp_notif_resp.
+type response struct {
+	id    uint64
+	value int64
+	errno int32
+	flags uint32
+}
+
+// A listener answers the notifications of one filter.
+type listener struct {
+	fd    int
+	calls map[uint32]call
+	trace *Trace
+	// started is set once the command's own program runs. Until then the caller is
+	// the sandbox's helper, whose memory is closed to us.
+	started bool
+	buffer  [unix.PathMax]byte
+}
+
+// Listen takes over the descriptor of a filter with [Rules], whose first program is given.
+// Call stop once the command's processes are dead.
+func Listen(fd int, program string) (stop func() *Trace) {
+	l := &listener{fd: fd, calls: map[uint32]call{}, trace: New(program)}
+	for _, c := range calls(false) {
+		l.calls[c.number] = c
+	}
+	// We then run on the CPU of the process that waits for us, which is several times faster.
+	_ = unix.IoctlSetInt(fd, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	wake, _ := unix.Eventfd(0, unix.EFD_CLOEXEC) // without it, serve ends when the filter does
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer unix.Close(fd)
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		l.serve(wake)
+	}()
+	return func() *Trace {
+		_, _ = unix.Write(wake, binary.NativeEndian.AppendUint64(nil, 1))
+		<-done
+		_ = unix.Close(wake)
+		return l.trace
+	}
+}
+
+func (l *listener) serve(wake int) {
+	fds := []unix.PollFd{{Fd: int32(l.fd), Events: unix.POLLIN}, {Fd: int32(wake), Events: unix.POLLIN}}
+	for {
+		switch _, err := unix.Poll(fds, -1); {
+		case errors.Is(err, unix.EINTR):
+			continue
+		case err != nil:
+			l.trace.Complete = false
+			return
+		case fds[0].Revents&unix.POLLIN == 0:
+			return
+		}
+		var n notification
+		if l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
+			continue // a signal took the call back
+		}
+		if l.trace.Complete {
+			l.record(&n)
+		}
+		answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+		for l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) == unix.EINTR {
+			continue
+		}
+	}
+}
+
+func (l *listener) ioctl(request uintptr, argument unsafe.Pointer) unix.Errno {
+	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(l.fd), request, uintptr(argument))
+	return errno
+}
+
+func (l *listener) record(n *notification) {
+	c, known := l.calls[n.number]
+	if !l.started {
+		l.started = n.number == unix.SYS_EXECVE
+		return
+	}
+	if !known || n.arch != auditArch || c.kind == blindingCall || c.kind == connectCall && l.reachesServer(n) {
+		l.trace.Complete = false
+		return
+	}
+	for _, op := range c.paths {
+		name := l.pathOf(n, op)
+		if name == "" {
+			continue
+		}
+		switch c.kind {
+		case openCall:
+			op.use = useOfOpen(n.args[c.flags])
+		case open2Call:
+			if how := l.read(n, n.args[c.flags], l.buffer[:8]); len(how) == 8 {
+				op.use = useOfOpen(binary.NativeEndian.Uint64(how))
+			}
+		case symlinkCall:
+			l.trace.links[path.Clean(name)] = l.text(n, n.args[0])
+		}
+		l.trace.Add(name, op.use)
+	}
+}
+
+// pathOf returns an operand as an absolute path, or "" if it names no file.
+func (l *listener) pathOf(n *notification, op operand) string {
+	name := ""
+	if op.path != none {
+		if name = l.text(n, n.args[op.path]); strings.HasPrefix(name, "/") {
+			return name
+		}
+	}
+	link := "/proc/" + strconv.Itoa(int(n.pid))
+	switch {
+	case op.dir != none && int32(n.args[op.dir]) != unix.AT_FDCWD:
+		link += "/fd/" + strconv.Itoa(int(int32(n.args[op.dir])))
+	case name == "":
+		return ""
+	default:
+		link += "/cwd"
+	}
+	size, err := unix.Readlink(link, l.buffer[:])
+	if err != nil || size == 0 || l.buffer[0] != '/' {
+		l.noteFailure(err)
+		return ""
+	}
+	if name == "" {
+		return string(l.buffer[:size])
+	}
+	return string(l.buffer[:size]) + "/" + name
+}
+
+// text reads a C string, a little at a time, since most are short and none may cross into an unmapped page.
+func (l *listener) text(n *notification, address uint64) string {
+	const step = 256
+	for size := 0; address != 0 && size+step <= len(l.buffer); {
+		next := address + uint64(size)
+		part := l.read(n, next, l.buffer[size:size+step-int(next%step)])
+		if end := bytes.IndexByte(part, 0); end >= 0 || len(part) == 0 {
+			return string(l.buffer[:size+max(end, 0)])
+		}
+		size += len(part)
+	}
+	return ""
+}
+
+func (l *listener) read(n *notification, address uint64, into []byte) []byte {
+	local := []unix.Iovec{{Base: &into[0]}}
+	local[0].SetLen(len(into))
+	size, err := unix.ProcessVMReadv(int(n.pid), local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}, 0)
+	l.noteFailure(err)
+	return into[:max(size, 0)]
+}
+
+// noteFailure passes over the errors that mean that the call will fail too, or that its process is gone.
+func (l *listener) noteFailure(err error) {
+	if err != nil && !errors.Is(err, unix.EFAULT) && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.ENOENT) {
+		l.trace.Complete = false
+	}
+}
+
+// reachesServer reports whether a connect may succeed. The C library tries sockets that are seldom there.
+func (l *listener) reachesServer(n *notification) bool {
+	address := l.read(n, n.args[1], l.buffer[:3])
+	if len(address) < 3 || binary.NativeEndian.Uint16(address) != unix.AF_UNIX || address[2] != '/' {
+		return true
+	}
+	_, err := os.Stat(l.text(n, n.args[1]+2))
+	return err == nil
+}

@@ -1,0 +1,61 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/verify/internal/engine"
+	"example.com/verify/internal/engine/plan"
+	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/version"
+	"example.com/verify/result"
+)
+
+const notAffected = "all that it uses is as at the base"
+
+// report gathers the stages and their problems, in the order of declaration.
+func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *result.Run {
+	run := &result.Run{
+		SchemaVersion: result.SchemaVersion, RunID: id, Version: version.String(),
+		Git: result.Git{
+			Before: result.TreeState{Head: v.tree.Head, Digest: v.tree.Digest()},
+			After:  result.TreeState{Head: res.Worktree.Head, Digest: res.Worktree.Digest()},
+			Prefix: v.ws.Worktree.Git.Prefix,
+		},
+		Config: v.describeConfig(), Notes: v.notes, Allowed: v.opts.Allow, NotChecked: v.config.NotChecked,
+	}
+	if v.base != nil {
+		run.Git.Base = v.base.name
+	}
+	if len(v.chosen) < len(v.graph.Stages) {
+		run.Selection = plan.Names(v.graph.InOrder(v.chosen))
+	}
+	ofRun, steps := slices.Concat(v.problems, v.config.Problems), res.Steps
+	for _, stage := range v.graph.InOrder(v.chosen) {
+		if v.unaffected[stage.Name] {
+			skipped := engine.NothingToDo(notAffected)
+			skipped.Name, skipped.Declared, skipped.Advisory = stage.Name, stage.Declared, stage.Advisory
+			run.Stages = append(run.Stages, skipped)
+			continue
+		}
+		st := steps[0]
+		steps, st.Report.Excused = steps[1:], v.opts.OnlyNew && asAtBase[st.Name]
+		run.Stages, run.Problems = append(run.Stages, st.Report), append(run.Problems, st.Problems...)
+		if st.Advisory && st.MutatedProject() {
+			ofRun = append(ofRun, problemOfRun(result.Kind(result.CodeWorkspaceMutated), fmt.Sprintf(
+				"the advisory stage %s changed files that it may not, so the tree is not the one that was verified", st.Name)))
+		}
+	}
+	annotate.Sort(ofRun)
+	run.Problems = append(run.Problems, ofRun...)
+	annotate.Fingerprint(run.Problems)
+	return run
+}
+
+func (v *verification) describeConfig() result.Config {
+	return result.Config{Source: v.source, Digest: v.config.Digest, Stages: plan.Names(v.graph.Stages)}
+}
+
+func problemOfRun(kind result.Kind, message string) result.Problem {
+	return result.Problem{Kind: kind, Category: result.CategoryCommand, Severity: result.SeverityError, Message: message}
+}
