@@ -83,6 +83,8 @@ type Sandbox struct {
 	Level result.Level
 	// Home and Temp are absolute, and set where they are not in their usual places.
 	Home, Temp string
+	// MayWrite reports whether the command may write in a folder of the user's.
+	MayWrite func(path string) bool
 	// ProxyHost and ProxyPort are set if the network is reached through a proxy.
 	ProxyHost, ProxyPort string
 }

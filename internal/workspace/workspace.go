@@ -22,6 +22,7 @@ import (
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/usage"
 	"example.com/verify/project"
+	"example.com/verify/verifiers"
 )
 
 // A Workspace is an opened project.
@@ -97,7 +98,7 @@ func Open(ctx context.Context, settings project.Settings) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	host := sandbox.Host{Env: p.Env, StateDir: p.StateDir, BuildDir: pool.Dir}
+	host := sandbox.Host{Env: p.Env, Tools: verifiers.SandboxNeeds(), StateDir: p.StateDir, BuildDir: pool.Dir}
 	w := &Workspace{Project: p, Pool: pool, Sandbox: sandbox.New(p.Sandbox, host)}
 	if w.Store, err = store.Open(p.StateDir, p.Root, p.Now); err != nil {
 		return nil, err

@@ -80,7 +80,14 @@ func (f secretParts) around(text []byte, start, end int) span {
 	default:
 		return span{}
 	}
-	return withWholeEscapes(text, span{start - head, end + tail, secretMarker})
+	s := span{start - head, end + tail, secretMarker}
+	for s.start < s.end && oneOf(text[s.start], `">`) { // These may as well be the JSON or XML around it.
+		s.start++
+	}
+	for s.start < s.end && oneOf(text[s.end-1], `"<`) {
+		s.end--
+	}
+	return withWholeEscapes(text, s)
 }
 
 // longest returns the greatest n, up to limit, for which ok holds, as it does for all below that.

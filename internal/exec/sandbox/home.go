@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"example.com/verify/internal/glob"
 )
 
 func (j *job) privateHome() string { return filepath.Join(realPath(j.Scratch), "home") }
@@ -61,26 +59,6 @@ func (j *job) linkInCache(name, target string) {
 	}
 }
 
-// provideGradleHome gives Gradle a lasting home in cache, which is ~/.cache as
-// the command sees it. Sharing the user's would break the user's own daemon.
-func (v *view) provideGradleHome(j *job, cache string, unreadableIsMissing bool) {
-	usual := filepath.Join(v.home, ".gradle")
-	if j.HomeCache == "" || slices.Contains(j.Caches, usual) {
-		return
-	}
-	j.provide("GRADLE_USER_HOME", filepath.Join(cache, "gradle"))
-	if !exists(usual) {
-		return
-	}
-	for name := range strings.FieldsSeq(gradleSettings) {
-		if target := realPath(filepath.Join(usual, name)); shows(v.grants, target) && exists(target) {
-			j.linkInCache("gradle/"+name, target)
-		} else if !unreadableIsMissing {
-			j.linkInCache("gradle/"+name, "")
-		}
-	}
-}
-
 // moveHome sends a command that shares the host's file system to its private
 // home, and returns the folders of its own that it is to be granted.
 func (v *view) moveHome(j *job) ([]grant, error) {
@@ -90,34 +68,13 @@ func (v *view) moveHome(j *job) ([]grant, error) {
 	home, cache := j.privateHome(), realPath(j.HomeCache)
 	own := []grant{{home, write}, {j.temporary, write}}
 	j.provide("HOME", home)
-	// A JVM takes neither from the environment.
-	j.provideJava(javaProperty("user.home", j.env.get("HOME")) + " " + javaProperty("java.io.tmpdir", j.env.get("TMPDIR")))
 	if cache != "" {
 		own = append(own, grant{cache, write})
 		_ = os.Symlink(cache, filepath.Join(home, ".cache")) // It fails if the view shows the real one.
 		j.provide("XDG_CACHE_HOME", cache)
 	}
-	v.provideGradleHome(j, cache, false)
-	// Compilers key their caches by these paths, and the private home's changes every time.
-	for _, pin := range []struct{ name, dir, shown string }{
-		{"RUSTUP_HOME", ".rustup", ".rustup"}, {"CARGO_HOME", ".cargo", ".cargo/registry"}, {"GOMODCACHE", "go/pkg/mod", "go/pkg/mod"},
-	} {
-		dir := filepath.Join(v.home, pin.dir)
-		replaced := slices.ContainsFunc(v.files, func(f standIn) bool { return glob.Within(dir, f.name) })
-		moved := j.env.get(pin.name) != "" || pin.name == "GOMODCACHE" && j.env.get("GOPATH") != ""
-		if !moved && !replaced && shows(v.grants, realPath(filepath.Join(v.home, pin.shown))) {
-			j.provide(pin.name, dir)
-		}
-	}
+	j.surroundings.Home, j.surroundings.Temp = j.env.get("HOME"), j.env.get("TMPDIR")
+	v.provideFolders(j, cache, false)
+	v.pinFolders(j)
 	return own, nil
-}
-
-func javaProperty(name, value string) string {
-	switch {
-	case strings.Contains(value, `"`):
-		value = "'" + value + "'"
-	case strings.ContainsAny(value, " \t'"):
-		value = `"` + value + `"`
-	}
-	return "-D" + name + "=" + value
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/verify/internal/exec/sandbox/helper"
 	"example.com/verify/internal/exec/sandbox/proxy"
 	"example.com/verify/internal/files"
+	"example.com/verify/internal/toolneeds"
 )
 
 // A job is a Spec on its way to being run: each level fills in what it needs.
@@ -33,6 +34,11 @@ type job struct {
 	// lasting lists the folders that it can write and that others' files are in.
 	lasting []string
 	proxy   *proxy.Proxy
+	// surroundings are what the tools are told of the level's set-up.
+	surroundings toolneeds.Sandbox
+	// ownTools and moved remember the results of runs and moves.
+	ownTools []bool
+	moved    []move
 	// recycle may save the scratch folder from being removed. It may be nil.
 	recycle func()
 }
@@ -68,30 +74,20 @@ func (j *job) provide(name, value string) {
 	}
 }
 
-// provideJava adds options for every JVM. The last of two counts, so ours
-// follow the caller's and precede the configuration's.
-func (j *job) provideJava(options string) {
-	const name = "JAVA_TOOL_OPTIONS"
-	both := j.env.get(name) + " " + options
-	if own := environ.Get(j.Env, name); j.configured(name) && own != javaNetworkOptions(environ.Get(j.host.Env, name)) {
-		both = options + " " + j.env.get(name)
-	}
-	j.env.set(name, strings.TrimSpace(both))
-}
-
 // useProxy points the command at our proxy, which uses the caller's in its turn.
 func (j *job) useProxy(address string) {
-	for name := range strings.FieldsSeq(proxyVariables + " " + strings.ToLower(proxyVariables)) {
-		if !j.configured(name) {
-			j.env.unset(name)
+	own := collect(j.host.Tools, func(t *toolneeds.Tool) []string { return t.Variables.Proxies })
+	for _, name := range append(own, strings.Fields(proxyVariables)...) {
+		for _, spelling := range []string{name, strings.ToLower(name)} {
+			if !j.configured(spelling) {
+				j.env.unset(spelling)
+			}
 		}
 	}
+	j.surroundings.ProxyHost, j.surroundings.ProxyPort, _ = net.SplitHostPort(address)
 	for _, entry := range proxy.Env(address) {
-		if name, value, _ := strings.Cut(entry, "="); name == "JAVA_TOOL_OPTIONS" {
-			j.provideJava(value)
-		} else {
-			j.provide(name, value)
-		}
+		name, value, _ := strings.Cut(entry, "=")
+		j.provide(name, value)
 	}
 }
 

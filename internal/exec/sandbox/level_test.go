@@ -15,6 +15,7 @@ import (
 
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"
+	"example.com/verify/verifiers"
 )
 
 func TestAutoRemembersOnlyNamespaces(t *testing.T) {
@@ -89,11 +90,12 @@ func TestDoctorAgreesWithRun(t *testing.T) {
 }
 
 func TestEnvironment(t *testing.T) {
-	s := New("", Host{Env: []string{
+	s := New("", Host{Tools: verifiers.SandboxNeeds(), Env: []string{
 		"PATH=/bin:.:/usr/bin::/bin", "HOME=/home/dev", "JAVA_HOME=/jdk", "LANG=de_DE", "GIT_DIR=/x", "GOFLAGS=-run=none", "NPM_TOKEN=x",
 		"https_proxy=http://proxy.example", "MAVEN_OPTS=-DskipTests -Djavax.net.ssl.trustStore=/ca",
 	}})
-	want := []string{"CI=true", "GIT_OPTIONAL_LOCKS=0", "HOME=/home/dev", "JAVA_HOME=/jdk", "LANG=C.UTF-8", "NO_COLOR=1", "PATH=/bin:/usr/bin", "TERM=dumb"}
+	want := []string{"CI=true", "GIT_OPTIONAL_LOCKS=0", "HOME=/home/dev", "JAVA_HOME=/jdk", "LANG=C.UTF-8",
+		"PATH=/bin:/usr/bin"}
 	if got := s.Environment(false); !slices.Equal(got, want) {
 		t.Errorf("offline: %q", got)
 	}
@@ -142,7 +144,7 @@ func TestSeatbeltProfile(t *testing.T) {
 		return j.Argv[2], func(path string) string {
 			name := ""
 			for _, arg := range j.Argv[3:] {
-				if before, ok := strings.CutSuffix(arg, "="+path); ok {
+				if before, ok := strings.CutSuffix(arg, "="+path); ok && name == "" {
 					name = before[len("-D"):]
 				}
 			}

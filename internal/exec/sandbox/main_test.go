@@ -20,6 +20,7 @@ import (
 	"example.com/verify/internal/files"
 	"example.com/verify/internal/testenv"
 	"example.com/verify/result"
+	"example.com/verify/verifiers"
 )
 
 const (
@@ -172,7 +173,7 @@ func eachLevel(t *testing.T, levels []result.Level, test func(*testing.T, *machi
 }
 
 func (m *machine) sandbox() *Sandbox {
-	s := New(m.level, Host{Env: m.env, StateDir: m.state})
+	s := New(m.level, Host{Env: m.env, Tools: verifiers.SandboxNeeds(), StateDir: m.state})
 	if m.abi > 0 {
 		s.landlockABI = func() int { return min(m.abi, landlockABI()) }
 	}

@@ -40,9 +40,12 @@ func (v *view) mounts(j *job) ([]helper.Mount, error) {
 		own = append(own, grant{path, private})
 	}
 	j.provide("TMPDIR", "/tmp")
-	v.provideGradleHome(j, home+"/.cache", true)
+	v.provideFolders(j, home+"/.cache", true)
 	// A project below the top of its repository is a mount of its own, at which git would stop looking.
 	j.provide("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1")
+	if !j.Network.Open {
+		v.provideOwnName()
+	}
 	v.sealPolicy(j)
 	layers := v.layers(own...)
 	// Our own folders are covered where a grant would show them.

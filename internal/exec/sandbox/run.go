@@ -73,9 +73,11 @@ func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exi
 		})
 		defer func() { exit.Connections = j.proxy.Close() }()
 	}
+	j.withholdPasswords()
 	if err := s.confine(level, j); err != nil {
 		return Exit{}, err
 	}
+	j.adaptTools(level)
 	checkDisk := watchDisk(j, stop)
 	exit, err = s.execute(ctx, j)
 	checkDisk()

@@ -14,6 +14,7 @@ import (
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/sandbox/proxy"
 	"example.com/verify/internal/exec/trace"
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
 
@@ -31,6 +32,8 @@ var (
 type Host struct {
 	// Env is the caller's environment.
 	Env []string
+	// Tools say what the build tools need of the machine.
+	Tools []toolneeds.Tool
 	// StateDir and BuildDir hold our state and the build trees. Commands see only their own folders in them.
 	StateDir, BuildDir string
 }
@@ -65,6 +68,8 @@ type Spec struct {
 	// Program has been looked up already.
 	Program   string
 	Argv, Env []string
+	// PassEnv names the variables of Env that the configuration asked for as the caller has them.
+	PassEnv []string
 	// Root and Dir have their links resolved.
 	Root, Dir string
 	// ReadOnly keeps the command from writing in Root.

@@ -2,7 +2,12 @@ package sandbox
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"example.com/verify/internal/environ"
 )
 
 const sandboxExec = "/usr/bin/sandbox-exec"
@@ -54,6 +59,7 @@ func confineBySeatbelt(j *job) error {
 	if err != nil {
 		return err
 	}
+	own = append(own, j.provideDarwinFolders()...)
 	var ports []int
 	if j.proxy != nil {
 		port, err := j.serveProxyOnHost()
@@ -100,6 +106,58 @@ func (p *profile) allowFiles(j *job, v *view, own []grant) {
 	for _, secret := range v.secrets {
 		p.rule("(deny file-read-data file-write* (subpath %s))", secret)
 	}
+	for _, dir := range v.foldersAboveGuarded(j) {
+		p.rule("(deny file-write-unlink (literal %s))", dir)
+	}
+}
+
+// foldersAboveGuarded returns the writable folders that hold something hidden or sealed.
+// Rules go by path, so to rename one of these would take that out from under its rule.
+func (v *view) foldersAboveGuarded(j *job) []string {
+	guarded := slices.Clone(v.secrets)
+	for _, g := range v.grants {
+		if g.right == sealed {
+			guarded = append(guarded, g.path)
+		}
+	}
+	var folders []string
+	layers := v.layers()
+	for _, path := range guarded {
+		for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if g, ok := innermost(layers, dir); ok && j.writable(g) {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+// provideDarwinFolders provides the folders that macOS programs find by other means than
+// XDG_CACHE_HOME and TMPDIR, and returns those that must be granted.
+func (j *job) provideDarwinFolders() []grant {
+	if home, err := os.OpenRoot(j.privateHome()); err == nil {
+		if j.HomeCache != "" && home.MkdirAll("Library", 0o700) == nil {
+			_ = home.Symlink(realPath(j.HomeCache), "Library/Caches") // It fails if the view shows the real one.
+		}
+		home.Close()
+	}
+	j.provide("CFFIXED_USER_HOME", j.privateHome()) // Foundation does not read HOME.
+	// confstr gives /var/folders/../T and C, which all of the user's programs share,
+	// or with this suffix a folder in each.
+	temporary := realPath(environ.Get(j.host.Env, "TMPDIR"))
+	if filepath.Base(temporary) != "T" {
+		return nil
+	}
+	const suffix = "verify"
+	j.provide("DIRHELPER_USER_DIR_SUFFIX", suffix)
+	var own []grant
+	for _, name := range []string{"T", "C"} {
+		if dir := filepath.Join(filepath.Dir(temporary), name, suffix); makeFolders(dir) == nil {
+			own = append(own, grant{dir, write})
+		}
+	}
+	return own
 }
 
 func (p *profile) allowNetwork(j *job, ports []int) {

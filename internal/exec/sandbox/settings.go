@@ -2,83 +2,134 @@ package sandbox
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"example.com/verify/internal/environ"
+	"example.com/verify/internal/toolneeds"
 )
 
 // maxSettings is the size past which a file is not taken for settings.
 const maxSettings = 1 << 20
 
-// gradleSettings are the files in ~/.gradle that Gradle's home in the sandbox links to.
-const gradleSettings = "gradle.properties init.gradle init.gradle.kts init.d"
+// A user is the caller's environment, and that of one command, which may be empty.
+type user struct{ hostEnv, commandEnv []string }
 
-// A scrubber returns a file's text without its credentials, or nil to leave the file out.
-type scrubber func([]byte) []byte
+func (j *job) user() user { return user{j.host.Env, j.Env} }
 
-// showSettings shows the tools' own settings. A command with network has them
-// whole, since a mirror may want a password. One without still needs some: Maven,
-// npm, Cargo and Gradle file what they fetched under the mirror's name.
+// place returns the path that a variable names in any letter case, and whether the command has the variable.
+func (u user) place(variable string) (path string, passed bool) {
+	for i, env := range [][]string{u.commandEnv, u.hostEnv} {
+		for _, entry := range env {
+			if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, variable) && filepath.IsAbs(value) {
+				return firstPath(value), i == 0
+			}
+		}
+	}
+	return "", false
+}
+
+// expand reads a path in a tool's settings, which may start from ~ or name a variable.
+func (u user) expand(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = "${HOME}/" + rest
+	}
+	return os.Expand(path, func(name string) string {
+		return environ.Get(u.hostEnv, strings.NewReplacer("user.home", "HOME", "env.", "").Replace(name))
+	})
+}
+
+// A settingsFile is where the user's settings are, and where the tool will look for them in the sandbox.
+type settingsFile struct{ source, sought string }
+
+func (u user) settings(tool toolneeds.Tool, s toolneeds.Settings) settingsFile {
+	usual := filepath.Join(environ.Get(u.hostEnv, "HOME"), s.Path)
+	folders := slices.Concat(
+		[]toolneeds.Folder{{Usual: s.Path, Variable: s.Variable}},
+		tool.Folders,
+		[]toolneeds.Folder{{Usual: ".config", Variable: "XDG_CONFIG_HOME"}},
+	)
+	for _, folder := range folders {
+		if folder.Variable == "" || !strings.HasPrefix(s.Path+"/", folder.Usual+"/") {
+			continue
+		}
+		if moved, passed := u.place(folder.Variable); moved != "" {
+			source := filepath.Join(moved, strings.TrimPrefix(s.Path, folder.Usual))
+			if passed || folder.Private != "" {
+				return settingsFile{source, source}
+			}
+			return settingsFile{source, usual}
+		}
+	}
+	return settingsFile{usual, usual}
+}
+
+// showSettings shows the tools' own settings: whole to a command that has network and
+// runs the tool, and otherwise without credentials. Even offline a tool needs some,
+// since it files what it fetched under the mirror's name.
 func (v *view) showSettings(j *job) {
-	env, online := environment(j.Env), j.online()
-	show := func(path string, scrub scrubber) {
-		if online {
-			v.showTools(path)
-		} else if scrub != nil {
-			v.showWithout(path, scrub)
+	for i, tool := range j.host.Tools {
+		for _, s := range tool.Settings {
+			file := j.user().settings(tool, s)
+			switch {
+			case s.Hidden:
+				v.hide(file.source)
+			case s.Online && !j.online() || !exists(file.source):
+			case j.online() && j.runs(i) && file.source == file.sought:
+				v.showTools(file.source)
+			case j.online() && j.runs(i):
+				v.standIn(file.sought, readSettings(file.source))
+			case s.Scrub == nil || !v.showScrubbed(file, s.Scrub):
+				v.withheld = append(v.withheld, file.source)
+			}
 		}
 	}
-	cargo := cmp.Or(env.get("CARGO_HOME"), filepath.Join(v.home, ".cargo"))
-	for _, name := range []string{"config.toml", "config"} {
-		show(filepath.Join(cargo, name), withoutCredentialLines)
+	gitConfig := filepath.Join(v.home, ".gitconfig")
+	v.standIn(gitConfig, gitIdentityOnly(readSettings(gitConfig)))
+	if j.online() {
+		v.showNetworkFiles(j)
 	}
-	v.hide(filepath.Join(cargo, "credentials"))
-	v.hide(filepath.Join(cargo, "credentials.toml"))
-	show(filepath.Join(v.home, ".m2/settings.xml"), mavenRepositoriesOnly)
-	for _, name := range []string{".npmrc", ".yarnrc", ".yarnrc.yml", ".config/go/env", "Library/Application Support/go/env"} {
-		show(filepath.Join(v.home, name), withoutCredentialLines)
+}
+
+// showScrubbed shows what scrub leaves of a file, and reports whether that is all of it.
+// A folder is shown whole or not at all.
+func (v *view) showScrubbed(file settingsFile, scrub func([]byte) []byte) (whole bool) {
+	texts := readAllSettings(file.source)
+	whole = !slices.ContainsFunc(texts, func(text []byte) bool {
+		return text == nil || !bytes.Equal(scrub(text), text)
+	})
+	switch {
+	case whole && file.source == file.sought:
+		v.show(file.source, read)
+	case !isFolder(file.source) && texts[0] != nil && scrub(texts[0]) != nil:
+		v.standIn(file.sought, scrub(texts[0]))
 	}
-	for name := range strings.FieldsSeq(gradleSettings) {
-		path := filepath.Join(v.home, ".gradle", name)
-		if online || exists(path) && !mentionsCredentials(path) {
-			v.showTools(path)
-		}
-	}
-	v.standIn(filepath.Join(v.home, ".gitconfig"), gitIdentityOnly(readSettings(filepath.Join(v.home, ".gitconfig"))))
-	if !online {
-		return
-	}
-	for name := range strings.FieldsSeq(".config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/pnpm/rc .m2/settings-security.xml") {
-		v.showTools(filepath.Join(v.home, name))
-	}
+	return whole
+}
+
+// showNetworkFiles shows the resolver's settings, and the certificates that variables name.
+func (v *view) showNetworkFiles(j *job) {
 	v.show("/etc/resolv.conf", read)
-	for _, entry := range env {
+	files := collect(j.host.Tools, func(t *toolneeds.Tool) []string { return t.Variables.Files })
+	options := collect(j.host.Tools, func(t *toolneeds.Tool) []string { return t.Variables.FileOptions })
+	for _, entry := range j.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		if listed(networkFiles, strings.ToUpper(name)) {
+		if name = strings.ToUpper(name); listed(networkFiles, name) || slices.Contains(files, name) {
 			v.showTools(value)
 		}
-		if _, store, ok := strings.Cut(value, "-Djavax.net.ssl.trustStore="); ok {
-			store, _, _ = strings.Cut(store, " ")
-			v.showTools(store)
+		for _, option := range options {
+			if _, rest, ok := strings.Cut(value, option); ok {
+				path, _, _ := strings.Cut(rest, " ")
+				v.showTools(path)
+			}
 		}
 	}
 }
 
 func (j *job) online() bool {
 	return j.Network.Open || len(j.Network.Hosts) > 0
-}
-
-// showWithout shows a file, or a stand-in if scrub finds something to take out.
-func (v *view) showWithout(path string, scrub scrubber) {
-	data := readSettings(path)
-	switch clean := scrub(data); {
-	case data == nil || clean == nil:
-	case bytes.Equal(clean, data):
-		v.show(path, read)
-	default:
-		v.standIn(path, clean)
-	}
 }
 
 func (v *view) standIn(path string, data []byte) {
@@ -100,4 +151,20 @@ func readSettings(path string) []byte {
 	}
 	data, _ := os.ReadFile(path)
 	return data
+}
+
+// readAllSettings returns the text of a file, or of each file in a folder. See [readSettings].
+func readAllSettings(path string) [][]byte {
+	paths := []string{path}
+	if entries, err := os.ReadDir(path); err == nil {
+		paths = nil
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(path, entry.Name()))
+		}
+	}
+	var texts [][]byte
+	for _, path := range paths {
+		texts = append(texts, readSettings(path))
+	}
+	return texts
 }

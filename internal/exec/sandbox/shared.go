@@ -15,6 +15,8 @@ const sharedFor = time.Second
 // is a third of a command's set-up, so commands that start together share them.
 type sharedView struct {
 	system, toolchains viewPart
+	// answers holds what tools said of their folders.
+	answers sync.Map
 }
 
 type viewPart struct {
@@ -51,7 +53,14 @@ func (s *sharedView) ofSystem() *view {
 }
 
 func (s *sharedView) copyFor(j *job) *view {
-	v := s.toolchains.get(strings.Join(append([]string{j.Root, strconv.FormatBool(j.online())}, j.Env...), "\x00"), func() *view {
+	key := append([]string{j.Root}, j.Env...)
+	if j.online() {
+		for i := range j.host.Tools {
+			key = append(key, strconv.FormatBool(j.runs(i)))
+		}
+		key = append(key, "online")
+	}
+	v := s.toolchains.get(strings.Join(key, "\x00"), func() *view {
 		v := s.ofSystem().copyFor(j)
 		v.showToolchains(j.Env)
 		v.showSettings(j)
@@ -63,7 +72,8 @@ func (s *sharedView) copyFor(j *job) *view {
 // copyFor clips its lists, which are then copied by whoever adds to them.
 func (v *view) copyFor(j *job) *view {
 	return &view{
-		root: j.Root, home: j.home(), seen: map[string]string{}, secrets: slices.Clone(v.secrets), files: slices.Clone(v.files),
+		root: j.Root, home: j.home(), tools: j.host.Tools, seen: map[string]string{},
+		secrets: slices.Clone(v.secrets), files: slices.Clone(v.files), withheld: slices.Clip(v.withheld),
 		grants: slices.Clip(v.grants), links: slices.Clip(v.links), aliases: slices.Clip(v.aliases),
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/toolneeds"
 )
 
 const (
@@ -17,13 +18,6 @@ const (
 		/home/linuxbrew/.linuxbrew /var/lib/alternatives /var/lib/ca-certificates /var/lib/texmf /var/cache/fontconfig`
 	darwinFolders = `/usr /bin /sbin /etc /opt /nix/store /System/Library /System/Cryptexes /System/Volumes/Preboot /Applications
 		/Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Library/Preferences /var/db/dyld /var/db/timezone /var/select`
-	// homeToolchains are the places in a home folder where version managers keep
-	// toolchains, and the files that choose among them. Their shims lead here by no link.
-	homeToolchains = `.rustup .cargo/bin .pyenv .rbenv .goenv .nodenv .jenv .nvm .volta .sdkman .asdf .tool-versions .jdks .m2/toolchains.xml
-		.local/share/mise .config/mise/config.toml .local/state/mise/trusted-configs .local/share/fnm .local/share/uv/python
-		.local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/lib .config/git/ignore Library/Java/JavaVirtualMachines`
-	// toolchainMarks are files by which a folder is known to hold one toolchain and nothing else.
-	toolchainMarks = "pyvenv.cfg conda-meta lib/modules lib/tools.jar pkg/tool bin/m2.conf bin/cache/dart-sdk"
 	// prefixFolders are what programs in a bin folder expect to find beside it.
 	prefixFolders = "lib lib64 libexec include share"
 )
@@ -56,14 +50,15 @@ func (v *view) hidePrivate(dir string, depth int) {
 }
 
 func (v *view) showToolchains(env environment) {
-	for name := range strings.FieldsSeq(toolchainFolders) {
-		v.showTools(env.get(name))
-	}
-	if v.home != "" {
-		for path := range strings.FieldsSeq(homeToolchains) {
+	for _, tool := range v.tools {
+		for _, name := range tool.Variables.Toolchains {
+			v.showTools(env.get(name))
+		}
+		for _, path := range tool.Toolchains { // A version manager's shims lead there by no link.
 			v.showTools(filepath.Join(v.home, path))
 		}
 	}
+	v.showTools(filepath.Join(v.home, ".config/git/ignore"))
 	for _, dir := range filepath.SplitList(env.get("LD_LIBRARY_PATH") + ":" + env.get("PKG_CONFIG_PATH")) {
 		v.showTools(dir)
 	}
@@ -81,8 +76,24 @@ func (v *view) showProjectTools(j *job) {
 			v.showPathFolder(dir)
 		}
 	}
-	for _, program := range []string{j.Program, filepath.Join(j.Root, ".venv/bin/python"), filepath.Join(j.Dir, ".venv/bin/python")} {
-		v.showProgram(program)
+	v.showProgram(j.Program)
+	v.showInterpreters(j.Root)
+	v.showInterpreters(j.Dir)
+}
+
+// showInterpreters shows the program that an environment in dir borrows.
+func (v *view) showInterpreters(dir string) {
+	for _, name := range collect(v.tools, func(t *toolneeds.Tool) []string { return t.Interpreters }) {
+		v.showProgram(filepath.Join(dir, name))
+	}
+}
+
+// showPackages shows the folder of packages that a program, or a folder of programs, lies in.
+func (v *view) showPackages(path string) {
+	for _, name := range collect(v.tools, func(t *toolneeds.Tool) []string { return t.PackageFolders }) {
+		if above, _, ok := strings.Cut(path, "/"+name+"/"); ok {
+			v.showTools(filepath.Join(above, name))
+		}
 	}
 }
 
@@ -115,6 +126,7 @@ func (v *view) showPathFolder(dir string) {
 		return // Its many links stay within the system folders.
 	}
 	v.showPrefix(resolved)
+	v.showPackages(resolved) // Its programs may be scripts that lead there by no link.
 	if v.personal(resolved) {
 		return
 	}
@@ -143,9 +155,7 @@ func (v *view) showProgram(path string) {
 			return
 		}
 		v.show(path, read)
-		if modules, _, ok := strings.Cut(resolved, "/node_modules/"); ok {
-			v.showTools(modules + "/node_modules")
-		}
+		v.showPackages(resolved)
 		v.showPrefix(filepath.Dir(resolved))
 	}
 	v.links = append(v.links, links...)
@@ -157,9 +167,10 @@ func (v *view) showPrefix(bin string) {
 	if !listed("bin sbin", filepath.Base(bin)) || shows(v.grants, prefix) || v.personal(prefix) {
 		return
 	}
-	if slices.ContainsFunc(strings.Fields(toolchainMarks), func(mark string) bool { return exists(filepath.Join(prefix, mark)) }) {
+	marks := collect(v.tools, func(t *toolneeds.Tool) []string { return t.InstallMarks })
+	if slices.ContainsFunc(marks, func(mark string) bool { return exists(filepath.Join(prefix, mark)) }) {
 		v.showTools(prefix)
-		v.showProgram(filepath.Join(bin, "python")) // A virtual environment borrows its interpreter.
+		v.showInterpreters(prefix)
 		return
 	}
 	for name := range strings.FieldsSeq(prefixFolders) {

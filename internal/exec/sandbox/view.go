@@ -11,12 +11,14 @@ import (
 	"example.com/verify/dsl"
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/toolneeds"
 )
 
 // A view is all that a confined command may touch, whatever the level. Making
 // one changes nothing on disk.
 type view struct {
-	root string
+	root  string
+	tools []toolneeds.Tool
 	// home is the caller's home folder as HOME names it, or empty.
 	home string
 	// grants have no link in their paths. The links that lead to them are in links.
@@ -26,6 +28,8 @@ type view struct {
 	aliases []link
 	// files stand in for settings that cannot be shown as they are.
 	files []standIn
+	// withheld are the settings whose credentials the command is not given.
+	withheld []string
 	// secrets are not to be read, though they may lie in a grant.
 	secrets []string
 	// seen remembers each path looked at: a link's target, or "" for anything else.
@@ -109,7 +113,7 @@ func (j *job) project() string {
 
 func (j *job) caches() []string { return j.relocated(j.Caches) }
 
-// relocated adds to paths the places to which the environment has moved them.
+// relocated adds to paths the places to which the user has moved them.
 // It drops those that a link leads out of the project, since anyone who can edit
 // the project could make that link.
 func (j *job) relocated(paths []string) []string {
@@ -119,10 +123,9 @@ func (j *job) relocated(paths []string) []string {
 			continue
 		}
 		all = append(all, path)
-		for _, move := range [][2]string{{"go/pkg/mod", "GOMODCACHE"}, {"go", "GOPATH"}, {".cargo", "CARGO_HOME"}} {
-			usual, moved := filepath.Join(j.home(), move[0]), filepath.SplitList(environ.Get(j.Env, move[1]))
-			if glob.Within(usual, path) && len(moved) > 0 && filepath.IsAbs(moved[0]) {
-				all = append(all, filepath.Join(moved[0], strings.TrimPrefix(path, usual)))
+		for _, m := range j.moves() {
+			if moved, ok := m.follow(path); ok {
+				all = append(all, moved)
 			}
 		}
 	}
@@ -133,7 +136,8 @@ func (j *job) relocated(paths []string) []string {
 func (v *view) showGit(j *job) {
 	for _, dir := range j.GitDirs {
 		v.show(dir, sealed)
-		v.showWithout(filepath.Join(dir, "config"), withoutCredentialLines)
+		config := filepath.Join(dir, "config")
+		v.showScrubbed(settingsFile{config, config}, toolneeds.WithoutCredentialLines)
 	}
 	for dir := j.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		dotGit := filepath.Join(dir, ".git")

@@ -177,8 +177,8 @@ func TestOfflineSettingsHaveNoCredentials(t *testing.T) {
 		m.write(m.home+"/.gradle/init.d/mirror.gradle", "url 'https://registry.example'")
 		m.write(m.home+"/.gradle/gradle.properties", "signingKey="+password)
 		const gradle = "cd $GRADLE_USER_HOME; cat init.d/mirror.gradle && if test -e gradle.properties; then cat gradle.properties; fi"
-		contains(t, m.passes(gradle, online).output, "registry.example", password)
-		lacks(t, m.passes(gradle).output, password)
+		contains(t, m.passes(gradle, online, running("gradle")).output, "registry.example", password)
+		lacks(t, m.passes(gradle, running("gradle")).output, password)
 	})
 }
 

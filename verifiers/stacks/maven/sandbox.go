@@ -10,6 +10,8 @@ import (
 	"example.com/verify/verifiers/stacks/jvm"
 )
 
+const repository = ".m2/repository"
+
 func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
 		Programs:     []string{"mvn", "mvnw", "mvnd"},
@@ -25,16 +27,26 @@ func sandboxNeeds() toolneeds.Tool {
 			{Path: ".m2/settings-security.xml"},
 			{Path: ".m2/settings-security4.xml"},
 		},
-		Folders: []toolneeds.Folder{{Usual: ".m2/repository", Setting: "localRepository"}},
-		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable {
-			if s.ProxyHost == "" {
-				return nil
-			}
-			// From Maven 3.9 the resolver ignores the JVM's proxy unless told: https://github.com/apache/maven/issues/9260
-			return jvm.Options("-Daether.connector.http.useSystemProperties=true",
-				"-Daether.transport.apache.useSystemProperties=true")
-		},
+		Folders: []toolneeds.Folder{{Usual: repository, Setting: "localRepository"}},
+		Adapt:   adapt,
 	}
+}
+
+func adapt(s toolneeds.Sandbox) []toolneeds.Variable {
+	var vars []toolneeds.Variable
+	if s.ProxyHost != "" {
+		// From Maven 3.9 the resolver ignores the JVM's proxy unless told: https://github.com/apache/maven/issues/9260
+		vars = jvm.Options("-Daether.connector.http.useSystemProperties=true",
+			"-Daether.transport.apache.useSystemProperties=true")
+	}
+	if !s.MayWrite(repository) {
+		// Maven 4 would make lock files there, even to read. These are the defaults of Maven 3.
+		vars = append(vars, toolneeds.Variable{
+			Name:  "MAVEN_OPTS",
+			Value: "-Daether.syncContext.named.factory=rwlock-local -Daether.syncContext.named.nameMapper=gav",
+		})
+	}
+	return vars
 }
 
 // publicSettings is the part of a settings.xml that names repositories.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"strconv"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -121,7 +122,32 @@ func raiseLoopback() error {
 		return err
 	}
 	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
+	if err := unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request); err != nil {
+		return err
+	}
+	addSecondAddresses(fd)
+	return nil
+}
+
+// addSecondAddresses gives loopback another address of each family. With only 127.0.0.1 and ::1,
+// glibc holds that no family is configured, and AI_ADDRCONFIG does not resolve even localhost.
+// All else works without them, so a failure is passed over.
+func addSecondAddresses(inet int) {
+	if alias, err := unix.NewIfreq("lo:1"); err == nil && alias.SetInet4Addr([]byte{127, 0, 0, 2}) == nil {
+		_ = unix.IoctlIfreq(inet, unix.SIOCSIFADDR, alias)
+	}
+	inet6, err := unix.Socket(unix.AF_INET6, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	defer unix.Close(inet6)
+	const loopbackIndex = 1
+	request := struct { // in6_ifreq, for fd00::1/128
+		address [16]byte
+		prefix  uint32
+		index   int32
+	}{[16]byte{0: 0xfd, 15: 1}, 128, loopbackIndex}
+	_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(inet6), unix.SIOCSIFADDR, uintptr(unsafe.Pointer(&request)))
 }
 
 // listen binds every address, since localhost is ::1 to some clients and the

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -11,6 +12,8 @@ import (
 	"testing"
 
 	"example.com/verify/internal/testenv"
+	"example.com/verify/internal/toolneeds"
+	"example.com/verify/verifiers"
 )
 
 // Each tool asks for something from a name that only the proxy can resolve, over
@@ -51,7 +54,8 @@ func TestRealToolsGoThroughTheProxy(t *testing.T) {
 						t.Fatal(err)
 					}
 				}
-				cmd.Env = slices.Concat(os.Environ(), Env(w.addr), []string{expand("GOPROXY=URL"), "GONOPROXY=none", "GOSUMDB=off", "GOMODCACHE=" + t.TempDir()})
+				cmd.Env = slices.Concat(os.Environ(), Env(w.addr), toolsEnv(w.addr),
+					[]string{expand("GOPROXY=URL"), "GONOPROXY=none", "GOSUMDB=off", "GOMODCACHE=" + t.TempDir()})
 				out, _ := cmd.CombinedOutput()
 				want := Decision{Host: "registry.example", Port: port, Allowed: true, Reason: "listed"}
 				if got := w.Close(); !slices.Contains(got, want) || scheme == "http" && !asked.Load() {
@@ -60,4 +64,20 @@ func TestRealToolsGoThroughTheProxy(t *testing.T) {
 			})
 		}
 	}
+}
+
+// toolsEnv returns the variables by which the stacks point their tools at the proxy.
+func toolsEnv(addr string) (env []string) {
+	host, port, _ := net.SplitHostPort(addr)
+	anywhere := func(string) bool { return true }
+	values := map[string]string{}
+	for _, tool := range verifiers.SandboxNeeds() {
+		if tool.Adapt != nil {
+			for _, v := range tool.Adapt(toolneeds.Sandbox{ProxyHost: host, ProxyPort: port, MayWrite: anywhere}) {
+				values[v.Name] = strings.TrimSpace(values[v.Name] + " " + v.Value)
+				env = append(env, v.Name+"="+values[v.Name])
+			}
+		}
+	}
+	return env
 }
