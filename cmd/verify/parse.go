@@ -82,7 +82,7 @@ func (c *cli) parse(ctx context.Context, parser, file string, opts parsers.Optio
 		})
 	}
 	annotate.Quote(found.Problems, ws.Root, func(string) bool { return false })
-	annotate.Redact(found.Problems, capture.NewRedactor(nil))
+	annotate.Redactor{Redactor: capture.NewRedactor(nil), InProject: tree.Has}.Problems("", found.Problems)
 	annotate.Fingerprint(found.Problems)
 	if err := reports.WriteProblems(c.stdout, format, found.Problems, c.style(c.stdout)); err != nil {
 		return err

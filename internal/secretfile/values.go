@@ -3,7 +3,9 @@ package secretfile
 import (
 	"encoding/base64"
 	"net/url"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +88,36 @@ func Values(root, name string) []string {
 		}
 	}
 	return distinct(values)
+}
+
+// StrongPasswords returns those credentials of a secret file that no ordinary text would hold.
+// It is for a file that a command is not meant to read, and whose "postgres" it may well print.
+func StrongPasswords(root, name string) []string {
+	return slices.DeleteFunc(Passwords(head(root, name)), func(value string) bool {
+		return len(value) < minValue || isPlainWord(value)
+	})
+}
+
+// InRead returns what to redact of a path that a command may read: the values of a secret
+// file, or of those directly in a folder. Any other file outside the project may be settings.
+func InRead(path string, outside bool) []string {
+	dir, name := filepath.Split(path)
+	switch {
+	case Is(dir, name):
+		return Values(dir, name)
+	case !outside:
+		return nil
+	}
+	values := Passwords(head(dir, name))
+	if strings.HasPrefix(name, ".") { // such as ~/.aws, and not a cache of thousands of entries
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if Is(path, entry.Name()) {
+				values = append(values, Values(path, entry.Name())...)
+			}
+		}
+	}
+	return values
 }
 
 // isPlainWord reports whether a value is a word in lower case that is too short for a passphrase.

@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -92,9 +93,12 @@ func (d *logDecoder) startLine(text []byte, atEOF bool) (int, error) {
 
 // isNarrow reports whether head is UTF-8 text, whose last character may be cut.
 func isNarrow(head []byte) bool {
+	if len(head) == sniffSize && head[0] != head[1] && bytes.Equal(head[2:], head[:sniffSize-2]) {
+		return false // a rule of one wide character, whose bytes may spell "P%P%"
+	}
 	for utf8.FullRune(head) {
 		r, size := utf8.DecodeRune(head)
-		if r == utf8.RuneError || r < '\a' {
+		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\a\b\t\n\f\r\x1b", r) {
 			return false
 		}
 		head = head[size:]

@@ -27,6 +27,7 @@ func TestUTF16LinesAreDecodedWhereverTheyStand(t *testing.T) {
 	for _, text := range []string{
 		"a.ts(3,5): error: café\r\n", "\r\na.c:1: error\r\n错误：找不到文件\r\n✖ 🎉\n\nlast line\n",
 		"long " + strings.Repeat("é", 9000) + "\n",
+		"rules\n" + strings.Repeat("―", 40) + "\n" + strings.Repeat("═", 40) + "\n",
 	} {
 		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 			for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {

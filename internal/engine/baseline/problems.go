@@ -46,7 +46,9 @@ func failedTests(stage result.Stage) int {
 }
 
 func isUnparsed(p result.Problem) bool {
-	return p.Category == result.CategoryCommand && p.Severity == result.SeverityError
+	// With no column and no severity, it may be a line of a log, and the failure something else.
+	mayBeLog := p.Kind == result.KindLocatedMessage && p.Column == 0
+	return mayBeLog || p.Category == result.CategoryCommand && p.Severity == result.SeverityError
 }
 
 // markExisting pairs problems with the base's, one to one, so that a second copy

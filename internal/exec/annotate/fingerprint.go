@@ -13,11 +13,14 @@ import (
 )
 
 // Fingerprint gives each problem of a report a fingerprint: its [Identity], and
-// which copy of that it is.
+// which copy of that it is. A problem that was given its identity before it was redacted keeps that.
 func Fingerprint(problems []result.Problem) {
 	copies := map[string]int{}
 	for i := range problems {
-		id := Identity(problems[i])
+		id, _, _ := strings.Cut(problems[i].Fingerprint, ":")
+		if id == "" {
+			id = Identity(problems[i])
+		}
 		copies[id]++
 		problems[i].Fingerprint = fmt.Sprintf("%s:%d", id, copies[id])
 	}

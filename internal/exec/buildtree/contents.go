@@ -233,6 +233,15 @@ func (c *Contents) LeftOut(name string) bool {
 		!c.IsToolCache(name) && stamp.OfLink(filepath.Join(c.project, name)).Exists()
 }
 
+// NamedSecrets lists the secret files that some command names.
+func (c *Contents) NamedSecrets() []string {
+	var names []string
+	for _, named := range c.named {
+		names = append(names, named.Secrets...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
 // Absent lists the ignored and secret paths of the project. It does not enter an ignored folder.
 func (c *Contents) Absent() []string {
 	paths := slices.Concat(c.ignored, c.Secrets)

@@ -29,24 +29,26 @@ func formsOf(secrets []string) []string {
 func exactRules(forms []string) []rule {
 	var rules []rule
 	for _, form := range forms {
-		if len(form) >= minSecret && !strings.Contains(form, "\n") {
-			rules = append(rules, exactRule(form))
+		if isHideable(form) {
+			rules = append(rules, exactRule(form, secretMarker))
 		}
 	}
 	return rules
 }
+
+func isHideable(form string) bool { return len(form) >= minSecret && !strings.Contains(form, "\n") }
 
 // isWord reports whether a value is one that ordinary text may have by chance: short, or a word or two.
 func isWord(value string) bool {
 	return len(value) < 6 || len(value) < 20 && all([]byte(value), func(b byte) bool { return isLetter(b) || b == ' ' })
 }
 
-func exactRule(form string) rule {
+func exactRule(form, marker string) rule {
 	return rule{literal: form, exact: true, word: isWord(form), match: func(text []byte, at int) span {
 		if !hasPrefix(text[at:], form) {
 			return span{}
 		}
-		return withWholeEscapes(text, span{at, at + len(form), secretMarker})
+		return withWholeEscapes(text, span{at, at + len(form), marker})
 	}}
 }
 

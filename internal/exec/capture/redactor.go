@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -70,16 +71,22 @@ func NewRedactor(secrets []string) *Redactor {
 	return r
 }
 
-// With returns a Redactor that also hides each of values, as it is.
-func (r *Redactor) With(values []string) *Redactor {
-	if len(values) == 0 {
+// With returns a Redactor that also hides the values that a closed writer hid for their
+// shape or their name, since a parser may quote one without the name. w may be nil.
+func (r *Redactor) With(w *Writer) *Redactor {
+	if w == nil || len(w.found) == 0 {
 		return r
 	}
-	more := *r
+	more, values := *r, slices.Sorted(maps.Keys(w.found))
 	for i := range more.rules {
 		more.rules[i] = slices.Clip(more.rules[i])
 	}
-	for _, rule := range slices.Concat(exactRules(values), shortenedRules(values)) {
+	for _, value := range values {
+		if isHideable(value) {
+			more.add(exactRule(value, cmp.Or(w.found[value], privateKeyMarker))) // A whole line of a key leaves no marker.
+		}
+	}
+	for _, rule := range shortenedRules(values) {
 		more.add(rule)
 	}
 	return &more

@@ -51,7 +51,7 @@ func TestWhatALogHidStaysHiddenWithoutItsName(t *testing.T) {
 	r := NewRedactor(nil)
 	w := NewWriter(io.Discard, r)
 	_, _ = io.WriteString(w, "DB_PASSWORD=quince7\n"+keyBegin+"\n"+keyLine+"\n")
-	if got := r.With(w.Found()).Text("quince7 " + keyLine); got != secretMarker+" "+secretMarker {
+	if got := r.With(w).Text("quince7 " + keyLine); got != credentialMarker+" "+privateKeyMarker {
 		t.Errorf("got %q", got)
 	}
 	if got := r.Text("quince7"); got != "quince7" {

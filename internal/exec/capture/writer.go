@@ -10,7 +10,6 @@ package capture
 import (
 	"bytes"
 	"io"
-	"maps"
 	"slices"
 
 	"golang.org/x/text/transform"
@@ -27,10 +26,10 @@ type Writer struct {
 	// It is for parsers, whose findings must be redacted in their turn.
 	Unredacted io.Writer
 
-	// decoder turns UTF-16 into UTF-8 for the cleaner. A text that is no stream does without.
+	// decoder turns UTF-16 into UTF-8 for the cleaner.
 	decoder io.WriteCloser
-	// found holds the first values that were known by their shape or their name alone.
-	found    map[string]bool
+	// found holds the first values that were known by their shape or their name alone, with their markers.
+	found    map[string]string
 	words    wordPolicy
 	dst      io.Writer
 	redactor *Redactor
@@ -47,7 +46,7 @@ type Writer struct {
 
 // NewWriter returns a Writer that passes its text on to dst.
 func NewWriter(dst io.Writer, r *Redactor) *Writer {
-	w := &Writer{dst: dst, redactor: r, found: map[string]bool{}}
+	w := &Writer{dst: dst, redactor: r, found: map[string]string{}}
 	w.cleaner.emit = w.redact
 	w.decoder = transform.NewWriter(&w.cleaner, textfile.NewLogDecoder())
 	return w
@@ -70,10 +69,6 @@ func (w *Writer) Close() error {
 	w.finish(last)
 	return w.err
 }
-
-// Found returns values that the writer hid for their shape or their name. A
-// parser may quote one without the name, so give them to [Redactor.With].
-func (w *Writer) Found() []string { return slices.Sorted(maps.Keys(w.found)) }
 
 // redact takes whole lines, or one piece of a long line.
 func (w *Writer) redact(text []byte) {
@@ -136,7 +131,7 @@ func (w *Writer) send(text []byte, end int, key *keyBlock) int {
 func (w *Writer) remember(value []byte, marker string) {
 	const maxValues, maxLength = 500, 4 << 10
 	if w.found != nil && marker != secretMarker && len(w.found) < maxValues && len(value) <= maxLength {
-		w.found[string(bytes.TrimSpace(value))] = true
+		w.found[string(bytes.TrimSpace(value))] = marker
 	}
 }
 

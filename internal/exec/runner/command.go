@@ -121,6 +121,7 @@ func (c *command) parserOptions() parsers.Options {
 	root := c.place.root()
 	return parsers.Options{
 		Root: root, LogRoot: c.place.logRoot(), Dir: c.job.Dir, Custom: c.Config.Parsers, FS: os.DirFS(root),
+		Command: c.job.Argv,
 		Files: sync.OnceValue(func() []string {
 			sources, err := c.sources()
 			if err != nil {
@@ -129,6 +130,15 @@ func (c *command) parserOptions() parsers.Options {
 			return sources.Paths()
 		}),
 	}
+}
+
+// isSource reports whether the command's sources have a file or a folder.
+func (c *command) isSource(name string) bool {
+	if c.sources == nil {
+		return false
+	}
+	sources, err := c.sources()
+	return err == nil && sources.Has(name)
 }
 
 func (c *command) log(state store.State) error {

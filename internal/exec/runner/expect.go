@@ -16,7 +16,7 @@ func (v *verdict) shortfall() string {
 	case v.found.Counts != nil && v.found.Counts.Failed > 0,
 		slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return p.Category == result.CategoryTest && isError(p) }):
 		return "a test failed; mend the problems"
-	case len(v.output.unusable) > 0:
+	case len(v.output.unusable) > 0, v.job.Parser != "auto" && slices.ContainsFunc(v.found.Problems, isUnusable):
 		return "what it reported cannot be read; see that the tool writes a whole report"
 	case slices.ContainsFunc(v.writes.remarks, isError):
 		return "it would change files; apply the patches, or run: verify run --fix"
@@ -47,3 +47,5 @@ func (v *verdict) unmetExpectation() string {
 	}
 	return ""
 }
+
+func isUnusable(p result.Problem) bool { return p.Kind == result.KindReportUnusable }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -41,6 +43,7 @@ type output struct {
 	stop     context.CancelCauseFunc
 
 	stdout, stderr *stream
+	transcript     capture.Transcript
 	written        atomic.Int64
 
 	logs, reports []parsers.Findings
@@ -50,14 +53,16 @@ type output struct {
 	reported map[string]bool
 }
 
-// A stream is cleaned and redacted once, and then stored, previewed and parsed
-// as it arrives.
+// A stream is cleaned once, as it arrives. It is parsed as it is, so that no secret can
+// change what it says, and it is redacted before it is stored and previewed.
 type stream struct {
-	output  *output
-	clean   io.WriteCloser
-	file    *os.File
-	uri     string
-	preview *capture.Preview
+	output *output
+	clean  io.WriteCloser
+	file   *os.File
+	uri    string
+	// preview is redacted. plain is not, and is for judging the command, never for showing.
+	preview, plain *capture.Preview
+	writer         *capture.Writer
 	// failed is the first error in storing it.
 	failed error
 
@@ -88,7 +93,7 @@ func (o *output) openStream(journal *store.Run, name string) (*stream, error) {
 	if o.job.Record.Profile != "" {
 		size = answerSize
 	}
-	s := &stream{output: o, file: file, uri: uri, preview: capture.NewPreview(size)}
+	s := &stream{output: o, file: file, uri: uri, preview: capture.NewPreview(size), plain: capture.NewPreview(size)}
 	s.start = sync.OnceFunc(func() {
 		toFile := s.branch(func(text io.Reader) error { return copyThrough(file, text) })
 		toParser := s.branch(func(text io.Reader) error {
@@ -96,7 +101,8 @@ func (o *output) openStream(journal *store.Run, name string) (*stream, error) {
 			_, err := io.Copy(io.Discard, text) // a parser that stops early must not block the command
 			return err
 		})
-		s.clean = capture.NewWriter(io.MultiWriter(s.preview, toFile, toParser), o.redactor)
+		s.writer = capture.NewWriter(io.MultiWriter(s.preview, toFile), o.redactor)
+		s.writer.Unredacted, s.clean = io.MultiWriter(s.plain, toParser), s.writer
 		if o.place.moved() {
 			s.clean = newPathWriter(s.clean, o.place.tree.Layout)
 		}
@@ -131,6 +137,7 @@ func (s *stream) Write(data []byte) (int, error) {
 	size := int64(len(data))
 	room := s.output.job.Limits.Output - (s.output.written.Add(size) - size)
 	if room > 0 && s.failed == nil {
+		s.output.transcript.Add(s.uri, data[:min(size, room)])
 		if _, s.failed = s.clean.Write(data[:min(size, room)]); s.failed != nil {
 			s.output.stop(s.failed)
 		}
@@ -168,18 +175,37 @@ func (o *output) close() error {
 	err := cmp.Or(stdout.close(), stderr.close())
 	o.logs = []parsers.Findings{stdout.findings, stderr.findings}
 	// A parser of documents expects its own on stdout, whatever stderr holds.
-	if stdout.parseErr != nil && o.job.Parser != "auto" {
+	if stdout.parseErr != nil && (o.job.Parser != "auto" || o.job.Expect.FailOn != "") {
 		o.noteUnusable("", fmt.Sprintf("its output is not what the %s parser reads: %v", o.job.Parser, stdout.parseErr))
 	}
 	return err
 }
 
 // findings joins what the parsers found in the logs and the reports.
-func (o *output) findings() parsers.Findings { return parsers.Merge(o.logs, o.reports) }
+func (o *output) findings() parsers.Findings {
+	found := parsers.Merge(o.logs, o.reports)
+	if found.Counts != nil {
+		return found
+	}
+	for _, text := range o.transcript.Orders() {
+		if o.place.moved() {
+			text = []byte(o.place.tree.ToProject(string(text)))
+		}
+		if together, err := parsers.Parse(o.job.Parser, bytes.NewReader(text), o.parsing); err == nil {
+			found = found.WithSplit(together)
+		}
+	}
+	return found
+}
 
-// previews returns the start and the end of both streams.
+// tail returns the last lines of two streams.
+func tail(stdout, stderr *capture.Preview) string {
+	return strings.TrimSpace(stdout.Tail(tailLines) + "\n" + stderr.Tail(tailLines))
+}
+
+// previews returns the start and the end of both streams, with their secrets.
 func (o *output) previews() string {
-	return o.stdout.preview.String() + "\n" + o.stderr.preview.String()
+	return o.stdout.plain.String() + "\n" + o.stderr.plain.String()
 }
 
 // stampReports stamps the files below root that a command's reports name.

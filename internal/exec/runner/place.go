@@ -65,7 +65,7 @@ func (p place) spec(job Job, leases, hidden []string) (sandbox.Spec, error) {
 	o, git := p.opts, p.opts.Worktree.Git
 	spec := sandbox.Spec{
 		Program: program, Argv: slices.Clone(job.Argv), Env: append(p.environment(job.Command), leases...),
-		Root: p.root(), Dir: dir, ReadOnly: job.Mode == Read,
+		PassEnv: job.PassEnv, Root: p.root(), Dir: dir, ReadOnly: job.Mode == Read,
 		HomeCache: o.HomeCache, Spares: o.Spares, GitDirs: git.Dirs(),
 		Reads:  append(o.Locate(job.Reads), buildtree.GitRulesAbove(git.Top, git.Root())...),
 		Caches: o.Locate(job.Caches), Sockets: o.Locate(job.Sockets),

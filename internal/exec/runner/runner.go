@@ -50,11 +50,13 @@ type Runner struct {
 	secrets     []string
 	redactor    *capture.Redactor
 	secretFiles func() []string
+	// redactors holds those that know the values of secret files too, by those values.
+	redactors sync.Map
 }
 
 // New returns a runner for one run.
 func New(opts Options) *Runner {
-	secrets := secretValues(opts.Config, opts.Env)
+	secrets := opts.secretValues()
 	return &Runner{
 		Options:     opts,
 		secrets:     secrets,
@@ -110,7 +112,7 @@ type Expect struct {
 // A Result is how a job ended.
 type Result struct {
 	result.Outcome
-	// Problems are sorted, redacted, and still without stage and fingerprint.
+	// Problems are sorted, redacted, and still without stage and whole fingerprint.
 	Problems  []result.Problem
 	TestCases []result.TestCase
 	// Mutated means that it changed what it may not, whatever its code.
@@ -149,7 +151,8 @@ func (r *Runner) Redact(text string) string {
 
 // RedactProblems does the same for problems, in place, and returns them.
 func (r *Runner) RedactProblems(problems []result.Problem) []result.Problem {
-	annotate.Redact(problems, r.redactor)
+	inProject := func(string) bool { return true } // they come from its files
+	annotate.Redactor{Redactor: r.redactor, InProject: inProject}.Problems("", problems)
 	return problems
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,11 +20,8 @@ import (
 	"example.com/verify/result"
 )
 
-// These lengths keep a setting such as USE_TOKEN=true from being redacted everywhere.
-const (
-	minPassedSecret = 8
-	minDotenvSecret = 12
-)
+// minPassedSecret keeps a setting such as USE_TOKEN=true from being redacted everywhere.
+const minPassedSecret = 8
 
 func commandsOf(config *dsl.Config) []dsl.Command {
 	var commands []dsl.Command
@@ -40,37 +36,25 @@ func commandsOf(config *dsl.Config) []dsl.Command {
 
 // secretValues returns what to redact from every command, since one may print
 // what another wrote down.
-func secretValues(config *dsl.Config, env []string) []string {
-	values := map[string]string{}
-	for _, secret := range config.Secrets {
-		values[secret.Env] = environ.Get(env, secret.Env)
+func (o *Options) secretValues() []string {
+	values := o.Sandbox.Credentials()
+	for _, secret := range o.Config.Secrets {
+		values = append(values, environ.Get(o.Env, secret.Env))
 	}
-	for _, cmd := range commandsOf(config) {
+	var reads []string
+	for _, cmd := range commandsOf(o.Config) {
+		reads = append(reads, o.Locate(cmd.Reads)...)
 		for _, name := range cmd.PassEnv {
-			if value := environ.Get(env, name); len(value) >= minPassedSecret && looksSecret(name+"="+value) {
-				values[name] = value
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Collect(maps.Values(values)), func(value string) bool { return value == "" })
-}
-
-// dotenvSecrets returns the credentials in the dotenv files among the hidden, for
-// the levels that cannot hide them. A value such as "postgres" is left be, since
-// to redact it would garble paths and messages.
-func dotenvSecrets(root string, hidden []string) []string {
-	var values []string
-	for _, name := range hidden {
-		if !secretfile.IsEnvFile(name) {
-			continue
-		}
-		for line := range strings.Lines(string(treeContent(os.DirFS(root))(name).data)) {
-			_, value, _ := strings.Cut(line, "=")
-			value = strings.Trim(value, " \t\r\n\"'")
-			if len(value) >= minDotenvSecret && strings.ContainsAny(value, "0123456789") && looksSecret(strings.TrimSpace(line)) {
+			value := environ.Get(o.Env, name)
+			if len(value) >= minPassedSecret && looksSecret(name+"="+value) {
 				values = append(values, value)
 			}
 		}
+	}
+	slices.Sort(reads)
+	for _, path := range slices.Compact(reads) {
+		_, inProject := inside(o.Worktree.Root, path)
+		values = append(values, secretfile.InRead(path, !inProject)...)
 	}
 	return values
 }
@@ -115,10 +99,41 @@ func (c *command) findSecretFiles() (err error) {
 			return slices.Contains(c.job.Stage.Secrets, name)
 		})
 	}
-	if values := dotenvSecrets(c.Worktree.Root, c.hidden); len(values) > 0 {
-		c.redactor = capture.NewRedactor(slices.Concat(c.secrets, values))
+	var given []string
+	if c.job.Tree != nil {
+		given = c.job.Tree.Contents().NamedSecrets()
+	} else {
+		given = slices.DeleteFunc(slices.Clone(c.secretFiles()), func(name string) bool { return !c.reads(name) })
 	}
+	var values []string
+	for _, name := range given {
+		values = append(values, secretfile.Values(c.Worktree.Root, name)...)
+	}
+	for _, name := range c.hidden { // not every level can keep these from it
+		values = append(values, secretfile.StrongPasswords(c.Worktree.Root, name)...)
+	}
+	c.redactor = c.redactorWith(values)
 	return err
+}
+
+// reads reports whether the command's reads hold a file of the project.
+func (c *command) reads(name string) bool {
+	return slices.ContainsFunc(c.Locate(c.job.Reads), func(read string) bool {
+		return glob.Within(read, filepath.Join(c.Worktree.Root, name))
+	})
+}
+
+// redactorWith returns a redactor for the run's secrets and some more.
+func (r *Runner) redactorWith(values []string) *capture.Redactor {
+	if len(values) == 0 {
+		return r.redactor
+	}
+	key := strings.Join(values, "\x00")
+	redactor, ok := r.redactors.Load(key)
+	if !ok {
+		redactor, _ = r.redactors.LoadOrStore(key, capture.NewRedactor(slices.Concat(r.secrets, values)))
+	}
+	return redactor.(*capture.Redactor)
 }
 
 func (c *command) isHidden(name string) bool {
@@ -128,7 +143,7 @@ func (c *command) isHidden(name string) bool {
 
 // showsSecret reports whether a patch is of a hidden file, or holds a secret's value.
 func (c *command) showsSecret(name, patch string) bool {
-	return c.isHidden(name) || strings.Count(c.redactor.Text(patch), "[REDACTED") > strings.Count(patch, "[REDACTED")
+	return c.isHidden(name) || strings.Count(c.redactor.Name(patch), "[REDACTED") > strings.Count(patch, "[REDACTED")
 }
 
 // Hidden lists the files that a command in the project itself may not read: those that hide names

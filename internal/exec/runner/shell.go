@@ -17,7 +17,8 @@ func (v *verdict) missingFromShell() error {
 	if v.exit.Code != statusNotFound || !slices.Contains([]string{"sh", "bash", "dash"}, path.Base(argv[0])) {
 		return nil
 	}
-	said := regexp.MustCompile(`: ([\w.+-]+): (?:command )?not found\s*$`).FindStringSubmatch(v.output.stderr.preview.Tail(1))
+	notFound := regexp.MustCompile(`: ([\w.+-]+): (?:command )?not found\s*$`)
+	said := notFound.FindStringSubmatch(v.output.stderr.plain.Tail(1))
 	if said == nil || !slices.Contains(strings.Fields(strings.Join(argv[1:], " ")), said[1]) {
 		return nil
 	}

@@ -34,14 +34,16 @@ type verdict struct {
 	// exit is nil if it never ran.
 	exit  *sandbox.Exit
 	found parsers.Findings
+	// leaving redacts all that leaves in the result.
+	leaving annotate.Redactor
 }
 
 func (c *command) verdict(err error) *verdict {
-	v := &verdict{command: c, err: err}
+	v := &verdict{command: c, err: err, leaving: annotate.Redactor{Redactor: c.redactor, InProject: c.isSource}}
 	if c.process == nil || c.process.exit == nil {
 		return v
 	}
-	v.exit = c.process.exit
+	v.exit, v.leaving.Logged = c.process.exit, c.redactor.With(c.output.stdout.writer).With(c.output.stderr.writer)
 	// A command that reads shows files, and an error in a log that it shows is not its own.
 	if c.job.Mode != Read || c.job.Parser != "auto" {
 		v.found = c.output.findings()
@@ -57,7 +59,7 @@ func (v *verdict) result() Result {
 	res := Result{
 		Outcome:    v.outcome(),
 		Problems:   v.found.Problems,
-		TestCases:  v.redactTests(v.found.Tests),
+		TestCases:  v.found.Tests,
 		Mutated:    len(w.violations) > 0 || w.overBudget != "",
 		Conflicted: len(w.conflicts) > 0,
 		Exported:   w.exported, Usage: v.usage, InTree: w.run,
@@ -69,7 +71,7 @@ func (v *verdict) result() Result {
 		res.OK, res.Message = true, cmp.Or(v.job.Answers[v.exit.Code], "it succeeded")
 	} else {
 		res.Code, res.TimedOut = failure.code, failure.code == result.CodeTimeout
-		res.Message = v.redactor.Text(failure.message + v.hint(failure))
+		res.Message = failure.message + v.hint(failure)
 		res.Problems = append(res.Problems, v.problemsOfFailure(res)...)
 	}
 	if v.exit != nil && v.process.calls > 1 {
@@ -77,8 +79,10 @@ func (v *verdict) result() Result {
 			len(v.job.Files), v.process.calls)
 	}
 	annotate.Quote(res.Problems, v.place.root(), v.isHidden)
-	annotate.Redact(res.Problems, v.redactor)
 	annotate.Sort(res.Problems)
+	v.leaving.Problems(v.job.Record.Stage, res.Problems)
+	v.leaving.Tests(res.TestCases)
+	res.Message = v.leaving.Name(res.Message)
 	res.Summary = summarize(res)
 	return res
 }
@@ -90,7 +94,7 @@ func (v *verdict) outcome() result.Outcome {
 		Changes: changes[:min(len(changes), maxChanges)], OmittedChanges: max(0, len(changes)-maxChanges),
 	}
 	for i := range o.Changes {
-		o.Changes[i].Path = annotate.RedactPath(o.Changes[i].Path, v.redactor)
+		o.Changes[i].Path = v.leaving.Path(o.Changes[i].Path)
 	}
 	if v.exit == nil {
 		return o
@@ -203,7 +207,10 @@ func (v *verdict) problemsOfFailure(res Result) []result.Problem {
 	}
 	p := commandProblem(result.Kind(res.Code), "", strings.Replace(res.Message, mendThem, "", 1))
 	if v.exit != nil && res.Code != result.CodeWorkspaceMutated && res.Code != result.CodeInputsChanged {
-		p.Detail = strings.TrimSpace(v.output.stdout.preview.Tail(tailLines) + "\n" + v.output.stderr.preview.Tail(tailLines))
+		// What is shown was redacted before it was cut.
+		stdout, stderr := v.output.stdout, v.output.stderr
+		p.Detail = tail(stdout.plain, stderr.plain)
+		p.Fingerprint, p.Detail = v.leaving.Identity(v.job.Record.Stage, p), tail(stdout.preview, stderr.preview)
 	}
 	return append(problems, p)
 }
@@ -217,13 +224,6 @@ func (v *verdict) refusedHosts() []result.Problem {
 		}
 	}
 	return problems
-}
-
-func (v *verdict) redactTests(tests []result.TestCase) []result.TestCase {
-	for i := range tests {
-		tests[i].Class, tests[i].Name = v.redactor.Text(tests[i].Class), v.redactor.Text(tests[i].Name)
-	}
-	return tests
 }
 
 func commandProblem(kind result.Kind, path, message string) result.Problem {

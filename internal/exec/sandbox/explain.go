@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
 
@@ -22,9 +23,13 @@ const (
 	missingWords  = "no such file|enoent|nosuchfileexception|not found|does not exist|cannot find|cannot open|cannot connect|can't open"
 	lookupWords   = "failure in name resolution|could not resolve host|couldn't resolve host|unknownhostexception|unknown host|eai_again|" +
 		"network is unreachable|enetunreach|dial tcp: lookup|dial udp|name or service not known|nodename nor servname"
-	refusedWords = "connection refused|econnrefused|couldn't connect to server"
-	socketWords  = "socket|listen|connect|dial "
+	refusedWords      = "connection refused|econnrefused|couldn't connect to server"
+	unauthorizedWords = "unauthorized|e401|e403|eneedauth|http 401|error 401|code 401|code: 401|" +
+		"403 forbidden|authentication"
+	socketWords = "socket|listen|connect|dial "
 )
+
+const gitIsReadOnly = "The sandbox keeps the project's own .git read-only, and no attribute changes that."
 
 var (
 	pathInText = sync.OnceValue(func() *regexp.Regexp {
@@ -47,12 +52,13 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 		return "The sandbox runs only programs of this machine's own architecture, so no 32-bit ones."
 	}
 	j := &job{Spec: spec, host: s.host, shared: &s.shared, temporary: exit.temporary}
+	j.inPlace = level == result.LevelNamespaces
 	d := diagnosis{job: j, level: level, view: sync.OnceValue(func() *view { return newView(j) })}
 	lines := strings.Split(outputTail, "\n")
 	for i, line := range slices.Backward(lines) {
 		// Python gives the call on the lines before its error.
 		before := strings.Join(lines[max(0, i-2):i], "\n")
-		for _, hint := range []func(line, before string) string{d.attach, d.path, d.network} {
+		for _, hint := range []func(line, before string) string{d.tool, d.path, d.network, d.credentials} {
 			if sentence := hint(line, before); sentence != "" {
 				return sentence
 			}
@@ -72,13 +78,27 @@ func mentions(text, words string) bool {
 	return slices.ContainsFunc(strings.Split(words, "|"), func(word string) bool { return strings.Contains(text, word) })
 }
 
-func (d diagnosis) attach(line, _ string) string {
-	if d.level == result.LevelLandlock && !slices.Contains(d.Caches, "/tmp") &&
-		mentions(line, "could not self-attach|attachnotsupportedexception") {
-		return "A JVM attaches an agent through /tmp, which level landlock shuts; " +
-			"`caches = [\"/tmp\"]` with `loopback = true` would allow it."
+// tool gives the advice that a tool's own stack has for a line.
+func (d diagnosis) tool(line, _ string) string {
+	for _, hint := range collect(d.host.Tools, func(t *toolneeds.Tool) []toolneeds.Hint { return t.Hints }) {
+		if hint.Level == d.level && !slices.Contains(d.Caches, hint.Cache) && mentions(line, strings.Join(hint.Words, "|")) {
+			return hint.Advice
+		}
 	}
 	return ""
+}
+
+// credentials explains a registry's refusal of a tool that the command started indirectly.
+func (d diagnosis) credentials(line, _ string) string {
+	if !d.online() || !mentions(line, unauthorizedWords) || len(d.view().withheld) == 0 {
+		return ""
+	}
+	var quoted []string
+	for _, path := range d.view().withheld {
+		quoted = append(quoted, strconv.Quote(d.abbreviate(path)))
+	}
+	return "A command has the passwords only of the tool that it runs; `reads = [" + strings.Join(quoted, ", ") +
+		"]` would give it the others, so keep just the file that it needs."
 }
 
 func (d diagnosis) network(line, before string) string {
@@ -141,7 +161,7 @@ func (d diagnosis) inProject(path, line string) string {
 		(d.level != result.LevelLandlock || d.ReadOnly):
 		return fmt.Sprintf("The sandbox hides %[1]q as a secret file; `reads = [%[1]q]` would allow it.", name)
 	case glob.Within(".git", name) && mentions(line, readOnlyWords):
-		return "The sandbox keeps .git read-only, and no attribute changes that."
+		return gitIsReadOnly
 	case d.ReadOnly && mentions(line, readOnlyWords):
 		return "The project is read-only for this command; `writes` would allow it."
 	default:
@@ -159,6 +179,11 @@ func (d diagnosis) outside(path, line string) string {
 	// Below namespaces, whatever is outside the view is denied, even a file yet to be made.
 	denied := d.level != result.LevelNamespaces && mentions(line, deniedWords)
 	switch {
+	case d.isOfGit(path):
+		if denied || mentions(line, readOnlyWords) {
+			return gitIsReadOnly
+		}
+		return ""
 	case err == nil && info.Mode()&fs.ModeSocket != 0 && g.right != connect:
 		return fmt.Sprintf("The sandbox shuts out the host's sockets; `sockets = [%q]` would allow this one.", d.abbreviate(path))
 	case err == nil && slices.Contains(d.view().secrets, resolved) && mentions(line, deniedWords),

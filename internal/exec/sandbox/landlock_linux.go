@@ -56,6 +56,7 @@ func confineByLandlock(j *job, abi int) error {
 	}
 	j.lackIf(abi < abiScopes, "signals")
 	j.lackIf(sockets && !j.Network.Open, "network")
+	j.lackIf(slices.ContainsFunc(j.GitDirs, j.inCache), "git")
 	if !j.ReadOnly && j.Tree == nil {
 		j.unenforced = append(j.unenforced, "git", "hide")
 	}

@@ -52,7 +52,7 @@ func TestAFetchSeesOnlyItsOwnToolsCredentials(t *testing.T) {
 }
 
 func TestACacheFollowsTheToolsSettings(t *testing.T) {
-	eachLevel(t, confined, func(t *testing.T, m *machine) {
+	eachLevel(t, confined, func(_ *testing.T, m *machine) {
 		m.write(m.home+"/.m2/settings.xml", "<settings><!-- <localRepository>/old</localRepository> -->"+
 			"<localRepository>${user.home}/jars</localRepository></settings>")
 		m.write(m.home+"/.npmrc", "store-dir = ~/store\ncache=/nowhere\n")

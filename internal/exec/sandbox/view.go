@@ -81,6 +81,7 @@ func newView(j *job) *view {
 	for _, path := range j.caches() {
 		v.show(path, write)
 	}
+	v.sealGitInCaches(j)
 	for _, path := range j.relocated(j.Sockets) {
 		v.show(path, connect)
 	}
@@ -111,7 +112,10 @@ func (j *job) project() string {
 	return j.Root
 }
 
-func (j *job) caches() []string { return j.relocated(j.Caches) }
+// caches returns the folders that the command may write, none of which lies in the repository.
+func (j *job) caches() []string {
+	return slices.DeleteFunc(j.relocated(j.Caches), j.isOfGit)
+}
 
 // relocated adds to paths the places to which the user has moved them.
 // It drops those that a link leads out of the project, since anyone who can edit
@@ -130,27 +134,6 @@ func (j *job) relocated(paths []string) []string {
 		}
 	}
 	return all
-}
-
-// showGit seals the repository, and the file that leads to it from a linked worktree.
-func (v *view) showGit(j *job) {
-	for _, dir := range j.GitDirs {
-		v.show(dir, sealed)
-		config := filepath.Join(dir, "config")
-		v.showScrubbed(settingsFile{config, config}, toolneeds.WithoutCredentialLines)
-	}
-	for dir := j.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		dotGit := filepath.Join(dir, ".git")
-		if info, err := os.Lstat(dotGit); err == nil {
-			if info.Mode().IsRegular() || info.IsDir() && dir == j.Root {
-				v.show(dotGit, sealed)
-			}
-			return
-		}
-		if len(j.GitDirs) == 0 {
-			return
-		}
-	}
 }
 
 // sealPolicy keeps the HCL from a command that writes in the project itself.

@@ -69,6 +69,12 @@ func (s *Snapshot) Lookup(path string) (File, bool) {
 	return File{}, false
 }
 
+// Has reports whether the snapshot has a file or a folder at path.
+func (s *Snapshot) Has(path string) bool {
+	_, isFile := s.index(path)
+	return isFile || len(s.Below(path+"/")) > 0
+}
+
 func (s *Snapshot) index(path string) (int, bool) {
 	return slices.BinarySearchFunc(s.files, File{Path: path}, byPath)
 }

@@ -1,0 +1,55 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/verify/internal/glob"
+	"example.com/verify/internal/toolneeds"
+)
+
+// showGit seals the repository, and the file that leads to it from a linked worktree.
+func (v *view) showGit(j *job) {
+	for _, dir := range j.GitDirs {
+		v.show(dir, sealed)
+		config := filepath.Join(dir, "config")
+		v.showScrubbed(settingsFile{config, config}, toolneeds.WithoutCredentialLines)
+	}
+	for dir := j.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		dotGit := filepath.Join(dir, ".git")
+		if info, err := os.Lstat(dotGit); err == nil {
+			if info.Mode().IsRegular() || info.IsDir() && dir == j.Root {
+				v.show(dotGit, sealed)
+			}
+			return
+		}
+		if len(j.GitDirs) == 0 {
+			return
+		}
+	}
+}
+
+// isOfGit reports whether a path lies in the project's own repository, or is the file that leads to it.
+func (j *job) isOfGit(path string) bool {
+	for !exists(path) && path != filepath.Dir(path) {
+		path = filepath.Dir(path) // A link on the way to a folder that is yet to be made counts too.
+	}
+	path = realPath(path)
+	return path == filepath.Join(j.project(), ".git") ||
+		slices.ContainsFunc(j.GitDirs, func(dir string) bool { return glob.Within(realPath(dir), path) })
+}
+
+// sealGitInCaches keeps the repository read-only where a cache holds it.
+func (v *view) sealGitInCaches(j *job) {
+	for _, dir := range j.GitDirs {
+		covered := j.Tree != nil && j.inPlace && glob.Within(filepath.Join(j.Tree.ProjectTop, ".git"), dir)
+		if !covered && j.inCache(dir) {
+			v.show(dir, sealed)
+		}
+	}
+}
+
+func (j *job) inCache(path string) bool {
+	return slices.ContainsFunc(j.caches(), func(cache string) bool { return glob.Within(realPath(cache), realPath(path)) })
+}
