@@ -47,6 +47,13 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"cmake-configure": "-B b", "cmake-build": "b --parallel 4", "cmake-test": "", "ci-test-unit-tests": "b/unit-tests"},
 			NotChecked: "missing is not installed; it needs a build folder that is not made here",
 		},
+		"one build folder set up twice": {
+			Files: project.WithCI("cmake -B b -DLINK=A\ncmake --build b\nctest --test-dir b -L unit\ncmake -B b -DLINK=B"),
+			Stages: stages{
+				"cmake-configure": "=A", "cmake-build": "", "cmake-test": "-L unit",
+				"cmake-configure-2": "=B", "cmake-build-2": "", "cmake-test-2": "-L unit",
+			},
+		},
 		"presets":    {Files: project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"), Stages: byPreset},
 		"a workflow": {Files: project.WithCI("cmake --workflow --preset w"), Stages: byPreset},
 		"compilers that are not here": {

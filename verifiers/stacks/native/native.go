@@ -63,6 +63,10 @@ type Configurations struct {
 func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
 	config := &Configuration{Check: kit.CheckOf(c, ".", options)}
 	config.obstacle = cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))
+	// Of a job's further rows we are given only the commands that differ, so the rest are those of the row before.
+	if before := all.at[placeOf(c, folder)]; before != nil {
+		config.Targets, config.Tested, config.TestOptions = slices.Clone(before.Targets), before.Tested, before.TestOptions
+	}
 	same := slices.IndexFunc(all.list, func(old *Configuration) bool {
 		return slices.Equal(old.Command, config.Command) && maps.Equal(old.Env, config.Env)
 	})
@@ -120,17 +124,14 @@ func MissingCompiler(f kit.Folder, variables map[string]string) string {
 }
 
 // Use claims a command that works in the build folder of an earlier one. It calls
-// change with that configuration, if it can be built.
+// change with that configuration.
 func (all *Configurations) Use(c *declared.Check, folder string, change func(*Configuration)) bool {
 	config := all.at[placeOf(c, folder)]
-	switch {
-	case config == nil:
+	if config == nil {
 		return false
-	case config.obstacle != "":
-		return all.Build.Skip(c, "%s", config.obstacle)
 	}
 	change(config)
-	return true
+	return config.obstacle == "" || all.Build.Skip(c, "%s", config.obstacle)
 }
 
 // BuildTargets notes a command that builds these targets, or the default one.
