@@ -64,6 +64,7 @@ func (w *writer) stage(s Stage) {
 	w.attribute("fixes", "true", s.Fixes)
 	w.attribute("tracks_deletions", "true", s.TracksDeletions)
 	w.attribute("caches_only", "true", s.CachesOnly)
+	w.attribute("discard_new_files", "true", s.DiscardNewFiles)
 	w.attribute("cache", strconv.FormatBool(s.Cache), s.Cache != s.isOffline())
 	w.WriteString("}\n")
 }

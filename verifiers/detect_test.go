@@ -142,6 +142,7 @@ func TestExpandedPresetsGiveTheSameStages(t *testing.T) {
 	want := stacktest.Load(t, stacktest.Files{
 		"go.work": "use .", "a.go": "", ".golangci.yml": "", "~/pom.xml": "", "!a/build.gradle": "", "${x}/Cargo.toml": "",
 		"${x}/rustfmt.toml": "", "[a]/CMakeLists.txt": "project(a)\nenable_testing()", "py/test_a.py": "",
+		"c/Makefile": "test: a.o", "c/a.c": "", "m/meson.build": "project('a')",
 		"py/requirements.txt": "six", "package.json": `{"scripts": {"test": "jest"}, "dependencies": {"jest": "29"}}`,
 	}.Project())
 	text := verifiers.Expanded(want)

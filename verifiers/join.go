@@ -15,19 +15,20 @@ import (
 // offer lets the builds claim commands. A command that none claims has those that it calls offered in turn.
 func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 	for _, c := range checks {
-		if c.Obstacle != "" || c.Files != nil {
+		if c.Obstacle != "" && !c.UsesScratch || c.Files != nil {
 			continue
 		}
 		goesUp := slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, "../") })
 		for _, b := range deepestFirst {
-			inReach := goesUp || glob.Within(b.folder.Dir, c.Dir) || glob.Within(c.Dir, b.folder.Dir)
-			if inReach && s.claims[c] == nil && c.CanRun() && b.Claim != nil && b.Claim(c) {
+			inReach := goesUp || c.UsesScratch || glob.Within(b.folder.Dir, c.Dir) || glob.Within(c.Dir, b.folder.Dir)
+			canRun := c.CanRun() || c.UsesScratch && b.ChoosesFolders && c.Role.IsCheck()
+			if inReach && s.claims[c] == nil && canRun && b.Claim != nil && b.Claim(c) {
 				s.claims[c] = b
 			}
 		}
 		// What is only partly understood is best run whole.
 		runsWhole := c.Partial && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
-		if s.claims[c] == nil && !runsWhole {
+		if s.claims[c] == nil && c.Obstacle == "" && !runsWhole {
 			s.offer(c.Calls, deepestFirst)
 		}
 	}

@@ -2,7 +2,7 @@ package verifiers
 
 import "slices"
 
-// dropRivals leaves out the builds of a second build system that the project does not use.
+// dropRivals leaves out the builds that the project does not use, such as those of a second build system.
 func (s *Survey) dropRivals() {
 	used := map[*build]bool{}
 	for _, b := range s.claims {
@@ -10,6 +10,9 @@ func (s *Survey) dropRivals() {
 	}
 	all := slices.Clone(s.builds)
 	s.builds = slices.DeleteFunc(s.builds, func(b *build) bool {
+		if !used[b] && b.Untested && b.folder.Dir != "." && s.root.HasCI() {
+			return true
+		}
 		return !used[b] && slices.ContainsFunc(all, func(other *build) bool {
 			if other == b || other.folder.Dir != b.folder.Dir {
 				return false

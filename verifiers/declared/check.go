@@ -30,6 +30,8 @@ type Check struct {
 	Role Role
 	// Obstacle says why it cannot run here, and is empty if it can.
 	Obstacle string
+	// UsesScratch says that the obstacle is only a scratch folder of CI's machine, such as runner.temp.
+	UsesScratch bool
 	// Calls are the commands that it runs in turn: the recipe of a make target, say.
 	Calls []*Check
 	// Partial says that it does more than Calls show, as make does with pattern rules.

@@ -127,12 +127,29 @@ func (s scope) check(argv []string, script string) *Check {
 	case c.Obstacle != "":
 	case unknownIn(text) != "":
 		c.Obstacle = "it uses " + unknownIn(text) + ", which only CI knows"
+		c.UsesScratch = onlyScratchIsUnknown(text)
 	case strings.Contains(text, unreadMark):
 		c.Obstacle, c.unread = "verify cannot work out its arguments", true
 	case isOutside(s.dir):
 		c.Obstacle = "it runs outside the project"
 	}
 	return c
+}
+
+func onlyScratchIsUnknown(text string) bool {
+	for _, name := range []string{"runner.temp", "runner.workspace", "RUNNER_TEMP", "RUNNER_WORKSPACE"} {
+		text = strings.ReplaceAll(text, unknown(name), "")
+	}
+	return !strings.ContainsAny(text, unknownMark+unreadMark)
+}
+
+// Resolve returns the path from the root that a command means by a name. One in a folder
+// that only CI knows starts with that folder's name, as in "<runner.temp>/build".
+func (c *Check) Resolve(name string) string {
+	if path.IsAbs(name) || strings.HasPrefix(name, "<") {
+		return path.Clean(name)
+	}
+	return path.Join(scope{dir: "."}.relative(c.Dir), name)
 }
 
 // isPassedOn leaves out the variables that say where things are on CI's machine, and names that no shell sets.

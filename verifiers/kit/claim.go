@@ -20,8 +20,8 @@ func CheckOf(c *declared.Check, dir string, command []string) Check {
 
 // Reach returns the folder that a command means by a path, as one from f, if it is f or lies below it.
 func (f Folder) Reach(c *declared.Check, name string) (string, bool) {
-	dir := path.Join(c.Dir, name)
-	if path.IsAbs(name) || glob.Within("..", dir) {
+	dir := c.Resolve(name)
+	if path.IsAbs(dir) || strings.HasPrefix(dir, "<") || glob.Within("..", dir) {
 		return "", false
 	}
 	return f.Rel(dir)

@@ -36,9 +36,14 @@ type Build struct {
 	// deeper folders first. It reports whether this build's stages now cover the
 	// command, with its flags and its variables.
 	Claim func(*declared.Check) bool
+	// ChoosesFolders has Claim offered the commands that work in a scratch folder of CI's machine too.
+	ChoosesFolders bool
 	// Variables is called after the claims. It returns a struct, whose field
 	// FooBar is var.foo_bar in stack.hcl.
 	Variables func() any
+	// Untested says that it has no tests. Below the root, it is then left out if the project
+	// has CI and that does not build it. Variables may set it.
+	Untested bool
 	// Rivals name the stacks that may build the same code. The build is left out if it
 	// claims nothing, and a rival in its folder claims something.
 	Rivals []string

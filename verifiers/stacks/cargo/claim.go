@@ -72,6 +72,9 @@ func (p *project) claim(c *declared.Check) bool {
 	if obstacle := p.obstacle(in); obstacle != "" {
 		return p.Skip(c, "%s", obstacle)
 	}
+	if p.wantsAnotherToolchain(in) {
+		p.Skip(c, "it runs with this machine's toolchain, and not with %s", in.toolchain)
+	}
 	p.Locked = p.Locked || in.args.Has("--locked --frozen") && p.folder.Has("Cargo.lock")
 	args := in.args.Without(presentation + " --target") // It is this machine's.
 	add := func(checks *[]kit.Check, command []string) bool {
@@ -120,15 +123,15 @@ func (p *project) skipScript(c *declared.Check) bool {
 // obstacle says why this machine's usual toolchain cannot run a command, or returns "".
 func (p *project) obstacle(in invocation) string {
 	flags := in.Env["RUSTFLAGS"] + " " + in.Env["RUSTDOCFLAGS"]
-	pinned := p.folder.Read(p.folder.Nearest("rust-toolchain.toml", "rust-toolchain"))
+
 	target := cmp.Or(in.args.Value("--target"), in.Env["CARGO_BUILD_TARGET"])
 	switch {
 	case !kit.IsAmong(builtIn+" "+claimed, in.subcommand) &&
 		!p.hasAlias(in.subcommand) && !p.folder.Installed("cargo-"+in.subcommand):
 		return "cargo-" + in.subcommand + " is not installed"
-	case in.toolchain != "" && !strings.HasPrefix(in.toolchain, "stable") && !strings.Contains(pinned, in.toolchain):
+	case p.wantsAnotherToolchain(in) && !in.holdsOnLaterToolchains():
 		return "it needs the " + in.toolchain + " toolchain"
-	case strings.Contains(pinned, "nightly"):
+	case strings.Contains(p.pinnedToolchain(), "nightly"):
 	case in.subcommand == "miri" || in.args.Has("-Z") || strings.Contains(flags, "-Z") ||
 		strings.Contains(flags, "docsrs"),
 		in.subcommand == "fmt" && needsNightly(p.folder.Read(p.rustfmtConfig())):
@@ -138,6 +141,22 @@ func (p *project) obstacle(in invocation) string {
 		return "it builds for " + target
 	}
 	return ""
+}
+
+func (p *project) pinnedToolchain() string {
+	return p.folder.Read(p.folder.Nearest("rust-toolchain.toml", "rust-toolchain"))
+}
+
+func (p *project) wantsAnotherToolchain(in invocation) bool {
+	return in.toolchain != "" && !strings.HasPrefix(in.toolchain, "stable") &&
+		!strings.Contains(p.pinnedToolchain(), in.toolchain)
+}
+
+// holdsOnLaterToolchains reports whether a command that passes with a numbered release of
+// Rust must pass with a later one. Lints, layout and warnings change between releases.
+func (in invocation) holdsOnLaterToolchains() bool {
+	return strings.HasPrefix(in.toolchain, "1.") && kit.IsAmong("test t build b check c", in.subcommand) &&
+		!strings.Contains(in.Env["RUSTFLAGS"], "warnings")
 }
 
 func hostTarget() string {

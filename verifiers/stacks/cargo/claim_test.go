@@ -28,6 +28,11 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"cargo-test": "--no-fail-fast"},
 			NotChecked: "it needs the nightly toolchain; it builds for wasm32-wasip1; cargo-missing is not installed",
 		},
+		"the oldest supported release": {
+			Files:      crate.WithCI("cargo +1.70 test --features a\ncargo +1.70 clippy"),
+			Stages:     stages{"cargo-test": "--features a"},
+			NotChecked: "it runs with this machine's toolchain, and not with 1.70; it needs the 1.70 toolchain",
+		},
 		"a member": {
 			Files:  stacktest.Files{"Cargo.toml": "[workspace]", "a/b/Cargo.toml": ""}.WithCI("cargo test --manifest-path a/b/Cargo.toml"),
 			Stages: stages{"cargo-test:a:b": "--target-dir=../../target --no-fail-fast", "cargo-test": "--workspace"},

@@ -54,6 +54,17 @@ func TestClaims(t *testing.T) {
 				"cmake-configure-2": "=B", "cmake-build-2": "", "cmake-test-2": "-L unit",
 			},
 		},
+		"a build folder on CI's machine": {
+			Files: project.WithCI("cmake -B ${{ runner.temp }}/b -DA=ON -DCMAKE_INSTALL_PREFIX=$RUNNER_TEMP/i\n" +
+				"cd ${{ runner.temp }}/b\ncmake --build .\nctest -L unit"),
+			Stages: stages{"cmake-configure": "-B build-verify -DA=ON", "cmake-build": "", "cmake-test": "-L unit"},
+		},
+		"CI that turns the tests off, and a project that it does not build": {
+			Files: project.With("android/build.gradle", "").WithCI("cmake -B b -DA_TESTS=OFF\ncmake --build b"),
+			Stages: stages{
+				"cmake-configure": "=OFF", "cmake-build": "", "cmake-configure-2": "-B build-verify2", "cmake-build-2": "", "cmake-test-2": "",
+			},
+		},
 		"presets":    {Files: project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"), Stages: byPreset},
 		"a workflow": {Files: project.WithCI("cmake --workflow --preset w"), Stages: byPreset},
 		"compilers that are not here": {

@@ -47,7 +47,6 @@ func detect(f kit.Folder) *kit.Build {
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
 	p.Build = kit.Build{
 		Includes:  func(string) bool { return true },
-		Claim:     p.configurations.Claiming("cmake ctest", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"meson", "make"},
 		Shared: kit.Shared{
@@ -55,6 +54,7 @@ func detect(f kit.Folder) *kit.Build {
 			Needs: []string{"build"},
 		},
 	}
+	p.Claim = p.configurations.Claiming("cmake ctest", p.claim)
 	return &p.Build
 }
 

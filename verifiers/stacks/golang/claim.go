@@ -50,6 +50,9 @@ func (p *project) claim(c *declared.Check) bool {
 			tool = append(tool, "./...")
 		}
 	}
+	if len(tool) > 0 && kit.IsAmong("richgo gotest", tool[0]) { // They only add colour.
+		tool = slices.Concat([]string{"go"}, tool[1:])
+	}
 	if len(tool) < 2 || tool[0] != "go" && tool[0] != "golangci-lint" {
 		return false
 	}
@@ -91,7 +94,8 @@ func choosesPackages(c *declared.Check) bool {
 
 // hasLatest reports whether a command pins no version of a tool that this machine has, or can do without.
 func (p *project) hasLatest(c *declared.Check) bool {
-	return c.Is("gotestsum") || strings.HasSuffix(c.Fetch.Names[0], "@latest") && p.folder.Installed(c.Tool[0])
+	return kit.IsAmong("gotestsum richgo gotest", c.Tool[0]) ||
+		strings.HasSuffix(c.Fetch.Names[0], "@latest") && p.folder.Installed(c.Tool[0])
 }
 
 func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {

@@ -82,7 +82,7 @@ func (p *project) claim(c *declared.Check) bool {
 	}
 	args := kit.ParseArgs(c.Tool[1:], "-C --directory -f --file")
 	dir, ok := p.folder.Reach(c, args.Value("-C --directory"))
-	if !ok || dir != "." || args.Has("-f --file") || wrapsAnotherTool(c) {
+	if !ok || wrapsAnotherTool(c) {
 		return false
 	}
 	args = args.Without("-C --directory --jobs").Drop(func(name, value string) bool {
@@ -104,7 +104,9 @@ func (p *project) claim(c *declared.Check) bool {
 	}
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {
-	case !c.RunsAsWritten():
+	case !c.RunsAsWritten(): // The steps of a compilation mean nothing apart.
+		return c.Role.IsCheck() && p.Skip(c, "one of its steps installs, publishes or cannot run here")
+	case dir != "." || args.Has("-f --file"):
 		return false
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
 		kit.AddCheck(&p.Tests, check)
@@ -126,7 +128,7 @@ func (p *project) variables() any {
 	if p.compiles && len(p.Builds)+len(p.Tests) == 0 {
 		p.Builds = []kit.Check{{Command: []string{"make"}}}
 	}
-	if p.testTarget != "" && len(p.Tests) == 0 && !p.folder.IsRunByCI("make", p.testTarget) {
+	if p.testTarget != "" && len(p.Tests) == 0 && (p.compiles || !p.folder.IsRunByCI("make", p.testTarget)) {
 		p.Tests = []kit.Check{{Command: []string{"make", p.testTarget}}}
 	}
 	return p.facts

@@ -4,12 +4,14 @@ variable "tests" {}
 
 # No output lasts, since many Makefiles leave out the headers that an object depends on.
 stage "build" {
-  checks = var.builds
-  parser = "gcc"
+  checks            = var.builds
+  parser            = "gcc"
+  discard_new_files = true
 }
 
 stage "test" {
-  checks   = var.tests
-  needs    = [stage.build]
-  loopback = true
+  checks            = var.tests
+  needs             = [stage.build]
+  loopback          = true
+  discard_new_files = true
 }

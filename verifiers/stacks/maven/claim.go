@@ -47,20 +47,33 @@ func (p *project) claim(c *declared.Check) bool {
 		file = path.Dir(file)
 	}
 	dir, ok := p.folder.Reach(c, file)
-	if _, listed := p.modules[dir]; !ok || !listed {
+	_, listed := p.modules[dir]
+	switch profiles := strings.Join(args.Values("-P --activate-profiles"), ","); {
+	case !ok || !listed && p.folder.Has(path.Join(dir, "pom.xml")):
 		return false
+	case !listed:
+		p.broken[c.Job] = true
+		return p.Skip(c, "it builds a project that CI makes or downloads")
+	case p.broken[c.Job]:
+		return p.Skip(c, "it follows a call of Maven that cannot run")
+	case strings.Contains(profiles, "native") && !p.folder.Installed("native-image"):
+		return p.Skip(c, "native-image is not installed")
+	}
+	goals := args.Operands()
+	if len(goals) == 0 {
+		goals = strings.Fields(p.modules[dir].DefaultGoal)
 	}
 	r := run{Check: kit.CheckOf(c, ".", nil), options: p.options(args, dir)}
 	maps.DeleteFunc(r.Env, func(name, _ string) bool {
 		return kit.IsAmong("MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_HOME", name)
 	})
-	for _, word := range args.Operands() {
+	for _, word := range goals {
 		switch name := pluginOf(word); {
 		case slices.Contains(phases(), word):
 			if !reaches(r.Phase, word) {
 				r.Phase = word
 			}
-		case kit.IsAmong(online, name):
+		case kit.IsAmong(online, name) || word == "artifact:compare":
 			p.Skip(c, "its goal %s needs the network", word)
 		case !kit.IsAmong(noChecks, name) && (name != "dependency" || strings.Contains(word, "analyze")),
 			strings.HasSuffix(word, ":check"), strings.HasSuffix(word, ":prepare-agent"):
@@ -89,7 +102,8 @@ func (p *project) options(args kit.Args, dir string) kit.Args {
 	if dir != "." {
 		words = append(words, "--projects", dir)
 	}
-	if (dir != "." || args.Has("-pl --projects")) && !args.Has("-am --also-make") {
+	chosen := args.Value("-pl --projects")
+	if (dir != "." || chosen != "" && chosen[0] != '!') && !args.Has("-am --also-make") {
 		words = append(words, "--also-make")
 	}
 	return parseArgs(words)

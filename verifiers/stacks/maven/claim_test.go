@@ -51,6 +51,10 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"maven-test": "-Pit clean verify"},
 			NotChecked: "it runs mvn in a way that only a shell can follow",
 		},
+		"the default goal": {
+			Files:  single.With("pom.xml", pomWith("<build><defaultGoal>clean verify pmd:check</defaultGoal></build>")).WithCI("mvn -B"),
+			Stages: stages{"maven-test": "clean verify pmd:check"},
+		},
 		"a second build system": {Files: single.With("build.gradle", "").WithCI("mvn test"), Stages: stages{"maven-test": " test"}},
 	})
 }

@@ -43,10 +43,12 @@ type project struct {
 	// claimed are the calls in the project's own files, and installs says that one of them installs.
 	claimed  []run
 	installs bool
+	// broken holds the jobs in which a call was left out, on which later ones may depend.
+	broken map[string]bool
 }
 
 func detect(f kit.Folder) *kit.Build {
-	p := &project{folder: f, modules: reactor{}}
+	p := &project{folder: f, modules: reactor{}, broken: map[string]bool{}}
 	p.modules.add(f, ".", true)
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
@@ -58,6 +60,7 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.ClaimingScripts(f, "mvn", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"gradle"},
+		Untested:  !p.hasTests(),
 		Shared: kit.Shared{
 			Tools:   []string{"mvn", "java"},
 			Needs:   []string{"test"},

@@ -20,6 +20,7 @@ type pom struct {
 	Modules        []string `xml:"modules>module"`
 	Subprojects    []string `xml:"subprojects>subproject"`
 	ProfileModules []string `xml:"profiles>profile>modules>module"`
+	DefaultGoal    string   `xml:"build>defaultGoal"`
 	Plugins        []plugin `xml:"build>plugins>plugin"`
 
 	text string

@@ -45,12 +45,12 @@ func detect(f kit.Folder) *kit.Build {
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
 	p.Build = kit.Build{
 		Includes:  func(string) bool { return true },
-		Claim:     p.configurations.Claiming("meson", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"cmake", "make", "cargo", "python"},
 		Fallback:  true,
 		Shared:    kit.Shared{Tools: []string{"meson", "ninja", "clang-tidy", "valgrind"}, Needs: []string{"build"}},
 	}
+	p.Claim = p.configurations.Claiming("meson", p.claim)
 	return &p.Build
 }
 

@@ -13,6 +13,7 @@ import (
 // Claiming returns the Claim of a stack whose own claim reads the commands of its tools. It adds make
 // and ninja in a build folder, and leaves out whatever needs a build folder that will not be there.
 func (all *Configurations) Claiming(tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
+	all.Build.ChoosesFolders = true
 	claimCall := all.Build.ClaimingScripts(all.Project, tools, func(c *declared.Check) bool {
 		switch _, inside := all.Project.Rel(c.Dir); {
 		case len(c.Tool) < 1 || !kit.IsAmong(tools, c.Tool[0]):

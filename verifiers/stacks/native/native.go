@@ -5,7 +5,6 @@ package native
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,6 +62,9 @@ type Configurations struct {
 func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
 	config := &Configuration{Check: kit.CheckOf(c, ".", options)}
 	config.obstacle = cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))
+	if c.UsesScratch && strings.Contains(strings.Join(options, ""), "<") {
+		config.obstacle = c.Obstacle
+	}
 	// Of a job's further rows we are given only the commands that differ, so the rest are those of the row before.
 	if before := all.at[placeOf(c, folder)]; before != nil {
 		config.Targets, config.Tested, config.TestOptions = slices.Clone(before.Targets), before.Tested, before.TestOptions
@@ -88,10 +90,7 @@ func (all *Configurations) Setup(c *declared.Check, folder string, options []str
 }
 
 func placeOf(c *declared.Check, folder string) place {
-	if path.IsAbs(folder) {
-		return place{c.Job, path.Clean(folder)}
-	}
-	return place{c.Job, path.Join(c.Dir, folder)}
+	return place{c.Job, c.Resolve(folder)}
 }
 
 // add gives a configuration the build folder that CI uses, where later commands look, if that is free.
@@ -156,19 +155,18 @@ func (config *Configuration) Test(c *declared.Check, options []string) {
 }
 
 // List returns the configurations to build, of which there is at least one. If the
-// project has tests and CI runs none, the first runs them, with the given options.
+// project has tests and CI runs none, one of them does, with the given options.
 func (all *Configurations) List(testOptions []string, hasTests bool) []Configuration {
-	if len(all.list) == 0 {
-		all.list = []*Configuration{{Check: kit.Check{Dir: ".", Command: all.spareOptions()}, Folder: ownFolder}}
-	}
-	if first := all.list[0]; !slices.ContainsFunc(all.list, func(c *Configuration) bool { return c.Tested }) {
+	all.Build.Untested = !hasTests
+	if !slices.ContainsFunc(all.list, func(c *Configuration) bool { return c.Tested }) {
+		first := all.forTests(hasTests)
 		for _, option := range testOptions {
 			name, _, _ := strings.Cut(option, "=")
 			if !slices.ContainsFunc(first.Command, func(own string) bool { return strings.HasPrefix(own, name+"=") }) {
 				first.Command = append(first.Command, option)
 			}
 		}
-		first.Tested = hasTests && (first.Source.Path == "" || !turnsTestsOff(first.Command))
+		first.Tested = hasTests
 	}
 	list := make([]Configuration, len(all.list))
 	for i, config := range all.list {
@@ -179,6 +177,22 @@ func (all *Configurations) List(testOptions []string, hasTests bool) []Configura
 	return list
 }
 
+// forTests returns the first configuration that leaves the tests on. It adds one if there is none.
+func (all *Configurations) forTests(hasTests bool) *Configuration {
+	for _, config := range all.list {
+		if !hasTests || !slices.ContainsFunc(config.Command, turnsTestsOff) {
+			return config
+		}
+	}
+	own := &Configuration{Check: kit.Check{Dir: ".", Command: all.spareOptions()}, Folder: ownFolder}
+	if len(all.list) > 0 {
+		own.Variant = strconv.Itoa(len(all.list) + 1)
+		own.Folder = "build-verify" + own.Variant
+	}
+	all.list = append(all.list, own)
+	return own
+}
+
 // spareOptions returns the project's own options in a configuration that needs another compiler.
 func (all *Configurations) spareOptions() []string {
 	if all.spare == nil || !strings.HasSuffix(all.spare.obstacle, notInstalled) {
@@ -186,15 +200,13 @@ func (all *Configurations) spareOptions() []string {
 	}
 	return slices.DeleteFunc(slices.Clone(all.spare.Command), func(option string) bool {
 		return !strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-DCMAKE_") ||
-			!strings.Contains(option, "=")
+			!strings.Contains(option, "=") || turnsTestsOff(option)
 	})
 }
 
-func turnsTestsOff(options []string) bool {
-	return slices.ContainsFunc(options, func(option string) bool {
-		name, value, _ := strings.Cut(strings.ToLower(option), "=")
-		return strings.Contains(name, "test") && kit.IsAmong("off false 0 no disabled", value)
-	})
+func turnsTestsOff(option string) bool {
+	name, value, _ := strings.Cut(strings.ToLower(option), "=")
+	return strings.Contains(name, "test") && kit.IsAmong("off false 0 no disabled", value)
 }
 
 // Tests returns the configurations that run tests, each with the variables of the command that does.
