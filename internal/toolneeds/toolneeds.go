@@ -29,6 +29,9 @@ type Tool struct {
 	// Adapt returns the variables that tell it how the sandbox differs from the machine.
 	Adapt func(Sandbox) []Variable
 	Hints []Hint
+	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
+	// answer and for a project that needs a newer toolchain.
+	Unreachable, TooOld []string
 }
 
 // Variables name those of the caller's that commands are given. None may select or skip tests.

@@ -111,7 +111,7 @@ func Open(ctx context.Context, settings project.Settings) (*Workspace, error) {
 // lasting ~/.cache each, so that a model's command cannot poison a verdict.
 func (w *Workspace) RunnerOptions(config *dsl.Config, by store.Selector, journal *store.Run) runner.Options {
 	return runner.Options{
-		Worktree: w.Worktree, Sandbox: w.Sandbox, Journal: journal, Config: config,
+		Worktree: w.Worktree, Sandbox: w.Sandbox, Journal: journal, Config: config, Tools: verifiers.SandboxNeeds(),
 		HomeCache: w.Store.Path("home-cache", string(by)), Spares: w.Store.Path("spares", string(by)),
 		ExportJournal: w.Store.Path(exportJournal), Env: w.Env, IsLog: w.isLog, Now: w.Now,
 	}

@@ -27,6 +27,10 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Role = RolePublish
 		return c
 	}
+	if r.readsRemoteDocs(s, c) {
+		c.Role, c.Obstacle = RoleOther, "Sphinx would download the indexes of other manuals, and fail without them"
+		return c
+	}
 	if r.expand(s, c, l.tool) {
 		return settle(c)
 	}

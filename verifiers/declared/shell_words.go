@@ -172,6 +172,11 @@ func (sh *shell) condition(st *syntax.Stmt) (holds, known bool) {
 		}
 	case *syntax.TestClause:
 		args, known = sh.testWords(cmd.X)
+	case *syntax.BinaryCmd:
+		if holds, known = sh.condition(cmd.X); known && holds == (cmd.Op == syntax.AndStmt) {
+			return sh.condition(cmd.Y)
+		}
+		return holds, known && isProbe(cmd.Y) && (cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt)
 	}
 	if !known || strings.ContainsAny(strings.Join(args, ""), unknownMark+unreadMark) {
 		return false, false

@@ -32,6 +32,10 @@ func WithPath(dir string, folders, command []string) []string {
 	if len(folders) == 0 {
 		return command
 	}
+	name := path.Base(command[0])
+	if name == "sh" && len(command) > 3 {
+		name = command[3]
+	}
 	var list string
 	for _, folder := range folders {
 		start := `"$PWD"/`
@@ -42,7 +46,7 @@ func WithPath(dir string, folders, command []string) []string {
 		}
 		list += start + declared.ShellLine([]string{folder}) + ":"
 	}
-	return append([]string{"sh", "-c", "PATH=" + list + `"$PATH" exec "$@"`, "sh"}, command...)
+	return append([]string{"sh", "-c", "PATH=" + list + `"$PATH" exec "$@"`, name}, command...)
 }
 
 // Relative returns the way from a folder to a name. Both are clean, and given from the same folder.

@@ -21,6 +21,7 @@ import (
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/secretfile"
 	"example.com/verify/internal/store"
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	// Journal is where the run keeps its records and artifacts.
 	Journal *store.Run
 	Config  *dsl.Config
+	// Tools are those of the stacks, whose words tell a fault of the machine from one of the code.
+	Tools []toolneeds.Tool
 	// HomeCache is the lasting folder that commands see as ~/.cache.
 	HomeCache string
 	// Spares is where the sandbox may keep emptied scratch folders.
@@ -80,9 +83,9 @@ type Job struct {
 	Mode     Mode
 	// Detached means that the tree holds other sources than the project does. Nothing is exported, and no change is a violation.
 	Detached bool
-	// DiscardNewFiles and CachesOnly are as for a [dsl.Stage].
-	DiscardNewFiles, CachesOnly bool
-	Expect                      Expect
+	// BuiltIn, DiscardNewFiles and CachesOnly are as for a [dsl.Stage].
+	BuiltIn, DiscardNewFiles, CachesOnly bool
+	Expect                               Expect
 	// Answers holds the exit statuses besides zero that are no failure, with their meanings.
 	Answers map[int]string
 }

@@ -123,6 +123,8 @@ func (v *verdict) failure() *fault {
 		return &fault{result.CodeInputsChanged, "someone else changed " + some(w.conflicts) + " while the command was writing it; their version stands, so run it again when they are done"}
 	case v.exit.Signal != "":
 		return &fault{result.CodeExitNonzero, v.program() + " was ended by " + v.exit.Signal + mendThem}
+	case v.machineFault() != nil:
+		return v.machineFault()
 	case v.missingFromShell() != nil:
 		return faultOf(v.missingFromShell())
 	case v.exit.Code != 0 && v.job.Answers[v.exit.Code] == "":
@@ -138,7 +140,11 @@ func (v *verdict) failure() *fault {
 	return nil
 }
 
+// program names what ran. A shell script goes by its $0, if it is given one.
 func (v *verdict) program() string {
+	if argv := v.job.Argv; v.job.BuiltIn && len(argv) > 3 && argv[0] == "sh" && strings.HasSuffix(argv[1], "c") {
+		return argv[3]
+	}
 	return filepath.Base(v.job.Argv[0])
 }
 

@@ -27,6 +27,11 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".rustup", Variable: "RUSTUP_HOME", Keyed: ".rustup"},
 		},
 		// Cargo prefers a proxy in its own settings to HTTPS_PROXY.
-		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable { return s.Proxied("CARGO_HTTP_PROXY") },
+		Adapt:       func(s toolneeds.Sandbox) []toolneeds.Variable { return s.Proxied("CARGO_HTTP_PROXY") },
+		Unreachable: []string{"spurious network error", "couldn't connect to server"},
+		TooOld: []string{
+			"requires rustc", "not supported by the following package", "feature `edition20",
+			"version of cargo is older", "lock file version 4 requires",
+		},
 	}
 }

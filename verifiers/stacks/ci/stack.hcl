@@ -27,6 +27,8 @@ stage "prepare" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }
 
 stage "build" {
@@ -38,6 +40,8 @@ stage "build" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }
 
 stage "lint" {
@@ -49,6 +53,8 @@ stage "lint" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }
 
 stage "types" {
@@ -60,6 +66,8 @@ stage "types" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }
 
 stage "format" {
@@ -71,6 +79,8 @@ stage "format" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }
 
 stage "test" {
@@ -82,6 +92,8 @@ stage "test" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }
 
 stage "check" {
@@ -93,4 +105,6 @@ stage "check" {
   caches     = each.value.caches
   outputs    = each.value.outputs
   loopback   = true
+
+  discard_new_files = true
 }

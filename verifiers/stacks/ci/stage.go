@@ -69,7 +69,7 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	// These read every folder, whatever git ignores, and CI has no other job's dependencies in the way.
 	const readAll = "flake8 pycodestyle pyflakes pydocstyle isort bandit codespell yamllint cpplint"
 	if c.Fetch.Manager == "pip" && c.Tool != nil && kit.IsAmong(readAll, c.Tool[0]) && c.Files == nil && !c.Edits {
-		s.Command = append([]string{"sh", "-ec", sourcesOnly, "sh"}, s.Command...)
+		s.Command = append([]string{"sh", "-ec", sourcesOnly, c.Tool[0]}, s.Command...)
 	}
 	s.Command = kit.WithPath(c.Dir, folders, s.Command)
 	step.Label = string(c.Role) + "-" + p.addStage(c.Role, s)

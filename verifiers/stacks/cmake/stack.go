@@ -4,6 +4,7 @@ package cmake
 import (
 	"embed"
 
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -17,5 +18,8 @@ func Stack() kit.Stack {
 		Markers: []string{"CMakeLists.txt"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: func() toolneeds.Tool {
+			return toolneeds.Tool{TooOld: []string{"or higher is required.  you are running version"}}
+		},
 	}
 }

@@ -25,6 +25,8 @@ func sandboxNeeds() toolneeds.Tool {
 			},
 			{Usual: ".cache/go-build", Variable: "GOCACHE", Setting: "GOCACHE"},
 		},
+		Unreachable: []string{"no such host", "i/o timeout", "tls handshake timeout"},
+		TooOld:      []string{"requires go >=", "toolchain not available", "requires newer go version"},
 	}
 }
 

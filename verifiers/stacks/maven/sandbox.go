@@ -15,6 +15,7 @@ const repository = ".m2/repository"
 func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
 		Programs:     []string{"mvn", "mvnw", "mvnd"},
+		TooOld:       []string{"requires maven version", "detected maven version", "detected jdk version"},
 		Toolchains:   []string{".m2/toolchains.xml"},
 		InstallMarks: []string{"bin/m2.conf"},
 		Variables: jvm.WithOptions("MAVEN_OPTS", toolneeds.Variables{

@@ -4,6 +4,7 @@ package meson
 import (
 	"embed"
 
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -17,5 +18,8 @@ func Stack() kit.Stack {
 		Markers: []string{"meson.build"},
 		Files:   files,
 		Detect:  detect,
+		Sandbox: func() toolneeds.Tool {
+			return toolneeds.Tool{TooOld: []string{"but project requires"}}
+		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/internal/glob"
 	"example.com/verify/internal/packagejson"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
@@ -129,7 +130,9 @@ func (w *workspace) provides(c *declared.Check) bool {
 		return !kit.IsAmong(foreignPrograms, c.Tool[0])
 	}
 	names := []string{c.Tool[0], map[string]string{"tsc": "typescript", "biome": "@biomejs/biome"}[c.Tool[0]], c.Tool[0] + "-cli"}
-	return slices.ContainsFunc(w.packages, func(p pkg) bool { return slices.ContainsFunc(names, p.DependsOn) })
+	return slices.ContainsFunc(w.packages, func(p pkg) bool {
+		return glob.Within(p.Dir, c.Dir) && slices.ContainsFunc(names, p.DependsOn)
+	})
 }
 
 // claim takes a command that needs nothing but the install.

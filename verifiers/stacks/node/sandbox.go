@@ -30,6 +30,15 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".yarn/berry", Variable: "YARN_GLOBAL_FOLDER", Setting: "globalFolder"},
 		},
 		Adapt: throughProxy,
+		Unreachable: []string{
+			"econnrefused", "connectionrefused", "econnreset",
+			"eai_again", "enotfound", "etimedout",
+		},
+		TooOld: []string{
+			"node: bad option", "error code ebadengine", "err_pnpm_unsupported_engine",
+			"the engine \"node\" is incompatible", "requires at least node.js", "requires node.js",
+			"you are using node.js",
+		},
 	}
 }
 

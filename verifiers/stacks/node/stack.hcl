@@ -39,6 +39,8 @@ stage "fetch" {
   network          = true
   cache            = true
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "build" {
@@ -47,6 +49,8 @@ stage "build" {
   parser  = each.value.parser
   reads   = var.caches
   outputs = concat(var.outputs, var.scratch)
+
+  discard_new_files = true
 }
 
 stage "lint" {
@@ -55,6 +59,8 @@ stage "lint" {
   parser  = each.value.parser
   reads   = var.caches
   outputs = var.scratch
+
+  discard_new_files = true
 }
 
 stage "types" {
@@ -63,6 +69,8 @@ stage "types" {
   parser  = each.value.parser
   reads   = var.caches
   outputs = var.scratch
+
+  discard_new_files = true
 }
 
 stage "format" {
@@ -71,6 +79,8 @@ stage "format" {
   parser  = each.value.parser
   reads   = var.caches
   outputs = var.scratch
+
+  discard_new_files = true
 }
 
 stage "check" {
@@ -80,6 +90,8 @@ stage "check" {
   loopback = true
   reads    = var.caches
   outputs  = concat(compact([each.value.report]), var.artifacts, var.scratch)
+
+  discard_new_files = true
 }
 
 stage "test" {
@@ -91,6 +103,8 @@ stage "test" {
   loopback  = true
   reads     = var.caches
   outputs   = concat(compact([each.value.report]), var.artifacts, var.scratch)
+
+  discard_new_files = true
 }
 
 integrity {

@@ -30,5 +30,7 @@ func sandboxNeeds() toolneeds.Tool {
 			{Path: ".config/composer/config.json", Scrub: toolneeds.OnlyIfPublic, Online: true},
 			{Path: ".config/composer/auth.json", Online: true},
 		},
+		Unreachable: []string{"curl error 6 ", "curl error 7 ", "curl error 28 "},
+		TooOld:      []string{"your php version (", "require a php version"},
 	}
 }

@@ -80,7 +80,7 @@ func TestPlans(t *testing.T) {
 		},
 		"a locked uv project": {
 			Files:  stacktest.Files{"pyproject.toml": pep621, "uv.lock": "name = \"pytest\""}.WithCI("uv run --locked --extra cli pytest"),
-			Stages: map[string]string{"python-fetch": "--all-packages --locked --extra cli", "python-test": "sh pytest" + report},
+			Stages: map[string]string{"python-fetch": "--all-packages --locked --extra cli", "python-test": "pytest pytest" + report},
 		},
 		"what tox would install": {
 			Files:  stacktest.Files{"tox.ini": "[testenv]\ndeps =\n  pytest\n  six\ncommands = pytest", "test_a.py": ""},

@@ -33,5 +33,10 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".cache/pip", Variable: "PIP_CACHE_DIR", Setting: "cache-dir"},
 			{Usual: ".cache/uv", Variable: "UV_CACHE_DIR", Setting: "cache-dir"},
 		},
+		Unreachable: []string{"failed to establish a new connection", "all attempts to connect to", "dns error"},
+		TooOld: []string{
+			"requires a different python", "no interpreter found for python", "is not supported by the project",
+			"incompatible with the project's python requirement",
+		},
 	}
 }

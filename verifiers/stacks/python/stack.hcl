@@ -40,12 +40,16 @@ stage "fetch" {
   network          = true
   cache            = true
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "build" {
   checks = var.builds
   needs  = [stage.fetch]
   parser = each.value.parser
+
+  discard_new_files = true
 }
 
 stage "lint" {
@@ -53,6 +57,8 @@ stage "lint" {
   needs   = [stage.fetch]
   parser  = each.value.parser
   outputs = [".ruff_cache/**"]
+
+  discard_new_files = true
 }
 
 stage "types" {
@@ -61,6 +67,8 @@ stage "types" {
   parser           = each.value.parser
   outputs          = ["**/.mypy_cache/**"]
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "format" {
@@ -68,6 +76,8 @@ stage "format" {
   needs   = [stage.fetch]
   parser  = each.value.parser
   outputs = [".ruff_cache/**"]
+
+  discard_new_files = true
 }
 
 stage "check" {
@@ -75,6 +85,8 @@ stage "check" {
   needs    = [stage.fetch]
   parser   = each.value.parser
   loopback = true
+
+  discard_new_files = true
 }
 
 stage "test" {
@@ -88,6 +100,8 @@ stage "test" {
     "**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/coverage.xml", "**/htmlcov/**",
     "**/__pycache__/**", ".tox/**",
   ]
+
+  discard_new_files = true
 }
 
 integrity {

@@ -10,6 +10,8 @@ func sandboxNeeds() toolneeds.Tool {
 			Toolchains: []string{"RBENV_ROOT", "GEM_HOME"},
 			Always:     []string{"RBENV_VERSION", "GEM_PATH"},
 		},
-		Settings: []toolneeds.Settings{{Path: ".bundle/config", Online: true}, {Path: ".gemrc", Online: true}},
+		Settings:    []toolneeds.Settings{{Path: ".bundle/config", Online: true}, {Path: ".gemrc", Online: true}},
+		Unreachable: []string{"could not fetch specs from", "could not reach host"},
+		TooOld:      []string{"your ruby version is", "requires ruby version", "current ruby version is"},
 	}
 }

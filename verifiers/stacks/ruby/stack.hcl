@@ -23,30 +23,40 @@ stage "fetch" {
   network          = true
   cache            = true
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "build" {
   checks = var.builds
   needs  = [stage.fetch]
   parser = each.value.parser
+
+  discard_new_files = true
 }
 
 stage "lint" {
   checks = var.lints
   needs  = [stage.fetch]
   parser = each.value.parser
+
+  discard_new_files = true
 }
 
 stage "types" {
   checks = var.types
   needs  = [stage.fetch]
   parser = each.value.parser
+
+  discard_new_files = true
 }
 
 stage "format" {
   checks = var.formats
   needs  = [stage.fetch]
   parser = each.value.parser
+
+  discard_new_files = true
 }
 
 stage "check" {
@@ -54,6 +64,8 @@ stage "check" {
   needs    = [stage.fetch]
   parser   = each.value.parser
   loopback = true
+
+  discard_new_files = true
 }
 
 stage "test" {
@@ -64,6 +76,8 @@ stage "test" {
   min_tests = each.value.min_tests
   loopback  = true
   outputs   = concat(compact([each.value.report]), ["coverage/**", "log/*.log", "tmp/**", ".rspec_status", "spec/examples.txt"])
+
+  discard_new_files = true
 }
 
 integrity {

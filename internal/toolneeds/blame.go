@@ -1,0 +1,38 @@
+package toolneeds
+
+import (
+	"slices"
+	"strings"
+)
+
+// Unreachable returns the last line of a failed download's output that blames the network or the server, or "".
+func Unreachable(tools []Tool, output string) string {
+	words := []string{
+		"connection refused", "connection timed out", "connection reset by peer", "network is unreachable", "no route to host",
+		"could not resolve host", "failure in name resolution", "name or service not known", "failed to connect to",
+		"502 bad gateway", "503 service unavailable", "504 gateway", "429 too many requests",
+	}
+	for _, tool := range tools {
+		words = append(words, tool.Unreachable...)
+	}
+	return lastLineWith(output, words)
+}
+
+// TooOld returns the last line of a failed command's output that asks for a newer toolchain, or "".
+func TooOld(tools []Tool, output string) string {
+	var words []string
+	for _, tool := range tools {
+		words = append(words, tool.TooOld...)
+	}
+	return lastLineWith(output, words)
+}
+
+func lastLineWith(output string, words []string) string {
+	for _, line := range slices.Backward(strings.Split(output, "\n")) {
+		lower := strings.ToLower(line)
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) }) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
