@@ -12,6 +12,10 @@ locals {
   mvn     = concat(var.mvn, ["--batch-mode"])
   caches  = concat(["~/.m2/repository"], var.wrapper ? ["~/.m2/wrapper"] : [])
   offline = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["--fail-at-end"])
+  outputs = concat(
+    formatlist("${var.modules}%s", ["target/**", ".flattened-pom.xml", "dependency-reduced-pom.xml"]),
+    var.wrapper ? [".mvn/wrapper/*.{jar,class}"] : [],
+  )
 
   # These classes of the test frameworks are no tests.
   no_tests = {
@@ -23,10 +27,6 @@ locals {
 }
 
 defaults {
-  outputs = concat(
-    formatlist("${var.modules}%s", ["target/**", ".flattened-pom.xml", "dependency-reduced-pom.xml"]),
-    var.wrapper ? [".mvn/wrapper/*.{jar,class}"] : [],
-  )
   parser = "maven"
 }
 
@@ -65,6 +65,7 @@ stage "test" {
   needs    = [stage.fetch]
   command  = concat(local.offline, each.value.command)
   reads    = local.caches
+  outputs  = local.outputs
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
   loopback = true
 }
@@ -74,6 +75,7 @@ stage "build" {
   needs    = [stage.fetch]
   command  = concat(local.offline, each.value.command)
   reads    = local.caches
+  outputs  = local.outputs
   loopback = true
 }
 
@@ -82,6 +84,7 @@ stage "lint" {
   needs   = [stage.fetch]
   command = concat(local.offline, each.value.command)
   reads   = local.caches
+  outputs = local.outputs
 }
 
 integrity {
