@@ -1,6 +1,7 @@
 package makefile
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -27,6 +28,8 @@ type project struct {
 	// compiles means that it has sources in C or the like. testTarget may be "".
 	compiles   bool
 	testTarget string
+	// job is the first that builds or tests it.
+	job string
 }
 
 func detect(f kit.Folder) *kit.Build {
@@ -109,12 +112,22 @@ func (p *project) claim(c *declared.Check) bool {
 	case dir != "." || args.Has("-f --file"):
 		return false
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
-		kit.AddCheck(&p.Tests, check)
-	case len(p.Builds) == 0 && (len(targets) == 0 || slices.Equal(targets, []string{"all"})):
-		kit.AddCheck(&p.Builds, check)
-	default:
-		return false
+		return p.add(&p.Tests, c, check)
+	case len(targets) == 0 || slices.Equal(targets, []string{"all"}):
+		return p.add(&p.Builds, c, check)
 	}
+	return false
+}
+
+// add makes a stage of a command of the first job. Another job's would find that one's objects beside the sources.
+func (p *project) add(checks *[]kit.Check, c *declared.Check, check kit.Check) bool {
+	p.job = cmp.Or(p.job, c.Job)
+	more := slices.Clone(*checks)
+	kit.AddCheck(&more, check)
+	if c.Job != p.job && len(*checks) > 0 && len(more) > len(*checks) {
+		return p.Skip(c, "only the first job's configuration is built")
+	}
+	*checks = more
 	return true
 }
 

@@ -2,6 +2,11 @@
 variable "builds" {}
 variable "tests" {}
 
+defaults {
+  # Every stage claims this name, so that no two build among the same sources at once.
+  outputs = [".verify-make"]
+}
+
 # No output lasts, since many Makefiles leave out the headers that an object depends on.
 stage "build" {
   checks            = var.builds
