@@ -3,12 +3,14 @@ package buildtree
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"example.com/verify/internal/repo/git"
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/repo/stamp"
 )
@@ -44,6 +46,9 @@ func (t *Tree) Sync(ctx context.Context, contents *Contents, stages []Stage) err
 
 // Failure explains an error in working on a tree.
 func Failure(doing string, err error) error {
+	if errors.Is(err, git.ErrLFSMissing) {
+		return fmt.Errorf("%s the build tree: %w", doing, err)
+	}
 	return fmt.Errorf("%s the build tree: %w; free some space with `verify clean`, or set VERIFY_BUILD_DIR to another folder",
 		doing, err)
 }

@@ -8,6 +8,7 @@
 package capture
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 	"slices"
@@ -26,8 +27,9 @@ type Writer struct {
 	// It is for parsers, whose findings must be redacted in their turn.
 	Unredacted io.Writer
 
-	// decoder turns UTF-16 into UTF-8 for the cleaner.
+	// decoder turns UTF-16 into UTF-8 for the cleaner. decoded joins its small writes again.
 	decoder io.WriteCloser
+	decoded *bufio.Writer
 	// found holds the first values that were known by their shape or their name alone, with their markers.
 	found    map[string]string
 	words    wordPolicy
@@ -48,13 +50,15 @@ type Writer struct {
 func NewWriter(dst io.Writer, r *Redactor) *Writer {
 	w := &Writer{dst: dst, redactor: r, found: map[string]string{}}
 	w.cleaner.emit = w.redact
-	w.decoder = transform.NewWriter(&w.cleaner, textfile.NewLogDecoder())
+	w.decoded = bufio.NewWriterSize(&w.cleaner, pieceSize)
+	w.decoder = transform.NewWriter(w.decoded, textfile.NewLogDecoder())
 	return w
 }
 
 // Write implements [io.Writer]. Once dst has failed, it returns that error.
 func (w *Writer) Write(p []byte) (int, error) {
 	_, _ = w.decoder.Write(p) // Neither it nor the cleaner fails.
+	_ = w.decoded.Flush()
 	if w.err != nil {
 		return 0, w.err
 	}
@@ -64,6 +68,7 @@ func (w *Writer) Write(p []byte) (int, error) {
 // Close writes the last line, if it had no end. It does not close dst.
 func (w *Writer) Close() error {
 	_ = w.decoder.Close()
+	_ = w.decoded.Flush()
 	last := w.cleaner.close()
 	w.write(w.Unredacted, last)
 	w.finish(last)

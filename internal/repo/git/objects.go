@@ -3,7 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -15,6 +17,9 @@ import (
 
 // largeBlob is the size past which git streams a blob for us.
 const largeBlob = 4 << 20
+
+// ErrLFSMissing is the error for a file that Git LFS neither has nor can download.
+var ErrLFSMissing = errors.New("its Git LFS object is not here, and could not be downloaded")
 
 // Blobs reads blobs with go-git, which saves starting a process for each.
 type Blobs struct {
@@ -65,7 +70,9 @@ func (o *Blobs) Copy(ctx context.Context, w io.Writer, r Repository, id ID, conv
 	var stderr bytes.Buffer
 	cmd := r.Client().In(r.Top).command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = w, &stderr
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && strings.Contains(stderr.String(), "smudge filter lfs failed") {
+		return ErrLFSMissing
+	} else if err != nil {
 		return failure(ctx, "cat-file", err, &stderr)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -141,7 +142,12 @@ func (s *Snapshot) copy(ctx context.Context, w sink, i int) error {
 		_, err := w.Write(b.data)
 		return err
 	case b.converted:
-		return c.blobs.Copy(ctx, w, b.scope.Repository, b.id, b.scope.Prefix+f.Path[len(b.scope.folder):])
+		err := c.blobs.Copy(ctx, w, b.scope.Repository, b.id, b.scope.Prefix+f.Path[len(b.scope.folder):])
+		if errors.Is(err, git.ErrLFSMissing) {
+			// The pointer in its place would fail the base's checks, and so excuse those of the change.
+			return fmt.Errorf("%w; get it with `git lfs fetch origin %s`", err, s.Head)
+		}
+		return err
 	case b.scope != nil:
 		return c.blobs.Copy(ctx, w, b.scope.Repository, b.id, "")
 	case !c.repo.Exists() || c.blobs.Copy(ctx, w, c.repo, f.ID, "") != nil:
