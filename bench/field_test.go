@@ -85,6 +85,7 @@ func (f field) withStages(count int) field {
 func (f field) withLog(count int, part func(i int) string) field {
 	f.write("verify.hcl", `stage "log" {
   command = ["cat", "maven.log"]
+  reads   = ["maven.log"]
   parser  = "maven"
   limits { output = "2GiB" }
 }

@@ -77,13 +77,14 @@ func BenchmarkMavenLog100MB(b *testing.B) {
 
 // Each side has a copy of its own, and runs one command at a time.
 func BenchmarkMavenExample(b *testing.B) {
-	example := func() field {
-		f := newField(b, 0)
-		f.check(os.CopyFS(f.root, os.DirFS("../examples/java-maven")))
-		f.shell(`sed -i 's/^budget {/&\n  parallel = 1/' verify.hcl && grep -q parallel verify.hcl`)
-		return f.commit()
-	}
-	race(example().command("verify run --no-cache"), example().script("mvn", byHand))
+	race(mavenExample(b).commit().command("verify run --no-cache"), mavenExample(b).commit().script("mvn", byHand))
+}
+
+func mavenExample(b *testing.B) field {
+	f := newField(b, 0)
+	f.check(os.CopyFS(f.root, os.DirFS("../examples/java-maven")))
+	f.shell(`sed -i 's/^budget {/&\n  parallel = 1/' verify.hcl && grep -q parallel verify.hcl`)
+	return f
 }
 
 const byHand = `mvn -B test checkstyle:check -Dmaven.resources.skip -Dmaven.main.skip -Dmaven.test.skip -Dcheckstyle.skip &&

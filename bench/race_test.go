@@ -19,6 +19,8 @@ type runner struct {
 	field
 	name string
 	argv []string
+	// before is a shell line that runs first, and is not timed.
+	before string
 }
 
 func (f field) command(line string) runner {
@@ -36,11 +38,24 @@ func (f field) command(line string) runner {
 }
 
 func (f field) script(name, line string) runner {
-	return runner{f, name, []string{"sh", "-c", line}}
+	return runner{field: f, name: name, argv: []string{"sh", "-c", line}}
+}
+
+func (r runner) after(line string) runner {
+	r.before = line
+	return r
+}
+
+func (r runner) named(name string) runner {
+	r.name = name
+	return r
 }
 
 // run returns how long it took, and the peak memory of its largest process in MiB.
 func (r runner) run() (time.Duration, float64) {
+	if r.before != "" {
+		r.shell(r.before)
+	}
 	cmd := exec.Command(r.argv[0], r.argv[1:]...)
 	cmd.Dir, cmd.Env = r.root, r.env
 	var stderr strings.Builder

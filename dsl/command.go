@@ -20,8 +20,10 @@ type Command struct {
 	PassEnv []string
 	Secrets []Secret
 	Timeout time.Duration
-	// Writes are copied from the build tree to the project. Outputs stay in the tree.
-	Writes, Outputs []string
+	// Writes are copied from the build tree to the project.
+	Writes []string
+	// Outputs stay in the tree. Stored approvals are found by a command's JSON, so a new field leaves that as it was.
+	Outputs []string `json:",omitempty"`
 	// Reads, Caches and Sockets are paths: absolute, from ~, or from the root.
 	Reads, Caches, Sockets []string
 	Network                Network

@@ -20,18 +20,19 @@ stage "fetch" {
     "test", "checkstyle:check",
     "-Dmaven.resources.skip", "-Dmaven.main.skip", "-Dmaven.test.skip", "-Dcheckstyle.skip",
   ])
-  inputs  = ["pom.xml"]
-  network = true
-  caches  = ["~/.m2/repository"]
-  cache   = true
-  parser  = "maven"
+  inputs      = ["pom.xml"]
+  network     = true
+  caches      = ["~/.m2/repository"]
+  caches_only = true
+  cache       = true
+  parser      = "maven"
 }
 
 stage "compile" {
   needs   = [stage.fetch]
   command = concat(local.offline, ["compile"])
   inputs  = ["pom.xml", "src/main/**"]
-  writes  = ["target/classes/**", "target/generated-sources/**", "target/maven-status/**"]
+  outputs = ["target/classes/**", "target/generated-sources/**", "target/maven-status/**"]
   parser  = "maven"
 }
 
@@ -39,6 +40,7 @@ stage "lint" {
   needs   = [stage.fetch]
   command = concat(local.offline, ["checkstyle:check"])
   inputs  = ["pom.xml", "checkstyle.xml", "src/**"]
+  outputs = ["target/checkstyle-*"]
   parser  = "maven"
   reports = { checkstyle-xml = "target/checkstyle-result.xml" }
 }
@@ -47,7 +49,7 @@ stage "test" {
   needs     = [stage.compile]
   command   = concat(local.offline, ["test"])
   inputs    = ["pom.xml", "src/**"]
-  writes    = ["target/**"]
+  outputs   = ["target/{test-classes,generated-test-sources,maven-status,surefire-reports}/**"]
   parser    = "maven"
   reports   = { junit = "target/surefire-reports/TEST-*.xml" }
   min_tests = 1

@@ -9,8 +9,7 @@ locals {
 }
 
 integrity {
-  protect      = ["packages/*/tsconfig.json"]
-  dependencies = [for dir in local.packages : "${dir}/node_modules"]
+  protect = ["packages/*/tsconfig.json"]
 }
 
 stage "go-vet" {
@@ -36,7 +35,7 @@ stage "npm-install" {
   dir      = each.key
   command  = ["npm", "install", "--no-package-lock", "--ignore-scripts", "--no-audit"]
   inputs   = ["${each.key}/package.json"]
-  writes   = ["${each.key}/node_modules"]
+  outputs  = ["${each.key}/node_modules"]
   reads    = ["~/.npmrc"]
   caches   = ["~/.npm"]
   network  = true
@@ -49,7 +48,7 @@ stage "tsc" {
   dir      = each.key
   command  = ["node", "node_modules/typescript/bin/tsc"]
   inputs   = [each.key]
-  writes   = ["${each.key}/dist"]
+  outputs  = ["${each.key}/dist"]
   parser   = "tsc"
 }
 

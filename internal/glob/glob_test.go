@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -63,6 +64,24 @@ func TestWalkFindsWhatMatchAccepts(t *testing.T) {
 		want := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !set.Match(name) })
 		if len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", set, got, want)
+		}
+	}
+}
+
+func TestTheLastGlobThatMatchesDecides(t *testing.T) {
+	names := []string{"README.md", "docs/api.md", "docs/logo.png", "src/a.go", "!odd"}
+	for want, set := range map[string]Set{
+		"docs/logo.png src/a.go !odd":             {"!**/*.md"},
+		"docs/api.md docs/logo.png src/a.go !odd": {"!**/*.md", "docs/api.md"},
+		"docs/api.md":               {"docs", "!**/*.png"},
+		"docs/api.md docs/logo.png": {"src", "!**/*.{png,go}", "docs/**"},
+		"!odd":                      {Escape("!odd")},
+	} {
+		for _, match := range []func(string) bool{set.Match, set.Matcher()} {
+			got := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !match(name) })
+			if strings.Join(got, " ") != want {
+				t.Errorf("%q matches %q, want %q", set, got, want)
+			}
 		}
 	}
 }
