@@ -158,6 +158,23 @@ func TestExpandedPresetsGiveTheSameStages(t *testing.T) {
 	}
 }
 
+func TestANewMemberOfAWorkspaceIsTestedWithABase(t *testing.T) {
+	load := func(files stacktest.Files) (*dsl.Config, *verifiers.Survey) {
+		survey, err := verifiers.Detect(files.Project())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return stacktest.Load(t, files.Project()), survey
+	}
+	old := stacktest.Files{"go.work": "use ./a", "a/go.mod": "", "a/a.go": ""}
+	base, before := load(old)
+	now, after := load(old.With("go.work", "use ./a\nuse ./b").With("b/go.mod", "").With("b/b_test.go", ""))
+	verifiers.Merge(base, before, now, after)
+	if !slices.ContainsFunc(base.Stages, func(s dsl.Stage) bool { return s.Argv[1] == "test" && slices.Contains(s.Argv, "./b/...") }) {
+		t.Error("no stage tests the new module")
+	}
+}
+
 func TestEveryStackIsFormatted(t *testing.T) {
 	for _, stack := range verifiers.Stacks() {
 		text, _ := fs.ReadFile(stack.Files, "stack.hcl")

@@ -52,7 +52,7 @@ func Merge(base *dsl.Config, before *Survey, now *dsl.Config, after *Survey) {
 		case before.isDeclared(old), i >= 0 && isFetch:
 		case i < 0:
 			stages = append(stages, old)
-		case !after.isDeclared(stages[i]):
+		case !after.isDeclared(stages[i]) && !testsDiffer(old, stages[i]):
 			old.Needs = append(slices.Clone(old.Needs), stages[i].Needs...)
 			stages[i] = old
 		case !slices.Equal(old.Argv, stages[i].Argv) || !maps.Equal(old.Env, stages[i].Env):
@@ -70,6 +70,12 @@ func Merge(base *dsl.Config, before *Survey, now *dsl.Config, after *Survey) {
 		stages[i].Needs = slices.DeleteFunc(needs, seenBefore())
 	}
 	base.Stages = stages
+}
+
+// testsDiffer reports whether a stack now runs other tests than at the base, as when a workspace gains a member.
+func testsDiffer(old, now dsl.Stage) bool {
+	label, _, _ := strings.Cut(old.Name, ":")
+	return old.BuiltIn && strings.HasSuffix(label, "-test") && !slices.Equal(old.Argv, now.Argv)
 }
 
 // seenBefore returns a function that reports whether it was given a name already.

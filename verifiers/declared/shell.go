@@ -161,10 +161,20 @@ func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
 	return true
 }
 
+// onlyLogs reports whether a statement is a tee to a file that the rest of the script does not name.
+func (sh *shell) onlyLogs(st *syntax.Stmt) bool {
+	call, ok := st.Cmd.(*syntax.CallExpr)
+	if !ok || programOf(st) != "tee" {
+		return false
+	}
+	file := call.Args[len(call.Args)-1].Lit()
+	return file == "" || len(call.Args) == 1 || !slices.Contains(strings.Fields(sh.text[st.End().Offset():]), file)
+}
+
 func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	isOr := cmd.Op == syntax.OrStmt
 	if cmd.Op != syntax.AndStmt && !isOr {
-		return programOf(cmd.Y) == "tee" && sh.statement(cmd.X)
+		return sh.onlyLogs(cmd.Y) && sh.statement(cmd.X)
 	}
 	switch holds, known := sh.condition(cmd.X); {
 	case isOr && sh.fails(cmd.Y):

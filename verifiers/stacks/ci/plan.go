@@ -47,6 +47,8 @@ type Plan struct {
 	waiting map[string][]*declared.Check
 	// built holds the jobs in which a build has run so far.
 	built map[string]bool
+	// unmade holds, for each job, the files that its commands would have written if they were not left out.
+	unmade map[string][]string
 }
 
 type leftOut struct {
@@ -58,7 +60,7 @@ type leftOut struct {
 func NewPlan(root kit.Folder, checks []*declared.Check, claimed func(*declared.Check) bool, hosts func(string) []Host) *Plan {
 	p := &Plan{
 		root: root, claimed: claimed, hosts: hosts, known: map[declared.Role][]kit.Check{},
-		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
+		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
 	}
 	for _, c := range checks {
 		p.decide(c, nil)
@@ -97,7 +99,12 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.missing(c)+" is not installed")
 	case partial != nil:
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
+	case p.unmadeInput(c) != "":
+		p.leave(c, "it needs "+p.unmadeInput(c)+", which is not made here")
 	default:
+		p.unmade[c.Job] = slices.DeleteFunc(p.unmade[c.Job], func(name string) bool {
+			return slices.Contains(written(c), name)
+		})
 		p.add(p.stageFor(c))
 	}
 }
@@ -166,6 +173,7 @@ func (p *Plan) missing(c *declared.Check) string {
 }
 
 func (p *Plan) leave(c *declared.Check, reason string) {
+	p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
 	if c.Advisory {
 		return // CI does not run it either.
 	}

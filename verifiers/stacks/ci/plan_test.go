@@ -18,6 +18,12 @@ func TestPlans(t *testing.T) {
 			Files: scripts.WithCI("make lint"), Stages: map[string]string{"ci-lint-shellcheck": "shellcheck a.sh"},
 			NotChecked: "missing-linter is not installed",
 		},
+		"what needs the output of a command that is left out": {
+			Files:  scripts.WithCI("missing-build -o a.o a.c\nshellcheck a.o | tee found.txt\ngrep -q x found.txt\nshellcheck a.sh"),
+			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: "missing-build is not installed; it needs a.o, which is not made here; " +
+				"it needs found.txt, which is not made here",
+		},
 		"what publishes is left alone": {Files: scripts.WithCI("shellcheck a.sh\nnpm publish"), Stages: map[string]string{
 			"ci-lint-shellcheck": "shellcheck a.sh",
 		}},

@@ -83,7 +83,8 @@ func (p *project) variables() any {
 		advisory := p.folder.HasCI() || isForOldLinter(p.folder.Read(config))
 		p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: advisory}}
 	}
-	if len(p.Vets)+len(p.Lints) == 0 && !lintsElsewhere { // golangci-lint vets too
+	vetsElsewhere := lintsElsewhere || p.folder.IsRunByCI("go", "vet") // golangci-lint vets too
+	if len(p.Vets)+len(p.Lints) == 0 && !vetsElsewhere {
 		p.Vets = []kit.Check{{Command: slices.Concat([]string{"go", "vet"}, p.packages), Advisory: p.folder.HasCI()}}
 	}
 	return p.facts

@@ -107,7 +107,7 @@ func (p *project) claim(c *declared.Check) bool {
 	}
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {
-	case !c.RunsAsWritten(): // The steps of a compilation mean nothing apart.
+	case !p.runsWhole(c): // The steps of a compilation mean nothing apart.
 		return c.Role.IsCheck() && p.Skip(c, "one of its steps installs, publishes or cannot run here")
 	case dir != "." || args.Has("-f --file"):
 		return false
@@ -129,6 +129,15 @@ func (p *project) add(checks *[]kit.Check, c *declared.Check, check kit.Check) b
 	}
 	*checks = more
 	return true
+}
+
+// runsWhole takes a program that the Makefile builds and then starts for a test, whatever its name.
+func (p *project) runsWhole(c *declared.Check) bool {
+	return c.RunsAsWritten() || !slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		isBuilt := leaf.Role == declared.RoleOther && len(leaf.Argv) > 0 && strings.HasPrefix(leaf.Argv[0], "./") &&
+			!p.folder.Has(leaf.Argv[0])
+		return !leaf.RunsAsWritten() && !isBuilt
+	})
 }
 
 func wrapsAnotherTool(c *declared.Check) bool {

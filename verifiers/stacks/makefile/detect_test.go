@@ -13,8 +13,12 @@ func TestPlans(t *testing.T) {
 	program := stacktest.Files{"Makefile": makefile, "a.c": "", "docs/Makefile": "check:\n"}
 	scripts := stacktest.Files{"Makefile": "X := 1\n.PHONY: check\ncheck:\n\tsh t.sh\n"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"a program in C":       {Files: program, Stages: stages{"make-build": "make", "make-test": "make test"}},
-		"scripts with tests":   {Files: scripts, Stages: stages{"make-test": "make check"}},
+		"a program in C":     {Files: program, Stages: stages{"make-build": "make", "make-test": "make test"}},
+		"scripts with tests": {Files: scripts, Stages: stages{"make-test": "make check"}},
+		"a default target that starts what it built": {
+			Files:  program.With("Makefile", "all:\n\t$(CC) -o probe a.c\n\t./probe\n").WithCI("make all"),
+			Stages: stages{"make-build": "make all"},
+		},
 		"only documents":       {Files: stacktest.Files{"Makefile": "html:\n\tpandoc a.md\n"}, Stages: stages{}},
 		"beside another stack": {Files: scripts.With("Cargo.toml", ""), Stages: stages{"cargo-test": ""}},
 		"beside CMake":         {Files: program.With("CMakeLists.txt", "project(a)"), Stages: stages{"cmake-configure": "", "cmake-build": ""}},
