@@ -168,13 +168,18 @@ func (s step) remove(project *os.Root) error {
 			return err
 		}
 	}
+	s.prune(project)
+	return nil
+}
+
+// prune removes the folders that a removal has left empty.
+func (s step) prune(project *os.Root) {
 	for name := s.Path; name != s.Prune && path.Dir(name) != "."; {
 		name = path.Dir(name)
 		if !stamp.OfLink(filepath.Join(project.Name(), name)).Mode.IsDir() || project.Remove(name) != nil {
-			break
+			return
 		}
 	}
-	return nil
 }
 
 func (s step) place(project *os.Root) error {
