@@ -153,9 +153,9 @@ func (p *project) wantsAnotherToolchain(in invocation) bool {
 }
 
 // holdsOnLaterToolchains reports whether a command that passes with a numbered release of
-// Rust must pass with a later one. Lints, layout and warnings change between releases.
+// Rust must pass with a later one. Lints and warnings change between releases.
 func (in invocation) holdsOnLaterToolchains() bool {
-	return strings.HasPrefix(in.toolchain, "1.") && kit.IsAmong("test t build b check c", in.subcommand) &&
+	return strings.HasPrefix(in.toolchain, "1.") && kit.IsAmong("test t build b check c fmt", in.subcommand) &&
 		!strings.Contains(in.Env["RUSTFLAGS"], "warnings")
 }
 

@@ -195,10 +195,12 @@ func (p *Plan) nameLeftOut() {
 			source += fmt.Sprint(":", c.Source.Line)
 		}
 		allRun := c.Calls != nil && !slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool { return !runs(leaf) })
-		if seen[Key(c.Check)] || allRun {
+		// Each row of a matrix spells one line in its own way.
+		line := source + "\x00" + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
+		if seen[Key(c.Check)] || seen[line] || allRun {
 			continue
 		}
-		seen[Key(c.Check)] = true
+		seen[Key(c.Check)], seen[line] = true, c.Source.Line > 0
 		p.NotChecked = append(p.NotChecked, result.NotChecked{Command: c.String(), Source: source, Reason: c.reason})
 	}
 }
