@@ -32,6 +32,8 @@ type Tool struct {
 	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
 	// answer and for a project that needs a newer toolchain.
 	Unreachable, TooOld []string
+	// Absent are its words, in an error, for a library or kit that this machine does not have.
+	Absent []string
 }
 
 // Variables name those of the caller's that commands are given. None may select or skip tests.

@@ -27,9 +27,23 @@ func (v *verdict) machineFault() *fault {
 		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(
 			"the project needs another version of a tool than this machine has: %q; install that version", show.Clip(line, maxCause))}
 	}
+	if line := toolneeds.Absent(v.Tools, errorMessages(v.found.Problems)); line != "" {
+		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
+			"the project needs something that this machine does not have: %q; install it", show.Clip(line, maxCause))}
+	}
 	if line := toolneeds.Unreachable(v.Tools, said); line != "" && v.job.Network.Open {
 		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(
 			"a download failed: %q; check the network or the mirror, since editing the code will not help", show.Clip(line, maxCause))}
 	}
 	return nil
+}
+
+func errorMessages(problems []result.Problem) []string {
+	var messages []string
+	for _, p := range problems {
+		if isError(p) {
+			messages = append(messages, p.Message)
+		}
+	}
+	return messages
 }

@@ -19,7 +19,10 @@ func Stack() kit.Stack {
 		Files:   files,
 		Detect:  detect,
 		Sandbox: func() toolneeds.Tool {
-			return toolneeds.Tool{TooOld: []string{"or higher is required.  you are running version"}}
+			return toolneeds.Tool{
+				TooOld: []string{"or higher is required.  you are running version"},
+				Absent: []string{"(missing: ", "could not find a package configuration file", "a required package was not found"},
+			}
 		},
 	}
 }

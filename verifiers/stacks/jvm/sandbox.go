@@ -28,8 +28,9 @@ func SandboxNeeds() toolneeds.Tool {
 		TooOld: []string{
 			"invalid target release", "invalid source release", "error: release version",
 			"unsupportedclassversionerror", "class file has wrong version", "cannot find a java installation",
-			"no matching toolchains", "requires at least jvm runtime version",
+			"no matching toolchains", "requires at least jvm runtime version", "is no longer supported. use ",
 		},
+		Absent: []string{"java_home is not correctly set"},
 	}
 }
 

@@ -19,7 +19,10 @@ func Stack() kit.Stack {
 		Files:   files,
 		Detect:  detect,
 		Sandbox: func() toolneeds.Tool {
-			return toolneeds.Tool{TooOld: []string{"but project requires"}}
+			return toolneeds.Tool{
+				TooOld: []string{"but project requires"},
+				Absent: []string{`" not found (tried `, `" not found, tried `, "unknown compiler(s)"},
+			}
 		},
 	}
 }
