@@ -139,7 +139,9 @@ func standing(stage result.Stage) int {
 
 // worse takes a verdict that it does not know for the worst.
 func worse(a, b result.Verdict) result.Verdict {
-	worstFirst := []result.Verdict{result.VerdictFailed, result.VerdictCancelled, result.VerdictError, result.VerdictPassed}
+	worstFirst := []result.Verdict{
+		result.VerdictFailed, result.VerdictCancelled, result.VerdictError, result.VerdictReview, result.VerdictPassed,
+	}
 	if slices.Index(worstFirst, b) < slices.Index(worstFirst, a) {
 		return b
 	}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"runtime"
+	"time"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine"
@@ -56,6 +57,10 @@ type Options struct {
 	Affected bool
 	// Allow accepts integrity problems of these kinds. It is for a person to give.
 	Allow []result.Kind
+	// Accepted accepts single problems by their fingerprints, which cover their content. It is for a person to give.
+	Accepted []string
+	// Since is when the work began. If it is set, later edits to installed dependencies are reported.
+	Since time.Time
 
 	// Loop names the repair loop whose attempts are being counted, if any.
 	Loop string

@@ -16,7 +16,7 @@ func judge(run *result.Run, cancelled bool) {
 	for _, stage := range run.Stages {
 		excused[stage.Name] = stage.Excused
 	}
-	var failed, unverified bool
+	var failed, unverified, review bool
 	for _, stage := range run.Stages {
 		switch {
 		case stage.OK || stage.Advisory || stage.Excused:
@@ -30,9 +30,14 @@ func judge(run *result.Run, cancelled bool) {
 		}
 	}
 	for _, p := range run.Problems {
-		if p.Severity == result.SeverityError && (p.Stage == "" || p.Category == result.CategoryIntegrity) {
-			unverified = unverified || result.Code(p.Kind).Unverified()
-			failed = failed || !result.Code(p.Kind).Unverified()
+		switch {
+		case p.Severity != result.SeverityError || p.Stage != "" && p.Category != result.CategoryIntegrity:
+		case p.Review:
+			review = true
+		case result.Code(p.Kind).Unverified():
+			unverified = true
+		default:
+			failed = true
 		}
 	}
 	switch {
@@ -42,6 +47,8 @@ func judge(run *result.Run, cancelled bool) {
 		run.Verdict = result.VerdictFailed
 	case unverified:
 		run.Verdict = result.VerdictError
+	case review:
+		run.Verdict = result.VerdictReview
 	default:
 		run.Verdict = result.VerdictPassed
 	}
@@ -88,11 +95,11 @@ func summarize(run *result.Run) string {
 	return strings.Join(parts, "; ")
 }
 
-// errorsOfRun names the kinds of error that belong to no stage.
+// errorsOfRun names the kinds of error that fail no stage.
 func errorsOfRun(run *result.Run) []string {
 	var kinds []string
 	for _, p := range run.Problems {
-		if p.Stage == "" && p.Severity == result.SeverityError && !slices.Contains(kinds, string(p.Kind)) {
+		if (p.Stage == "" || p.Review) && p.Severity == result.SeverityError && !slices.Contains(kinds, string(p.Kind)) {
 			kinds = append(kinds, string(p.Kind))
 		}
 	}

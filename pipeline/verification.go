@@ -62,12 +62,12 @@ func (p *Pipeline) prepare(ctx context.Context, opts Options) (*verification, er
 }
 
 func (o Options) check() error {
-	if o.Base == "" && (o.OnlyNew || o.Affected || len(o.Allow) > 0) {
+	if o.Base == "" && (o.OnlyNew || o.Affected || len(o.Allow)+len(o.Accepted) > 0) {
 		return usage.Errorf("--only-new, --affected and --allow compare with a base; give one with --base")
 	}
 	for _, kind := range o.Allow {
-		if !slices.Contains(baseline.Allowable(), kind) {
-			return usage.Errorf("%q cannot be allowed; the kinds that can are %v", kind, baseline.Allowable())
+		if !slices.Contains(result.AcceptableKinds(), kind) {
+			return usage.Errorf("%q cannot be allowed; give a finding's ID, all, or one of %v", kind, result.AcceptableKinds())
 		}
 	}
 	if o.Fix && o.Shard.Count > 1 {

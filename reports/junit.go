@@ -76,7 +76,7 @@ func junitRun(p *page, run *result.Run) error {
 	whole := junitSuite{junitTotals: junitTotals{Name: "verify", Time: seconds(0)}}
 	whole.Output = joinPresent("\n", strings.Join(overview(run), "\n"),
 		when(len(all) > len(listed), show.Count(len(all)-len(listed), "problem")+" left out of this report"))
-	whole.addFindings(byStage[nil], run.Verdict != result.VerdictFailed)
+	whole.addFindings(byStage[nil], run.Verdict != result.VerdictFailed && run.Verdict != result.VerdictReview)
 	report.add(whole)
 
 	encoded, err := xml.MarshalIndent(report, "", "  ")

@@ -50,7 +50,7 @@ func decodeRun(data []byte) (*result.Run, error) {
 	var run result.Run
 	// A field of another type does not stop the decoding, so the version is known even then.
 	err := json.Unmarshal(data, &run)
-	verdicts := []result.Verdict{result.VerdictPassed, result.VerdictFailed, result.VerdictError, result.VerdictCancelled}
+	verdicts := []result.Verdict{result.VerdictPassed, result.VerdictFailed, result.VerdictReview, result.VerdictError, result.VerdictCancelled}
 	switch {
 	case run.SchemaVersion > result.SchemaVersion:
 		return nil, fmt.Errorf("the report has schemaVersion %d, and this verify reads up to %d; upgrade verify", run.SchemaVersion, result.SchemaVersion)

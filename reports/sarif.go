@@ -149,7 +149,7 @@ func sarifFixes(file sarifArtifact, edits []result.Edit) []sarifFix {
 // is right only for a run that has no verdict on the code.
 func sarifInvocationOf(run *result.Run, unshown int) sarifInvocation {
 	invocation := sarifInvocation{
-		ExecutionSuccessful: passed(run) || run.Verdict == result.VerdictFailed,
+		ExecutionSuccessful: passed(run) || run.Verdict == result.VerdictFailed || run.Verdict == result.VerdictReview,
 		ExitCodeDescription: verdictWord(run),
 	}
 	notify := func(level result.Severity, text string) {

@@ -18,6 +18,8 @@ func verdictWord(run *result.Run) string {
 	switch {
 	case passed(run):
 		return "PASSED"
+	case run.Verdict == result.VerdictReview:
+		return "NEEDS REVIEW"
 	case run.Verdict == result.VerdictError:
 		return "COULD NOT VERIFY"
 	case run.Verdict == result.VerdictCancelled:

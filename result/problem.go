@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // A Problem is one thing to mend.
 type Problem struct {
 	Kind     Kind     `json:"kind"`
@@ -24,6 +26,21 @@ type Problem struct {
 	// Fingerprint is unique within a report, and survives moved lines and renamed files.
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	Baseline    Baseline `json:"baseline,omitempty"`
+	// Review marks an error that may be intended. It gives [VerdictReview], and not a failure.
+	Review bool `json:"review,omitempty"`
+}
+
+// IsAcceptable reports whether it keeps a run from passing until a person accepts it, by its kind or its fingerprint.
+func (p Problem) IsAcceptable() bool {
+	return p.Severity == SeverityError && slices.Contains(AcceptableKinds(), p.Kind)
+}
+
+// AcceptableKinds lists the kinds of problem that a person may accept.
+func AcceptableKinds() []Kind {
+	return []Kind{
+		KindProtectedFileChanged, KindTestRemoved, KindTestSkipped, KindNoTestsRan, KindSuppressionAdded, KindAssertionRemoved,
+		KindExpectationChanged, KindDependencyChanged,
+	}
 }
 
 // A Location is a place in a file. Path uses / and is relative to the project
@@ -79,6 +96,8 @@ const (
 	KindNoTestsRan           Kind = "NO_TESTS_RAN"
 	KindSuppressionAdded     Kind = "SUPPRESSION_ADDED"
 	KindAssertionRemoved     Kind = "ASSERTION_REMOVED"
+	KindExpectationChanged   Kind = "EXPECTATION_CHANGED"
+	KindDependencyChanged    Kind = "DEPENDENCY_CHANGED"
 )
 
 // Category says what sort of check found a problem.

@@ -30,10 +30,12 @@ type Run struct {
 // Verdict is the answer of a run.
 type Verdict string
 
-// The verdicts. VerdictError means that the tree could not be verified.
+// The verdicts. VerdictError means that the tree could not be verified, and VerdictReview
+// that every stage passes, but that a finding waits for a person.
 const (
 	VerdictPassed    Verdict = "passed"
 	VerdictFailed    Verdict = "failed"
+	VerdictReview    Verdict = "review"
 	VerdictError     Verdict = "error"
 	VerdictCancelled Verdict = "cancelled"
 )

@@ -22,7 +22,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.Base, "base", "", "compare with the merge base of `REV` and HEAD, and take the HCL from there; auto finds it in CI")
 	flags.BoolVar(&s.Affected, "affected", false, "skip the stages whose inputs and needs are as at the base")
-	flags.StringSliceVar(&s.allow, "allow", nil, "accept an integrity problem of this `KIND`, such as TEST_REMOVED (repeatable)")
+	flags.StringSliceVar(&s.allow, "allow", nil, "accept the finding with this `ID`, those of a kind such as TEST_REMOVED, or all (repeatable)")
 	flags.BoolVar(&s.NoCache, "no-cache", false, "run every stage, whatever is known of it")
 	flags.StringVar(&s.shard, "shard", "", "take group `I/N` of the stages")
 }
@@ -33,8 +33,15 @@ func (s *selection) options(cmd *cobra.Command, stages []string) (pipeline.Optio
 	if err := checkBase(cmd); err != nil {
 		return opts, err
 	}
-	for _, kind := range s.allow {
-		opts.Allow = append(opts.Allow, result.Kind(strings.ToUpper(strings.TrimSpace(kind))))
+	for _, text := range s.allow {
+		switch text = strings.ToUpper(strings.TrimSpace(text)); {
+		case text == "ALL":
+			opts.Allow = result.AcceptableKinds()
+		case strings.Contains(text, ":"):
+			opts.Accepted = append(opts.Accepted, strings.ToLower(text))
+		default:
+			opts.Allow = append(opts.Allow, result.Kind(text))
+		}
 	}
 	if cmd.Flags().Changed("shard") {
 		index, count, _ := strings.Cut(s.shard, "/")

@@ -33,6 +33,8 @@ func statusOfVerdict(verdict result.Verdict) status {
 		return statusPassed
 	case result.VerdictFailed:
 		return statusFailed
+	case result.VerdictReview:
+		return statusRefused
 	case result.VerdictCancelled:
 		return statusCancelled
 	}

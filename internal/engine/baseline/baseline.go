@@ -58,14 +58,6 @@ type Comparison struct {
 	AsAtBase plan.Set
 }
 
-// Allowable lists the kinds of problem that a person may accept.
-func Allowable() []result.Kind {
-	return []result.Kind{
-		result.KindProtectedFileChanged, result.KindTestRemoved, result.KindTestSkipped,
-		result.KindNoTestsRan, result.KindSuppressionAdded, result.KindAssertionRemoved,
-	}
-}
-
 type comparison struct {
 	Request
 	out  Comparison
