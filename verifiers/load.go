@@ -38,7 +38,9 @@ func (s *Survey) Declared() declared.Checks { return s.project.Declared }
 
 // isDeclared reports whether a stage runs one of the project's own commands, as against one that a stack chose.
 func (s *Survey) isDeclared(stage dsl.Stage) bool {
-	return stage.BuiltIn && slices.ContainsFunc(s.rest.Steps, func(step ci.Step) bool { return step.Source == stage.Declared })
+	return stage.BuiltIn && slices.ContainsFunc(s.rest.Steps, func(step ci.Step) bool {
+		return step.Source == stage.Declared
+	})
 }
 
 // Merge makes the configuration of a base fit to judge a change. The stages that the stacks chose at the

@@ -81,13 +81,19 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 	mustRun := !s.project.Declared.HasCI || len(tested) == 0 || s.rest.LacksTestRunner
 	for _, l := range languages {
 		what := show.Count(len(files[l]), l.name+" test file")
-		config.NotChecked = append(config.NotChecked, result.NotChecked{Command: what, Source: files[l][0], Reason: "no stage runs them"})
+		config.NotChecked = append(
+			config.NotChecked,
+			result.NotChecked{Command: what, Source: files[l][0], Reason: "no stage runs them"},
+		)
 		if mustRun {
 			config.Problems = append(config.Problems, testsNotRun(files[l][0], "no stage runs "+what))
 		}
 	}
 	if languages == nil && len(tested) == 0 && s.rest.LacksTestRunner {
-		config.Problems = append(config.Problems, testsNotRun("", "the program that runs the project's tests is not installed"))
+		config.Problems = append(
+			config.Problems,
+			testsNotRun("", "the program that runs the project's tests is not installed"),
+		)
 	}
 }
 
@@ -107,7 +113,9 @@ func (s *Survey) testedFolders(config *dsl.Config) map[string][]string {
 func isTested(tested map[string][]string, dir string, l language) bool {
 	const ofAnyLanguage = "ci make cmake meson"
 	for ; ; dir = path.Dir(dir) {
-		if slices.ContainsFunc(tested[dir], func(stack string) bool { return kit.IsAmong(l.stacks+" "+ofAnyLanguage, stack) }) {
+		if slices.ContainsFunc(tested[dir], func(stack string) bool {
+			return kit.IsAmong(l.stacks+" "+ofAnyLanguage, stack)
+		}) {
 			return true
 		}
 		if dir == "." {
@@ -118,8 +126,13 @@ func isTested(tested map[string][]string, dir string, l language) bool {
 
 func testsNotRun(file, cause string) result.Problem {
 	return result.Problem{
-		Kind: result.Kind(result.CodeTestsNotRun), Category: result.CategoryCommand, Severity: result.SeverityError,
+		Kind:     result.Kind(result.CodeTestsNotRun),
+		Category: result.CategoryCommand,
+		Severity: result.SeverityError,
 		Location: result.Location{Path: file},
-		Message:  fmt.Sprintf("%s, so this is no pass; install their runner, or run `verify init` and add a stage for them", cause),
+		Message: fmt.Sprintf(
+			"%s, so this is no pass; install their runner, or run `verify init` and add a stage for them",
+			cause,
+		),
 	}
 }

@@ -94,7 +94,8 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 		}
 	}
 	name := s.resolve(tool[0])
-	if !isShell && !strings.Contains(tool[0], "/") || !r.has(name) || !isAmong(". .sh .bash", cmp.Or(path.Ext(name), ".")) {
+	if !isShell && !strings.Contains(tool[0], "/") || !r.has(name) ||
+		!isAmong(". .sh .bash", cmp.Or(path.Ext(name), ".")) {
 		return false
 	}
 	text := r.text(name)

@@ -195,7 +195,8 @@ func (j *githubJob) runSteps(steps node) []*Check {
 // secretOf names a secret among a step's variables, other than those that only serve to report.
 func secretOf(env node) string {
 	for _, e := range env.entries() {
-		isForReport := strings.Contains(e.text(), "GITHUB_TOKEN") || strings.Contains(e.key, "COV") || strings.Contains(e.key, "TURBO")
+		isForReport := strings.Contains(e.text(), "GITHUB_TOKEN") || strings.Contains(e.key, "COV") ||
+			strings.Contains(e.key, "TURBO")
 		if strings.Contains(e.text(), "secrets.") && !isForReport {
 			return e.key
 		}

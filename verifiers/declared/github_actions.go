@@ -64,7 +64,10 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		}
 		return "golangci-lint run" + args("args", ""), golangciLint(version)
 	case "dominikh/staticcheck-action":
-		return "staticcheck ./...", Packages{"go", []string{"honnef.co/go/tools/cmd/staticcheck@" + cmp.Or(version, "latest")}}
+		return "staticcheck ./...", Packages{
+			"go",
+			[]string{"honnef.co/go/tools/cmd/staticcheck@" + cmp.Or(version, "latest")},
+		}
 	case "astral-sh/ruff-action", "chartboost/ruff-action":
 		if version != "" {
 			fetch = pinned("ruff", version)
@@ -147,7 +150,8 @@ func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 	name, _, _ := strings.Cut(uses, "@")
 	_, repository, _ := strings.Cut(name, "/")
 	isService := strings.HasPrefix(name, "coverallsapp/") || strings.HasPrefix(name, "pre-commit-ci/")
-	if isService || hasAny(splitName(repository), noChecks) || roleOfName(repository) == RolePublish || s.hint == RolePublish {
+	if isService || hasAny(splitName(repository), noChecks) || roleOfName(repository) == RolePublish ||
+		s.hint == RolePublish {
 		return nil
 	}
 	c := s.check(nil, name)

@@ -22,7 +22,7 @@ type justRecipe struct {
 	// dependencies holds each one's name and then its arguments.
 	dependencies [][]string
 	dir          string
-	body         []makeLine
+	body         []sourceLine
 }
 
 // just follows the recipes that a just command names.
@@ -73,7 +73,7 @@ func (j *justfile) parse(name string, depth int) {
 		case text == "" || !j.step(line.at, depth):
 		case line.text[0] == ' ' || line.text[0] == '\t':
 			if recipe != nil {
-				recipe.body = append(recipe.body, makeLine{text, line.at})
+				recipe.body = append(recipe.body, sourceLine{text, line.at})
 			}
 		case text[0] == '[':
 			attributes += text
@@ -187,7 +187,7 @@ func (j *justfile) run(s scope, call []string) []*Check {
 	return append(checks, j.body(s.in(recipe.dir), recipe.body, variables)...)
 }
 
-func (j *justfile) body(s scope, lines []makeLine, variables map[string]string) []*Check {
+func (j *justfile) body(s scope, lines []sourceLine, variables map[string]string) []*Check {
 	fill := func(text string) string {
 		return fillBraces(text, func(expression string) string { return justValue(expression, variables) })
 	}

@@ -134,7 +134,8 @@ func (l *launch) dropRunner() bool {
 			rest = append([]string{"python", "-m"}, rest...)
 		}
 	case is("npx"), is("bunx"), is("pnpx"):
-		if rest = l.fetchedByNode(l.tool[1:]); l.fetch.Manager == "" && !hasAny(l.tool[1:2], "--no --no-install -p --package") {
+		rest = l.fetchedByNode(l.tool[1:])
+		if l.fetch.Manager == "" && !hasAny(l.tool[1:2], "--no --no-install -p --package") {
 			l.npx = append(operands(l.tool[1:], ""), "")[0]
 		}
 	case is("npm", "exec"), is("pnpm", "exec"), is("yarn", "exec"), is("pnpm", "dlx"), is("yarn", "dlx"), is("bun", "x"):
@@ -229,7 +230,8 @@ const standaloneLinters = `ruff black isort flake8 pyflakes pycodestyle pydocsty
 func provider(install *Check, program string) Packages {
 	isOption := func(arg string) bool { return strings.HasPrefix(arg, "-") }
 	isGlobal := slices.Contains(install.Tool, "-g") || slices.Contains(install.Tool, "--global")
-	names := install.Tool[slices.IndexFunc(install.Tool, func(word string) bool { return word == "install" || word == "i" })+1:]
+	verb := slices.IndexFunc(install.Tool, func(word string) bool { return word == "install" || word == "i" })
+	names := install.Tool[verb+1:]
 	var p Packages
 	for _, name := range slices.DeleteFunc(slices.Clone(names), isOption) {
 		switch {

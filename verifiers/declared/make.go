@@ -34,10 +34,10 @@ type makeRule struct {
 	prerequisites []string
 	// assignments are those that hold for this target alone.
 	assignments []string
-	recipe      []makeLine
+	recipe      []sourceLine
 }
 
-type makeLine struct {
+type sourceLine struct {
 	text string
 	at   result.Location
 }
@@ -60,14 +60,14 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 			goals = append(goals, args[0])
 		}
 	}
-	if slices.ContainsFunc(goals, func(goal string) bool { return roleOfName(goal) == RolePublish || goal == "install" }) &&
-		len(goals) == 1 {
+	if len(goals) == 1 && (roleOfName(goals[0]) == RolePublish || goals[0] == "install") {
 		c.Role = roleOfName(goals[0])
 		return true
 	}
 	name := r.first(s.dir, append(OptionValues(c.Tool, "-f", "--file"), "GNUmakefile", "makefile", "Makefile")...)
 	if name == "" { // An earlier command writes it.
-		c.Role, c.Partial = cmp.Or(roleOfName(strings.Replace(strings.Join(goals, " "), "check", "test", 1)), RoleBuild), true
+		role := roleOfName(strings.Replace(strings.Join(goals, " "), "check", "test", 1))
+		c.Role, c.Partial = cmp.Or(role, RoleBuild), true
 		return true
 	}
 	m.parse(name, s.depth+1)
@@ -119,13 +119,13 @@ func (m *makefile) prerequisites(target string) []string {
 	return nil
 }
 
-func (m *makefile) recipe(s scope, lines []makeLine) []*Check {
+func (m *makefile) recipe(s scope, lines []sourceLine) []*Check {
 	for name := range m.variables {
 		if m.exported[name] || m.rules[".EXPORT_ALL_VARIABLES"] != nil {
 			s = s.withEnv(name, m.expand("$("+name+")", 0))
 		}
 	}
-	var scripts []makeLine
+	var scripts []sourceLine
 	for _, line := range lines {
 		line.text = m.expand(line.text, 0)
 		if m.rules[".ONESHELL"] != nil && scripts != nil {
@@ -137,7 +137,8 @@ func (m *makefile) recipe(s scope, lines []makeLine) []*Check {
 	var checks []*Check
 	for _, line := range scripts {
 		s.source = line.at
-		checks = append(checks, m.recipeLine(s, strings.ReplaceAll(strings.ReplaceAll(line.text, "\n\t", "\n"), "\n@", "\n"))...)
+		script := strings.ReplaceAll(strings.ReplaceAll(line.text, "\n\t", "\n"), "\n@", "\n")
+		checks = append(checks, m.recipeLine(s, script)...)
 	}
 	return checks
 }
@@ -153,14 +154,14 @@ func (r *Reader) recipeLine(s scope, line string) []*Check {
 }
 
 // logicalLines joins the lines that end in a backslash to the next, and keeps the backslashes.
-func logicalLines(name, text string) []makeLine {
-	var lines []makeLine
+func logicalLines(name, text string) []sourceLine {
+	var lines []sourceLine
 	number, continued := 0, false
 	for line := range strings.SplitSeq(text, "\n") {
 		if number++; continued {
 			lines[len(lines)-1].text += "\n" + line
 		} else {
-			lines = append(lines, makeLine{line, result.Location{Path: name, Line: number}})
+			lines = append(lines, sourceLine{line, result.Location{Path: name, Line: number}})
 		}
 		continued = strings.HasSuffix(line, `\`) && len(lines[len(lines)-1].text) < maxValueBytes
 	}
@@ -177,7 +178,7 @@ func (m *makefile) parse(name string, depth int) {
 		if recipe, ok := strings.CutPrefix(line.text, "\t"); ok && open != nil {
 			for _, rule := range open {
 				if conditions.hold() {
-					rule.recipe = append(rule.recipe, makeLine{recipe, line.at})
+					rule.recipe = append(rule.recipe, sourceLine{recipe, line.at})
 				}
 			}
 			continue
@@ -193,7 +194,7 @@ func (m *makefile) parse(name string, depth int) {
 		case m.assign(statement):
 			open = nil
 		default:
-			open = m.rule(makeLine{statement, line.at})
+			open = m.rule(sourceLine{statement, line.at})
 		}
 	}
 }
@@ -215,7 +216,7 @@ func cutWord(text string) (word, rest string) {
 }
 
 // define reads a variable of several lines, and returns the lines from its last.
-func (m *makefile) define(header string, lines []makeLine, applies bool) []makeLine {
+func (m *makefile) define(header string, lines []sourceLine, applies bool) []sourceLine {
 	var body []string
 	for len(lines) > 1 {
 		if lines = lines[1:]; strings.TrimSpace(lines[0].text) == "endef" {
@@ -269,7 +270,8 @@ func (m *makefile) assign(statement string) bool {
 	if indexOutside(left, ":") >= 0 {
 		return false
 	}
-	name, operator, text := strings.TrimSpace(m.expand(left, 0)), statement[len(left):i], strings.TrimSpace(statement[i+1:])
+	name := strings.TrimSpace(m.expand(left, 0))
+	operator, text := statement[len(left):i], strings.TrimSpace(statement[i+1:])
 	m.exported[name] = m.exported[name] || export
 	old, isSet := m.variable(name)
 	switch {
@@ -289,7 +291,7 @@ func (m *makefile) assign(statement string) bool {
 }
 
 // rule reads the first line of a rule, and returns the targets that its recipe is for.
-func (m *makefile) rule(line makeLine) []*makeRule {
+func (m *makefile) rule(line sourceLine) []*makeRule {
 	colon := indexOutside(line.text, ":")
 	if colon < 0 {
 		m.partial = m.partial || strings.Contains(line.text, "eval")
@@ -312,7 +314,7 @@ func (m *makefile) rule(line makeLine) []*makeRule {
 		}
 		rule.prerequisites = append(rule.prerequisites, strings.Fields(strings.ReplaceAll(m.expand(right, 0), "|", " "))...)
 		if recipe != "" {
-			rule.recipe = append(rule.recipe, makeLine{recipe, line.at})
+			rule.recipe = append(rule.recipe, sourceLine{recipe, line.at})
 		}
 		if m.defaultGoal == "" && !strings.HasPrefix(target, ".") && !strings.Contains(target, "%") {
 			m.defaultGoal = target

@@ -132,7 +132,9 @@ func (m *makefile) wordFunction(name string, args []string) string {
 		}
 		return append(words, "")[0]
 	case "patsubst":
-		return eachWord(args[2], func(word string) string { return replacePattern(first, strings.TrimSpace(args[1]), word) })
+		return eachWord(args[2], func(word string) string {
+			return replacePattern(first, strings.TrimSpace(args[1]), word)
+		})
 	case "addprefix":
 		return eachWord(args[1], func(word string) string { return first + word })
 	case "addsuffix":

@@ -29,7 +29,8 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 		}
 	}
 	asked = append(asked, strings.Fields(s.env["NOXSESSION"])...)
-	if listed := regexp.MustCompile(`options\.sessions\s*=\s*[\[(]([^\])]*)`).FindStringSubmatch(text); asked == nil && listed != nil {
+	listed := regexp.MustCompile(`options\.sessions\s*=\s*[\[(]([^\])]*)`).FindStringSubmatch(text)
+	if asked == nil && listed != nil {
 		asked = pythonStrings(listed[1], text)
 	}
 	s.dir = path.Dir(file)
@@ -77,7 +78,9 @@ func (r *Reader) noxSession(s scope, body, module string) []*Check {
 		inner := s.at(s.source.Line + strings.Count(body[:at[0]], "\n"))
 		switch isNested := at[3]-at[2] > len("    "); {
 		case body[at[4]:at[5]] == "install":
-			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool { return arg == unreadMark })...)
+			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool {
+				return arg == unreadMark
+			})...)
 			continue
 		case isNested:
 			inner.obstacle = cmp.Or(inner.obstacle, "noxfile.py runs it under a condition that verify cannot work out")

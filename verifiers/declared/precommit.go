@@ -26,7 +26,8 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 	return true
 }
 
-// hooksOutsideCI returns the hooks that no workflow runs. They are gates only if nothing else is, or pre-commit.ci runs them.
+// hooksOutsideCI returns the hooks that no workflow runs. They are gates only if nothing else is, or pre-commit.ci runs
+// them.
 func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
 	service := r.yaml(preCommitFile).get("ci")
 	s := scope{dir: ".", job: preCommitFile}.withEnv("SKIP", strings.Join(service.get("skip").texts(), ","))
@@ -55,7 +56,8 @@ func (r *Reader) hooks(s scope, only, stage string) []*Check {
 			}
 			inStage := stages == nil || hasAny(stages, stage+" "+strings.TrimPrefix(stage, "pre-"))
 			isChosen := only == "" || only == id || only == hook.get("alias").text()
-			if !inStage || !isChosen || isAmong(skipped, id) || isAmong(hooksOfCommits, id) || repo.get("repo").text() == "meta" {
+			if !inStage || !isChosen || isAmong(skipped, id) || isAmong(hooksOfCommits, id) ||
+				repo.get("repo").text() == "meta" {
 				continue
 			}
 			if s.source = hook.location(); r.step(s.source, s.depth) {
@@ -119,7 +121,8 @@ func withoutFixes(argv []string) []string {
 	argv = slices.DeleteFunc(argv, func(arg string) bool {
 		return isAmong("--fix --exit-non-zero-on-fix --show-fixes --unsafe-fixes --write --write-changes", arg)
 	})
-	if len(argv) > 0 && matchLength("black isort ruff+format prettier", argv) > 0 && !hasAny(argv, "--check --check-only") {
+	if len(argv) > 0 && matchLength("black isort ruff+format prettier", argv) > 0 &&
+		!hasAny(argv, "--check --check-only") {
 		argv = append(argv, "--check")
 	}
 	return argv
@@ -171,7 +174,9 @@ func globsFor(suffixes, taken, left []string) []string {
 		for dir := path.Dir(name); !holdsTaken[dir]; dir = path.Dir(dir) {
 			holdsTaken[dir] = true
 		}
-		used[suffixes[slices.IndexFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })]] = true
+		used[suffixes[slices.IndexFunc(suffixes, func(suffix string) bool {
+			return strings.HasSuffix(name, suffix)
+		})]] = true
 	}
 	var globs []string
 	for _, suffix := range suffixes {

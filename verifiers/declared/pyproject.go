@@ -84,7 +84,9 @@ type pythonEnvironment struct {
 // provide returns the commands, after one that installs what they need. Where that is
 // only tools, each command fetches them itself and so stays apart from the project's packages.
 func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
-	isPlain := !slices.ContainsFunc(e.requirements, func(arg string) bool { return strings.ContainsAny(arg[:min(1, len(arg))], "-.") })
+	isPlain := !slices.ContainsFunc(e.requirements, func(arg string) bool {
+		return strings.ContainsAny(arg[:min(1, len(arg))], "-.")
+	})
 	runsTests := slices.ContainsFunc(commands, func(c *Check) bool { return c.Role == RoleTest })
 	argv := append([]string{"pip", "install"}, e.requirements...)
 	switch {

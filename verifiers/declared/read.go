@@ -44,7 +44,12 @@ type Reader struct {
 
 // NewReader returns a reader of a tree.
 func NewReader(tree Tree) *Reader {
-	return &Reader{tree: tree, parser: syntax.NewParser(), texts: map[string]string{}, packages: map[string]*nodePackage{}}
+	return &Reader{
+		tree:     tree,
+		parser:   syntax.NewParser(),
+		texts:    map[string]string{},
+		packages: map[string]*nodePackage{},
+	}
 }
 
 // Read returns the checks of a project's CI and of its pre-commit hooks.

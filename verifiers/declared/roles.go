@@ -35,8 +35,8 @@ const (
 		lerna+publish pkg-pr-new np aws gcloud gsutil az kubectl helm+push helm+install helm+upgrade terraform+apply
 		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
 		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic sonar-scanner`
-	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate prisma+generate
-		svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
+	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
+		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
 		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin`
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check phpstan
@@ -108,7 +108,8 @@ func isInterpreter(program string) bool {
 }
 
 func startsService(tool []string) bool {
-	return len(tool) > 0 && matchLength(needDocker+" service systemctl sudo", tool) > 0 && hasAny(tool, "up start -d --detach")
+	return len(tool) > 0 && matchLength(needDocker+" service systemctl sudo", tool) > 0 &&
+		hasAny(tool, "up start -d --detach")
 }
 
 // classify gives its role to a command that calls no other, and reports whether it does more than print.
@@ -152,7 +153,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		}
 	case tool[0] == "node" && hasAny(tool, "--test"):
 		return RoleTest, "", true
-	case tool[0] == "node" && hasAny(tool[:min(2, len(tool))], "--check -c"), slices.Equal(tool[:min(2, len(tool))], []string{"php", "-l"}):
+	case tool[0] == "node" && hasAny(tool[:min(2, len(tool))], "--check -c"),
+		slices.Equal(tool[:min(2, len(tool))], []string{"php", "-l"}):
 		return RoleLint, "", true
 	case tool[0] == "tsc" && !hasAny(tool, "--noEmit"):
 		return RoleBuild, "", true
@@ -197,7 +199,8 @@ func rewrites(tool []string) bool {
 		return false
 	}
 	onlyWhenAsked := "prettier biome gofmt gofumpt goimports clang-format shfmt yapf"
-	return hasAny(tool, "-w --write -i --in-place") || !isAmong(onlyWhenAsked, tool[0]) && matchLength(formatters, tool) > 0
+	return hasAny(tool, "-w --write -i --in-place") ||
+		!isAmong(onlyWhenAsked, tool[0]) && matchLength(formatters, tool) > 0
 }
 
 // roleOfWords guesses from a program's name and its first operands, as in "mix test" and "python ci/lint.py".
@@ -207,7 +210,8 @@ func roleOfWords(tool []string) Role {
 		words = append(words, rest[:min(2, len(rest))]...)
 	}
 	for i, word := range words {
-		if role := roleOfName(path.Base(word)); role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install") {
+		role := roleOfName(path.Base(word))
+		if role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install") {
 			return role
 		}
 	}

@@ -96,7 +96,9 @@ func parseScriptCall(manager string, args []string) (call scriptCall, explicit b
 		call.filters, rest = rest[1:2], rest[2:]
 	case rest[0] == "workspaces":
 		call.everywhere = true
-		rest = operands(slices.DeleteFunc(slices.Clone(rest[1:]), func(arg string) bool { return arg == "foreach" }), valued)
+		rest = operands(slices.DeleteFunc(slices.Clone(rest[1:]), func(arg string) bool {
+			return arg == "foreach"
+		}), valued)
 	}
 	if explicit = len(rest) > 1 && isAmong("run run-script", rest[0]); explicit {
 		rest = operands(rest[1:], valued)

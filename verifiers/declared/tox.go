@@ -8,7 +8,7 @@ import (
 )
 
 // A toxConfig holds the lines of each setting, by section and then by key. Keys have no underscores.
-type toxConfig map[string]map[string][]makeLine
+type toxConfig map[string]map[string][]sourceLine
 
 // tox follows the environments that a tox command runs. It never runs tox, which would need the network.
 func (r *Reader) tox(s scope, c *Check, args []string) bool {
@@ -78,17 +78,17 @@ func parseINI(file, text string, offset int) toxConfig {
 		case line.text[0] != ' ' && line.text[0] != '\t':
 			key, content, _ = strings.Cut(content, "=")
 		}
-		config.add(section, key, makeLine{strings.TrimSpace(content), line.at})
+		config.add(section, key, sourceLine{strings.TrimSpace(content), line.at})
 	}
 	return config
 }
 
 // add gives a line to a setting of each section that a name such as testenv:{lint,docs} stands for.
-func (c toxConfig) add(sections, key string, line makeLine) {
+func (c toxConfig) add(sections, key string, line sourceLine) {
 	key = strings.ReplaceAll(strings.TrimSpace(key), "_", "")
 	for _, section := range expandBraces(sections) {
 		if c[section] == nil {
-			c[section] = map[string][]makeLine{}
+			c[section] = map[string][]sourceLine{}
 		}
 		c[section][key] = append(c[section][key], line)
 	}
@@ -105,7 +105,7 @@ func (r *Reader) toxFromTOML(file string) toxConfig {
 	}
 	config := toxConfig{}
 	add := func(section, header string, settings table) {
-		line := makeLine{}
+		line := sourceLine{}
 		line.at.Path, line.at.Line = file, lineOf(text, header+"]")
 		for _, key := range settings.keys() {
 			for _, line.text = range toxLines(key, settings.get(key)) {
@@ -205,15 +205,15 @@ type toxEnvironment struct {
 }
 
 // setting returns the lines of a setting that apply to the environment, with substitutions made.
-func (e toxEnvironment) setting(key string) []makeLine {
+func (e toxEnvironment) setting(key string) []sourceLine {
 	if _, own := e.toxConfig["testenv:"+e.name][key]; own {
 		return e.lines("testenv:"+e.name, key, 0)
 	}
 	return e.lines("testenv", key, 0)
 }
 
-func (e toxEnvironment) lines(section, key string, depth int) []makeLine {
-	var lines []makeLine
+func (e toxEnvironment) lines(section, key string, depth int) []sourceLine {
+	var lines []sourceLine
 	for _, line := range e.toxConfig[section][key] {
 		condition, rest, found := strings.Cut(line.text, ": ")
 		if found && !strings.ContainsAny(condition, ` ="'[`) {
@@ -276,7 +276,7 @@ func (e toxEnvironment) field(name, rest string) string {
 	return unreadMark
 }
 
-func textsOf(lines []makeLine) []string {
+func textsOf(lines []sourceLine) []string {
 	var texts []string
 	for _, line := range lines {
 		texts = append(texts, line.text)

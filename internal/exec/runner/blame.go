@@ -16,7 +16,8 @@ const maxCause = 300
 // It leaves a person's own commands alone, since their output may be that of any test.
 func (v *verdict) machineFault() *fault {
 	judgesCode := func(p result.Problem) bool {
-		isOfCode := p.Category == result.CategoryTest || p.Category == result.CategoryLint || p.Category == result.CategoryCompile
+		isOfCode := p.Category == result.CategoryTest || p.Category == result.CategoryLint ||
+			p.Category == result.CategoryCompile
 		return isError(p) && isOfCode && p.Line > 0
 	}
 	if !v.job.BuiltIn || v.exit.Code == 0 || slices.ContainsFunc(v.found.Problems, judgesCode) {
@@ -24,16 +25,16 @@ func (v *verdict) machineFault() *fault {
 	}
 	said := v.output.previews()
 	if line := toolneeds.TooOld(v.Tools, said); line != "" {
-		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(
-			"the project needs another version of a tool than this machine has: %q; install that version", show.Clip(line, maxCause))}
+		const advice = "the project needs another version of a tool than this machine has: %q; install that version"
+		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, show.Clip(line, maxCause))}
 	}
 	if line := toolneeds.Absent(v.Tools, errorMessages(v.found.Problems)); line != "" {
 		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
 			"the project needs something that this machine does not have: %q; install it", show.Clip(line, maxCause))}
 	}
 	if line := toolneeds.Unreachable(v.Tools, said); line != "" && v.job.Network.Open {
-		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(
-			"a download failed: %q; check the network or the mirror, since editing the code will not help", show.Clip(line, maxCause))}
+		const advice = "a download failed: %q; check the network or the mirror, since editing the code will not help"
+		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, show.Clip(line, maxCause))}
 	}
 	return nil
 }

@@ -57,7 +57,12 @@ type leftOut struct {
 }
 
 // NewPlan decides on each of the outermost commands. The function hosts gives the builds in and above a folder.
-func NewPlan(root kit.Folder, checks []*declared.Check, claimed func(*declared.Check) bool, hosts func(string) []Host) *Plan {
+func NewPlan(
+	root kit.Folder,
+	checks []*declared.Check,
+	claimed func(*declared.Check) bool,
+	hosts func(string) []Host,
+) *Plan {
 	p := &Plan{
 		root: root, claimed: claimed, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
@@ -137,8 +142,10 @@ func Builds(c *declared.Check) bool {
 // canPrepare reports whether a command only adds files to the project.
 func (p *Plan) canPrepare(c *declared.Check) bool {
 	isUnsafe := func(leaf *declared.Check) bool {
-		leavesProject := slices.ContainsFunc(strings.Fields(strings.ReplaceAll(leaf.String(), ">", " ")), func(word string) bool {
-			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") || strings.HasPrefix(path.Join(leaf.Dir, word), "..")
+		args := strings.Fields(strings.ReplaceAll(leaf.String(), ">", " "))
+		leavesProject := slices.ContainsFunc(args, func(word string) bool {
+			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
+				strings.HasPrefix(path.Join(leaf.Dir, word), "..")
 		})
 		words := leaf.Tool[:min(2, len(leaf.Tool))]
 		return leavesProject || slices.ContainsFunc(words, func(word string) bool {

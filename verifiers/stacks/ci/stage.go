@@ -24,7 +24,8 @@ type stage struct {
 func (f *facts) block(role declared.Role) *[]stage {
 	return map[declared.Role]*[]stage{
 		declared.RolePrepare: &f.Prepares, declared.RoleBuild: &f.Builds, declared.RoleLint: &f.Lints,
-		declared.RoleTypes: &f.Types, declared.RoleFormat: &f.Formats, declared.RoleTest: &f.Tests, declared.RoleOther: &f.Others,
+		declared.RoleTypes: &f.Types, declared.RoleFormat: &f.Formats, declared.RoleTest: &f.Tests,
+		declared.RoleOther: &f.Others,
 	}[role]
 }
 
@@ -99,7 +100,9 @@ func (p *Plan) hostsOf(c *declared.Check) []Host {
 	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
 		for _, h := range p.near(leaf) {
 			isSame := func(old Host) bool { return old.Stack == h.Stack && old.Folder.Dir == h.Folder.Dir }
-			uses := h.Provides != nil && h.Provides(leaf) || slices.ContainsFunc(h.Tools, func(tool string) bool { return leaf.Is(tool) })
+			uses := h.Provides != nil && h.Provides(leaf) || slices.ContainsFunc(h.Tools, func(tool string) bool {
+				return leaf.Is(tool)
+			})
 			isUnknown := leaf.Partial || leaf.Calls == nil && leaf.Tool != nil && !leaf.Is("sh") && !leaf.Is("bash") &&
 				(strings.Contains(leaf.Tool[0], "/") || leaf.Role != declared.RolePrepare && !p.isProvided(leaf))
 			if (uses || isUnknown) && !slices.ContainsFunc(hosts, isSame) {
@@ -132,7 +135,8 @@ func (p *Plan) isProvided(c *declared.Check) bool {
 func (p *Plan) fetch(c *declared.Check) (label, bin string) {
 	command, bin := kit.FetchTool(c.Fetch)
 	name := path.Base(declared.RequirementName(strings.TrimPrefix(append(c.Fetch.Names, "tool")[0], "@")))
-	kit.AddCheck(&p.facts.Fetches, kit.Check{Variant: name, Dir: ".", Command: command, Advisory: c.Advisory, Source: c.Source})
+	fetch := kit.Check{Variant: name, Dir: ".", Command: command, Advisory: c.Advisory, Source: c.Source}
+	kit.AddCheck(&p.facts.Fetches, fetch)
 	i := slices.IndexFunc(p.facts.Fetches, func(old kit.Check) bool { return slices.Equal(old.Command, command) })
 	return "fetch-" + p.facts.Fetches[i].Variant, bin
 }
@@ -143,7 +147,9 @@ func variantOf(c *declared.Check) string {
 	if tool == nil {
 		tool = append(c.Leaves()[0].Tool, "script")[:1]
 	}
-	words := slices.DeleteFunc(slices.Clone(tool), func(word string) bool { return strings.HasPrefix(word, "-") || word == "run" })
+	words := slices.DeleteFunc(slices.Clone(tool), func(word string) bool {
+		return strings.HasPrefix(word, "-") || word == "run"
+	})
 	words = append(words, "", "")
 	name := strings.TrimSuffix(path.Base(words[0]), path.Ext(words[0]))
 	switch {

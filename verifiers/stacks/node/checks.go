@@ -23,7 +23,9 @@ type choice struct {
 // choose returns the checks that the packages have and that no command of the project's runs.
 func (w *workspace) choose() []choice {
 	// CI that runs tests here shows which tests count, and what must be built first.
-	ciTests := slices.ContainsFunc(w.covered, func(c *declared.Check) bool { return c.Role == declared.RoleTest && w.provides(c) })
+	ciTests := slices.ContainsFunc(w.covered, func(c *declared.Check) bool {
+		return c.Role == declared.RoleTest && w.provides(c)
+	})
 	var tests, rest []choice
 	for _, p := range w.packages {
 		if !ciTests {
@@ -70,7 +72,9 @@ func (w *workspace) tests(p pkg) []choice {
 			chosen = append(chosen, w.try(p, "", name, w.name, "run", name)...)
 		}
 	}
-	if chosen != nil || p.place != "." || slices.ContainsFunc(w.packages, func(p pkg) bool { return p.Scripts["test"] != "" }) {
+	if chosen != nil || p.place != "." || slices.ContainsFunc(w.packages, func(p pkg) bool {
+		return p.Scripts["test"] != ""
+	}) {
 		return chosen
 	}
 	files := p.Matching("**/*.{test,spec}.{js,mjs,cjs,jsx,ts,tsx}", "test/*.{js,mjs,cjs}")
@@ -111,7 +115,7 @@ func (w *workspace) lints(p pkg) []choice {
 		configured bool
 		tool       string
 	}{
-		{declared.RoleLint, p.uses("eslint", "eslint.config.*", ".eslintrc*") || p.DependsOn("eslint") && p.ESLintConfig != nil, "eslint ."},
+		{declared.RoleLint, p.usesESLint(), "eslint ."},
 		{declared.RoleLint, p.uses("@biomejs/biome", "biome.json*"), "biome ci ."},
 		{declared.RoleLint, p.uses("oxlint", ".oxlintrc*"), "oxlint"},
 		{declared.RoleTypes, p.usesTypeScript(), "tsc --noEmit"},
@@ -135,6 +139,10 @@ func (w *workspace) lints(p pkg) []choice {
 
 func (p pkg) uses(dependency string, settings ...string) bool {
 	return p.DependsOn(dependency) && len(p.Matching(settings...)) > 0
+}
+
+func (p pkg) usesESLint() bool {
+	return p.uses("eslint", "eslint.config.*", ".eslintrc*") || p.DependsOn("eslint") && p.ESLintConfig != nil
 }
 
 func (p pkg) usesPrettier() bool {
@@ -189,7 +197,9 @@ func (w *workspace) isNew(c *declared.Check) bool {
 			return old.Script == c.Script && old.Is(c.Tool...)
 		}
 		return c.Tool != nil && kit.IsAmong(recursive, c.Tool[0]) && old.Is(c.Tool[0]) && glob.Within(old.Dir, c.Dir) &&
-			!slices.ContainsFunc(old.Tool[1:], func(arg string) bool { return arg != "." && arg != "run" && !strings.HasPrefix(arg, "-") })
+			!slices.ContainsFunc(old.Tool[1:], func(arg string) bool {
+				return arg != "." && arg != "run" && !strings.HasPrefix(arg, "-")
+			})
 	})
 }
 

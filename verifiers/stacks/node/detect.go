@@ -99,10 +99,13 @@ func (w *workspace) describe() {
 	}
 	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/.eslintcache", "**/*.tsbuildinfo", "**/.turbo/**"}
 	w.Artifacts = []string{"**/{coverage,.nyc_output,.tap}/**"}
-	if slices.ContainsFunc(w.packages, func(p pkg) bool { return p.scriptsMention("test", "build") || p.scriptsMention("test", "tsc") }) {
+	if slices.ContainsFunc(w.packages, func(p pkg) bool {
+		return p.scriptsMention("test", "build") || p.scriptsMention("test", "tsc")
+	}) {
 		w.Artifacts = append(w.Artifacts, w.Outputs...)
 	}
-	isEmpty := len(w.root.Dependencies)+len(w.root.DevDependencies)+len(w.root.OptionalDependencies)+len(w.root.PeerDependencies) == 0
+	m := w.root.Manifest
+	isEmpty := len(m.Dependencies)+len(m.DevDependencies)+len(m.OptionalDependencies)+len(m.PeerDependencies) == 0
 	if w.build.Problems != nil || isEmpty && len(w.packages) == 1 && w.name == "npm" && !w.root.installBuilds() {
 		w.Manifests = nil
 	}
@@ -122,14 +125,19 @@ func (w *workspace) provides(c *declared.Check) bool {
 	switch {
 	case c.Tool == nil || !c.Role.IsCheck() && c.Role != declared.RolePrepare:
 		return false
-	case c.Argv[0] == w.name || c.Is("node") && (c.Role == declared.RoleTest || strings.HasSuffix(c.Source.Path, "package.json")):
+	case c.Argv[0] == w.name,
+		c.Is("node") && (c.Role == declared.RoleTest || strings.HasSuffix(c.Source.Path, "package.json")):
 		return true
 	case kit.IsAmong("npm yarn pnpm bun", c.Tool[0]):
 		return c.Tool[0] == "npm"
 	case strings.HasSuffix(c.Source.Path, "package.json"):
 		return !kit.IsAmong(foreignPrograms, c.Tool[0])
 	}
-	names := []string{c.Tool[0], map[string]string{"tsc": "typescript", "biome": "@biomejs/biome"}[c.Tool[0]], c.Tool[0] + "-cli"}
+	names := []string{
+		c.Tool[0],
+		map[string]string{"tsc": "typescript", "biome": "@biomejs/biome"}[c.Tool[0]],
+		c.Tool[0] + "-cli",
+	}
 	return slices.ContainsFunc(w.packages, func(p pkg) bool {
 		return glob.Within(p.Dir, c.Dir) && slices.ContainsFunc(names, p.DependsOn)
 	})

@@ -28,19 +28,29 @@ func (p pkg) manager() manager {
 	named, version, _ := strings.Cut(p.PackageManager, "@")
 	version, _, _ = strings.Cut(version, "+")
 	uses := func(name string, files ...string) bool {
-		return named == name || named == "" && (p.Has(files...) || p.installsWith(name) != nil && !p.Has("package-lock.json"))
+		return named == name ||
+			named == "" && (p.Has(files...) || p.installsWith(name) != nil && !p.Has("package-lock.json"))
 	}
 	var m manager
 	var source string
 	switch {
 	case uses("bun", "bun.lock", "bun.lockb"):
 		m, source = manager{
-			name: "bun", Install: p.frozen("bun install", "--no-save", "bun.lock", "bun.lockb"),
-			Settings: []string{"bun.lock", "bun.lockb", "bunfig.toml", ".npmrc", "patches"}, everywhere: strings.Fields("bun run --filter *"),
+			name:    "bun",
+			Install: p.frozen("bun install", "--no-save", "bun.lock", "bun.lockb"),
+			Settings: []string{
+				"bun.lock",
+				"bun.lockb",
+				"bunfig.toml",
+				".npmrc",
+				"patches",
+			},
+			everywhere: strings.Fields("bun run --filter *"),
 		}, "bun@"+cmp.Or(version, "1")
 	case uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"):
 		m, source = manager{
-			name: "pnpm", Install: p.frozen("pnpm install --store-dir ~/.local/share/pnpm/store", "--no-lockfile", "pnpm-lock.yaml"),
+			name:       "pnpm",
+			Install:    p.frozen("pnpm install --store-dir ~/.local/share/pnpm/store", "--no-lockfile", "pnpm-lock.yaml"),
 			Settings:   []string{"pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.cjs", ".npmrc", "patches"},
 			Caches:     []string{"~/.local/share/pnpm/store", "~/.local/share/pnpm/.tools"},
 			everywhere: strings.Fields("pnpm --recursive run"),
@@ -55,8 +65,15 @@ func (p pkg) manager() manager {
 		}, "@yarnpkg/cli-dist@"+cmp.Or(version, "4")
 	case uses("yarn", "yarn.lock"):
 		m, source = manager{
-			name: "yarn", Install: p.frozen("yarn install", "--no-lockfile", "yarn.lock"),
-			Settings: []string{"yarn.lock", ".yarnrc", ".npmrc", "patches"}, everywhere: strings.Fields("yarn workspaces run"),
+			name:    "yarn",
+			Install: p.frozen("yarn install", "--no-lockfile", "yarn.lock"),
+			Settings: []string{
+				"yarn.lock",
+				".yarnrc",
+				".npmrc",
+				"patches",
+			},
+			everywhere: strings.Fields("yarn workspaces run"),
 		}, "yarn@"+cmp.Or(version, "1")
 	default:
 		m = manager{
@@ -107,7 +124,8 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 	case installs == nil || slices.ContainsFunc(installs, isStrict):
 		return append(words, "--frozen-lockfile")
 	}
-	return append(words, map[string]string{"bun": "--no-save", "yarn": "--pure-lockfile", "pnpm": "--no-lockfile"}[words[0]])
+	lenient := map[string]string{"bun": "--no-save", "yarn": "--pure-lockfile", "pnpm": "--no-lockfile"}
+	return append(words, lenient[words[0]])
 }
 
 func (p pkg) npmInstall() []string {

@@ -75,7 +75,8 @@ func (p pkg) isLibrary() bool {
 }
 
 func (p pkg) installBuilds() bool {
-	return strings.Trim(p.Scripts["prepare"]+p.Scripts["postinstall"], " ") != "" && !strings.HasPrefix(p.Scripts["prepare"], "husky")
+	return strings.Trim(p.Scripts["prepare"]+p.Scripts["postinstall"], " ") != "" &&
+		!strings.HasPrefix(p.Scripts["prepare"], "husky")
 }
 
 func (p pkg) scriptsMention(script, word string) bool {
@@ -93,7 +94,9 @@ func (p pkg) scriptText(scripts ...string) string {
 			text.WriteString(" " + line + " ")
 			queue = append(queue, "pre"+queue[0], "post"+queue[0])
 			words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(` ;&|"'`, r) })
-			if slices.ContainsFunc(words, func(word string) bool { return kit.IsAmong("npm pnpm yarn bun run-s run-p --run", word) }) {
+			if slices.ContainsFunc(words, func(word string) bool {
+				return kit.IsAmong("npm pnpm yarn bun run-s run-p --run", word)
+			}) {
 				queue = append(queue, words...)
 			}
 		}

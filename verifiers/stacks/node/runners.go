@@ -63,7 +63,9 @@ func (w *workspace) runnerOf(c *declared.Check) (runner []string, alone bool) {
 	}
 	runner = last.Tool
 	if len(runner) > 1 && kit.IsAmong("nyc c8", runner[0]) {
-		runner = runner[max(1, slices.IndexFunc(runner, func(word string) bool { return kit.IsAmong("mocha jest node", word) })):]
+		runner = runner[max(1, slices.IndexFunc(runner, func(word string) bool {
+			return kit.IsAmong("mocha jest node", word)
+		})):]
 	}
 	return runner, len(c.Calls) <= 1
 }

@@ -56,12 +56,17 @@ func detect(f kit.Folder) *kit.Build {
 			}
 			return b.facts
 		},
-		Shared: kit.Shared{Tools: strings.Fields(programs + " composer"), Path: []string{"vendor/bin"}, Needs: []string{"fetch"}},
+		Shared: kit.Shared{
+			Tools: strings.Fields(programs + " composer"),
+			Path:  []string{"vendor/bin"},
+			Needs: []string{"fetch"},
+		},
 	}
 }
 
 func (b *build) provides(c *declared.Check) bool {
-	return c.Tool != nil && c.Role.IsCheck() && (kit.IsAmong(programs, c.Tool[0]) || strings.Contains(c.Argv[0], "vendor/bin/"))
+	return c.Tool != nil && c.Role.IsCheck() &&
+		(kit.IsAmong(programs, c.Tool[0]) || strings.Contains(c.Argv[0], "vendor/bin/"))
 }
 
 // requires reports whether Composer installs a program.
@@ -89,7 +94,8 @@ func (b *build) choose() []*declared.Check {
 	case len(tests) > 0:
 		add(declared.RoleTest, "phpunit", strings.Split(tests[0], "/")[0])
 	}
-	if b.Has("phpstan.neon", "phpstan.neon.dist", "phpstan.dist.neon") && b.requires("phpstan") && !scripted.Runs(b.Folder, "phpstan") {
+	if b.Has("phpstan.neon", "phpstan.neon.dist", "phpstan.dist.neon") && b.requires("phpstan") &&
+		!scripted.Runs(b.Folder, "phpstan") {
 		add(declared.RoleTypes, "phpstan", "analyse", "--no-progress")
 	}
 	return chosen

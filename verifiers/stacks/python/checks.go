@@ -23,7 +23,9 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 		maps.Copy(check.Env, c.Env)
 	}
 	isDjango := len(c.Tool) > 1 && slices.Contains(c.Tool, "test") &&
-		slices.ContainsFunc(c.Tool[:2], func(word string) bool { return kit.IsAmong("manage.py django django-admin", path.Base(word)) })
+		slices.ContainsFunc(c.Tool[:2], func(word string) bool {
+			return kit.IsAmong("manage.py django django-admin", path.Base(word))
+		})
 	switch {
 	case c.Is("pytest"):
 		listPytestTests(&check)
@@ -31,7 +33,9 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 		check.Parser, check.MinTests = "unittest", 1
 	case isDjango:
 		check.Parser, check.MinTests = "unittest", 1
-		if !slices.ContainsFunc(c.Tool, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "v") }) {
+		if !slices.ContainsFunc(c.Tool, func(arg string) bool {
+			return strings.HasPrefix(strings.TrimLeft(arg, "-"), "v")
+		}) {
 			check.Command = append(check.Command, "--verbosity=2")
 		}
 	case c.Is("ruff"), c.Is("mypy"):
@@ -53,13 +57,16 @@ func listPytestTests(check *scripted.Check) {
 	check.Parser, check.ReportParser, check.Report, check.MinTests = "pytest", "junit", kit.Globs(check.Dir, report)[0], 1
 }
 
-// withoutEnvironment keeps flake8, which knows nothing of git, out of a virtual environment that CI does not have there.
+// withoutEnvironment keeps flake8, which knows nothing of git, out of a virtual environment that CI does not have
+// there.
 func (b *build) withoutEnvironment(command []string) []string {
 	if b.Environment == "" {
 		return command
 	}
 	excluded := declared.OptionValues(command, "--extend-exclude")
-	setting := regexp.MustCompile(`(?m)^\[(?:tool\.)?flake8\]\n(?:[^\[\n].*\n|\n)*?extend[-_]exclude *=(.*(?:\n[ \t]+.*)*)`)
+	setting := regexp.MustCompile(
+		`(?m)^\[(?:tool\.)?flake8\]\n(?:[^\[\n].*\n|\n)*?extend[-_]exclude *=(.*(?:\n[ \t]+.*)*)`,
+	)
 	if match := setting.FindStringSubmatch(b.Read(".flake8") + "\n" + b.settings); excluded == nil && match != nil {
 		text := regexp.MustCompile(`#.*`).ReplaceAllString(match[1], "")
 		excluded = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", \t\n\"'", r) })
@@ -69,7 +76,13 @@ func (b *build) withoutEnvironment(command []string) []string {
 
 // chosen returns a command that the project's files do not ask for.
 func (b *build) chosen(role declared.Role, dir string, argv ...string) *declared.Check {
-	c := &declared.Check{Argv: argv, Tool: argv, Dir: b.Path(dir), Role: role, Source: scripted.Marker(b.Folder, b.Marker)}
+	c := &declared.Check{
+		Argv:   argv,
+		Tool:   argv,
+		Dir:    b.Path(dir),
+		Role:   role,
+		Source: scripted.Marker(b.Folder, b.Marker),
+	}
 	if len(argv) > 2 && argv[1] == "-m" {
 		c.Tool = argv[2:]
 	}
@@ -86,7 +99,8 @@ func (b *build) tests() []*declared.Check {
 	var files []string
 	for _, name := range b.Matching("**/test*.py", "**/*_test.py") {
 		dir, base := path.Split(name)
-		isTest := base == "test.py" || base == "tests.py" || strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py")
+		isTest := base == "test.py" || base == "tests.py" || strings.HasPrefix(base, "test_") ||
+			strings.HasSuffix(base, "_test.py")
 		switch other := b.otherAt(name); {
 		case kit.IsForeign(dir) || !isTest:
 		case other != "":
@@ -95,7 +109,8 @@ func (b *build) tests() []*declared.Check {
 			files = append(files, name)
 		}
 	}
-	configured := b.Has("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py") || b.hasSection("tool.pytest", "tool:pytest", "pytest")
+	configured := b.Has("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py") ||
+		b.hasSection("tool.pytest", "tool:pytest", "pytest")
 	managers := slices.DeleteFunc(b.Matching("manage.py", "*/manage.py", "*/*/manage.py"), func(name string) bool {
 		return kit.IsForeign(name) || b.otherAt(name) != ""
 	})

@@ -89,7 +89,9 @@ func (b *build) findCommands() {
 		}
 	}
 	jobRuns := func(install *declared.Check, role declared.Role) bool {
-		return slices.ContainsFunc(b.commands, func(c *declared.Check) bool { return c.Job == install.Job && (role == "" || c.Role == role) })
+		return slices.ContainsFunc(b.commands, func(c *declared.Check) bool {
+			return c.Job == install.Job && (role == "" || c.Role == role)
+		})
 	}
 	var forTests, forOthers []*declared.Check
 	for _, c := range b.installs {

@@ -77,7 +77,8 @@ func (b *build) manager() string {
 		})
 	}
 	switch {
-	case b.Has("uv.lock"), b.Has("pyproject.toml") && b.hasSection("project") && (uses("uv", "sync") || uses("uv", "run")):
+	case b.Has("uv.lock"),
+		b.Has("pyproject.toml") && b.hasSection("project") && (uses("uv", "sync") || uses("uv", "run")):
 		return "uv"
 	case b.Has("poetry.lock"), uses("poetry", "install"):
 		return "poetry"
@@ -95,8 +96,8 @@ func (b *build) needsNothing(sets []requirementSet) bool {
 	if sets == nil {
 		sets, _ = b.neededSets(nil)
 	}
-	return len(sets)+len(b.Project.Dependencies)+len(b.installs) == 0 && !b.hasSection("tool.poetry") && b.manager() == "" &&
-		len(b.generated()) <= 1 && !strings.Contains(b.declared(), "install_requires") && !slices.Contains(b.Project.Dynamic, "dependencies")
+	return len(sets)+len(b.Project.Dependencies)+len(b.installs) == 0 && !b.hasSection("tool.poetry") &&
+		b.manager() == "" && len(b.generated()) <= 1 && !strings.Contains(b.declared(), "install_requires") && !slices.Contains(b.Project.Dynamic, "dependencies")
 }
 
 // extensionSources are the files that an install compiles.
@@ -110,7 +111,14 @@ func (p project) extensionSources() []string {
 }
 
 func (p project) manifests() []string {
-	names := p.Matching("pyproject.toml", "setup.{py,cfg}", "{uv,poetry}.{lock,toml}", "Pipfile{,.lock}", ".python-version", "constraints.txt")
+	names := p.Matching(
+		"pyproject.toml",
+		"setup.{py,cfg}",
+		"{uv,poetry}.{lock,toml}",
+		"Pipfile{,.lock}",
+		".python-version",
+		"constraints.txt",
+	)
 	if p.hasSection("tool.uv.workspace") {
 		names = kit.Union(names, p.Matching("**/pyproject.toml"))
 	}
@@ -128,10 +136,12 @@ func (p project) generated() []string {
 		globs = append(globs, "**/*.so", "build", "target")
 	}
 	text := p.declared()
-	if !strings.Contains(text, "write_to") && !strings.Contains(text, "version_file") && !strings.Contains(text, "version-file") {
+	if !strings.Contains(text, "write_to") && !strings.Contains(text, "version_file") &&
+		!strings.Contains(text, "version-file") {
 		return globs
 	}
-	for _, match := range regexp.MustCompile(`(?:write_to|version[-_]file)["']? *[=:] *["']([\w./-]+)`).FindAllStringSubmatch(text, -1) {
+	versionFile := regexp.MustCompile(`(?:write_to|version[-_]file)["']? *[=:] *["']([\w./-]+)`)
+	for _, match := range versionFile.FindAllStringSubmatch(text, -1) {
 		if fs.ValidPath(match[1]) {
 			globs = append(globs, match[1])
 		}

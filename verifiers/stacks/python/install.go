@@ -120,7 +120,9 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		options = c.Argv[:len(c.Argv)-len(c.Tool)]
 	}
 	list := func(names ...string) []string {
-		return strings.FieldsFunc(strings.Join(declared.OptionValues(options, names...), ","), func(r rune) bool { return r == ',' || r == ' ' })
+		return strings.FieldsFunc(strings.Join(declared.OptionValues(options, names...), ","), func(r rune) bool {
+			return r == ',' || r == ' '
+		})
 	}
 	r.extras = kit.Union(r.extras, list("--extra", "--extras", "-E"))
 	r.groups = kit.Union(r.groups, list("--group", "--only-group"))
@@ -140,6 +142,10 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 const ciTools = `pip tox tox-gh-actions tox-gh tox-uv nox hatch poetry pipenv pdm uv pre-commit coveralls codecov twine
 	virtualenv`
 
+// pipOptionsOfMachine take a value, and say where CI installs from or to.
+const pipOptionsOfMachine = `--target -t --python --prefix -f --find-links -i --index-url --extra-index-url
+	--only-binary --no-binary --upgrade-strategy`
+
 func (b *build) followPip(r *request, c *declared.Check) {
 	dir, _ := b.Rel(c.Dir)
 	var args []string
@@ -158,9 +164,11 @@ func (b *build) followPip(r *request, c *declared.Check) {
 			}
 		case arg == "--group":
 			r.groups, rest = kit.Union(r.groups, []string{value}), rest[min(1, len(rest)-1):]
-		case kit.IsAmong("--target -t --python --prefix -f --find-links -i --index-url --extra-index-url --only-binary --no-binary --upgrade-strategy", arg):
+		case kit.IsAmong(pipOptionsOfMachine, arg):
 			rest = rest[min(1, len(rest)-1):]
-		case strings.HasPrefix(arg, "-"), kit.IsAmong(ciTools, declared.RequirementName(arg)), strings.HasSuffix(arg, ".whl"):
+		case strings.HasPrefix(arg, "-"),
+			kit.IsAmong(ciTools, declared.RequirementName(arg)),
+			strings.HasSuffix(arg, ".whl"):
 		case strings.HasSuffix(arg, ".txt"):
 			args = append(args, "-r", path.Join(dir, arg))
 		case path.Join(dir, place) == ".":

@@ -65,7 +65,9 @@ func readProject(f kit.Folder) project {
 		if err, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal(text, &struct{}{})); ok {
 			at := result.Location{Path: f.Path("pyproject.toml")}
 			at.Line, _ = err.Position()
-			p.problems = []result.Problem{declared.Unreadable(at, "it is not valid TOML: "+strings.TrimPrefix(err.Error(), "toml: "))}
+			p.problems = []result.Problem{
+				declared.Unreadable(at, "it is not valid TOML: "+strings.TrimPrefix(err.Error(), "toml: ")),
+			}
 		}
 	}
 	p.requirements = f.Matching("*requirements*.txt", "requirements/*.txt", "{test,tests}/requirements.txt")
@@ -78,7 +80,9 @@ func readProject(f kit.Folder) project {
 			}
 		}
 	}
-	p.declared = sync.OnceValue(func() string { return p.settings + p.ReadAll(append([]string{"setup.py"}, p.requirements...)...) })
+	p.declared = sync.OnceValue(
+		func() string { return p.settings + p.ReadAll(append([]string{"setup.py"}, p.requirements...)...) },
+	)
 	p.sets = sync.OnceValue(p.requirementSets)
 	p.requirementNames = sync.OnceValue(p.readRequirementNames)
 	return p
@@ -141,7 +145,9 @@ func (p project) poetryRequirements() []string {
 		return nil
 	}
 	var names []string
-	tables := regexp.MustCompile(`(?m)^\[tool\.poetry\.(?:dev-|group\.(?:dev|tests?)\.)?dependencies\]\n(?:[^\[\n].*\n|\n)*`)
+	tables := regexp.MustCompile(
+		`(?m)^\[tool\.poetry\.(?:dev-|group\.(?:dev|tests?)\.)?dependencies\]\n(?:[^\[\n].*\n|\n)*`,
+	)
 	text := strings.Join(tables.FindAllString(p.settings, -1), "")
 	for _, match := range regexp.MustCompile(`(?m)^(\w[\w.-]*) *= *"`).FindAllStringSubmatch(text, -1) {
 		if match[1] != "python" {
@@ -170,7 +176,8 @@ func (p project) requirementSets() []requirementSet {
 	}
 	// Only running setup.py would tell for sure, and pip passes over an extra that does not exist.
 	if old := p.ReadAll("setup.py", "setup.cfg"); strings.Contains(old, "extras_require") {
-		for _, match := range regexp.MustCompile(`(?m)(?:^|["'])(tests?|testing|dev)["']? *[:=]`).FindAllStringSubmatch(old, -1) {
+		extra := regexp.MustCompile(`(?m)(?:^|["'])(tests?|testing|dev)["']? *[:=]`)
+		for _, match := range extra.FindAllStringSubmatch(old, -1) {
 			sets = append(sets, requirementSet{name: match[1], extra: match[1]})
 		}
 	}
@@ -202,7 +209,8 @@ func (p project) runnerSets() []requirementSet {
 	}
 	set := requirementSet{name: "runner"}
 	for args := c.Calls[0].Tool[2:]; len(args) > 0 && args[0] != "--group"; args = args[1:] {
-		if !strings.HasPrefix(args[0], ".") || len(set.requirements) > 0 && strings.HasPrefix(set.requirements[len(set.requirements)-1], "-") {
+		if !strings.HasPrefix(args[0], ".") ||
+			len(set.requirements) > 0 && strings.HasPrefix(set.requirements[len(set.requirements)-1], "-") {
 			set.requirements = append(set.requirements, args[0])
 		}
 	}
@@ -236,7 +244,10 @@ func (b *build) neededSets(tools []string) (needed []requirementSet, missing []s
 	sets := slices.Clone(b.sets())
 	// Where CI runs the tests, it says what they need.
 	ciTests := slices.ContainsFunc(b.commands, func(c *declared.Check) bool {
-		return c.Role == declared.RoleTest && (c.Argv[0] == "uv" || slices.ContainsFunc(b.installs, func(i *declared.Check) bool { return i.Job == c.Job }))
+		return c.Role == declared.RoleTest &&
+			(c.Argv[0] == "uv" || slices.ContainsFunc(b.installs, func(i *declared.Check) bool {
+				return i.Job == c.Job
+			}))
 	})
 	for _, names := range []string{"test tests testing runner", "dev develop development"} {
 		if len(needed) == 0 && !ciTests {

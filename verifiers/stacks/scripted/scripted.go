@@ -70,7 +70,9 @@ func Claimable(f kit.Folder, c *declared.Check) (Check, bool) {
 
 // Runs reports whether the project's own files run a program in a folder or below it.
 func Runs(f kit.Folder, tool ...string) bool {
-	return slices.ContainsFunc(f.Commands(), func(leaf *declared.Check) bool { return leaf.Is(tool...) && leaf.Role.IsCheck() })
+	return slices.ContainsFunc(f.Commands(), func(leaf *declared.Check) bool {
+		return leaf.Is(tool...) && leaf.Role.IsCheck()
+	})
 }
 
 // RunsTests reports whether they run tests there with any of these programs, which spaces separate.
