@@ -60,11 +60,12 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 			goals = append(goals, args[0])
 		}
 	}
-	if len(goals) == 1 && (roleOfName(goals[0]) == RolePublish || goals[0] == "install") {
-		c.Role = roleOfName(goals[0])
+	if len(goals) == 1 && roleOfName(goals[0]) == RolePublish {
+		c.Role = RolePublish
 		return true
 	}
 	name := r.first(s.dir, append(OptionValues(c.Tool, "-f", "--file"), "GNUmakefile", "makefile", "Makefile")...)
+	installs := slices.Equal(goals, []string{"install"})
 	if name == "" { // An earlier command writes it.
 		role := roleOfName(strings.Replace(strings.Join(goals, " "), "check", "test", 1))
 		c.Role, c.Partial = cmp.Or(role, RoleBuild), true
@@ -76,6 +77,10 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 	}
 	for _, goal := range goals {
 		c.Calls = append(c.Calls, m.target(s, goal)...)
+	}
+	if installs { // What it builds is no check, but a stack may want what it fetches.
+		c.Role, c.Calls = RoleInstall, slices.DeleteFunc(c.Calls, func(call *Check) bool { return call.Role != RoleInstall })
+		return true
 	}
 	if c.Partial = m.partial; c.Partial {
 		c.Role = cmp.Or(roleOfName(goals[0]), RoleBuild)

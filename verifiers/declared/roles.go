@@ -218,6 +218,9 @@ func roleOfWords(tool []string) Role {
 	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest {
 		return RoleTest
 	}
+	if slices.Contains(tool, "--check") {
+		return RoleOther
+	}
 	return ""
 }
 

@@ -26,15 +26,15 @@ func (v *verdict) machineFault() *fault {
 	said := v.output.previews()
 	if line := toolneeds.TooOld(v.Tools, said); line != "" {
 		const advice = "the project needs another version of a tool than this machine has: %q; install that version"
-		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, show.Clip(line, maxCause))}
+		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, v.cause(line))}
 	}
 	if line := toolneeds.Absent(v.Tools, errorMessages(v.found.Problems)); line != "" {
 		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
-			"the project needs something that this machine does not have: %q; install it", show.Clip(line, maxCause))}
+			"the project needs something that this machine does not have: %q; install it", v.cause(line))}
 	}
 	if line := toolneeds.Unreachable(v.Tools, said); line != "" && v.job.Network.Open {
 		const advice = "a download failed: %q; check the network or the mirror, since editing the code will not help"
-		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, show.Clip(line, maxCause))}
+		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, v.cause(line))}
 	}
 	return nil
 }
@@ -48,3 +48,6 @@ func errorMessages(problems []result.Problem) []string {
 	}
 	return messages
 }
+
+// cause shortens a line of output. It is redacted first, since half a secret would not be recognised.
+func (v *verdict) cause(line string) string { return show.Clip(v.redactor.Text(line), maxCause) }

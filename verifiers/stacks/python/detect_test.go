@@ -86,6 +86,14 @@ func TestPlans(t *testing.T) {
 			Files:  stacktest.Files{"tox.ini": "[testenv]\ndeps =\n  pytest\n  six\ncommands = pytest", "test_a.py": ""},
 			Stages: map[string]string{"python-fetch": "install pytest six", "python-test": report},
 		},
+		"an application that CI does not install": {
+			Files:  stacktest.Files{"pyproject.toml": pep621, "requirements.txt": "pytest"}.WithCI("pip install -r requirements.txt\npytest"),
+			Stages: map[string]string{"python-fetch": "create  install -r requirements.txt", "python-test": report},
+		},
+		"a program that is not named like its package": {
+			Files:  stacktest.Files{"setup.py": `extras_require={"test": ["cogapp"]}`}.WithCI("pip install .[test]\ncog --check a.md"),
+			Stages: map[string]string{"python-check": "cog --check a.md"},
+		},
 		"Pipenv": {
 			Files:  stacktest.Files{"Pipfile": "[dev-packages]\npytest = '*'", "Pipfile.lock": "", "test_a.py": ""},
 			Stages: map[string]string{"python-fetch": "pipenv verify pipenv sync --dev", "python-test": report},

@@ -94,13 +94,13 @@ func (b *build) pipArguments(r request) []string {
 		args = append(args, b.group(name, map[string]bool{})...)
 	}
 	// The install is editable, so that it need not be repeated after each edit.
-	declaresNeeds := len(b.Project.Dependencies) > 0 || strings.Contains(b.declared(), "install_requires")
 	switch {
+	case b.ciPreparesTests() && !r.project && r.extras == nil: // It may be no package that pip can build.
 	case !b.isPackage() && !r.project:
 		args = append(args, b.Project.Dependencies...)
 	case r.extras != nil:
 		args = append(args, "-e", ".["+strings.Join(r.extras, ",")+"]")
-	case r.project || declaresNeeds || b.installs == nil || b.hasSection("project"):
+	default:
 		args = append(args, "-e", ".")
 	}
 	return append(args, b.poetryRequirements()...)
@@ -112,6 +112,7 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		b.followPip(r, c)
 		return
 	}
+	r.project = r.project || c.Is("python", "setup.py") && c.Role == declared.RoleInstall
 	if c.Argv[0] != manager {
 		return
 	}
@@ -167,8 +168,9 @@ func (b *build) followPip(r *request, c *declared.Check) {
 		case kit.IsAmong(pipOptionsOfMachine, arg):
 			rest = rest[min(1, len(rest)-1):]
 		case strings.HasPrefix(arg, "-"),
-			kit.IsAmong(ciTools, declared.RequirementName(arg)),
-			strings.HasSuffix(arg, ".whl"):
+			kit.IsAmong(ciTools, declared.RequirementName(arg)):
+		case strings.HasSuffix(arg, ".whl"), strings.HasSuffix(arg, ".tar.gz"), strings.HasPrefix(arg, "dist/"):
+			r.project = true
 		case strings.HasSuffix(arg, ".txt"):
 			args = append(args, "-r", path.Join(dir, arg))
 		case path.Join(dir, place) == ".":
@@ -181,4 +183,18 @@ func (b *build) followPip(r *request, c *declared.Check) {
 		}
 	}
 	r.pip = append(r.pip, args)
+}
+
+// ciPreparesTests reports whether CI runs the tests after an install that says what they need.
+func (b *build) ciPreparesTests() bool {
+	return slices.ContainsFunc(b.commands, func(test *declared.Check) bool {
+		prepares := func(c *declared.Check) bool {
+			isNeeded := func(arg string) bool {
+				return !strings.HasPrefix(arg, "-") && !kit.IsAmong(ciTools+" install setuptools wheel", arg)
+			}
+			isPip := c.Is("pip") && slices.ContainsFunc(c.Tool[1:], isNeeded)
+			return c.Job == test.Job && (isPip || kit.IsAmong("uv poetry pipenv", c.Tool[0]))
+		}
+		return test.Role == declared.RoleTest && (test.Argv[0] == "uv" || slices.ContainsFunc(b.installs, prepares))
+	})
 }

@@ -128,13 +128,21 @@ func (p project) readRequirementNames() map[string]bool {
 			all = append(all, strings.TrimRight(name, "\"\n"))
 		}
 	}
+	for i, quoted := range strings.Split(strings.ReplaceAll(p.Read("setup.py"), "'", `"`), `"`) {
+		if i%2 == 1 && !strings.ContainsAny(strings.TrimSpace(quoted), " /") {
+			all = append(all, quoted) // Only running it would tell which of its strings are requirements.
+		}
+	}
 	all = append(all, strings.Split(p.Read("Pipfile"), "\n")...)
 	names := map[string]bool{}
 	for _, requirement := range all {
 		names[declared.RequirementName(strings.TrimSpace(requirement))] = true
 	}
-	if names["pytest-cov"] {
-		names["coverage"] = true
+	for pkg, program := range map[string]string{
+		"pytest-cov": "coverage", "cogapp": "cog", "import-linter": "lint-imports", "mkdocs-material": "mkdocs",
+		"restructuredtext-lint": "rst-lint",
+	} {
+		names[program] = names[program] || names[pkg]
 	}
 	return names
 }
@@ -242,13 +250,7 @@ func (s requirementSet) provides(tool string) bool {
 // that has each tool, and then the tools that none has.
 func (b *build) neededSets(tools []string) (needed []requirementSet, missing []string) {
 	sets := slices.Clone(b.sets())
-	// Where CI runs the tests, it says what they need.
-	ciTests := slices.ContainsFunc(b.commands, func(c *declared.Check) bool {
-		return c.Role == declared.RoleTest &&
-			(c.Argv[0] == "uv" || slices.ContainsFunc(b.installs, func(i *declared.Check) bool {
-				return i.Job == c.Job
-			}))
-	})
+	ciTests := b.ciPreparesTests()
 	for _, names := range []string{"test tests testing runner", "dev develop development"} {
 		if len(needed) == 0 && !ciTests {
 			needed = slices.DeleteFunc(slices.Clone(sets), func(s requirementSet) bool { return !kit.IsAmong(names, s.name) })

@@ -1,8 +1,13 @@
-# Uses this machine's gems if they will do, and otherwise installs the project's own in vendor/bundle.
+# Installs the project's gems in vendor/bundle. This machine's own serve if they are
+# the locked versions, or if they fit the Gemfile and the install fails.
 bundle --version
 mkdir -p "$BUNDLE_APP_CONFIG"
-cat .bundle/config >"$BUNDLE_APP_CONFIG/config" 2>/dev/null || rm -f "$BUNDLE_APP_CONFIG/config"
-if ! bundle check 2>/dev/null; then
-  bundle config set --local path vendor/bundle
-  bundle install
-fi
+
+machine_has_them() {
+  cat .bundle/config >"$BUNDLE_APP_CONFIG/config" 2>/dev/null || rm -f "$BUNDLE_APP_CONFIG/config"
+  bundle check >/dev/null 2>&1
+}
+
+if [ -e Gemfile.lock ] && machine_has_them; then exit 0; fi
+bundle config set --local path vendor/bundle
+bundle install || machine_has_them
