@@ -1,30 +1,54 @@
 package main
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
+
+	"example.com/verify/internal/serve/loop"
+	"example.com/verify/internal/show"
 )
 
 func (c *cli) acceptCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "accept",
-		Short: "Accept the tree as it stands, as the base of the agent's repair loop",
-		Long: `Accept the tree as it stands, as the base of the agent's repair loop. Run it
-yourself, after a change that you wanted and that verify holds against the
-agent, such as a removed test or an edit of verify.hcl.`,
-		Args:    cobra.NoArgs,
+		Use:   "accept [ID...]",
+		Short: "Accept findings that verify review shows, or the whole tree as it stands",
+		Long: `Accept a change that you wanted and that verify holds against the agent, such
+as a changed expectation, a removed test or an edit of verify.hcl. Run it yourself.
+
+An ID from verify review covers that finding with that content, and nothing
+later. With no ID, the tree as it stands becomes the base of the repair loop.`,
 		PreRunE: c.refuseAgent,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, ids []string) error {
 			l, err := c.openLoop(cmd.Context(), "")
 			if err != nil {
 				return err
 			}
+			if len(ids) > 0 {
+				return c.acceptFindings(cmd.Context(), l, ids)
+			}
 			if err := l.Accept(cmd.Context()); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(c.stdout, "Accepted. The agent's work is now compared with the tree as it stands.")
-			return err
+			return c.printLine("Accepted. The agent's work is now compared with the tree as it stands.")
 		},
 	}
+}
+
+func (c *cli) acceptFindings(ctx context.Context, l *loop.Loop, ids []string) error {
+	asJSON, err := c.listsJSON()
+	if err != nil {
+		return err
+	}
+	progress := c.progress()
+	run, err := l.AcceptFindings(ctx, ids, progress)
+	if progress.Close(); err != nil {
+		return err
+	}
+	if !asJSON {
+		if err := c.printLine("Accepted %s.", show.Count(len(ids), "finding")); err != nil {
+			return err
+		}
+	}
+	return c.printWaiting(run, asJSON, "")
 }

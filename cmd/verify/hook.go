@@ -53,7 +53,7 @@ func (c *cli) hookCommand() *cobra.Command {
 	start, stop := &hook{cli: c, moment: clients.Start}, &hook{cli: c, moment: clients.Stop}
 	stopCommand := stop.command("Keep the agent from stopping until its work passes")
 	stopCommand.Flags().BoolVar(&stop.all, "all", false, "block for the problems that the base has too")
-	cmd.AddCommand(start.command("Take the worktree as the base, at a prompt from the person"), stopCommand)
+	cmd.AddCommand(start.command("At a prompt, take the worktree as the base if the last work is settled"), stopCommand)
 	return cmd
 }
 

@@ -63,6 +63,7 @@ func (c *cli) repair(ctx context.Context, base string, agent []string) (*result.
 	}
 	run, gaveUp, err := l.Repair(ctx, loop.Repair{
 		Watch: c.watchAttempt,
+		Note:  func(message string) { c.say("%s", message) },
 		Mend:  func(ctx context.Context, brief string) error { return c.runAgent(ctx, program, agent[1:], brief) },
 	})
 	if gaveUp != "" {

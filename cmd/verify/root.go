@@ -49,6 +49,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.mcpCommand(),
 		c.hookCommand(),
 		c.repairCommand(),
+		c.reviewCommand(),
 		c.acceptCommand(),
 	}
 }

@@ -23,8 +23,10 @@ type Client struct {
 
 	// dirVariable holds the folder that the client was started in, wherever the agent has gone since.
 	dirVariable string
-	answer      func(Moment, loop.Decision) answer
-	files       []file
+	// ignoresBlocksAfter gives how many stops in a row the client lets hooks block. Nil or 0 is no limit.
+	ignoresBlocksAfter func(env []string) int
+	answer             func(Moment, loop.Decision) answer
+	files              []file
 }
 
 func all() []Client { return []Client{claude(), codex(), gemini(), cursor()} }

@@ -21,6 +21,8 @@ func cursor() Client {
 		NextStep:    "Open this folder in Cursor, and enable the server verify in its MCP settings.",
 		dirVariable: "CURSOR_PROJECT_DIR",
 		answer:      answerCursor,
+
+		ignoresBlocksAfter: func([]string) int { return cursorLoopLimit },
 		files: []file{
 			jsonFile(".cursor/mcp.json", addServer),
 			jsonFile(cursorHooks, func(d *document) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 
 	"example.com/verify/internal/environ"
@@ -29,7 +30,7 @@ type Event struct {
 	loop.Turn
 	// Dir is the project's folder, as far as the client tells.
 	Dir string
-	// Idle means that there is nothing to do: the prompt is not the person's, the
+	// Idle means that there is nothing to do: the prompt is a subagent's, the
 	// person broke the turn off, or another call of ours answers for it.
 	Idle bool
 }
@@ -41,6 +42,7 @@ type input struct {
 	Prompt         string `json:"prompt"`
 	StopHookActive bool   `json:"stop_hook_active"`
 	AgentID        string `json:"agent_id"`
+	claudeInput
 	cursorInput
 }
 
@@ -49,14 +51,29 @@ type input struct {
 func (c Client) ReadEvent(stdin io.Reader, env []string, moment Moment) Event {
 	var in input
 	_ = json.NewDecoder(textfile.Decode(io.LimitReader(stdin, maxInput))).Decode(&in)
-	e := Event{
-		Turn: loop.Turn{Session: cmp.Or(in.ConversationID, in.SessionID), Prompt: in.Prompt, Retry: in.StopHookActive || in.LoopCount > 0},
-		Dir:  cmp.Or(environ.Get(env, c.dirVariable), in.workspaceRoot(), in.Cwd),
+	e := Event{Dir: cmp.Or(environ.Get(env, c.dirVariable), in.workspaceRoot(), in.Cwd)}
+	e.Turn = loop.Turn{
+		Session: cmp.Or(in.ConversationID, in.SessionID), Cwd: in.Cwd,
+		Prompt: in.Prompt, Relayed: isRelayed(in.Prompt),
+		Retry: in.StopHookActive || in.LoopCount > 0,
+		// A scheduled prompt looks like the person's, and Cursor shows no notice at a stop.
+		Unattended: len(in.SessionCrons) > 0 || c.Name == "cursor" || in.CursorVersion != "",
 	}
-	// A subagent's prompt, and the news of a background task, come in the middle of the work.
-	notThePersons := in.AgentID != "" || strings.HasPrefix(strings.TrimSpace(in.Prompt), "<task-notification>")
-	e.Idle = moment == Start && notThePersons || in.brokenOff() || c.Name == "claude" && in.answeredElsewhere(e.Dir)
+	e.Agents, e.Commands = in.atWork()
+	if c.ignoresBlocksAfter != nil {
+		// One is left over for another hook's block.
+		if limit := c.ignoresBlocksAfter(env); limit > 0 {
+			e.MaxBlocks = max(limit-1, 1)
+		}
+	}
+	e.Idle = moment == Start && in.AgentID != "" || in.brokenOff() || c.Name == "claude" && in.answeredElsewhere(e.Dir)
 	return e
+}
+
+// isRelayed reports whether a prompt is news from a task or another agent, which a client wraps in a tag.
+func isRelayed(prompt string) bool {
+	tags := []string{"<task-notification", "<agent-message", "<teammate-message", "<subagent_notification"}
+	return slices.ContainsFunc(tags, func(tag string) bool { return strings.HasPrefix(strings.TrimSpace(prompt), tag) })
 }
 
 // answer has the fields of every client. Codex refuses one that it does not know.

@@ -2,15 +2,16 @@
 // the count of its attempts, and how it ended. Start at [Open].
 //
 // A project has one loop. It is stored, so that the MCP server (server.go), the
-// hooks (hooks.go) and verify repair (repair.go) all see the same one. The
+// hooks (start.go, stop.go), verify repair (repair.go) and the person (review.go)
+// all see the same one. When its base may move is decided in settle.go. The
 // verdict is package pipeline's, and a client's formats are package clients'.
 package loop
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/workspace"
@@ -47,31 +48,38 @@ func Open(ctx context.Context, settings project.Settings, rev string) (*Loop, er
 // Workspace returns the loop's project.
 func (l *Loop) Workspace() *workspace.Workspace { return l.ws }
 
-// Accept makes the worktree the base. It is for a person to call.
-func (l *Loop) Accept(ctx context.Context) error {
-	_, err := l.update(ctx, func(s *state) error {
-		next, err := l.atWorktree(ctx, cmp.Or(s.By, byAccept), s.Session)
-		next.Open, next.Rev = s.Open, s.Rev
-		*s = next
-		return err
-	})
-	return err
+// OpenSince returns when the work that is under way began, or the zero time if none is.
+func (l *Loop) OpenSince() time.Time {
+	if s, _ := l.states.Get("loop"); s.Open && !l.lapsed(&s) {
+		return s.Began
+	}
+	return time.Time{}
 }
 
-// verify makes one attempt, under the base of s. The stored loop is not locked
-// meanwhile, so what it learns is kept only if that loop still stands.
-func (l *Loop) verify(ctx context.Context, s state, opts pipeline.Options) (*result.Run, error) {
-	opts.Base, opts.OnlyNew = s.Base, opts.OnlyNew && s.Base != ""
+// run verifies under the base of s, with what the person has accepted.
+func (l *Loop) run(ctx context.Context, s state, opts pipeline.Options) (*result.Run, error) {
+	if opts.Base = s.Base; s.Base == "" {
+		opts.OnlyNew = false
+	} else {
+		opts.Accepted, opts.Since = s.Accepted, s.Began
+	}
 	run, err := l.pipeline.Run(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	run.Git.Base = s.baseName()
-	if run.Progress == nil {
-		return run, nil
+	return run, nil
+}
+
+// verify runs, and stores the outcome. The stored loop is not locked
+// meanwhile, so the outcome is kept only if its base still stands.
+func (l *Loop) verify(ctx context.Context, s state, opts pipeline.Options) (*result.Run, error) {
+	run, err := l.run(ctx, s, opts)
+	if err != nil || run.Verdict == result.VerdictCancelled {
+		return run, err
 	}
 	_, err = l.update(context.WithoutCancel(ctx), func(now *state) error {
-		if now.ID == s.ID {
+		if now.Base == s.Base {
 			now.record(run, opts.OnlyNew)
 		}
 		return nil

@@ -18,32 +18,46 @@ type Repair struct {
 	Watch func() (observer pipeline.Observer, done func(*result.Run))
 	// Mend has the agent work on a brief.
 	Mend func(ctx context.Context, brief string) error
+	// Note tells the person something.
+	Note func(message string)
 }
 
 // Repair begins a loop, and verifies and mends in turn until the tree passes.
-// Every error counts, since old ones are what it is for. It returns the last
-// run and, if that failed, why it gave up.
+// Every error counts, since old ones are what it is for. A review gets one round.
+// It returns the last run and, if that failed, why it gave up.
 func (l *Loop) Repair(ctx context.Context, r Repair) (run *result.Run, gaveUp string, err error) {
-	release, err := l.beginRepair(ctx)
+	release, resumed, err := l.beginRepair(ctx, r.Note)
 	if err != nil {
 		return nil, "", err
 	}
 	defer release()
-	for {
-		s, err := l.current(ctx, "")
+	for asked := false; ; resumed = false {
+		s, err := l.current(ctx)
 		if err != nil {
 			return nil, "", err
 		}
 		observer, done := r.Watch()
 		// A round counts once, however often the agent verifies within it.
 		run, err := l.verify(ctx, s, pipeline.Options{Loop: s.ID + " repair", Observer: observer})
-		if done(run); err != nil || run.Verdict != result.VerdictFailed {
+		if done(run); err != nil {
 			return run, "", err
 		}
-		if why := cmp.Or(s.Ended, Exhausted(run)); why != "" {
+		task := repairTask
+		switch why := cmp.Or(s.Ended, Exhausted(run)); {
+		case resumed && len(Waiting(run)) > 0:
+			// They may be the person's own edits, which the agent would undo.
+			return run, "earlier changes to the checks wait; see `verify review`, and accept or undo them", nil
+		case run.Verdict == result.VerdictReview && !asked && why == "":
+			task, asked = reviewTask, true
+		case run.Verdict != result.VerdictFailed:
+			return run, "", nil
+		case why != "":
 			return run, why, nil
 		}
-		if err := r.Mend(ctx, repairTask+Brief(run)); err != nil {
+		if _, err := l.update(ctx, func(s *state) error { s.Settled = unsettled; return nil }); err != nil {
+			return nil, "", err
+		}
+		if err := r.Mend(ctx, task+Brief(run)); err != nil {
 			return nil, "", err
 		}
 	}
@@ -51,7 +65,8 @@ func (l *Loop) Repair(ctx context.Context, r Repair) (run *result.Run, gaveUp st
 
 // beginRepair takes a lock that it holds for as long as the repair lives. It
 // keeps the agent's own hooks and server from beginning another loop.
-func (l *Loop) beginRepair(ctx context.Context) (release func(), err error) {
+// resumed means that the base of earlier work stays.
+func (l *Loop) beginRepair(ctx context.Context, note func(string)) (release func(), resumed bool, err error) {
 	unlock := func() {}
 	_, err = l.update(ctx, func(s *state) error {
 		held, err := l.tryRepairLock(ctx)
@@ -61,17 +76,27 @@ func (l *Loop) beginRepair(ctx context.Context) (release func(), err error) {
 			return err
 		}
 		unlock = held
-		return l.begin(ctx, s, byRepair)
+		tree, err := l.Digest(ctx)
+		if err != nil {
+			return err
+		}
+		// A second repair must not take what the first one's agent left for its base.
+		if resumed = !s.mayMove(tree, untouched, passed); resumed {
+			note(s.stillOpen())
+			s.restart()
+		} else if err := l.begin(ctx, s, byRepair, ""); err != nil {
+			return err
+		}
+		return l.open(ctx, s)
 	})
 	if err != nil {
 		unlock()
-		return nil, err
+		return nil, false, err
 	}
 	return func() {
 		defer unlock()
-		// If this fails, the next prompt or the lapse closes the loop.
-		_, _ = l.update(context.WithoutCancel(ctx), func(s *state) error { s.Open = false; return nil })
-	}, nil
+		_ = l.Leave(context.WithoutCancel(ctx)) // if this fails, the base only stays for longer
+	}, resumed, nil
 }
 
 // tryRepairLock fails with [context.Canceled] if the lock is held.

@@ -62,7 +62,12 @@ func (l *Loop) rootOfSession(session string) string {
 		return ""
 	}
 	root, err := shelf.Get(sessionKey(session))
-	if err != nil || !exists(root) || exists(filepath.Join(l.ws.Root, mainFile)) && !within(root, l.ws.Root) && !within(l.ws.Root, root) {
+	if err != nil || !exists(root) {
+		return ""
+	}
+	worktree, ok := l.worktreeOf(root)
+	related := within(root, l.ws.Root) || within(l.ws.Root, root) || ok && worktree.Top != l.ws.Worktree.Git.Top
+	if !related && exists(filepath.Join(l.ws.Root, mainFile)) {
 		return ""
 	}
 	return root

@@ -12,7 +12,7 @@ import (
 	"example.com/verify/result"
 )
 
-// lapse is how long a loop may lie unused before it counts as abandoned.
+// lapse is how long a session or a server may be silent before it counts as ended. A base never lapses.
 const lapse = 8 * time.Hour
 
 // A state is the stored loop. Its zero value means that there is none.
@@ -24,6 +24,11 @@ type state struct {
 	// Open means that the agent may be at work, so that a server which starts must not move the base.
 	Open bool      `json:"open"`
 	Used time.Time `json:"used"`
+	// Began is when the base was taken.
+	Began time.Time `json:"began,omitzero"`
+	// Working holds the sessions that are at work, by name.
+	Working map[string]worker `json:"working,omitempty"`
+	Settled settlement        `json:"settled,omitempty"`
 
 	// Base is frozen. It is "" if no beginning was seen and there is no commit.
 	Base string `json:"base"`
@@ -34,9 +39,19 @@ type state struct {
 	// Head is the commit that was checked out when the work began.
 	Head string `json:"head,omitempty"`
 
-	// Start and Passed are digests: of the tree before the work, and of the last that passed.
+	// Accepted and Asked are IDs of findings: those that the person accepted, and those that a stop was blocked for.
+	Accepted []string `json:"accepted,omitempty"`
+	Asked    []string `json:"asked,omitempty"`
+
+	// Start, Passed and Shown are digests: of the tree before the work, of the last
+	// that passed, and of the last whose review the person was told of.
 	Start  string `json:"start"`
 	Passed string `json:"passed,omitempty"`
+	Shown  string `json:"shown,omitempty"`
+	// Pending says what kept the last verification from passing.
+	Pending string `json:"pending,omitempty"`
+	// Untold is the notice of the last pass's warnings, until the person has had it.
+	Untold string `json:"untold,omitempty"`
 	// Failing means that the last attempt had errors of the agent's making.
 	Failing bool `json:"failing,omitempty"`
 	// OldErrors means that the count of attempts includes failures for errors that the base has too.
@@ -65,6 +80,11 @@ func (l *Loop) update(ctx context.Context, change func(*state) error) (state, er
 	}
 	defer unlock()
 	s, unreadable := l.states.Get("loop")
+	// The first release stored neither Began nor Settled, and closed a loop in this way only at a pass.
+	if s.ID != "" && s.Began.IsZero() && !s.Open && !s.Failing && s.Ended == "" && s.Pending == "" {
+		s.Settled = passed
+	}
+	s.forgetLapsed(l.ws.Now())
 	if err := change(&s); err != nil {
 		return state{}, err
 	}
@@ -76,40 +96,45 @@ func (l *Loop) update(ctx context.Context, change func(*state) error) (state, er
 	return s, l.states.Put("loop", s)
 }
 
-// current returns the loop to work in. If no beginning was seen, its base is HEAD.
-func (l *Loop) current(ctx context.Context, session string) (state, error) {
+// current returns the loop to work in.
+func (l *Loop) current(ctx context.Context) (state, error) {
+	return l.update(ctx, func(s *state) error { return l.open(ctx, s) })
+}
+
+// attend is current for a session that wants to stop, and is at work until it may.
+func (l *Loop) attend(ctx context.Context, session string) (state, error) {
 	return l.update(ctx, func(s *state) error {
-		otherSession := session != "" && s.Session != "" && session != s.Session
-		if s.ID == "" || !s.Open && session != "" && (otherSession || l.lapsed(s)) {
-			*s = state{ID: rand.Text(), By: unseen, Session: session}
-			if l.rev == "" && len(l.ws.Worktree.Git.Dirs()) > 0 {
-				if err := l.rebase(ctx, s, "HEAD"); err != nil {
-					return err
-				}
+		otherSession := s.Session != "" && session != s.Session
+		if s.ID == "" || !s.Open && s.Settled == passed && session != "" && (otherSession || l.lapsed(s)) {
+			if err := l.beginUnseen(ctx, s, session, "HEAD"); err != nil {
+				return err
 			}
 		}
-		s.Open = true
+		s.atWork(session, l.ws.Now())
 		return l.applyRev(ctx, s)
 	})
 }
 
-func (l *Loop) lapsed(s *state) bool { return l.ws.Now().Sub(s.Used) > lapse }
-
-// begin replaces the loop with one whose base is the worktree, or the person's revision.
-func (l *Loop) begin(ctx context.Context, s *state, by beginning) (err error) {
-	if *s, err = l.atWorktree(ctx, by, ""); err != nil {
-		return err
+func (l *Loop) open(ctx context.Context, s *state) error {
+	if s.ID == "" {
+		if err := l.beginUnseen(ctx, s, "", "HEAD"); err != nil {
+			return err
+		}
 	}
+	s.Open = true
 	return l.applyRev(ctx, s)
 }
 
-func (l *Loop) atWorktree(ctx context.Context, by beginning, session string) (state, error) {
-	tree, err := l.ws.Worktree.Snapshot(ctx)
-	if err != nil {
-		return state{}, err
+func (l *Loop) lapsed(s *state) bool { return l.ws.Now().Sub(s.Used) > lapse }
+
+// beginUnseen replaces the loop with one for work whose beginning was not seen. Its base
+// is the merge base of rev and HEAD, unless the person chose another.
+func (l *Loop) beginUnseen(ctx context.Context, s *state, session, rev string) error {
+	*s = state{ID: rand.Text(), By: unseen, Session: session, Began: l.ws.Now()}
+	if l.rev != "" || !l.ws.Worktree.Git.Exists() {
+		return l.applyRev(ctx, s)
 	}
-	base, err := l.pipeline.Freeze(ctx)
-	return state{ID: rand.Text(), By: by, Session: session, Open: true, Base: base, Head: tree.Head, Start: tree.Digest()}, err
+	return l.rebase(ctx, s, rev)
 }
 
 // applyRev gives a loop the base that the person chose, once.
@@ -153,11 +178,21 @@ func (s *state) count(onlyNew bool) string {
 	return s.ID
 }
 
-// record takes in an attempt that gave a verdict.
+// record takes in a verification that ran to its end.
 func (s *state) record(run *result.Run, onlyNew bool) {
+	s.Pending = pendingOf(run)
+	if run.Verdict == result.VerdictError {
+		return
+	}
 	s.Failing = !run.OK && !OnlyOldErrors(run)
 	if run.OK {
-		s.Passed, s.Ended, s.LetGo = run.Git.After.Digest, "", ""
+		s.Ended, s.LetGo, s.Untold = "", "", warningsOf(run)
+	}
+	// The same tree can pass and then not, as when an installed dependency is edited.
+	if tree := run.Git.After.Digest; s.Pending == "" {
+		s.Passed = tree
+	} else if s.Passed == tree && s.Failing {
+		s.Passed = ""
 	}
 	s.OldErrors = s.OldErrors || !onlyNew && !run.OK && slices.ContainsFunc(run.Problems, isOldError)
 }

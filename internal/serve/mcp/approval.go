@@ -76,9 +76,9 @@ func (s *server) takeAnswer(ctx context.Context, call *sdk.CallToolRequest) (ask
 	}
 	switch {
 	case answer.Action == "accept" && answer.Content["approve"] == true:
-		return true, s.catalog.Approve(ctx, id, agentcmds.Grant{Approver: approver})
+		return true, s.worktrees.last().catalog.Approve(ctx, id, agentcmds.Grant{Approver: approver})
 	case answer.Action == "accept" || answer.Action == "decline":
-		return true, s.catalog.Deny(ctx, id, approver, "the person declined")
+		return true, s.worktrees.last().catalog.Deny(ctx, id, approver, "the person declined")
 	}
 	return true, nil
 }

@@ -3,6 +3,10 @@
 package mcp_test
 
 import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +35,7 @@ func TestARestartKeepsTheBase(t *testing.T) {
 	second.vanish()
 
 	p.settings.Now = func() time.Time { return time.Now().Add(24 * time.Hour) }
-	if got := p.connect(terms{}).baselineOfFault(); got != result.BaselineExisting {
+	if got := p.connect(terms{}).baselineOfFault(); got != result.BaselineNew {
 		t.Errorf("a day later, the fault is %s", got)
 	}
 }
@@ -74,4 +78,52 @@ func TestTheServerAndTheHooksShareALoop(t *testing.T) {
 	if d, err := hooks.Stop(t.Context(), turn, false); d.Block != "" || !strings.Contains(d.Notice, "NOT verified") || !strings.Contains(d.Notice, "price list") {
 		t.Errorf("got %+v, %v", d, err)
 	}
+}
+
+func TestThePersonsEditsBeforeTheFirstPromptJoinTheBase(t *testing.T) {
+	t.Parallel()
+	p := newPlace(t)
+	s := p.connect(terms{})
+	p.write("errors.txt", newFault)
+	hooks, err := loop.Open(t.Context(), p.settings, "")
+	p.must(err)
+	turn := loop.Turn{Session: "one", Prompt: "Add a price"}
+	if d, err := hooks.Start(t.Context(), turn); d.Notice != "" || err != nil {
+		t.Errorf("got %+v, %v", d, err)
+	}
+	if got := s.baselineOfFault(); got != result.BaselineExisting {
+		t.Errorf("the person's fault is %s", got)
+	}
+}
+
+func TestTheServerAsksWhichWorktreeIsMeant(t *testing.T) {
+	t.Parallel()
+	p := newPlace(t)
+	git := func(args ...string) {
+		author := []string{"-c", "user.name=a", "-c", "user.email=a@b"}
+		cmd := exec.CommandContext(t.Context(), "git", append(author, args...)...)
+		cmd.Dir, cmd.Env = p.settings.Dir, p.settings.Env
+		p.must(cmd.Run())
+	}
+	git("init")
+	git("add", ".")
+	git("commit", "-m", "first")
+	s := p.connect(terms{})
+	task := filepath.Join(t.TempDir(), "task")
+	git("worktree", "add", task)
+	p.must(os.WriteFile(filepath.Join(task, "errors.txt"), []byte(newFault), 0o644))
+
+	for _, call := range [][2]string{
+		{"verify", `{}`}, {"run_command", `{"profile": "show"}`}, {"verify", fmt.Sprintf(`{"folder": %q}`, p.outside)},
+	} {
+		if a := s.call(call[0], call[1]); !a.isError {
+			t.Errorf("%s: got %+v", call, a)
+		}
+	}
+	run := s.run(s.call("verify", fmt.Sprintf(`{"folder": %q}`, task)))
+	if run.OK || run.Problems[0].Baseline != result.BaselineNew {
+		t.Errorf("in the new worktree, got %+v", run)
+	}
+	s.says(s.call("run_command", `{"profile": "show"}`), "no such price")
+	s.says(s.call("verify", fmt.Sprintf(`{"folder": %q}`, p.settings.Dir)), "passed")
 }

@@ -45,7 +45,10 @@ func replyOfRun(run *result.Run, advice ...string) reply {
 	}
 	text := forTools(loop.Brief(run)) + strings.Join(advice, "\n")
 	// The brief has these two in its own words.
-	if slices.ContainsFunc(run.Problems, breaksIntegrity) {
+	if run.Verdict == result.VerdictReview {
+		advice = append(advice, "A person must review this. "+
+			"Undo each change that your task did not ask for, and tell them of the rest.")
+	} else if slices.ContainsFunc(run.Problems, breaksIntegrity) {
 		advice = append(advice, "Restore the test or file. If the change is intended, stop and ask the person, who can run `verify accept`.")
 	}
 	return reply{text: text, structured: boundRun(*run, append(advice, result.Notice))}

@@ -14,7 +14,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"example.com/verify/agentcmds"
 	"example.com/verify/internal/serve/loop"
 	"example.com/verify/internal/version"
 	"example.com/verify/project"
@@ -32,8 +31,7 @@ type Options struct {
 }
 
 type server struct {
-	loop      *loop.Loop
-	catalog   *agentcmds.Catalog
+	worktrees *worktrees
 	jobs      *jobs
 	questions questions
 }
@@ -45,8 +43,7 @@ func Serve(ctx context.Context, settings project.Settings, opts Options, in io.R
 	if err != nil {
 		return err
 	}
-	settings.Root = l.Workspace().Root
-	catalog, err := agentcmds.Open(ctx, settings)
+	trees, err := openWorktrees(ctx, l)
 	if err != nil {
 		return err
 	}
@@ -55,7 +52,7 @@ func Serve(ctx context.Context, settings project.Settings, opts Options, in io.R
 	}
 	// The SDK cancels the calls under way when its input ends, but not at a signal.
 	life, end := context.WithCancel(ctx)
-	s := &server{loop: l, catalog: catalog, jobs: newJobs(life, opts.DetachAfter)}
+	s := &server{worktrees: trees, jobs: newJobs(life, opts.DetachAfter)}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "verify", Version: version.String()},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
 	s.addTools(ctx, protocol)

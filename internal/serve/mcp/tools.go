@@ -55,18 +55,28 @@ func (s *server) addTools(ctx context.Context, protocol *sdk.Server) {
 	}, s.reportBlocked)
 }
 
-func (s *server) verify(ctx context.Context, call *sdk.CallToolRequest, _ struct{}) (*sdk.CallToolResult, any, error) {
+type verifyRequest struct {
+	Folder string `json:"folder,omitempty" jsonschema:"Your working folder, if it is in another git worktree."`
+}
+
+func (s *server) verify(
+	ctx context.Context, call *sdk.CallToolRequest, request verifyRequest,
+) (*sdk.CallToolResult, any, error) {
+	tree, err := s.worktrees.choose(ctx, request.Folder)
+	if err != nil {
+		return reply{}.result(fmt.Errorf("nothing was verified: %w", err))
+	}
 	r, err := s.jobs.do(ctx, call, func(ctx context.Context, news news) (delivery, error) {
-		run, err := s.loop.Verify(ctx, news)
+		run, err := tree.loop.Verify(ctx, news)
 		if errors.Is(err, project.ErrUsage) {
 			return nil, fmt.Errorf("nothing was verified: %w\nThe configuration is the base's. Once it is mended, ask the person to run `verify accept`", err)
 		} else if err != nil {
 			return nil, fmt.Errorf("nothing was verified: %w", err)
 		}
-		fresh, judged := replyOfRun(run), run.Git.After.Digest
+		fresh, judged := replyOfRun(run, tree.whereabouts()...), run.Git.After.Digest
 		stale := replyOfRun(run, "Files have changed since this verification, so it says nothing of them. Call verify again.")
 		return func(ctx context.Context) reply {
-			if now, err := s.loop.Digest(ctx); err == nil && now != judged {
+			if now, err := tree.loop.Digest(ctx); err == nil && now != judged {
 				return stale
 			}
 			return fresh
@@ -80,12 +90,16 @@ func (s *server) runCommand(ctx context.Context, call *sdk.CallToolRequest, requ
 	if err != nil {
 		return nil, nil, err
 	}
+	tree, err := s.worktrees.chosen()
+	if err != nil {
+		return reply{}.result(fmt.Errorf("nothing was run: %w", err))
+	}
 	r, err := s.jobs.do(ctx, call, func(ctx context.Context, _ news) (delivery, error) {
-		base, err := s.loop.Base(ctx)
+		base, err := tree.loop.Base(ctx)
 		if err != nil {
 			return nil, err
 		}
-		command, err := s.catalog.Exec(ctx, request, agentcmds.Options{Base: base})
+		command, err := tree.catalog.Exec(ctx, request, agentcmds.Options{Base: base})
 		if err != nil {
 			return nil, err
 		}
@@ -100,10 +114,11 @@ func (s *server) runCommand(ctx context.Context, call *sdk.CallToolRequest, requ
 func (s *server) describeRunCommand(ctx context.Context) string {
 	const head = "Run one allowed command in a sandbox, to explore or to try one test. It does not replace verify. " +
 		"Give a profile with extraArgs, or a line; no shell reads either."
-	base, err := s.loop.Base(ctx)
+	tree := s.worktrees.last()
+	base, err := tree.loop.Base(ctx)
 	var profiles []agentcmds.Profile
 	if err == nil {
-		profiles, err = s.catalog.Profiles(ctx, agentcmds.Options{Base: base})
+		profiles, err = tree.catalog.Profiles(ctx, agentcmds.Options{Base: base})
 	}
 	switch {
 	case err != nil:
@@ -137,9 +152,10 @@ type artifactQuery struct {
 }
 
 func (s *server) readArtifact(_ context.Context, _ *sdk.CallToolRequest, q artifactQuery) (*sdk.CallToolResult, any, error) {
+	records := s.worktrees.last().loop.Workspace().Store
 	// JSON's escapes may make a text several times as long.
 	for size := maxStructured * 3 / 4; ; size /= 2 {
-		found, err := s.loop.Workspace().Store.Excerpt(q.URI, store.Query{From: q.From, To: q.To, Search: q.Search, Context: q.Context, MaxBytes: size})
+		found, err := records.Excerpt(q.URI, store.Query{From: q.From, To: q.To, Search: q.Search, Context: q.Context, MaxBytes: size})
 		if r := replyOfExcerpt(q.URI, found); err != nil || len(r.structured) <= maxStructured || size < leastText {
 			return r.result(err)
 		}
@@ -166,5 +182,5 @@ func (s *server) reportBlocked(ctx context.Context, _ *sdk.CallToolRequest, repo
 		return nil, nil, errors.New("the reason is empty; say what stands in the way")
 	}
 	recorded := status{Status: "blocked", Message: "Recorded. The work is NOT verified. Stop now, and tell the person so, and why."}
-	return replyOfStatus(recorded).result(s.loop.GiveUp(ctx, reason))
+	return replyOfStatus(recorded).result(s.worktrees.last().loop.GiveUp(ctx, reason))
 }

@@ -3,6 +3,8 @@ name: verify
 on:
   pull_request:
     types: [opened, synchronize, reopened, labeled]
+  pull_request_review:
+    types: [submitted, dismissed]
   merge_group:
   push:
     branches: [main, master] # the default branch
@@ -16,6 +18,7 @@ jobs:
     timeout-minutes: 70
     permissions:
       contents: read
+      pull-requests: read
       # The upload of SARIF needs these two.
       actions: read
       security-events: write
@@ -49,6 +52,28 @@ jobs:
           key: verify-${{ runner.os }}-${{ github.sha }}
           restore-keys: verify-${{ runner.os }}-
 
+      # A step of its own, so that the project's commands never have the token.
+      - name: Look for an approval of this commit
+        id: review
+        if: ${{ github.event.pull_request }}
+        continue-on-error: true # then there is none
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+          COMMIT: ${{ github.event.pull_request.head.sha }}
+        run: |
+          reviews=$(gh api --paginate "repos/$GITHUB_REPOSITORY/pulls/$NUMBER/reviews" \
+            --jq '.[] | [.user.login, .state, .commit_id] | @tsv')
+          # Each reviewer's last word counts, and only from one who may write to the repository.
+          awk -F '\t' -v commit="$COMMIT" '
+            $2 != "COMMENTED" && $2 != "PENDING" { approves[$1] = $2 == "APPROVED" && $3 == commit }
+            END { for (login in approves) if (approves[login]) print login }' <<<"$reviews" |
+            while read -r login; do
+              case $(gh api "repos/$GITHUB_REPOSITORY/collaborators/$login/permission" --jq .permission) in
+                admin | write) echo approved=true >>"$GITHUB_OUTPUT" ;;
+              esac
+            done
+
       - name: Verify
         id: verify
         env:
@@ -57,13 +82,14 @@ jobs:
           DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
           EVENT_ACTION: ${{ github.event.action }}
           EVENT_LABEL: ${{ github.event.label.name }}
+          APPROVED: ${{ steps.review.outputs.approved }}
         run: |
           # The label counts only in the run that adding it starts, so it covers no later commit.
           # What is in the merge queue or on the default branch has been accepted already.
           allow=()
-          if [[ "$EVENT_ACTION:$EVENT_LABEL" == labeled:verify-allow || "$GITHUB_EVENT_NAME" == merge_group ||
-            "$GITHUB_EVENT_NAME:$GITHUB_REF" == "push:refs/heads/$DEFAULT_BRANCH" ]]; then
-            allow=(--allow 'PROTECTED_FILE_CHANGED,TEST_REMOVED,TEST_SKIPPED,NO_TESTS_RAN,SUPPRESSION_ADDED,ASSERTION_REMOVED')
+          if [[ "$APPROVED" == true || "$EVENT_ACTION:$EVENT_LABEL" == labeled:verify-allow ||
+            "$GITHUB_EVENT_NAME" == merge_group || "$GITHUB_EVENT_NAME:$GITHUB_REF" == "push:refs/heads/$DEFAULT_BRANCH" ]]; then
+            allow=(--allow all)
           fi
           verify -C "$VERIFY_PROJECT" run --base auto "${allow[@]}" --output "sarif=$RUNNER_TEMP/verify.sarif"
 
