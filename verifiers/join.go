@@ -27,11 +27,19 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 			}
 		}
 		// What is only partly understood is best run whole.
-		runsWhole := c.Partial && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
+		runsWhole := (c.Partial || locatesItsBuild(c)) && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
 		if s.claims[c] == nil && c.Obstacle == "" && !runsWhole {
 			s.offer(c.Calls, deepestFirst)
 		}
 	}
+}
+
+// locatesItsBuild reports whether a task builds something and gives its tests an absolute path, which
+// only the task can compute. Tests often run in a folder of their own.
+func locatesItsBuild(c *declared.Check) bool {
+	return c.Calls != nil && ci.Builds(c) && slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		return leaf.Rooted && leaf.Role == declared.RoleTest
+	})
 }
 
 func (s *Survey) isClaimed(c *declared.Check) bool { return s.claims[c] != nil }

@@ -222,7 +222,7 @@ func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited str
 	case len(exporters) == 0:
 		return "an ignored file that it uses", nil
 	}
-	if !slices.ContainsFunc(exporters, e.isStillSettling) {
+	if !slices.ContainsFunc(exporters, func(st *Step) bool { return e.isStillSettling(st, before) }) {
 		for _, st := range e.steps {
 			if st.entry != nil {
 				st.entry = e.cache.Excuse(ctx, st.entry, e.query(st))
@@ -234,10 +234,13 @@ func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited str
 
 // isStillSettling reports whether what a step has just exported may make others stale. Without
 // a bound, one that writes something new every time would have the stages before it run for ever.
-func (e *engine) isStillSettling(st *Step) bool {
+func (e *engine) isStillSettling(st *Step, before *snapshot.Snapshot) bool {
 	tracked := slices.ContainsFunc(st.last.Exported, func(name string) bool {
-		file, listed := e.Worktree.Lookup(name)
-		return file.Tracked || !listed && !e.state.IsDependency(name)
+		file, _ := e.Worktree.Lookup(name)
+		old, _ := before.Lookup(name)
+		// An ignored file is in the build tree only if a stage names it.
+		_, isNamed := slices.BinarySearch(e.state.Named, name)
+		return file.Tracked || old.Tracked || isNamed && !e.state.IsDependency(name)
 	})
 	if tracked && st.exports > maxExports {
 		st.failUnverified(fmt.Sprintf("it changes %q each time it runs, which makes other stages stale; "+

@@ -32,6 +32,8 @@ type Check struct {
 	Obstacle string
 	// UsesScratch says that the obstacle is only a scratch folder of CI's machine, such as runner.temp.
 	UsesScratch bool
+	// Rooted says that a value in Env was an absolute path, and now holds only from Dir.
+	Rooted bool
 	// Calls are the commands that it runs in turn: the recipe of a make target, say.
 	Calls []*Check
 	// Partial says that it does more than Calls show, as make does with pattern rules.

@@ -120,7 +120,7 @@ func (s scope) check(argv []string, script string) *Check {
 			if c.Env == nil {
 				c.Env = map[string]string{}
 			}
-			c.Env[name] = s.relative(value)
+			c.Env[name], c.Rooted = s.relative(value), c.Rooted || strings.Contains(value, rootMark)
 		}
 	}
 	switch text := s.dir + script + strings.Join(argv, " "); {

@@ -35,6 +35,11 @@ func TestClaims(t *testing.T) {
 			Files:  module.WithCI("go vet .\ngo test $(go list ./... | grep -v e2e)"),
 			Stages: stages{"ci-test-go": "grep -v e2e)", "go-vet": "vet ."},
 		},
+		"a task that tells its tests where its build is": {
+			Files: module.With("Makefile", "export BIN = $(CURDIR)/a\ne2e:\n\tgo build -o a .\n\tgo test -tags e2e ./e2e\n").
+				WithCI("go vet .\ngo test ./...\nmake e2e"),
+			Stages: stages{"go-vet": "vet .", "go-test": "./...", "ci-test-make-e2e": "make e2e"},
+		},
 		"a nested module has its own commands": {
 			Files: module.With("v2/go.mod", "").With("v2/a.go", "").WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),
 			Stages: stages{
