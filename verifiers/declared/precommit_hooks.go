@@ -41,7 +41,7 @@ func hookDefinition(repo, hook node) (known knownHook, obstacle string) {
 	version := strings.TrimPrefix(cmp.Or(strings.TrimSpace(tag), rev.text()), "v")
 	switch {
 	case known.pkg == "":
-		return known, "its program comes from " + url + ", and not from a package registry"
+		return known, "verify would have to clone " + url + " to run it"
 	case !strings.Contains(version, "."):
 		return known, "it is pinned to a commit, and not to a release"
 	case known.manager == "npm":

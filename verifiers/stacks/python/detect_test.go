@@ -87,8 +87,10 @@ func TestPlans(t *testing.T) {
 			Stages: map[string]string{"python-fetch": "install pytest six", "python-test": report},
 		},
 		"an application that CI does not install": {
-			Files:  stacktest.Files{"pyproject.toml": pep621, "requirements.txt": "pytest"}.WithCI("pip install -r requirements.txt\npytest"),
-			Stages: map[string]string{"python-fetch": "create  install -r requirements.txt", "python-test": report},
+			Files: stacktest.Files{
+				"pyproject.toml": pep621 + "[project.optional-dependencies]\ndev = ['pytest']", "requirements-ci.txt": "pytest\nsix",
+			}.WithCI("pip install -r requirements-ci.txt\npytest"),
+			Stages: map[string]string{"python-fetch": "create  install -r requirements-ci.txt", "python-test": report},
 		},
 		"a program that is not named like its package": {
 			Files:  stacktest.Files{"setup.py": `extras_require={"test": ["cogapp"]}`}.WithCI("pip install .[test]\ncog --check a.md"),

@@ -26,7 +26,7 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 	var own []string
 	for _, s := range sets {
 		switch {
-		case s.extra != "" && (b.isPackage() || manager != ""):
+		case s.extra != "" && (manager != "" || b.isPackage() && (s.requirements == nil || !b.ciPreparesTests())):
 			r.extras = kit.Union(r.extras, []string{s.extra})
 		case s.group != "":
 			r.groups = kit.Union(r.groups, []string{s.group})

@@ -257,7 +257,8 @@ func (b *build) neededSets(tools []string) (needed []requirementSet, missing []s
 		}
 	}
 	for _, s := range sets {
-		if s.file != "" && (s.name == "" || s.name == "base") {
+		isInstalled := func(c *declared.Check) bool { return c.Dir == b.Dir && slices.Contains(c.Tool, s.file) }
+		if s.file != "" && (s.name == "" || s.name == "base" || slices.ContainsFunc(b.installs, isInstalled)) {
 			needed = append(needed, s)
 		}
 	}
