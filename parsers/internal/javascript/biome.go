@@ -16,7 +16,7 @@ var (
 
 func lintFinding(kind result.Kind, mark, rule, message string) kit.Finding {
 	f := kit.Finding{Problem: result.Problem{Kind: kind, Category: result.CategoryLint, Rule: rule, Message: message}}
-	if !strings.Contains("×✖x", mark) {
+	if !strings.ContainsAny(mark, "×✖x") {
 		f.Severity = result.SeverityWarning
 	}
 	return f
