@@ -17,7 +17,7 @@ create() {
   if [ "$1" = uv ]; then uv venv "$environment" || export UV_PYTHON=python3; fi
   [ -e "$environment/pyvenv.cfg" ] || python3 -m venv "$environment"
   echo '*' >"$environment/.gitignore"
-  touch "$environment/made-by-verify"
+  echo "$requirements" >"$environment/made-by-verify"
 }
 
 install() {
@@ -30,8 +30,15 @@ install() {
   fi
 }
 
-# A package that is no longer required must not stay.
-[ ! -e "$environment/made-by-verify" ] || rm -rf "$environment"
+# A package that is no longer required must not stay. But this also runs after an edit
+# of a source that the install reads, as for its version, and then the packages may.
+requirements=$({
+  echo "$@"
+  cat pyproject.toml setup.py setup.cfg ./*.lock Pipfile ./*requirements*.txt requirements/*.txt test*/requirements.txt 2>/dev/null || :
+} | cksum)
+if [ -e "$environment/made-by-verify" ] && [ "$(cat "$environment/made-by-verify")" != "$requirements" ]; then
+  rm -rf "$environment"
+fi
 for line; do
   eval "$line"
 done
