@@ -9,6 +9,8 @@ import (
 // Integrity says what a change may not do, compared with the base.
 type Integrity struct {
 	Protect []string
+	// Judges adds to the files of which a stage must also pass the base's version. A negated glob takes some away.
+	Judges []string
 	// Dependencies are the ignored folders that a build tree is given, besides those of [DefaultDependencies].
 	Dependencies []string
 	// SuppressionAdded and AssertionRemoved are empty when turned off.
@@ -17,8 +19,8 @@ type Integrity struct {
 
 var (
 	// moduleIntegritySchema has only what adds to the project's rules.
-	moduleIntegritySchema = schema{attributes: []string{"protect", "dependencies"}}
-	integritySchema       = schema{attributes: []string{"protect", "dependencies", "suppression_added", "assertion_removed"}}
+	moduleIntegritySchema = schema{attributes: []string{"protect", "judges", "dependencies"}}
+	integritySchema       = schema{attributes: []string{"protect", "judges", "dependencies", "suppression_added", "assertion_removed"}}
 )
 
 func decodeIntegrityBlock(b body) Integrity {
@@ -31,6 +33,7 @@ func decodeIntegrityBlock(b body) Integrity {
 
 func (in *Integrity) extend(b body) {
 	extend(b, "protect", &in.Protect, value.glob)
+	extend(b, "judges", &in.Judges, value.inputGlob)
 	extend(b, "dependencies", &in.Dependencies, value.dependency)
 }
 

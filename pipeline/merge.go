@@ -159,7 +159,7 @@ func mergeProblems(runs []*result.Run, holders map[string]*result.Run, order []s
 				if holder == run {
 					ofStages = append(ofStages, p)
 				}
-			} else if id := p.Path + cmp.Or(p.Fingerprint, p.Message); !seen[id] {
+			} else if id := p.Path + string(p.Severity) + cmp.Or(p.Fingerprint, p.Message); !seen[id] {
 				seen[id], ofRun = true, append(ofRun, p)
 			}
 		}

@@ -115,6 +115,9 @@ func (p *policy) chooseHCL(ctx context.Context, opts Options) (workspace.HCL, er
 			p.problems = append(p.problems, policyChanged(name))
 		}
 	}
+	baseline.Identify(p.problems, p.tree)
+	waits := func(problem result.Problem) bool { return !opts.acceptance().Covers(problem) }
+	allowed = allowed || len(changed) > 0 && !slices.ContainsFunc(p.problems, waits)
 	switch {
 	case len(hcl.Sources) == 0:
 		p.notes = append(p.notes, "the base has no HCL and no stack that has a preset, so the worktree's configuration applies")

@@ -16,6 +16,7 @@ import (
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/usage"
 	"example.com/verify/result"
+	"example.com/verify/verifiers"
 )
 
 // A verification is one run: first its plan, and then what comes of it.
@@ -76,6 +77,10 @@ func (o Options) check() error {
 	return o.Shard.check()
 }
 
+func (o Options) acceptance() baseline.Acceptance {
+	return baseline.Acceptance{Kinds: o.Allow, Fingerprints: o.Accepted}
+}
+
 // begin opens the cache, and returns the job for the stages that may have to run. journal is nil if none will.
 func (v *verification) begin(ctx context.Context, journal *store.Run) engine.Job {
 	v.runner = runner.New(v.ws.RunnerOptions(v.config, store.BySystem, journal))
@@ -132,7 +137,8 @@ func (v *verification) comparison(res engine.Result) baseline.Request {
 	return baseline.Request{
 		Session: v.session, Worktree: v.ws.Worktree, Steps: res.Steps, Problems: v.problems,
 		Base: v.base.Side, Now: baseline.Side{Sources: res.Worktree, Config: v.config, Graph: v.graph},
-		Allow: v.opts.Allow, OnlyNew: v.opts.OnlyNew, NoCache: v.opts.NoCache,
+		Contents: res.Contents, Judges: verifiers.Judges(), Accepted: v.opts.acceptance(), Since: v.opts.Since,
+		Partial: len(v.chosen) < len(v.graph.Stages), OnlyNew: v.opts.OnlyNew, NoCache: v.opts.NoCache,
 		Today: v.ws.Now().Format(time.DateOnly), Observer: v.opts.Observer, Redact: v.runner.RedactProblems,
 		Vanished: func(old *dsl.Stage) bool {
 			return (len(v.opts.Stages) == 0 || slices.Contains(v.opts.Stages, old.Block)) && v.opts.Shard.Index <= 1

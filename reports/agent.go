@@ -18,6 +18,7 @@ const (
 
 const (
 	integrityAdvice = "Integrity: restore the test or file. If the change is intended, stop and ask the person, who can run `verify accept`."
+	reviewAdvice    = "Review: restore the test, setting or package, and mend the code, unless the task asked for that change. If it did, keep it and tell the person, who can run `verify review`."
 	stalledAdvice   = " Try another approach, or ask the person."
 )
 
@@ -41,6 +42,9 @@ func agentRun(p *page, run *result.Run) error {
 	head := joinPresent("\n", attempt, agentHeadline(run, limit/7),
 		fitLines(stageAdvice(run), limit*3/10), fitLines(noteLines(run), limit/10))
 	advice := when(slices.ContainsFunc(causes, needsAcceptance), integrityAdvice)
+	if run.Verdict == result.VerdictReview {
+		advice = reviewAdvice
+	}
 	logs := logPointer(run, limit/8)
 
 	p.WriteString(fit(limit, func(room int) string {

@@ -132,7 +132,7 @@ func (f finding) labels() string {
 	if f.Category == result.CategoryIntegrity {
 		rule = string(f.Kind)
 	}
-	return joinPresent(", ", f.Stage, rule, f.excuses())
+	return joinPresent(", ", f.Stage, rule, when(f.Review, "for review: "+f.Fingerprint), f.excuses())
 }
 
 func (f finding) excuses() string {

@@ -38,8 +38,9 @@ func gitlabRun(p *page, run *result.Run) error {
 	all := annotations(run)
 	issues := []gitlabIssue{}
 	for _, a := range all[:min(len(all), gitlabIssues)] {
+		text := joinPresent(". ", a.placed(a.headline()), when(a.Review, strings.ReplaceAll(a.Detail, "\n", " | ")))
 		issues = append(issues, gitlabIssue{
-			Description: show.Line(show.Clip(a.placed(a.headline()), gitlabDescriptionBytes) + when(a.excuses() != "", " ("+a.excuses()+")")),
+			Description: show.Line(show.Clip(text, gitlabDescriptionBytes) + when(a.excuses() != "", " ("+a.excuses()+")")),
 			CheckName:   a.check(),
 			Fingerprint: a.id,
 			Severity:    gitlabSeverity(a),

@@ -1,6 +1,7 @@
 package verifiers
 
 import (
+	"example.com/verify/internal/judges"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/cargo"
 	"example.com/verify/verifiers/stacks/ci"
@@ -32,4 +33,15 @@ func Stacks() []kit.Stack {
 		makefile.Stack(),
 		ci.Stack(),
 	}
+}
+
+// Judges returns the rules of every stack, and the conventional ones. They hold for hand-written stages too.
+func Judges() judges.Rules {
+	rules := judges.Conventional()
+	for _, stack := range Stacks() {
+		if stack.Judges != nil {
+			rules = judges.Join(rules, stack.Judges())
+		}
+	}
+	return rules
 }

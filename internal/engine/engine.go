@@ -65,8 +65,9 @@ type Job struct {
 type Result struct {
 	// Steps are in the order of declaration.
 	Steps []*Step
-	// Worktree is the project as it stood at the end.
+	// Worktree is the project as it stood at the end, and Contents what the tree was to hold of it.
 	Worktree *snapshot.Snapshot
+	Contents *buildtree.Contents
 }
 
 const (
@@ -153,7 +154,7 @@ func Run(ctx context.Context, s *Session, job Job) (Result, error) {
 	if ctx.Err() != nil {
 		err = nil
 	}
-	return Result{Steps: e.steps, Worktree: e.Worktree}, err
+	return Result{Steps: e.steps, Worktree: e.Worktree, Contents: e.state.Contents}, err
 }
 
 func (e *engine) unfinished(ctx context.Context, err error) result.Stage {

@@ -79,7 +79,8 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 	stages := r.treeStages(r.Graph.Stages)
 	for _, stage := range stages {
 		// Where nobody sees which files a stage reads, it must not find those of a stage that has no part in this run.
-		if !r.Chosen[stage.Name] && r.cache.SawUntraced() {
+		unseen := !r.Chosen[stage.Name] && r.cache.SawUntraced()
+		if st := r.byName[stage.Name]; unseen || r.NoCache && st != nil && st.ended == 0 && !st.TracksDeletions {
 			r.tree.Invalidate(stage.Name)
 		}
 	}

@@ -8,6 +8,7 @@ package kit
 import (
 	"io/fs"
 
+	"example.com/verify/internal/judges"
 	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
@@ -26,6 +27,8 @@ type Stack struct {
 	Detect func(Folder) *Build
 	// Sandbox returns what its tools need of the machine: toolchains, settings and caches. It may be nil.
 	Sandbox func() toolneeds.Tool
+	// Judges returns what its tests and the settings of its checks are. It may be nil.
+	Judges func() judges.Rules
 }
 
 // A Build is one project of one stack. Only Variables is required.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine"
@@ -15,6 +16,8 @@ import (
 	"example.com/verify/internal/engine/integrity"
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/exec/annotate"
+	"example.com/verify/internal/exec/buildtree"
+	"example.com/verify/internal/judges"
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/show"
 	"example.com/verify/result"
@@ -39,9 +42,14 @@ type Request struct {
 	Vanished func(*dsl.Stage) bool
 	// Problems are those of integrity that have been found already.
 	Problems []result.Problem
-	// Allow holds the kinds of problem that a person has accepted.
-	Allow            []result.Kind
-	OnlyNew, NoCache bool
+	// Contents is what the stages' tree held.
+	Contents *buildtree.Contents
+	Judges   judges.Rules
+	Accepted Acceptance
+	// Partial means that the run leaves out some stages.
+	Partial, OnlyNew, NoCache bool
+	// Since is when the work began, or zero if that is not known.
+	Since time.Time
 	// Today tells one day from another.
 	Today    string
 	Observer engine.Observer
@@ -73,7 +81,9 @@ func Compare(ctx context.Context, r Request) (Comparison, error) {
 	found, err := c.find(ctx)
 	annotate.Sort(found)
 	annotate.Quote(found, c.Worktree.Root, func(string) bool { return false })
-	c.add(slices.Concat(r.Problems, c.Redact(found)))
+	found = slices.Concat(r.Problems, found)
+	Identify(found, r.Now.Sources)
+	c.add(c.Redact(found))
 	if err == nil {
 		err = c.runPinned(ctx)
 	}
@@ -96,13 +106,21 @@ func (c *comparison) find(ctx context.Context) (_ []result.Problem, err error) {
 		c.out.AsAtBase[st.Name] = markProblems(st.Stage, st.Outcome, c.old, c.diff.Renames)
 	}
 	unlisted := c.noteUnlistedTests(names)
-	lost, err := c.lostTests(ctx, atBase, names, unlisted)
+	changed := c.changedJudges()
+	failures, rejudged, err := c.rejudge(ctx, changed)
+	if err != nil {
+		return nil, err
+	}
+	lost, err := c.lostTests(ctx, atBase, names, unlisted, rejudged)
 	if err != nil {
 		return nil, err
 	}
 	policy := c.Now.Config.Integrity
 	policy.Protect = slices.Concat(policy.Protect, c.Base.Config.Integrity.Protect)
-	return slices.Concat(lost, c.lostStages(names), c.lostPrograms(), integrity.CheckDiff(policy, c.diff, len(unlisted) > 0)), nil
+	return slices.Concat(
+		rejudging{c, changed}.findings(failures, lost), lost, c.lostStages(names), c.lostPrograms(), c.editedDependencies(),
+		integrity.CheckDiff(policy, c.diff, len(unlisted) > 0), integrity.RelaxedSettings(policy.SuppressionAdded, changed, c.diff),
+	), nil
 }
 
 func (c *comparison) readDiff(ctx context.Context) (integrity.Diff, error) {
@@ -160,7 +178,7 @@ func (c *comparison) checkBaseCouldFetch() error {
 	return nil
 }
 
-// add gives each problem of integrity to its stage, which an error fails.
+// add gives each problem of integrity to its stage, which an error fails unless it is for review.
 func (c *comparison) add(found []result.Problem) {
 	for _, p := range found {
 		p.Baseline = result.BaselineNew
@@ -169,17 +187,17 @@ func (c *comparison) add(found []result.Problem) {
 			st = c.Steps[i]
 		}
 		switch {
-		case slices.Contains(c.Allow, p.Kind):
-			p.Severity, p.Message = result.SeverityNote, "allowed: "+p.Message
+		case c.Accepted.Covers(p):
+			p.Severity, p.Review, p.Message = result.SeverityNote, false, "allowed: "+p.Message
 		case st != nil && st.Advisory && p.Severity == result.SeverityError:
-			p.Severity = result.SeverityWarning
+			p.Severity, p.Review = result.SeverityWarning, false
 		}
 		if st == nil {
 			p.Stage = ""
 			c.out.Problems = append(c.out.Problems, p)
 			continue
 		}
-		if st.Problems = append(st.Problems, p); p.Severity == result.SeverityError {
+		if st.Problems = append(st.Problems, p); p.Severity == result.SeverityError && !p.Review {
 			c.fail(st, "it does not pass the tests that the base has")
 		}
 	}

@@ -21,8 +21,11 @@ func markProblems(stage *dsl.Stage, o cache.Outcome, atBase outcomes, renames ma
 	old, ran := atBase[stage.Name]
 	// A base that was stopped, or that no parser understood, may have had any problem.
 	blind := ran && (old.Report.Cause != "" || old.Report.OmittedProblems > 0 || slices.ContainsFunc(old.Problems, isUnparsed))
-	for i := range o.Problems {
-		if o.Problems[i].Baseline = result.BaselineNew; blind || o.Report.Code.Unverified() {
+	// One that did not build shows nothing of what comes after that.
+	unbuilt := !old.Report.OK && slices.ContainsFunc(old.Problems, keepsTestsFromRunning)
+	for i, p := range o.Problems {
+		later := unbuilt && p.Severity == result.SeverityError && p.Category == result.CategoryTest
+		if o.Problems[i].Baseline = result.BaselineNew; blind || later || o.Report.Code.Unverified() {
 			o.Problems[i].Baseline = result.BaselineUnknown
 		}
 	}

@@ -13,12 +13,15 @@ import (
 	"example.com/verify/internal/engine/cache"
 	"example.com/verify/internal/engine/integrity"
 	"example.com/verify/internal/engine/plan"
+	"example.com/verify/internal/show"
 	"example.com/verify/result"
 )
 
 // lostTests reports the tests of the base that are no longer seen to run.
-func (c *comparison) lostTests(ctx context.Context, atBase variant, names []string, unlisted plan.Set) ([]result.Problem, error) {
-	tests := integrity.Tests{Base: testRuns(names, c.old), Now: c.testRunsNow()}
+func (c *comparison) lostTests(
+	ctx context.Context, atBase variant, names []string, unlisted plan.Set, rejudged map[string]*integrity.Rejudged,
+) ([]result.Problem, error) {
+	tests := integrity.Tests{Base: testRuns(names, c.old), Now: c.testRunsNow(), Rejudged: rejudged, Partial: c.Partial}
 	for i, run := range tests.Base {
 		tests.Base[i].CutShort = unlisted[run.Stage] || failedTests(c.old[run.Stage].Report) > 0
 		tests.Base[i].Broken = brokenFiles(c.old[cmp.Or(c.old[run.Stage].Report.Cause, run.Stage)])
@@ -71,7 +74,8 @@ func (c *comparison) noteUnlistedTests(names []string) plan.Set {
 		case !mayReportTests(stage) || stage.Advisory:
 			continue
 		case !was.Report.OK && (was.Report.Cause != "" || slices.ContainsFunc(was.Problems, keepsTestsFromRunning)):
-			note = fmt.Sprintf("the base does not build in %s, so it has no full list of tests", cmp.Or(was.Report.Cause, name))
+			cause := cmp.Or(was.Report.Cause, name)
+			note = fmt.Sprintf("the base does not build in %s (%s), so it has no full list of tests", cause, show.Clip(c.old[cause].Report.Summary, 160))
 		case counts == nil && !someListed && isNamedForTests(stage), counts != nil && counts.OnlyOnFailure && !testRuns([]string{name}, c.old)[0].NamesAll():
 			note = name + " does not list its tests"
 		default:

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,7 +88,26 @@ func (c *Cache) Definition(stage *dsl.Stage, state *State) string {
 	// These say how its result is judged, and do not reach the command.
 	bare := *stage
 	bare.Timeout, bare.Limits, bare.Advisory, bare.Retries, bare.Cache = 0, dsl.Limits{}, false, 0, false
-	return Digest(c.definitionDigest(&bare), c.environmentDigest(stage, state), c.opened.id())
+	return Digest(c.definitionDigest(&bare), c.environmentDigest(stage, state), recipeDigest(stage, state.Sources), c.opened.id())
+}
+
+// recipeDigest covers the scripts that a command names, and its makefiles. A tool
+// that goes by times does not see that an edit to those makes its outputs stale.
+func recipeDigest(stage *dsl.Stage, sources *snapshot.Snapshot) string {
+	if stage.TracksDeletions || stage.Network.IsUsed() {
+		return ""
+	}
+	words := strings.FieldsFunc(strings.Join(stage.Argv, " "), func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"=", r) })
+	if slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, "make") }) {
+		words = append(words, "GNUmakefile", "makefile", "Makefile")
+	}
+	var recipes []snapshot.File
+	for _, word := range slices.Concat(stage.Argv, words) {
+		if file, ok := sources.Lookup(path.Join(stage.Dir, word)); ok {
+			recipes = append(recipes, file)
+		}
+	}
+	return snapshot.DigestOf(recipes)
 }
 
 func (c *Cache) definitionDigest(stage *dsl.Stage) string {

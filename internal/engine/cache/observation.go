@@ -25,7 +25,7 @@ type Kind string
 
 // The kinds of observation.
 const (
-	// SourceName is whether a source or a folder of them is there, and its mode.
+	// SourceName is whether a source or a folder of them is there, and its mode and size.
 	SourceName Kind = "name"
 	// SourceContent is that and a file's content, or the names in a folder.
 	SourceContent Kind = "content"
@@ -52,14 +52,14 @@ const (
 // unknown returns a value that equals no other.
 func unknown() string { return "unknown " + rand.Text() }
 
-func (c *Cache) valueOf(_ context.Context, o Observation, state *State) string {
+func (c *Cache) valueOf(ctx context.Context, o Observation, state *State) string {
 	path := o.Path
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(state.project, path)
 	}
 	switch o.Kind {
 	case SourceName:
-		return state.name(o.Path)
+		return state.name(o.Path) + state.size(ctx, o.Path)
 	case SourceContent:
 		return state.content(o.Path)
 	case DiskMetadata:

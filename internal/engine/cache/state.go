@@ -69,6 +69,21 @@ func (s *State) name(path string) string {
 	return absent
 }
 
+// size is "" for anything but a regular source.
+func (s *State) size(ctx context.Context, path string) string {
+	if file, ok := s.Sources.Lookup(path); !ok || !file.Mode.IsRegular() {
+		return ""
+	}
+	if onDisk := s.Sources.Stamp(path); onDisk.Exists() {
+		return fmt.Sprint(" ", onDisk.Size)
+	}
+	data, err := s.Sources.ReadFile(ctx, path)
+	if err != nil {
+		return unknown()
+	}
+	return fmt.Sprint(" ", len(data))
+}
+
 // namedIn returns the ignored files that are given to the tree by name, and that are at a path or below it.
 func (s *State) namedIn(path string) []string {
 	if path == "." {

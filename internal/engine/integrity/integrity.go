@@ -1,7 +1,7 @@
 // Package integrity judges whether a change weakened the checks. [CheckDiff] reads the
 // diff, and [CheckTests] compares the tests that ran at the base with those that ran now.
 //
-// Both are pure functions: package pipeline makes the runs and applies --allow.
+// [ChangedExpectations] explains a failure with the base's judges. All are pure functions: package baseline makes the runs.
 package integrity
 
 import (
@@ -34,7 +34,7 @@ type Diff struct {
 // removed. If the base could not list its tests, unlisted makes errors of deleted
 // test files and added skips.
 func CheckDiff(policy dsl.Integrity, diff Diff, unlisted bool) []result.Problem {
-	problems := protectedChanges(policy.Protect, diff.Changes)
+	problems := append(protectedChanges(policy.Protect, diff.Changes), changedHooks(diff)...)
 	edits := readEdits(diff)
 	if policy.SuppressionAdded != "" {
 		problems = append(problems, edits.addedSuppressions(policy.SuppressionAdded)...)
@@ -79,17 +79,18 @@ func bounded(problems []result.Problem) []result.Problem {
 		stage    string
 		kind     result.Kind
 		severity result.Severity
+		review   bool
 	}
 	left, listed := map[group]int{}, map[group]int{}
 	for _, p := range problems {
-		left[group{p.Stage, p.Kind, p.Severity}]++
+		left[group{p.Stage, p.Kind, p.Severity, p.Review}]++
 	}
 	var kept []result.Problem
 	for _, p := range problems {
-		g := group{p.Stage, p.Kind, p.Severity}
+		g := group{p.Stage, p.Kind, p.Severity, p.Review}
 		if listed[g] == mostOfAKind && left[g] > 1 {
 			p = problem(g.kind, g.severity, result.Location{}, fmt.Sprintf("%d more problems of this kind are not listed", left[g]))
-			p.Stage = g.stage
+			p.Stage, p.Review = g.stage, g.review
 		}
 		if listed[g] <= mostOfAKind {
 			kept = append(kept, p)

@@ -23,7 +23,8 @@ func CheckTests(tests Tests, diff Diff) []result.Problem {
 			problems = append(problems, p)
 		}
 	}
-	problems = bounded(slices.Concat(problems, removedUnseen(rolls, sources), stillUnbuilt(rolls, diff)))
+	problems = tests.excuseReplaced(append(problems, removedUnseen(rolls, sources)...), rolls, sources)
+	problems = bounded(slices.Concat(problems, stillUnbuilt(rolls, diff), neverRan(rolls, sources)))
 	for i := range problems {
 		sources.locate(&problems[i])
 	}
@@ -44,7 +45,7 @@ func (r *roll) problems(sources *testSources) []result.Problem {
 		if m.stage != r.base.Stage {
 			from += " in the stage " + r.base.Stage
 		}
-		problems = append(problems, ofTest(result.KindTestMoved, result.SeverityWarning, m.to, "this test has moved here from "+from))
+		problems = append(problems, ofTest(result.KindTestMoved, result.SeverityNote, m.to, "this test has moved here from "+from))
 	}
 	return problems
 }

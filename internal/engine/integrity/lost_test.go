@@ -138,7 +138,7 @@ func TestCheckTests(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 			for _, p := range problems {
-				if p.Stage != "test" || p.Category != result.CategoryIntegrity || (p.Severity == result.SeverityWarning) != (p.Kind == result.KindTestMoved) {
+				if p.Stage != "test" || p.Category != result.CategoryIntegrity || (p.Severity == result.SeverityNote) != (p.Kind == result.KindTestMoved) {
 					t.Errorf("wrong stage, category or severity: %+v", p)
 				}
 			}

@@ -17,6 +17,10 @@ type Tests struct {
 	// BaseAgain is a second run, at the base, of the stages that [Tests.Doubted]
 	// names. It shows the names that change from run to run.
 	BaseAgain []TestRun
+	// Rejudged holds, by stage, the runs on the new code with the base's judges.
+	Rejudged map[string]*Rejudged
+	// Partial means that some stages are not in this run, so that a test may have moved out of its sight.
+	Partial bool
 }
 
 // Doubted names the stages that have lost tests and have new ones in the same class.
@@ -28,7 +32,13 @@ func (tests Tests) Doubted() []string {
 		for _, t := range r.fresh {
 			classes[shape(t.Class)] = true
 		}
-		if !r.now.CutShort && slices.ContainsFunc(r.lost, func(t result.TestCase) bool { return classes[shape(t.Class)] }) {
+		replaced := func(t result.TestCase) bool {
+			return len(r.lost) <= len(r.fresh) && tests.Rejudged[r.base.Stage].covers(idOf(t))
+		}
+		doubted := func(t result.TestCase) bool {
+			return classes[shape(t.Class)] && !replaced(t)
+		}
+		if !r.now.CutShort && slices.ContainsFunc(r.lost, doubted) {
 			stages = append(stages, r.base.Stage)
 		}
 	}

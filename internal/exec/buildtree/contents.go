@@ -67,7 +67,7 @@ func Select(s Selection) *Contents {
 	})
 	for _, name := range c.ignored {
 		name, isFolder := strings.CutSuffix(name, "/")
-		if c.isDependency(name, isFolder, s.Dependencies) {
+		if c.isDependency(name, isFolder, s.Dependencies) && !isInstalledBy(s.Stages, name) {
 			c.Dependencies = append(c.Dependencies, name)
 		} else if !isFolder && secretfile.Is(s.Project, name) {
 			c.Secrets = append(c.Secrets, name)
@@ -108,6 +108,13 @@ func (c *Contents) isDependency(name string, isFolder bool, globs glob.Set) bool
 		}
 	}
 	return false
+}
+
+// isInstalledBy reports whether a fetch stage writes a folder to the project. That is its output, and no input.
+func isInstalledBy(stages []*dsl.Stage, folder string) bool {
+	return slices.ContainsFunc(stages, func(stage *dsl.Stage) bool {
+		return stage.Cache && stage.Network.IsUsed() && glob.Set(stage.Writes).Match(folder)
+	})
 }
 
 func (c *Contents) addPaths(stage *dsl.Stage) {

@@ -30,7 +30,7 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.running = slices.DeleteFunc(t.running, func(other *Command) bool { return other == c })
-	var reverted []string
+	reverted := c.leftovers(ending)
 	for _, ch := range c.changes {
 		if ch.Source || ch.Ignored && ending.Revert[ch.Path] {
 			c.touched = append(c.touched, ch.Path)
@@ -53,6 +53,37 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 		return Failure("restore", err)
 	}
 	return nil
+}
+
+// leftovers returns the outputs of earlier runs that this one would not have made from nothing. That is
+// known if it made some, read none of the old ones, and did not even look at those that it left as they were.
+func (c *Command) leftovers(ending Ending) (names []string) {
+	if c.uses == nil || len(c.changes) == 0 || ending.Failed || ending.Killed || c.stage.TracksDeletions {
+		return nil
+	}
+	written := map[string]bool{}
+	for _, ch := range c.changes {
+		for name := ch.Path; !written[name]; name = path.Dir(name) {
+			written[name] = true
+		}
+	}
+	for name, e := range c.tree.index.Files {
+		if e.Owner != c.stage.Name || e.Origin != "" || e.Stamp == emptyFolder {
+			continue
+		}
+		if c.uses[name].Reads() || c.tree.contents.IsDependency(name) {
+			return nil
+		}
+		for above := name; !written[above]; above = path.Dir(above) {
+			if c.uses[above] != 0 {
+				return nil
+			}
+		}
+		if !written[name] {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // record returns the stage's record, which it makes if need be.

@@ -64,6 +64,9 @@ func (s *settlement) settle(ctx context.Context, changes []buildtree.Change, fin
 		export = false
 	case s.job.Mode == Fix && finished && s.crashed():
 		w.droppedFix, export = len(s.visible) > 0, false
+	case export && s.crashed() && slices.ContainsFunc(s.visible, func(ch result.Change) bool { return ch.Kind != result.Added }):
+		w.warn(s.visible[0].Path, "the command failed, so its writes were not copied over the project's files")
+		export = false
 	case export:
 		export = w.withinBudget(s.visible, before, after)
 	}
@@ -125,7 +128,7 @@ func (s *settlement) isUntrackedReport(name string) bool {
 	return !file.Tracked && s.writes.isReport(name)
 }
 
-// crashed reports whether a formatter failed for another reason than the faults that it could not mend.
+// crashed reports whether a command failed for another reason than the faults that it could not mend.
 func (s *settlement) crashed() bool {
 	mendable := func(p result.Problem) bool {
 		return p.Path != "" && (p.Category == result.CategoryLint || p.Category == result.CategoryFormat)

@@ -44,6 +44,7 @@ func TestWhatBecomesOfAWrite(t *testing.T) {
 	}{
 		"a write is exported":                {edit, runner.Build, "", "new"},
 		"not after a timeout":                {edit + "sleep 60", runner.Build, result.CodeTimeout, "old"},
+		"nor after a failure":                {": > src/a; exit 2", runner.Build, result.CodeExitNonzero, "old"},
 		"an undeclared edit is undone":       {"echo lost > notes", runner.Build, result.CodeWorkspaceMutated, "old"},
 		"an undeclared deletion is undone":   {"rm notes", runner.Build, result.CodeWorkspaceMutated, "old"},
 		"a formatter's edit is a suggestion": {edit, runner.Suggest, result.CodeProblemsReported, "old"},

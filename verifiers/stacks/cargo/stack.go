@@ -17,6 +17,7 @@ func Stack() kit.Stack {
 		Markers: []string{"Cargo.toml"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

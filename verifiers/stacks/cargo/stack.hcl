@@ -65,7 +65,3 @@ stage "format" {
   writes = ["**/*.rs"]
   fixes  = true
 }
-
-integrity {
-  protect = ["/**/{,.}{clippy,rustfmt}.toml", ".cargo/config{,.toml}"]
-}

@@ -18,6 +18,7 @@ func Stack() kit.Stack {
 		Markers: []string{"CMakeLists.txt"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: func() toolneeds.Tool {
 			return toolneeds.Tool{
 				TooOld: []string{"or higher is required.  you are running version"},

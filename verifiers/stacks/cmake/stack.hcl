@@ -60,7 +60,3 @@ stage "test" {
   loopback  = true
   min_tests = 1
 }
-
-integrity {
-  protect = ["**/CTestCustom.cmake.in", "/**/.clang-{tidy,format}"]
-}

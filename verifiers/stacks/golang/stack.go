@@ -17,6 +17,7 @@ func Stack() kit.Stack {
 		Markers: []string{"go.work", "go.mod"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

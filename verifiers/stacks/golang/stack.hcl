@@ -62,7 +62,3 @@ stage "lint" {
   reads  = local.caches
   parser = "golangci-lint"
 }
-
-integrity {
-  protect = ["/**/.golangci.{yml,yaml,toml,json}"]
-}

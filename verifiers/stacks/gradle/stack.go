@@ -17,6 +17,7 @@ func Stack() kit.Stack {
 		Markers: []string{"settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

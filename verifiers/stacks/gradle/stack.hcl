@@ -59,9 +59,3 @@ stage "lint" {
   loopback         = true
   tracks_deletions = true
 }
-
-integrity {
-  protect = [
-    "**/junit-platform.properties", "**/checkstyle*.xml", "**/checkstyle/*.xml", "gradlew", "gradle/wrapper/**",
-  ]
-}

@@ -86,10 +86,3 @@ stage "lint" {
   reads   = local.caches
   outputs = local.outputs
 }
-
-integrity {
-  protect = [
-    "**/junit-platform.properties", "**/checkstyle*.xml", "**/checkstyle/*.xml",
-    "mvnw", ".mvn/*.{config,xml}", ".mvn/wrapper/*.properties",
-  ]
-}

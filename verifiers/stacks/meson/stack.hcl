@@ -36,7 +36,3 @@ stage "test" {
   loopback  = true
   min_tests = 1
 }
-
-integrity {
-  protect = ["/**/.clang-{tidy,format}"]
-}

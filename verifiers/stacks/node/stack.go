@@ -17,6 +17,7 @@ func Stack() kit.Stack {
 		Markers: []string{"package.json"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

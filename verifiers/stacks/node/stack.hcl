@@ -108,9 +108,5 @@ stage "test" {
 }
 
 integrity {
-  protect = [
-    "**/{jest,vitest,eslint,prettier}.config.*", "**/vitest.workspace.*", "**/tsconfig*.json", "**/biome.json*",
-    "**/.{mocharc,eslintrc,eslintignore,prettierrc,prettierignore,nycrc,c8rc,taprc}*",
-  ]
   dependencies = var.modules
 }

@@ -18,6 +18,7 @@ func Stack() kit.Stack {
 		Markers: []string{"composer.json", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

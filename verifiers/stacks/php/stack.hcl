@@ -72,7 +72,3 @@ stage "test" {
 
   discard_new_files = true
 }
-
-integrity {
-  protect = ["phpunit*.xml*", "phpstan*.neon*", "psalm*.xml*", "{,.}phpcs.xml*", ".php-cs-fixer*.php"]
-}

@@ -21,6 +21,7 @@ func Stack() kit.Stack {
 		},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

@@ -105,6 +105,5 @@ stage "test" {
 }
 
 integrity {
-  protect      = ["**/conftest.py", "**/{,.}{pytest,mypy}.ini", "**/{,.}{pytest,ruff}.toml", "tox.ini", ".flake8", ".coveragerc"]
   dependencies = var.borrowed ? [var.environment] : []
 }

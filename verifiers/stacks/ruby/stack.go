@@ -17,6 +17,7 @@ func Stack() kit.Stack {
 		Markers: []string{"Gemfile", "Rakefile", ".rspec"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
 	}
 }

@@ -79,7 +79,3 @@ stage "test" {
 
   discard_new_files = true
 }
-
-integrity {
-  protect = [".rspec", ".rubocop*.yml", ".standard.yml", "{spec,test}/{spec,rails,test}_helper.rb"]
-}

@@ -1,0 +1,68 @@
+package baseline
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/exec/buildtree"
+	"example.com/verify/internal/repo/stamp"
+	"example.com/verify/internal/show"
+	"example.com/verify/result"
+)
+
+// editedDependencies reports the installed packages that were edited since the work began, unless a manifest changed too.
+func (c *comparison) editedDependencies() []result.Problem {
+	if c.Since.IsZero() || slices.ContainsFunc(c.diff.Changes, func(ch result.Change) bool { return c.Judges.IsManifest(ch.Path) }) {
+		return nil
+	}
+	isNew := func(name string) bool {
+		return stamp.OfLink(filepath.Join(c.Worktree.Root, name)).ChangedAfter(c.Since)
+	}
+	edited := editedPackages(os.DirFS(c.Worktree.Root), c.Contents, isNew)
+	var problems []result.Problem
+	for _, name := range slices.Sorted(maps.Keys(edited)) {
+		files := edited[name]
+		fields := []string{name}
+		for _, file := range files {
+			data, _ := os.ReadFile(filepath.Join(c.Worktree.Root, file))
+			fields = append(fields, file, cache.Digest(string(data)))
+		}
+		problems = append(problems, result.Problem{
+			Kind: result.KindDependencyChanged, Category: result.CategoryIntegrity, Severity: result.SeverityError, Review: true,
+			Location: result.Location{Path: files[0]}, Fingerprint: identity(result.KindDependencyChanged, nil, nil, fields...),
+			Message: fmt.Sprintf("%s of the installed package %s changed during the work, and no manifest or lock file did, "+
+				"so a fresh install would differ; install it again, or ask a person to accept the change", show.Count(len(files), "file"), name),
+		})
+	}
+	return problems
+}
+
+// editedPackages returns the new files of each package that has old ones too. An installer renews all of a package's files.
+func editedPackages(project fs.FS, contents *buildtree.Contents, isNew func(name string) bool) map[string][]string {
+	packageOf := regexp.MustCompile(`^(?:.*/)?(?:node_modules/(?:@[^/]+/)?[^/.][^/]*|site-packages/[^/]+|gems/[^/]+)/|^(?:.*/)?vendor/[^/]+/[^/]+/`)
+	renewed, hasOld := map[string][]string{}, map[string]bool{}
+	for _, folder := range contents.Dependencies {
+		_ = fs.WalkDir(project, folder, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil: // what cannot be read is not in the tree either
+			case entry.IsDir() && contents.IsToolCache(name):
+				return fs.SkipDir
+			case entry.Type().IsRegular():
+				if owner := packageOf.FindString(name); owner != "" && isNew(name) {
+					renewed[owner] = append(renewed[owner], name)
+				} else {
+					hasOld[owner] = true
+				}
+			}
+			return nil
+		})
+	}
+	maps.DeleteFunc(renewed, func(owner string, _ []string) bool { return !hasOld[owner] })
+	return renewed
+}

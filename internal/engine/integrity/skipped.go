@@ -1,0 +1,81 @@
+package integrity
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/verify/result"
+)
+
+// neverRan reports the new tests that were skipped, and so are no evidence.
+func neverRan(rolls []*roll, sources *testSources) []result.Problem {
+	outright := sync.OnceValue(func() map[string]bool { return sources.edits().skippedOutright() })
+	var problems []result.Problem
+	for _, r := range rolls {
+		known := map[testID]bool{}
+		for _, t := range r.base.Cases {
+			known[idOf(t)] = true
+		}
+		for _, t := range r.now.Cases {
+			if !isSkipped(t) || known[idOf(t)] || r.now.CutShort {
+				continue
+			}
+			// A test of a file that did not change is not new, whatever the base listed.
+			d, found := pick(sources.declared(), t, true)
+			if !found || d.old {
+				continue
+			}
+			p := ofTest(result.KindTestSkipped, result.SeverityWarning, t, "this new test skipped itself here, so it shows nothing")
+			switch {
+			case outright()[d.in.after.path]:
+				p.Severity, p.Review = result.SeverityError, true
+				p.Message = "this new test is skipped, so it shows nothing; make it run and pass, " + orAsk
+			case slices.ContainsFunc(d.in.before.tests(), func(m mark) bool { return slices.Contains(spellings(t), m.what) }):
+				continue
+			}
+			p.Stage = r.now.Stage
+			problems = append(problems, p)
+		}
+	}
+	return problems
+}
+
+// skippedOutright holds the files that have a new skip which depends on nothing.
+func (all edits) skippedOutright() map[string]bool {
+	files := map[string]bool{}
+	_, added := all.net(source.skips, sameWords)
+	for i, marks := range added {
+		lines := strings.Split(all[i].after.code(), "\n")
+		for _, m := range marks {
+			files[m.Path] = files[m.Path] || !isConditional(lines[:m.Line])
+		}
+	}
+	return files
+}
+
+// isConditional reports whether the skip on the last line has a condition, or stands in a block that has one.
+func isConditional(lines []string) bool {
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	strip := func(line string) string { return quoted().ReplaceAllString(line, `""`) }
+	skip := lines[len(lines)-1]
+	if ownCondition().MatchString(strip(skip)) {
+		return true
+	}
+	for _, line := range slices.Backward(lines) {
+		if strings.TrimSpace(line) != "" && indent(line) < indent(skip) {
+			return blockCondition().MatchString(strip(line))
+		}
+	}
+	return false
+}
+
+var quoted = sync.OnceValue(func() *regexp.Regexp { return anyOf(doubleQuoted, singleQuoted) })
+
+var ownCondition = sync.OnceValue(func() *regexp.Regexp {
+	return anyOf(`\bif\b`, `(?:skip|run)(?:[iI]f|Unless)`, `\bassume`, `importorskip`, `@(?:Dis|En)abled(?:On|If|For|In)`, `cfg_attr`,
+		`xfail\(\s*[\w.]+\s*[^=\w.]`, `skip\s*:\s*(?:[^t"\s]|t[^r])`, `&&|\?`)
+})
+
+var blockCondition = sync.OnceValue(func() *regexp.Regexp { return anyOf(`\b(?:if|else|elif|case|default|except|catch)\b`) })
