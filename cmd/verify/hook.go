@@ -143,7 +143,7 @@ func (h *hook) decide(ctx context.Context, event clients.Event, dirGiven bool) (
 	if info, err := os.Stat(event.Dir); err == nil && info.IsDir() && !dirGiven {
 		settings.Dir = event.Dir
 	}
-	l, err := loop.OpenSession(ctx, settings, h.base, event.Session)
+	l, err := loop.OpenSession(ctx, settings, h.base, event.Turn)
 	if err != nil {
 		return loop.Decision{}, err
 	}

@@ -51,9 +51,10 @@ type input struct {
 func (c Client) ReadEvent(stdin io.Reader, env []string, moment Moment) Event {
 	var in input
 	_ = json.NewDecoder(textfile.Decode(io.LimitReader(stdin, maxInput))).Decode(&in)
-	e := Event{Dir: cmp.Or(environ.Get(env, c.dirVariable), in.workspaceRoot(), in.Cwd)}
+	project := cmp.Or(environ.Get(env, c.dirVariable), in.workspaceRoot())
+	e := Event{Dir: cmp.Or(project, in.Cwd)}
 	e.Turn = loop.Turn{
-		Session: cmp.Or(in.ConversationID, in.SessionID), Cwd: in.Cwd,
+		Session: cmp.Or(in.ConversationID, in.SessionID), Cwd: in.Cwd, ProjectNamed: project != "",
 		Prompt: in.Prompt, Relayed: isRelayed(in.Prompt),
 		Retry: in.StopHookActive || in.LoopCount > 0,
 		// A scheduled prompt looks like the person's, and Cursor shows no notice at a stop.

@@ -15,6 +15,8 @@ type Turn struct {
 	Session string
 	// Cwd is the agent's folder, which may be in another worktree than the project.
 	Cwd string
+	// ProjectNamed means that the client said where the project is, and not only where the agent is.
+	ProjectNamed bool
 
 	// Prompt is given at the start.
 	Prompt string

@@ -21,12 +21,12 @@ const (
 // OpenSession is [Open] for a hook. Each call of a hook seeks the project anew,
 // by when the agent may have changed its folder, deleted verify.hcl or added
 // another. So a session keeps to the root at which its work began.
-func OpenSession(ctx context.Context, settings project.Settings, rev, session string) (*Loop, error) {
+func OpenSession(ctx context.Context, settings project.Settings, rev string, turn Turn) (*Loop, error) {
 	l, err := Open(ctx, settings, rev)
 	if err != nil {
 		return nil, err
 	}
-	if settings.Root = l.rootOfSession(session); settings.Root == "" {
+	if settings.Root = l.rootOfSession(turn); settings.Root == "" {
 		settings.Root = l.rootAtHead(ctx)
 	}
 	if settings.Root == "" || settings.Root == l.ws.Root {
@@ -56,18 +56,18 @@ func (l *Loop) remember(session string) error {
 }
 
 // rootOfSession returns "" for a session that is unknown, or that has moved to quite another project.
-func (l *Loop) rootOfSession(session string) string {
+func (l *Loop) rootOfSession(turn Turn) string {
 	shelf, err := l.sessions()
 	if err != nil {
 		return ""
 	}
-	root, err := shelf.Get(sessionKey(session))
+	root, err := shelf.Get(sessionKey(turn.Session))
 	if err != nil || !exists(root) {
 		return ""
 	}
 	worktree, ok := l.worktreeOf(root)
 	related := within(root, l.ws.Root) || within(l.ws.Root, root) || ok && worktree.Top != l.ws.Worktree.Git.Top
-	if !related && exists(filepath.Join(l.ws.Root, mainFile)) {
+	if !related && (turn.ProjectNamed || exists(filepath.Join(l.ws.Root, mainFile))) {
 		return ""
 	}
 	return root

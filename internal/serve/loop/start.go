@@ -63,9 +63,8 @@ func (l *Loop) takePrompt(ctx context.Context, s *state, session string) (Decisi
 	if err := l.begin(ctx, s, byPrompt, session); err != nil {
 		return Decision{}, err
 	}
-	_, ownWork := last.Working[session]
-	if others := len(last.Working) > 1 || len(last.Working) == 1 && !ownWork; others {
-		s.Began = last.Began // installed dependencies are not in the tree, and they may have edited those
+	if len(last.Working) > 0 {
+		s.Began = last.Began // an agent may have edited installed dependencies, which are not in the tree
 	}
 	if last.Rev != "" && (last.Session == "" && last.Open || last.Session != "" && last.Session == session) {
 		s.Rev, s.Base, s.Commit, s.Accepted, s.Asked = last.Rev, last.Base, last.Commit, last.Accepted, last.Asked
