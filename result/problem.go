@@ -79,6 +79,7 @@ const (
 	KindFlakyTest      Kind = "FLAKY"
 	KindUnformatted    Kind = "FORMAT_NEEDED"
 	KindReportUnusable Kind = "REPORT_UNUSABLE"
+	KindToolFailed     Kind = "TOOL_FAILED"
 	KindHostRefused    Kind = "HOST_REFUSED"
 	KindWriteDropped   Kind = "WRITE_DROPPED"
 	KindStageMissing   Kind = "STAGE_MISSING"

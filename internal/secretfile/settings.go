@@ -25,6 +25,10 @@ var (
 	element = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`<([\w.-]+)>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<]*?))\s*</|(?:^|\s)(password)\s+([^\s=:]\S*)`)
 	})
+	// property matches a pair of elements, as in the HTTP headers of Maven's settings.
+	property = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`<name>\s*([^<]*?)\s*</name>\s*<value>\s*([^<]*?)\s*</value>`)
+	})
 )
 
 // Settings returns the settings in a file's text. It reads every format alike, and
@@ -44,6 +48,9 @@ func Settings(text string) []Setting {
 	for _, at := range element().FindAllStringIndex(text, -1) {
 		m := element().FindStringSubmatch(text[at[0]:at[1]])
 		add(at[0], m[1]+m[4], m[2]+html.UnescapeString(m[3])+m[5], m[3])
+	}
+	for _, m := range property().FindAllStringSubmatchIndex(text, -1) {
+		add(m[0], text[m[2]:m[3]], html.UnescapeString(text[m[4]:m[5]]), text[m[4]:m[5]])
 	}
 	return found
 }

@@ -20,7 +20,7 @@ const minValue = 8
 var (
 	secretName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)passw(?:or)?d|passphrase|secret|token|credential|extraheader|` +
-			`(?:^|[_.-])(?:pass|pwd?|auth|pin)$|authident$|key$`)
+			`(?:^|[_.-])(?:pass|pwd?|auth|pin)$|authident$|key$|authorization|(?-i:[a-z](?:Pass|Pwd?|Auth))$`)
 	})
 	// notSecret matches a switch, a reference to a variable or a file, and a local address with no user or query.
 	notSecret = sync.OnceValue(func() *regexp.Regexp {
@@ -47,7 +47,7 @@ func Passwords(text string) []string {
 		}
 	}
 	for _, m := range userInURL().FindAllStringSubmatch(text, -1) {
-		if secret := password(m[1]); !notSecret().MatchString(secret) && (secret != m[1] || len(secret) >= 2*minValue) {
+		if secret := password(m[1]); !notSecret().MatchString(secret) && (secret != m[1] || len(secret) >= minValue && !isPlainWord(secret)) {
 			decoded, _ := url.PathUnescape(secret)
 			values = append(values, secret, decoded)
 		}

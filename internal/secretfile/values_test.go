@@ -50,3 +50,11 @@ func TestPasswords(t *testing.T) {
 		}
 	}
 }
+
+func TestPasswordsOfHeadersAndCamelCaseNames(t *testing.T) {
+	const text = "<property><name>Private-Token</name>\n<value>one1</value></property>\nrepoPass=two2\nnexusPwd : three3\n" +
+		"bypass=none1\nindex-url = https://T0ken4four@host.example/simple\nurl = ssh://git@host.example"
+	if got, want := Passwords(text), []string{"T0ken4four", "one1", "three3", "two2"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -120,9 +120,13 @@ func escapedForms(s string) []string {
 	plainJSON := strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(goJSON)
 	xmlText := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(s)
 	xmlAttribute := strings.ReplaceAll(xmlText, `"`, "&quot;")
+	doubled := strings.ReplaceAll(s, `\`, `\\`)
+	apostrophes := strings.ReplaceAll(doubled, "'", `\'`)
 	forms := []string{
 		s, goJSON, plainJSON, asciiJSON(plainJSON), strings.ReplaceAll(asciiJSON(plainJSON), "/", `\/`),
-		strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(s), // as Python and JavaScript print it
+		doubled, apostrophes, // as Python and JavaScript print it
+		asciiPython(s), asciiPython(doubled), asciiPython(apostrophes), percentEncode(apostrophes, printable, `\x%02x`),
+		strings.ReplaceAll(doubled, "#", `\#`), // as TAP does
 		html.EscapeString(s), xmlText, xmlAttribute, strings.ReplaceAll(xmlAttribute, "'", "&apos;"),
 	}
 	// Libraries differ in what they leave as it is: RFC 3986, Python, JavaScript, Java, and Go's paths and passwords.
@@ -147,7 +151,27 @@ func percentEncode(s, spared, format string) string {
 	return string(out)
 }
 
-// asciiJSON escapes all but ASCII, as Python does.
+const printable = " !\"#$%&'()*+,/:;<=>?@[\\]^`{|}~"
+
+// asciiPython escapes all but ASCII, as Python's ascii and pytest's ids do.
+func asciiPython(s string) string {
+	var out []byte
+	for _, r := range s {
+		switch {
+		case r < utf8.RuneSelf:
+			out = append(out, byte(r))
+		case r <= 0xff:
+			out = fmt.Appendf(out, `\x%02x`, r)
+		case r <= 0xffff:
+			out = fmt.Appendf(out, `\u%04x`, r)
+		default:
+			out = fmt.Appendf(out, `\U%08x`, r)
+		}
+	}
+	return string(out)
+}
+
+// asciiJSON escapes all but ASCII, as Python's JSON does.
 func asciiJSON(s string) string {
 	var out []byte
 	for _, unit := range utf16.Encode([]rune(s)) {

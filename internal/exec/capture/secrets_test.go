@@ -75,3 +75,12 @@ func TestATranscriptGivesThePossibleOrders(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretIsHiddenInTheEscapesOfTestRunners(t *testing.T) {
+	r := NewRedactor([]string{`Zq8\p'ä"s#99`})
+	for _, form := range []string{`Zq8\\p'\xe4"s#99`, `Zq8\\p\'\xc3\xa4"s#99`, `Zq8\\p'ä"s\#99`, `Zq8\\p'ä"s#99`} {
+		if got := r.Text(form); got != secretMarker {
+			t.Errorf("%s became %s", form, got)
+		}
+	}
+}

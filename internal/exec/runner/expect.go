@@ -18,6 +18,8 @@ func (v *verdict) shortfall() string {
 		return "a test failed; mend the problems"
 	case len(v.output.unusable) > 0, v.job.Parser != "auto" && slices.ContainsFunc(v.found.Problems, isUnusable):
 		return "what it reported cannot be read; see that the tool writes a whole report"
+	case slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return p.Kind == result.KindToolFailed }):
+		return "its report says that the tool failed; see that it runs to its end"
 	case slices.ContainsFunc(v.writes.remarks, isError):
 		return "it would change files; apply the patches, or run: verify run --fix"
 	case failOn != "" && slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return isError(p) || p.Severity == failOn }):

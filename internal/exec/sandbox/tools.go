@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +40,9 @@ func (j *job) runs(tool int) bool {
 func (j *job) findOwnTools() []bool {
 	own := make([]bool, len(j.host.Tools))
 	script := withoutComments(strings.Join(j.Argv, "\n"))
-	words := strings.FieldsFunc(script, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()`'\"=", r) })
+	// These commands start no program, whatever their arguments name.
+	inert := regexp.MustCompile(`(?m)(^|[;&|(])\s*(?:cd|pushd|echo|printf|mkdir|rm|cp|mv|ls|cat|test|\[)[ \t][^;&|(\n]*`)
+	words := strings.FieldsFunc(inert.ReplaceAllString(script, "$1"), func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()`'\"=", r) })
 	for _, evidence := range []func(toolneeds.Tool) bool{
 		func(t toolneeds.Tool) bool { return len(j.Argv) > 0 && isProgramOf(t, j.Argv[0]) },
 		func(t toolneeds.Tool) bool {

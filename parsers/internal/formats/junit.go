@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/verify/parsers/internal/golang"
+	"example.com/verify/parsers/internal/javascript"
 	"example.com/verify/parsers/internal/jvm"
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
@@ -87,6 +88,9 @@ func (j *junit) suite(start xml.StartElement, within []string) error {
 		default: // a suite, or a wrapper of some tool's own that may hold cases
 			cases.flush()
 			return j.suite(e, within)
+		}
+		if c.Class == "test" && c.outcome() == result.TestPassed && javascript.ExitsUnheard(j.out.Project, kit.FromRoot(j.out.Project, c.Name)) {
+			c.Errors = []junitFault{{Message: javascript.ExitedEarly}}
 		}
 		if c.Class == "" || c.Class == "test" { // Node calls every class "test"
 			c.Class = cmp.Or(strings.Join(within, " > "), c.Class)

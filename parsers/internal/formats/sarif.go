@@ -205,7 +205,7 @@ func (run *sarifRun) report(out *kit.Collector) error {
 			if notes := invocation.ToolExecutionNotifications; len(notes) > 0 {
 				message += ": " + notes[0].Message.Text
 			}
-			out.Add(kit.Finding{Problem: result.Problem{Kind: kit.KindLint, Category: result.CategoryBuild, Message: message}})
+			out.Add(kit.Finding{Problem: result.Problem{Kind: result.KindToolFailed, Category: result.CategoryBuild, Message: message}})
 		}
 	}
 	return nil

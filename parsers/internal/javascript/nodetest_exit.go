@@ -69,16 +69,27 @@ func (n *nodeTest) addUnfinished() {
 		lost := slices.IndexFunc(declared[file], func(d declaration) bool {
 			return d.top && (silent[file] || !reported[d.name])
 		})
+		if lost < 0 && silent[file] && ExitsUnheard(project, file) {
+			declared[file], lost = []declaration{{name: file}}, 0
+		}
 		if !ran || crashed[file] || lost < 0 || !canExit(project, file) {
 			continue
 		}
 		d := declared[file][lost]
 		f := kit.TestFailure("", d.name)
 		f.Location = result.Location{Path: file, Line: d.line}
-		f.Message = "the test file's process exited before this test had a result; do not call process.exit in a test"
+		f.Message = ExitedEarly
 		n.out.Test(result.TestCase{Name: d.name, Outcome: result.TestFailed, Path: file})
 		n.out.Add(f)
 	}
+}
+
+// ExitedEarly is the message of a test whose process ended under it.
+const ExitedEarly = "the test file's process exited before this test had a result; do not call process.exit in a test"
+
+// ExitsUnheard reports whether a file, which Node passed as one test, uses its runner and can exit.
+func ExitsUnheard(project *kit.Locator, file string) bool {
+	return IsScript(file) && strings.Contains(project.Source(file), "node:test") && canExit(project, file)
 }
 
 func testFiles(project *kit.Locator) (files []string) {
