@@ -28,7 +28,7 @@ type Rules struct {
 func Conventional() Rules {
 	return Rules{
 		Tests: []string{
-			"**/{test,tests,testdata,test-data,test_data,__tests__,__fixtures__,__snapshots__}/**",
+			"**/{test,tests,testdata,test-data,test_data,fixtures,golden,__tests__,__fixtures__,__snapshots__}/**",
 			"**/{test_*,*_test,*_tests,*_unittest,*.test,*-test}.{sh,bash,c,cc,cpp,cxx,lua,dart,exs,zig}", "**/*.{golden,snap,bats}",
 			"**/*.{tests,unittests}/**",
 		},
