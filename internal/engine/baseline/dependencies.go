@@ -48,9 +48,9 @@ func editedPackages(project fs.FS, contents *buildtree.Contents, isNew func(name
 	packageOf := regexp.MustCompile(`^(?:.*/)?(?:node_modules/(?:@[^/]+/)?[^/.][^/]*|site-packages/[^/]+|gems/[^/]+)/|^(?:.*/)?vendor/[^/]+/[^/]+/`)
 	renewed, hasOld := map[string][]string{}, map[string]bool{}
 	for _, folder := range contents.Dependencies {
-		_ = fs.WalkDir(project, folder, func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(project, folder, func(name string, entry fs.DirEntry, _ error) error {
 			switch {
-			case err != nil: // what cannot be read is not in the tree either
+			case entry == nil: // what cannot be read is not in the tree either
 			case entry.IsDir() && contents.IsToolCache(name):
 				return fs.SkipDir
 			case entry.Type().IsRegular():
