@@ -34,7 +34,7 @@ type Stage struct {
 	Pinned     []string
 	// TracksDeletions says that the tool itself discards what it built from a deleted source.
 	TracksDeletions bool
-	// CachesOnly says that the stage only downloads: what it writes in the build tree is discarded.
+	// CachesOnly says that the stage only downloads: what it writes in the build tree is discarded, but for its outputs.
 	CachesOnly bool
 	// DiscardNewFiles lets it leave new files in the build tree that git does not ignore.
 	DiscardNewFiles bool
