@@ -23,7 +23,7 @@ func neverRan(rolls []*roll, sources *testSources) []result.Problem {
 				continue
 			}
 			// A test of a file that did not change is not new, whatever the base listed.
-			d, found := pick(sources.declared(), t, true)
+			d, found := pick(sources.declared(), t, t.Path != "")
 			if !found || d.old {
 				continue
 			}

@@ -58,7 +58,8 @@ func (t *Tree) isRepository(name string) bool {
 
 // syncRepositories resets each of the tree's repositories, unless both it and the project's are as they were.
 // If files were written, its index is written again too, so that git knows them to be unchanged.
-func (t *Tree) syncRepositories(ctx context.Context, repositories map[string]git.Repository, wrote bool) error {
+// seen holds the stamps that the tree's files had before that.
+func (t *Tree) syncRepositories(ctx context.Context, repositories map[string]git.Repository, wrote bool, seen map[string]stamp.Stamp) error {
 	t.Borrowed = nil
 	// A commit says where its submodules stand.
 	commits := map[string]string{}
@@ -85,7 +86,7 @@ func (t *Tree) syncRepositories(ctx context.Context, repositories map[string]git
 				return fmt.Errorf("make its repository: %w", err)
 			}
 		}
-		if err := t.writeIndex(ctx, c, commits); err != nil {
+		if err := t.writeIndex(ctx, c, commits, seen); err != nil {
 			return fmt.Errorf("make its repository: %w", err)
 		}
 		t.index.Repositories[folder], t.index.dirty = repositoryRecord{from, stampOfFolder(c.gitDir)}, true
@@ -127,7 +128,7 @@ func (t *Tree) borrow(l git.Location) []string {
 	return paths
 }
 
-func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]string) error {
+func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]string, seen map[string]stamp.Stamp) error {
 	entries, err := c.Index(ctx, c.commit)
 	if err != nil {
 		return err
@@ -145,7 +146,7 @@ func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]strin
 		name = c.folder + name
 		file, present := sources.Lookup(name)
 		_, sparse := slices.BinarySearch(leftOut, name)
-		switch {
+		switch ours := t.index.Files[name]; {
 		case !inProject || sparse || e.Absent && !present:
 			e.Absent = true
 		case e.Mode == git.SubmoduleMode:
@@ -157,8 +158,10 @@ func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]strin
 				t.disk.makeFolder(path.Clean(name), made) == nil {
 				t.index.set(name, entry{Stamp: emptyFolder})
 			}
-		case file.ID == e.ID && t.index.Files[name].Owner == "":
-			e.Stamp = lstat(name)
+		case file.ID == e.ID && ours.Owner == "":
+			if e.Stamp = seen[name]; e.Stamp.Hash() != ours.Stamp {
+				e.Stamp = lstat(name)
+			}
 		}
 	}
 	return files.WritePrivate(filepath.Join(c.gitDir, "index"), c.Format.EncodeIndex(entries, os.Geteuid(), os.Getegid()))

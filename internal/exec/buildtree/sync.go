@@ -92,7 +92,7 @@ func (t *Tree) sync(ctx context.Context, stages []Stage) error {
 	if err := t.linkShared(); err != nil {
 		return err
 	}
-	return t.syncRepositories(ctx, repositories, len(missing) > 0)
+	return t.syncRepositories(ctx, repositories, len(missing) > 0, stamps)
 }
 
 // forget takes files out of the index that could not be written after all.
