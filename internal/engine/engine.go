@@ -73,6 +73,8 @@ type Result struct {
 const (
 	// maxEdits is how often a person's edits may make stages run again.
 	maxEdits = 1
+	// roundsPerStage is above what the other bounds allow.
+	roundsPerStage = 10
 	// A stage may change the project's files in this many of its runs. Past the first bound, changes to
 	// untracked files such as logs no longer make anything stale. Past the second, the stage cannot be verified.
 	maxUntrackedExports, maxExports = 1, 2
@@ -168,7 +170,8 @@ func (e *engine) unfinished(ctx context.Context, err error) result.Stage {
 
 func (e *engine) run(ctx context.Context) error {
 	lasting := context.WithoutCancel(ctx)
-	for edited := ""; ; {
+	edited := ""
+	for range roundsPerStage * (len(e.steps) + 1) {
 		stale := e.findStale(lasting)
 		if edited != "" && e.giveUpOnEdits(stale, edited) {
 			stale = e.findStale(lasting)
@@ -199,13 +202,16 @@ func (e *engine) run(ctx context.Context) error {
 			edited = ""
 		}
 	}
+	return errors.New("the stages keep making each other stale; `verify plan` says why")
 }
+
+const anIgnoredFile = "an ignored file that it uses"
 
 // takeChanges moves on to the project as it now stands. It says what someone other than
 // our stages may have changed, or "" if all that changed is theirs.
 func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited string, err error) {
 	if e.detached() {
-		return "", nil
+		return anIgnoredFile, nil // the sources cannot change
 	}
 	if e.Worktree, err = e.runner.Worktree.Snapshot(ctx); err != nil {
 		return "", err
@@ -221,7 +227,7 @@ func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited str
 	case len(edits) > 1:
 		return fmt.Sprintf("%q and %d more", edits[0].Path, len(edits)-1), nil
 	case len(exporters) == 0:
-		return "an ignored file that it uses", nil
+		return anIgnoredFile, nil
 	}
 	if !slices.ContainsFunc(exporters, func(st *Step) bool { return e.isStillSettling(st, before) }) {
 		for _, st := range e.steps {

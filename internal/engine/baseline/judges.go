@@ -29,7 +29,8 @@ type rejudging struct {
 	changed []judges.Change
 }
 
-// changedJudges leaves out a file of tests that only moved, since it still judges. If it has moved to another shard, this one cannot tell.
+// changedJudges leaves out a file of tests that only moved, since it still judges. One that
+// moved without its folder may have gone to another shard, and so is put back in a partial run.
 func (c *comparison) changedJudges() []judges.Change {
 	changed := c.Judges.Changed(c.diff.Changes, c.Now.Config.Integrity.Judges, c.diff.Before, c.diff.After)
 	isTest := map[string]bool{}
@@ -38,7 +39,8 @@ func (c *comparison) changedJudges() []judges.Change {
 	}
 	moved := map[string]bool{}
 	for from, to := range c.diff.Renames {
-		if isTest[from] && isTest[to] && !c.Partial && integrity.HasTests([]string{to}, from) && bytes.Equal(c.diff.Before(from), c.diff.After(to)) {
+		mayHaveLeft := c.Partial && (path.Dir(from) == "." || len(c.Now.Sources.Below(path.Dir(from)+"/")) > 0)
+		if isTest[from] && isTest[to] && !mayHaveLeft && integrity.HasTests([]string{to}, from) && bytes.Equal(c.diff.Before(from), c.diff.After(to)) {
 			moved[from], moved[to] = true, true
 		}
 	}

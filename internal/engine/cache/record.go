@@ -124,7 +124,7 @@ func (r *recorder) observeProject(uses trace.Uses) {
 		case isGit && (repository == "" || len(r.State.Sources.Below(repository[1:]+"/")) > 0):
 			r.observeGit(inGit, use)
 		case isNamed || r.State.IsDependency(name):
-			r.observeDisk(filepath.Join(r.State.project, name), name, use, r.State.Sources.Taken())
+			r.observeDisk(filepath.Join(r.State.project, name), name, use, r.State.Taken)
 		default:
 			r.observeSource(name, use.Reads() || trustsTimes && r.isFile(name) || r.cache.opened.has(name) && r.isFile(name), isDeclared)
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/glob"
@@ -24,6 +25,8 @@ type Contents struct {
 	Dependencies []string
 	// Secrets are the project's secret files, as far as they lie outside ignored folders or are named.
 	Secrets []string
+	// Taken is when the worktree was looked at. An ignored file that changed later may not be what the tree holds.
+	Taken time.Time
 
 	project string
 	// ignored is that of the worktree, whichever snapshot the sources are from.
@@ -56,7 +59,8 @@ type Selection struct {
 // Select works out what a tree is to hold.
 func Select(s Selection) *Contents {
 	c := &Contents{
-		project: s.Project, ignored: s.Worktree.IgnoredPaths(), toolCaches: dsl.ToolCaches(), named: map[string]NamedFiles{},
+		Taken: s.Worktree.Taken(), project: s.Project,
+		ignored: s.Worktree.IgnoredPaths(), toolCaches: dsl.ToolCaches(), named: map[string]NamedFiles{},
 	}
 	c.Sources = s.Sources.Without(func(file snapshot.File) bool {
 		secret := !file.Tracked && secretfile.Is(s.Project, file.Path)
