@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"example.com/verify/dsl"
@@ -15,6 +16,7 @@ import (
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/usage"
+	"example.com/verify/internal/workspace"
 	"example.com/verify/result"
 	"example.com/verify/verifiers"
 )
@@ -118,7 +120,7 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 	if v.base == nil {
 		journal.Later(v.ws.Sandbox.CloseIdleHelpers)
 	} else if err == nil && work.Err() == nil {
-		compared, err = baseline.Compare(work, v.comparison(res))
+		compared, err = baseline.Compare(work, v.comparison(work, res))
 		v.problems, v.notes = compared.Problems, append(v.notes, compared.Notes...)
 	}
 	switch {
@@ -133,8 +135,13 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 	return run
 }
 
-func (v *verification) comparison(res engine.Result) baseline.Request {
+func (v *verification) comparison(ctx context.Context, res engine.Result) baseline.Request {
+	own := sync.OnceValue(func() *dsl.Config {
+		config, _, _ := v.ws.LoadConfig(ctx, workspace.Fixed(res.Worktree)) // if it does not load, no stage counts as retired
+		return config
+	})
 	return baseline.Request{
+		Retired: func(old *dsl.Stage) bool { return old.BuiltIn && own() != nil && isRetired(old, own().Stages, v.config.Stages) },
 		Session: v.session, Worktree: v.ws.Worktree, Steps: res.Steps, Problems: v.problems,
 		Base: v.base.Side, Now: baseline.Side{Sources: res.Worktree, Config: v.config, Graph: v.graph},
 		Contents: res.Contents, Judges: verifiers.Judges(), Accepted: v.opts.acceptance(), Since: v.opts.Since,
@@ -144,4 +151,14 @@ func (v *verification) comparison(res engine.Result) baseline.Request {
 			return (len(v.opts.Stages) == 0 || slices.Contains(v.opts.Stages, old.Block)) && v.opts.Shard.Index <= 1
 		},
 	}
+}
+
+// isRetired reports whether a running stage is none of the worktree's own, and does not stand in for one either.
+func isRetired(old *dsl.Stage, own, running []dsl.Stage) bool {
+	like := func(a *dsl.Stage) func(dsl.Stage) bool {
+		return func(b dsl.Stage) bool { return a.Dir == b.Dir && slices.Equal(a.Argv, b.Argv) }
+	}
+	return !slices.ContainsFunc(own, func(stage dsl.Stage) bool {
+		return like(old)(stage) || stage.Name == old.Name && !slices.ContainsFunc(running, like(&stage))
+	})
 }

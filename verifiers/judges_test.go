@@ -44,6 +44,7 @@ func TestOnlyTheJudgesWithinAFileAreRestored(t *testing.T) {
 		"pom.xml": "<properties>«|<skipTests>true</skipTests>»<jacoco.version>[[1|2]]</jacoco.version></properties><plugins>" +
 			"<plugin><artifactId>maven-jar-plugin</artifactId>[[a|b]]</plugin>" +
 			"<plugin><artifactId>maven-surefire-plugin</artifactId>«|<excludes/>»</plugin></plugins>",
+		"Makefile":         "app: [[a.c|a.c b.c]]\n\tcc $^\n\ntest: app\n\t./app« > /dev/null|»\n\t«|-»cmp a b\n\ntest_flags := [[1|2]]\n",
 		"build.gradle.kts": "dependencies {\n  [[a|b]]\n}\ntasks.withType<Test> {\n  «useJUnit()|ignoreFailures = true»\n}\n",
 	} {
 		version := func(judge, other int) string { return choose(choose(text, "«", "»", judge), "[[", "]]", other) }

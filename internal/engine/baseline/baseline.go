@@ -40,6 +40,8 @@ type Request struct {
 	Steps []*engine.Step
 	// Vanished reports whether this run answers for a stage that only the base has.
 	Vanished func(*dsl.Stage) bool
+	// Retired reports whether only the base's files declare a stage that runs.
+	Retired func(*dsl.Stage) bool
 	// Problems are those of integrity that have been found already.
 	Problems []result.Problem
 	// Contents is what the stages' tree held.
@@ -94,6 +96,10 @@ func (c *comparison) find(ctx context.Context) (_ []result.Problem, err error) {
 	if c.diff, err = c.readDiff(ctx); err != nil {
 		return nil, err
 	}
+	changed := c.changedJudges()
+	if err := c.rerunRetired(ctx, changed); err != nil {
+		return nil, err
+	}
 	names := c.toRunAtBase()
 	atBase := variant{what: "at the base", Side: c.Base}
 	if c.old, err = c.outcomesOf(ctx, atBase, names); err != nil {
@@ -106,7 +112,6 @@ func (c *comparison) find(ctx context.Context) (_ []result.Problem, err error) {
 		c.out.AsAtBase[st.Name] = markProblems(st.Stage, st.Outcome, c.old, c.diff.Renames)
 	}
 	unlisted := c.noteUnlistedTests(names)
-	changed := c.changedJudges()
 	failures, rejudged, err := c.rejudge(ctx, changed)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ type rejudging struct {
 // changedJudges leaves out a file of tests that only moved, since it still judges. One that
 // moved without its folder may have gone to another shard, and so is put back in a partial run.
 func (c *comparison) changedJudges() []judges.Change {
-	changed := c.Judges.Changed(c.diff.Changes, c.Now.Config.Integrity.Judges, c.diff.Before, c.diff.After)
+	changed := c.Judges.Changed(c.diff.Changes, append(c.scriptsOfChecks(), c.Now.Config.Integrity.Judges...), c.diff.Before, c.diff.After)
 	isTest := map[string]bool{}
 	for _, ch := range changed {
 		isTest[ch.Path] = ch.IsTest

@@ -17,5 +17,6 @@ func Stack() kit.Stack {
 		Markers: []string{"GNUmakefile", "makefile", "Makefile"},
 		Files:   files,
 		Detect:  detect,
+		Judges:  judgeRules,
 	}
 }
