@@ -75,9 +75,9 @@ func BenchmarkMavenLog100MB(b *testing.B) {
 		f.script("cat-to-new-file", "cat maven.log | cat > copy-$$.log"))
 }
 
-// Each side has a copy of its own, and runs one command at a time.
+// Each side has a copy of its own, starts with no outputs, and runs one command at a time.
 func BenchmarkMavenExample(b *testing.B) {
-	race(mavenExample(b).commit().command("verify run --no-cache"), mavenExample(b).commit().script("mvn", byHand))
+	race(mavenExample(b).commit().command("verify run --no-cache"), mavenExample(b).commit().script("mvn", byHand).after("rm -rf target"))
 }
 
 func mavenExample(b *testing.B) field {

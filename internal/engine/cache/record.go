@@ -159,10 +159,13 @@ func (r *recorder) observeSource(name string, readsContent bool, isDeclared func
 		}
 		readsContent = false
 	}
-	if readsContent {
+	switch {
+	case readsContent:
 		r.add(SourceContent, name)
-	} else {
+	case r.Stage.Network.IsUsed(): // a fetch asks only which sources there are
 		r.add(SourceName, name)
+	default:
+		r.add(SourceSize, name)
 	}
 }
 

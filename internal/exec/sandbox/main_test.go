@@ -106,7 +106,8 @@ func TestAsOrdinaryUser(t *testing.T) {
 		t.Skip("these tests run as an ordinary user already")
 	}
 	t.Parallel()
-	runCopy(t, ordinaryID, 0, 0o755, "-test.skip=^TestRealTools", "-test.parallel=8")
+	// That user has only the system's programs.
+	runCopy(t, ordinaryID, 0, 0o755, "-test.skip=^TestRealTools|^TestGoIsAsked", "-test.parallel=8")
 }
 
 // That is sudo, after an install under umask 077.
