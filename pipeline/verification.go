@@ -141,7 +141,9 @@ func (v *verification) comparison(ctx context.Context, res engine.Result) baseli
 		return config
 	})
 	return baseline.Request{
-		Retired: func(old *dsl.Stage) bool { return old.BuiltIn && own() != nil && isRetired(old, own().Stages, v.config.Stages) },
+		Retired: func(old *dsl.Stage) bool {
+			return old.BuiltIn && own() != nil && isRetired(old, own().Stages, v.config.Stages)
+		},
 		Session: v.session, Worktree: v.ws.Worktree, Steps: res.Steps, Problems: v.problems,
 		Base: v.base.Side, Now: baseline.Side{Sources: res.Worktree, Config: v.config, Graph: v.graph},
 		Contents: res.Contents, Judges: verifiers.Judges(), Accepted: v.opts.acceptance(), Since: v.opts.Since,
