@@ -59,7 +59,7 @@ func (c *comparison) rejudge(ctx context.Context, changed []judges.Change) ([]re
 			linters = append(linters, st)
 		}
 	}
-	settings := slices.DeleteFunc(slices.Clone(changed), func(ch judges.Change) bool { return ch.IsTest })
+	settings := settingsAmong(changed)
 	var failures []result.Problem
 	runs := map[string]*integrity.Rejudged{}
 	for i, steps := range [][]*engine.Step{testers, linters} {
@@ -76,6 +76,10 @@ func (c *comparison) rejudge(ctx context.Context, changed []judges.Change) ([]re
 		}
 	}
 	return failures, runs, nil
+}
+
+func settingsAmong(changed []judges.Change) []judges.Change {
+	return slices.DeleteFunc(slices.Clone(changed), func(ch judges.Change) bool { return ch.IsTest })
 }
 
 // runsTests reports whether tests are a stage's judges, and not merely code that it checks.

@@ -38,7 +38,7 @@ func (c *comparison) scriptsOfChecks() (globs []string) {
 // rerunRetired gives a failed stage that only the base declares its outcome with the base's judges,
 // since the change may have renamed its script. A stage that was skipped behind it keeps it failed.
 func (c *comparison) rerunRetired(ctx context.Context, changed []judges.Change) error {
-	settings := slices.DeleteFunc(slices.Clone(changed), func(ch judges.Change) bool { return ch.IsTest })
+	settings := settingsAmong(changed)
 	for _, st := range c.Steps {
 		waits := func(other *engine.Step) bool { return other.Report.Cause == st.Name }
 		if len(settings) == 0 || st.Report.Status != result.StatusFailed || slices.ContainsFunc(c.Steps, waits) || !c.Retired(st.Stage) {
