@@ -32,6 +32,7 @@ type Config struct {
 	Secrets   []Secret
 	Policy    Policy
 	Integrity Integrity
+	Cache     Cache
 	// NotChecked and Problems are what detection found beside its stages: the project's checks that
 	// none of them runs, and its files that cannot be read. [Load] leaves both empty.
 	NotChecked []result.NotChecked
@@ -58,7 +59,7 @@ var configSchema = schema{
 	attributes: []string{"version"},
 	blocks: []string{
 		"variable", "locals", "budget", "defaults", "stage", "use", "profile",
-		"catalog", "policy", "secret", "parser", "integrity",
+		"catalog", "policy", "secret", "parser", "integrity", "cache",
 	},
 }
 
@@ -134,6 +135,7 @@ func (m *module) decodeConfig() *Config {
 		}),
 		Policy:    decodePolicyBlock(m.single("policy", policySchema), defaults),
 		Integrity: m.integrity,
+		Cache:     m.decodeCache(),
 	}
 }
 

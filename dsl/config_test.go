@@ -149,6 +149,9 @@ func TestEveryAttribute(t *testing.T) {
 			Deny:    []*regexp.Regexp{regexp.MustCompile("deploy")}, Allow: []*regexp.Regexp{regexp.MustCompile("^(?:make .*)$")},
 		},
 		Integrity: dsl.Integrity{Protect: []string{".mvn/**"}, Dependencies: []string{"node_modules"}, SuppressionAdded: "error"},
+		Cache: dsl.Cache{
+			URL: "https://cache.example.com/verify", Trust: []string{"ci+256981f3+AUiJk3i/8JRpM3ERngooZHi9utqV4jc7HKbxqyiGmb2U"},
+		},
 	}, anywhere, cmpopts.IgnoreFields(dsl.Config{}, "Digest", "Policy.Command"))
 	equal(t, got.Profiles[0].Declared, result.Location{Path: "verify.profiles.hcl", Line: 3, Column: 1, EndLine: 3, EndColumn: 16})
 }

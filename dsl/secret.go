@@ -24,7 +24,7 @@ func (m *module) decodeSecrets() map[string]Secret {
 
 func decodeSecretBlock(name string, b body) Secret {
 	s := Secret{Name: name}
-	if !set(b, "env", &s.Env, value.envName) {
+	if !set(b, "env", &s.Env, value.secretVariable) {
 		b.missing("env", `"NPM_TOKEN"`)
 	}
 	set(b, "ttl", &s.TTL, value.duration)

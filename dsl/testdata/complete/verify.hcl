@@ -72,3 +72,8 @@ integrity {
   suppression_added = "error"
   assertion_removed = "off"
 }
+
+cache {
+  url   = "https://cache.example.com/verify/"
+  trust = ["ci+256981f3+AUiJk3i/8JRpM3ERngooZHi9utqV4jc7HKbxqyiGmb2U"]
+}
