@@ -9,26 +9,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// A schema lists what a body may hold.
-type schema struct {
-	attributes, blocks []string
-}
-
-func (s schema) with(other schema) schema {
-	return schema{slices.Concat(s.attributes, other.attributes), slices.Concat(s.blocks, other.blocks)}
-}
-
-func takesName(blockType string) bool {
-	switch blockType {
-	case "variable", "stage", "use", "profile", "catalog", "secret", "parser", "option", "operand":
-		return true
-	}
-	return false
-}
-
 // A body is the content of a block, less what its schema does not allow.
 type body struct {
 	scope
+	schema     *Block
 	header     hcl.Range
 	attributes map[string]*hclsyntax.Attribute
 	blocks     map[string][]*hclsyntax.Block
@@ -38,25 +22,31 @@ type body struct {
 	excused map[string]bool
 }
 
-func (s scope) openBlock(block *hclsyntax.Block, allowed schema) body {
-	return s.open(block.Body, block.DefRange(), allowed)
+// openBlock opens one of the blocks that b holds.
+func (b body) openBlock(block *hclsyntax.Block) body {
+	return b.openAs(block, b.schema.Block(block.Type))
 }
 
-func (s scope) open(content *hclsyntax.Body, header hcl.Range, allowed schema) body {
+func (s scope) openAs(block *hclsyntax.Block, schema *Block) body {
+	return s.open(block.Body, block.DefRange(), schema)
+}
+
+func (s scope) open(content *hclsyntax.Body, header hcl.Range, schema *Block) body {
 	b := body{
 		scope:      s,
+		schema:     schema,
 		header:     header,
 		attributes: map[string]*hclsyntax.Attribute{},
 		blocks:     map[string][]*hclsyntax.Block{},
 		excused:    map[string]bool{},
 	}
 	for _, attr := range inOrder(content.Attributes) {
-		if b.admitAttribute(attr, allowed) {
+		if b.admitAttribute(attr) {
 			b.attributes[attr.Name] = attr
 		}
 	}
 	for _, block := range content.Blocks {
-		if b.admitBlock(block, allowed) {
+		if b.admitBlock(block) {
 			b.blocks[block.Type] = append(b.blocks[block.Type], block)
 		} else {
 			b.refused = append(b.refused, block)
@@ -71,29 +61,29 @@ func inOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
 	})
 }
 
-func (b body) admitAttribute(attr *hclsyntax.Attribute, allowed schema) bool {
-	switch {
-	case slices.Contains(allowed.attributes, attr.Name):
+func (b body) admitAttribute(attr *hclsyntax.Attribute) bool {
+	if _, ok := b.schema.Attribute(attr.Name); ok {
 		return true
-	case slices.Contains(allowed.blocks, attr.Name):
-		b.excused[attr.Name] = true
-		b.report(attr.NameRange, "Block written as an attribute", `Write it with no "=": %s.`, blockForm(attr.Name))
-	default:
-		b.refuse(attr.NameRange, "attribute", attr.Name, slices.Concat(allowed.attributes, allowed.blocks))
 	}
+	if block := b.schema.Block(attr.Name); block != nil {
+		b.excused[attr.Name] = true
+		b.report(attr.NameRange, "Block written as an attribute", `Write it with no "=": %s.`, block.form())
+		return false
+	}
+	b.refuse(attr.NameRange, "attribute", attr.Name, slices.Concat(b.schema.attributeNames(), b.schema.blockTypes()))
 	return false
 }
 
-func (b body) admitBlock(block *hclsyntax.Block, allowed schema) bool {
-	switch {
-	case slices.Contains(allowed.blocks, block.Type):
-		return b.checkLabels(block)
-	case slices.Contains(allowed.attributes, block.Type):
+func (b body) admitBlock(block *hclsyntax.Block) bool {
+	if schema := b.schema.Block(block.Type); schema != nil {
+		return b.checkLabels(block, schema)
+	}
+	if _, ok := b.schema.Attribute(block.Type); ok {
 		b.excused[block.Type] = true
 		b.report(block.TypeRange, "Attribute written as a block", `Write it with "=": %s = ...`, block.Type)
-	default:
-		b.refuse(block.TypeRange, "block", block.Type, slices.Concat(allowed.blocks, allowed.attributes))
+		return false
 	}
+	b.refuse(block.TypeRange, "block", block.Type, slices.Concat(b.schema.blockTypes(), b.schema.attributeNames()))
 	return false
 }
 
@@ -104,7 +94,7 @@ func (b body) refuse(at hcl.Range, kind, name string, candidates []string) {
 	}
 	b.excused[meant] = true
 	hint := b.suggest(cmp.Or(meant, name), candidates)
-	if slices.Contains(limitsSchema.attributes, name) && slices.Contains(candidates, "limits") {
+	if limits := b.schema.Block("limits"); limits != nil && slices.Contains(limits.attributeNames(), name) {
 		hint = " It belongs in a limits block."
 	}
 	b.report(at, "Unknown "+kind, "No %s named %q is expected here.%s", kind, name, hint)
@@ -131,25 +121,18 @@ func usualName(name string) string {
 	return ""
 }
 
-func (b body) checkLabels(block *hclsyntax.Block) bool {
+func (b body) checkLabels(block *hclsyntax.Block, schema *Block) bool {
 	want := 0
-	if takesName(block.Type) {
+	if schema.Named {
 		want = 1
 	}
 	switch {
 	case len(block.Labels) < want:
-		b.report(block.TypeRange, "Missing name", "Write %s.", blockForm(block.Type))
+		b.report(block.TypeRange, "Missing name", "Write %s.", schema.form())
 	case len(block.Labels) > want:
-		b.report(block.LabelRanges[want], "Unexpected label", "Write %s.", blockForm(block.Type))
+		b.report(block.LabelRanges[want], "Unexpected label", "Write %s.", schema.form())
 	}
 	return len(block.Labels) == want
-}
-
-func blockForm(blockType string) string {
-	if takesName(blockType) {
-		return blockType + ` "name" { ... }`
-	}
-	return blockType + " { ... }"
 }
 
 // checkUnique reports each block that has the name of an earlier one.
@@ -165,16 +148,16 @@ func (r *reporter) checkUnique(blocks []*hclsyntax.Block) {
 }
 
 // single returns the body of a block that may appear once, or an empty one.
-func (b body) single(kind string, allowed schema) body {
+func (b body) single(kind string) body {
 	blocks := b.blocks[kind]
 	if len(blocks) == 0 {
 		return body{scope: b.scope}
 	}
+	first := blocks[0].TypeRange
 	for _, block := range blocks[1:] {
-		first := blocks[0].TypeRange
-		b.report(block.TypeRange, "Duplicate "+kind+" block", "The first is at %s:%d. Merge them.", first.Filename, first.Start.Line)
+		b.report(block.TypeRange, "Duplicate "+kind+" block", "The first is at %s. Merge them.", fileAndLine(first))
 	}
-	return b.openBlock(blocks[0], allowed)
+	return b.openBlock(blocks[0])
 }
 
 // get evaluates an attribute. One that is null counts as absent.
@@ -185,6 +168,11 @@ func (b body) get(name string) (value, bool) {
 	}
 	v := b.evaluate(attr)
 	return v, !v.IsNull()
+}
+
+func (b body) has(name string) bool {
+	_, ok := b.get(name)
+	return ok
 }
 
 // missing reports an attribute that a block must have.
@@ -205,16 +193,14 @@ func set[T any](b body, name string, dst *T, read reader[T]) bool {
 	return present
 }
 
-// extend adds the elements of a list attribute to a copy of dst, without repeats.
-func extend[T comparable](b body, name string, dst *[]T, read reader[T]) bool {
-	var own []T
-	present := set(b, name, &own, listOf(read))
-	*dst = unique(slices.Concat(*dst, own))
-	return present
-}
+// union returns a new list of the elements of both, without repeats.
+func union[T comparable](a, b []T) []T { return unique(slices.Concat(a, b)) }
 
 // unique removes repeats in place, and keeps the order.
 func unique[T comparable](list []T) []T {
+	if len(list) < 2 {
+		return list
+	}
 	seen := make(map[T]bool, len(list))
 	return slices.DeleteFunc(list, func(item T) bool {
 		repeat := seen[item]

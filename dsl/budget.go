@@ -12,12 +12,28 @@ type Budget struct {
 	Attempts int
 }
 
-var budgetSchema = schema{attributes: []string{"timeout", "parallel", "attempts"}}
+func defaultBudget() Budget { return Budget{Timeout: time.Hour, Attempts: 5} }
+
+func budgetFields() fields[Budget] {
+	return fields[Budget]{
+		bind("timeout", durationType(), func(b *Budget) *time.Duration { return &b.Timeout },
+			"how long the whole run may take"),
+		bind("parallel", numberType(atLeast(1)), func(b *Budget) *int { return &b.Parallel },
+			"how many stages run at a time").ifAbsent("the number of CPUs"),
+		bind("attempts", numberType(atLeast(1)), func(b *Budget) *int { return &b.Attempts },
+			"how many failed verifications end a repair loop"),
+	}
+}
+
+func budgetBlock() *Block {
+	return &Block{
+		Type: "budget", Once: true, Meaning: "bounds on a whole run",
+		Attributes: budgetFields().describe(defaultBudget()),
+	}
+}
 
 func decodeBudgetBlock(b body) Budget {
-	budget := Budget{Timeout: time.Hour, Attempts: 5}
-	set(b, "timeout", &budget.Timeout, value.duration)
-	set(b, "parallel", &budget.Parallel, atLeast(1))
-	set(b, "attempts", &budget.Attempts, atLeast(1))
+	budget := defaultBudget()
+	budgetFields().decode(b, &budget)
 	return budget
 }

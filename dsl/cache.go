@@ -15,20 +15,32 @@ type Cache struct {
 	Trust []string
 }
 
-var cacheSchema = schema{attributes: []string{"url", "trust"}}
+func cacheFields() fields[Cache] {
+	address := stringType("URL", "https://cache.example.com/verify", value.cacheURL)
+	key := stringType("key", "the public key from verify cache keygen", value.publicKey)
+	return fields[Cache]{
+		bind("url", address, func(c *Cache) *string { return &c.URL },
+			"the HTTP server that holds the entries. An empty string turns sharing off").required(),
+		bind("trust", appendingType("keys", key), func(c *Cache) *[]string { return &c.Trust },
+			"the public keys, from `verify cache keygen`, whose entries are believed").required(),
+	}
+}
+
+func cacheBlock() *Block {
+	return &Block{
+		Type: "cache", Once: true, Meaning: "where machines share their results",
+		Attributes: cacheFields().describe(Cache{}),
+	}
+}
 
 func (m *module) decodeCache() Cache {
 	var c Cache
 	if len(m.blocks["cache"]) == 0 {
 		return c
 	}
-	b := m.single("cache", cacheSchema)
-	if !set(b, "url", &c.URL, value.cacheURL) {
-		b.missing("url", `"https://cache.example.com/verify"`)
-	}
-	if !extend(b, "trust", &c.Trust, value.publicKey) {
-		b.missing("trust", `["the public key from verify cache keygen"]`)
-	}
+	b := m.single("cache")
+	cacheFields().decode(b, &c)
+	cacheFields().checkRequired(b)
 	return c
 }
 

@@ -11,13 +11,15 @@ import (
 	"example.com/verify/internal/glob"
 )
 
-var catalogFileSchema = schema{attributes: []string{"version"}, blocks: []string{"locals", "profile"}}
+func catalogBlock() *Block {
+	return &Block{Type: "catalog", Named: true, Meaning: "a built-in set of profiles"}
+}
 
 // withCatalogs adds the profiles of the named catalogs to the project's own,
 // which replace those of the same name, and sorts them.
 func (m *module) withCatalogs(profiles []Profile, defaults Command) []Profile {
 	for _, block := range m.named("catalog") {
-		m.openBlock(block, schema{})
+		m.openBlock(block)
 		profiles = append(profiles, m.decodeCatalog(block, catalogDefaults(defaults))...)
 	}
 	slices.SortStableFunc(profiles, func(a, b Profile) int { return cmp.Compare(a.Name, b.Name) })
@@ -26,7 +28,7 @@ func (m *module) withCatalogs(profiles []Profile, defaults Command) []Profile {
 
 func (m *module) decodeCatalog(block *hclsyntax.Block, defaults Command) []Profile {
 	name, at := block.Labels[0], block.LabelRanges[0]
-	if names := m.catalogNames(); !slices.Contains(names, name) {
+	if names := m.opts.CatalogNames(); !slices.Contains(names, name) {
 		m.unknown(at, "catalog", name, names)
 		return nil
 	}
@@ -39,7 +41,7 @@ func (m *module) decodeCatalog(block *hclsyntax.Block, defaults Command) []Profi
 		m.report(at, "Unreadable catalog", "It cannot be read: %v.", err)
 		return nil
 	}
-	catalog := m.newModule([]Source{{Name: builtInPrefix + name + ".hcl", Text: text}}, catalogFileSchema)
+	catalog := m.newModule([]Source{{Name: builtInPrefix + name + ".hcl", Text: text}}, catalogFile())
 	catalog.decodeLocals()
 	profiles := catalog.decodeProfiles(defaults)
 	for i := range profiles {
@@ -48,15 +50,16 @@ func (m *module) decodeCatalog(block *hclsyntax.Block, defaults Command) []Profi
 	return profiles
 }
 
-func (l *loader) catalogNames() []string {
+// CatalogNames returns the names that a catalog block may have.
+func (o Options) CatalogNames() []string {
 	var names []string
-	if l.opts.Catalogs != nil {
-		names, _ = fs.Glob(l.opts.Catalogs, "*.hcl") // It fails only on a bad pattern.
+	if o.Catalogs != nil {
+		names, _ = fs.Glob(o.Catalogs, "*.hcl") // It fails only on a bad pattern.
 	}
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, ".hcl")
 	}
-	for _, stack := range l.opts.Stacks {
+	for _, stack := range o.Stacks {
 		if stack.HasProfiles() {
 			names = append(names, stack.Name)
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -43,12 +44,54 @@ type Report struct {
 	Parser, Glob string
 }
 
-var commandSchema = schema{
-	attributes: []string{
-		"command", "dir", "env", "pass_env", "secrets", "timeout", "writes", "outputs", "reads", "caches",
-		"network", "loopback", "sockets", "staging", "hide", "parser", "reports",
-	},
-	blocks: []string{"limits"},
+var commandFields = sync.OnceValue(func() fields[Command] {
+	timeouts := "stage " + inCode(writeDuration(stageTimeout)) + ", profile " + inCode(writeDuration(profileTimeout))
+	return fields[Command]{
+		bind("dir", folderType(), func(c *Command) *string { return &c.Dir },
+			"the working folder, inside the project"),
+		bind("command", argvType(), func(c *Command) *[]string { return &c.Argv },
+			"the program and its arguments. No shell reads them; write `[\"sh\", \"-c\", \"...\"]` for one").required(),
+		bind("env", envType(), func(c *Command) *map[string]string { return &c.Env },
+			"environment variables to set"),
+		bind("pass_env", appendingType("names", envNameType()), func(c *Command) *[]string { return &c.PassEnv },
+			"environment variables to copy from the caller"),
+		bind("secrets", secretsType(), func(c *Command) *[]Secret { return &c.Secrets },
+			"the secrets that it is given, such as `[secret.npm]`"),
+		bind("timeout", durationType(), func(c *Command) *time.Duration { return &c.Timeout },
+			"how long it may run").ifAbsent(timeouts),
+		bind("writes", globsType(), func(c *Command) *[]string { return &c.Writes },
+			"files whose changes are copied to your folder"),
+		bind("outputs", globsType(), func(c *Command) *[]string { return &c.Outputs },
+			"files that last in the build tree, and never reach your folder"),
+		bind("hide", globsType(), func(c *Command) *[]string { return &c.Hide },
+			"files that are absent while it runs"),
+		bind("reads", pathsType(), func(c *Command) *[]string { return &c.Reads },
+			"more that it may read: outside the project, or ignored or secret files inside"),
+		bind("caches", pathsType(), func(c *Command) *[]string { return &c.Caches },
+			"real folders that it may write"),
+		bind("sockets", pathsType(), func(c *Command) *[]string { return &c.Sockets },
+			"Unix sockets that it may use"),
+		bind("network", networkType(), func(c *Command) *Network { return &c.Network },
+			"the hosts that it may reach; `true` allows all"),
+		bind("loopback", boolType(), func(c *Command) *bool { return &c.Loopback },
+			"it listens on local ports"),
+		bind("staging", boolType(), func(c *Command) *bool { return &c.Staging },
+			"`false` runs it in your folder itself, and not in a build tree"),
+		bind("parser", parserNameType(), func(c *Command) *string { return &c.Parser },
+			"the parser that reads its output"),
+		bind("reports", reportsType(), func(c *Command) *[]Report { return &c.Reports },
+			"the report files that it writes: a glob, or a list of globs, for each parser's name"),
+	}
+})
+
+// commandAttributes describes what stages, profiles and the defaults block all take.
+var commandAttributes = sync.OnceValue(func() []Attribute { return commandFields().describe(baseCommand()) })
+
+func defaultsBlock() *Block {
+	return &Block{
+		Type: "defaults", Once: true, Meaning: "what stages and profiles have in common",
+		Attributes: commandAttributes(), Blocks: []*Block{limitsBlock()},
+	}
 }
 
 // baseCommand is what holds where neither a block nor the defaults say otherwise.
@@ -63,28 +106,8 @@ func decodeCommand(b body, c Command) Command {
 		return c
 	}
 	c.Argv, c.Network.Hosts = slices.Clone(c.Argv), slices.Clone(c.Network.Hosts)
-	if set(b, "command", &c.Argv, value.argv) && c.Argv == nil {
-		c.Argv = []string{} // Wrong, but not missing.
-	}
-	set(b, "dir", &c.Dir, value.folder)
-	set(b, "timeout", &c.Timeout, value.duration)
-	set(b, "network", &c.Network, value.network)
-	set(b, "loopback", &c.Loopback, value.boolean)
-	set(b, "staging", &c.Staging, value.boolean)
-	set(b, "parser", &c.Parser, value.parserName)
-
-	extend(b, "pass_env", &c.PassEnv, value.envName)
-	extend(b, "secrets", &c.Secrets, value.secret)
-	extend(b, "writes", &c.Writes, value.glob)
-	extend(b, "outputs", &c.Outputs, value.glob)
-	extend(b, "hide", &c.Hide, value.glob)
-	extend(b, "reads", &c.Reads, value.hostPath)
-	extend(b, "caches", &c.Caches, value.hostPath)
-	extend(b, "sockets", &c.Sockets, value.hostPath)
-
-	c.Env = decodeEnv(b, c.Env)
-	c.Reports = decodeReports(b, c.Reports)
-	c.Limits = decodeLimitsBlock(b.single("limits", limitsSchema), c.Limits)
+	commandFields().decode(b, &c)
+	limitsFields().decode(b.single("limits"), &c.Limits)
 	return c
 }
 
@@ -104,9 +127,22 @@ func (c Command) weight() int {
 		len(c.Reads) + len(c.Caches) + len(c.Sockets) + len(c.Network.Hosts) + len(c.Hide) + len(c.Reports)
 }
 
+func argvType() valueType[[]string] {
+	t := textsType()
+	t.Example = `["make", "test"]`
+	t.merge = func(b body, name string, argv []string) []string {
+		if set(b, name, &argv, value.argv) && argv == nil {
+			return []string{} // Wrong, but not missing.
+		}
+		return argv
+	}
+	return t
+}
+
 func (v value) argv() ([]string, bool) {
 	if isString(v.Value) {
-		return nil, v.invalid("Command written as a string", "No shell reads it, so write a list: %s = %s.", v.attribute, listForm(v.AsString()))
+		return nil, v.invalid("Command written as a string", "No shell reads it, so write a list: %s = %s.",
+			v.attribute, listForm(v.AsString()))
 	}
 	argv, ok := listOf(value.text)(v)
 	if ok && (len(argv) == 0 || strings.TrimSpace(argv[0]) == "") {
@@ -131,11 +167,19 @@ func listForm(line string) string {
 	return string(hclwrite.TokensForValue(cty.ListVal(list)).Bytes())
 }
 
-// decodeEnv merges by name. A null takes away what the defaults set.
-func decodeEnv(b body, inherited map[string]string) map[string]string {
+func envType() valueType[map[string]string] {
+	return valueType[map[string]string]{
+		Type:  Type{Name: "map", Example: `{ TZ = "UTC" }`, Merge: MergeByKey},
+		merge: mergeEnv,
+		write: func(env map[string]string) string { return writeMap(env, term) },
+	}
+}
+
+// mergeEnv merges by name. A null takes away what the defaults set.
+func mergeEnv(b body, attribute string, inherited map[string]string) map[string]string {
 	env := maps.Clone(inherited)
 	var entries []entry
-	if set(b, "env", &entries, value.entries) && env == nil {
+	if set(b, attribute, &entries, value.entries) && env == nil {
 		env = map[string]string{}
 	}
 	for _, e := range entries {
@@ -149,11 +193,22 @@ func decodeEnv(b body, inherited map[string]string) map[string]string {
 	return env
 }
 
-// decodeReports merges by parser. Each has a glob, a list of them, or null for none.
-func decodeReports(b body, inherited []Report) []Report {
+func reportsType() valueType[[]Report] {
+	t := Type{Name: "map", Example: `{ junit = "reports/*.xml" }`, RefersTo: "parser", Merge: MergeByKey}
+	return valueType[[]Report]{Type: t, merge: mergeReports, write: func(reports []Report) string {
+		globs := map[string][]string{}
+		for _, r := range reports {
+			globs[r.Parser] = append(globs[r.Parser], r.Glob)
+		}
+		return writeMap(globs, globsType().write)
+	}}
+}
+
+// mergeReports merges by parser. Each has a glob, a list of them, or null for none.
+func mergeReports(b body, attribute string, inherited []Report) []Report {
 	reports := slices.Clone(inherited)
 	var entries []entry
-	set(b, "reports", &entries, value.entries)
+	set(b, attribute, &entries, value.entries)
 	for _, e := range entries {
 		parser, _ := e.key.parserName()
 		reports = slices.DeleteFunc(reports, func(r Report) bool { return r.Parser == parser })

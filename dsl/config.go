@@ -55,14 +55,6 @@ type Options struct {
 	Files func() ([]string, error)
 }
 
-var configSchema = schema{
-	attributes: []string{"version"},
-	blocks: []string{
-		"variable", "locals", "budget", "defaults", "stage", "use", "profile",
-		"catalog", "policy", "secret", "parser", "integrity", "cache",
-	},
-}
-
 // A loader holds what the decoders of one [Load] share.
 type loader struct {
 	*reporter
@@ -100,7 +92,7 @@ func Load(sources []Source, opts Options) (*Config, error) {
 	l.tree = sync.OnceValue(l.listTree)
 
 	own := slices.DeleteFunc(slices.Clone(sources), func(src Source) bool { return src.InModule })
-	m := l.newModule(own, configSchema)
+	m := l.newModule(own, configFile())
 	m.use = &use{module: m, dir: ".", blocks: map[string]*expansion{}}
 	if err := m.checkVersion(); err != nil {
 		return nil, err
@@ -121,11 +113,11 @@ func (m *module) decodeConfig() *Config {
 	m.decodeLocals()
 	m.secrets = m.decodeSecrets()
 	m.ownParsers = m.decodeParsers()
-	defaults := decodeCommand(m.single("defaults", commandSchema), baseCommand())
-	m.integrity = decodeIntegrityBlock(m.single("integrity", integritySchema))
+	defaults := decodeCommand(m.single("defaults"), baseCommand())
+	m.integrity = decodeIntegrityBlock(m.single("integrity"))
 	m.decodeStages(defaults)
 	return &Config{
-		Budget:   decodeBudgetBlock(m.single("budget", budgetSchema)),
+		Budget:   decodeBudgetBlock(m.single("budget")),
 		Stages:   m.stages.link(m),
 		Disabled: m.stages.turnedOff(),
 		Profiles: m.withCatalogs(m.decodeProfiles(defaults), defaults),
@@ -133,7 +125,7 @@ func (m *module) decodeConfig() *Config {
 		Secrets: slices.SortedFunc(maps.Values(m.secrets), func(a, b Secret) int {
 			return cmp.Compare(a.Name, b.Name)
 		}),
-		Policy:    decodePolicyBlock(m.single("policy", policySchema), defaults),
+		Policy:    decodePolicyBlock(m.single("policy"), defaults),
 		Integrity: m.integrity,
 		Cache:     m.decodeCache(),
 	}

@@ -1,7 +1,9 @@
 // Package dsl reads verify's HCL into a validated [Config].
 //
 // Start at [Read], which finds the files, and [Load], which decodes them. Each
-// block has a file that holds its type, its schema and its decoder. A decoder
+// block has a file that holds its type, its description and its decoder. The
+// description is a table with a row for each attribute (see field.go), and
+// [ConfigFile] gives all of them to the editor and to the manual. A decoder
 // reports a mistake and carries on, and what depends on a mistake is unknown
 // and reported no further, so one [Error] holds each mistake once.
 //

@@ -41,6 +41,8 @@ type expansion struct {
 	index map[string]int
 }
 
+func forEachType() Type { return Type{Name: "map, or strings", Example: `["api", "web"]`} }
+
 // An iteration is one element of for_each.
 type iteration struct {
 	key   string

@@ -1,7 +1,10 @@
 package dsl
 
 import (
+	"cmp"
+	"slices"
 	"strings"
+	"sync"
 
 	"example.com/verify/result"
 )
@@ -17,24 +20,52 @@ type Integrity struct {
 	SuppressionAdded, AssertionRemoved result.Severity
 }
 
-var (
-	// moduleIntegritySchema has only what adds to the project's rules.
-	moduleIntegritySchema = schema{attributes: []string{"protect", "judges", "dependencies"}}
-	integritySchema       = schema{attributes: []string{"protect", "judges", "dependencies", "suppression_added", "assertion_removed"}}
-)
-
-func decodeIntegrityBlock(b body) Integrity {
-	in := Integrity{SuppressionAdded: result.SeverityWarning, AssertionRemoved: result.SeverityWarning}
-	in.extend(b)
-	set(b, "suppression_added", &in.SuppressionAdded, value.severityOrOff)
-	set(b, "assertion_removed", &in.AssertionRemoved, value.severityOrOff)
-	return in
+func defaultIntegrity() Integrity {
+	return Integrity{SuppressionAdded: result.SeverityWarning, AssertionRemoved: result.SeverityWarning}
 }
 
-func (in *Integrity) extend(b body) {
-	extend(b, "protect", &in.Protect, value.glob)
-	extend(b, "judges", &in.Judges, value.inputGlob)
-	extend(b, "dependencies", &in.Dependencies, value.dependency)
+// moduleIntegrityFields has only what adds to the project's rules.
+var moduleIntegrityFields = sync.OnceValue(func() fields[Integrity] {
+	judges, folders := globType(value.inputGlob), globType(value.dependency)
+	folders.Example = `"third_party"`
+	return fields[Integrity]{
+		bind("protect", globsType(), func(in *Integrity) *[]string { return &in.Protect },
+			"files that may not change. The HCL itself is always protected"),
+		bind("judges", appendingType("globs", judges), func(in *Integrity) *[]string { return &in.Judges },
+			"more tests and settings whose base version must pass too. A glob that starts with `!` takes files away"),
+		bind("dependencies", appendingType("globs", folders), func(in *Integrity) *[]string { return &in.Dependencies },
+			"more ignored folders of installed packages, which build trees are given"),
+	}
+})
+
+func integrityFields() fields[Integrity] {
+	return slices.Concat(moduleIntegrityFields(), fields[Integrity]{
+		bind("suppression_added", severityOrOffType(),
+			func(in *Integrity) *result.Severity { return &in.SuppressionAdded },
+			"how to report a new comment that silences a check"),
+		bind("assertion_removed", severityOrOffType(),
+			func(in *Integrity) *result.Severity { return &in.AssertionRemoved },
+			"how to report a test that has lost an assertion"),
+	})
+}
+
+func integrityBlock() *Block {
+	return &Block{
+		Type: "integrity", Once: true, Meaning: "what a change may not do",
+		Attributes: integrityFields().describe(defaultIntegrity()),
+	}
+}
+
+func moduleIntegrityBlock() *Block {
+	block := integrityBlock()
+	block.Attributes = moduleIntegrityFields().describe(defaultIntegrity())
+	return block
+}
+
+func decodeIntegrityBlock(b body) Integrity {
+	in := defaultIntegrity()
+	integrityFields().decode(b, &in)
+	return in
 }
 
 // dependency reads the glob of a folder, which may be written as "dir", "dir/" or "dir/**".
@@ -46,12 +77,20 @@ func (v value) dependency() (string, bool) {
 	return strings.TrimSuffix(pattern, "/**"), ok
 }
 
-func (v value) severityOrOff() (result.Severity, bool) {
-	severity, ok := oneOf(result.SeverityError, result.SeverityWarning, "off")(v)
-	if severity == "off" {
-		return "", ok
+// severityOrOffType is a severity, which is empty for "off".
+func severityOrOffType() valueType[result.Severity] {
+	const off = "off"
+	t := choiceType(result.SeverityError, result.SeverityWarning, off)
+	read := t.read
+	t.read = func(v value) (result.Severity, bool) {
+		severity, ok := read(v)
+		if severity == off {
+			return "", ok
+		}
+		return severity, ok
 	}
-	return severity, ok
+	t.write = func(severity result.Severity) string { return Quote(cmp.Or(string(severity), off)) }
+	return t
 }
 
 // DefaultDependencies are the globs of the ignored paths that hold installed packages in any project.

@@ -1,8 +1,6 @@
 package dsl
 
-import (
-	"github.com/dustin/go-humanize"
-)
+import "sync"
 
 // Limits bound a command's whole process tree. Sizes are in bytes.
 type Limits struct {
@@ -13,22 +11,34 @@ type Limits struct {
 	ChangedFiles, ChangedLines *int
 }
 
-var limitsSchema = schema{attributes: []string{
-	"memory", "processes", "cpus", "disk", "output", "egress", "changed_files", "changed_lines",
-}}
-
 func baseLimits() Limits {
-	return Limits{Processes: 1024, Disk: 10 * humanize.GiByte, Output: 64 * humanize.MiByte, Egress: 2 * humanize.GiByte}
+	return Limits{Processes: 1024, Disk: 10 << 30, Output: 64 << 20, Egress: 2 << 30}
 }
 
-func decodeLimitsBlock(b body, limits Limits) Limits {
-	set(b, "memory", &limits.Memory, value.size)
-	set(b, "disk", &limits.Disk, value.size)
-	set(b, "output", &limits.Output, value.size)
-	set(b, "egress", &limits.Egress, value.size)
-	set(b, "processes", &limits.Processes, atLeast(1))
-	set(b, "cpus", &limits.CPUs, atLeast(1))
-	set(b, "changed_files", &limits.ChangedFiles, value.bound)
-	set(b, "changed_lines", &limits.ChangedLines, value.bound)
-	return limits
+var limitsFields = sync.OnceValue(func() fields[Limits] {
+	return fields[Limits]{
+		bind("memory", sizeType(), func(l *Limits) *int64 { return &l.Memory },
+			"the memory that it may use").ifAbsent("half the machine's"),
+		bind("processes", numberType(atLeast(1)), func(l *Limits) *int { return &l.Processes },
+			"how many processes it may have"),
+		bind("cpus", numberType(atLeast(1)), func(l *Limits) *int { return &l.CPUs },
+			"how many CPUs it may use").ifAbsent("all"),
+		bind("disk", sizeType(), func(l *Limits) *int64 { return &l.Disk },
+			"how much it may write"),
+		bind("output", sizeType(), func(l *Limits) *int64 { return &l.Output },
+			"how much it may print"),
+		bind("egress", sizeType(), func(l *Limits) *int64 { return &l.Egress },
+			"how much traffic it may pass through the proxy"),
+		bind("changed_files", boundType(), func(l *Limits) **int { return &l.ChangedFiles },
+			"the most changed files that are kept").ifAbsent("no bound"),
+		bind("changed_lines", boundType(), func(l *Limits) **int { return &l.ChangedLines },
+			"the most changed lines that are kept").ifAbsent("no bound"),
+	}
+})
+
+func limitsBlock() *Block {
+	return &Block{
+		Type: "limits", Once: true, Meaning: "bounds on the command's whole tree of processes",
+		Attributes: limitsFields().describe(baseLimits()),
+	}
 }

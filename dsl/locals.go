@@ -4,6 +4,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
+// localsBlock lists no attributes: it takes any.
+func localsBlock() *Block {
+	return &Block{Type: "locals", Meaning: "values to use elsewhere, as `local.name`"}
+}
+
 // decodeLocals evaluates each local after those that it uses.
 func (m *module) decodeLocals() {
 	attrs, index := m.declareLocals()

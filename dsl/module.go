@@ -16,6 +16,8 @@ import (
 // folder that a use block names, a stack or a catalog.
 type module struct {
 	*loader
+	// schema describes the top level of its files.
+	schema *Block
 	// name and folder are set for a module that a use block names, and stack if it is built in.
 	name, folder string
 	stack        *Stack
@@ -60,9 +62,10 @@ func (n *namespace) has(name string) bool {
 	return ok
 }
 
-func (l *loader) newModule(sources []Source, s schema) *module {
+func (l *loader) newModule(sources []Source, schema *Block) *module {
 	m := &module{
 		loader:   l,
+		schema:   schema,
 		blocks:   map[string][]*hclsyntax.Block{},
 		names:    map[string]*namespace{},
 		prepared: map[*hclsyntax.Attribute]*expression{},
@@ -77,7 +80,7 @@ func (l *loader) newModule(sources []Source, s schema) *module {
 			m.partial = true
 			break
 		}
-		m.addSource(src, s)
+		m.addSource(src)
 	}
 	for root, kind := range map[string]string{"var": "variable", "local": "local", "stage": "stage", "secret": "secret"} {
 		m.names[root] = &namespace{kind: kind, values: map[string]cty.Value{}}
@@ -85,13 +88,13 @@ func (l *loader) newModule(sources []Source, s schema) *module {
 			m.names[root].declare(block.Labels[0])
 		}
 	}
-	if slices.Equal(s.blocks, moduleFileSchema.blocks) {
+	if schema == moduleFile() {
 		m.names["var"].declare(dirVariable)
 	}
 	return m
 }
 
-func (m *module) addSource(src Source, s schema) {
+func (m *module) addSource(src Source) {
 	parsed, whole := m.parse(src)
 	if parsed != nil && parsed.Attributes["version"] != nil {
 		m.versions = append(m.versions, parsed.Attributes["version"])
@@ -100,7 +103,7 @@ func (m *module) addSource(src Source, s schema) {
 		m.partial = true
 		return
 	}
-	top := scope{module: m}.open(parsed, hcl.Range{}, s)
+	top := scope{module: m}.open(parsed, hcl.Range{}, m.schema)
 	for kind, blocks := range top.blocks {
 		m.blocks[kind] = append(m.blocks[kind], blocks...)
 	}
@@ -130,12 +133,13 @@ func (m *module) named(kind string) []*hclsyntax.Block {
 }
 
 // single returns the body of a top-level block that may appear once, or an empty one.
-func (m *module) single(kind string, s schema) body {
-	return body{scope: scope{module: m}, blocks: m.blocks}.single(kind, s)
-}
+func (m *module) single(kind string) body { return m.topLevel().single(kind) }
 
-func (m *module) openBlock(block *hclsyntax.Block, s schema) body {
-	return scope{module: m}.openBlock(block, s)
+func (m *module) openBlock(block *hclsyntax.Block) body { return m.topLevel().openBlock(block) }
+
+// topLevel returns the blocks of all its files as one body.
+func (m *module) topLevel() body {
+	return body{scope: scope{module: m}, schema: m.schema, blocks: m.blocks}
 }
 
 func isName(name string) bool {

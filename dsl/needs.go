@@ -2,6 +2,10 @@ package dsl
 
 import "cmp"
 
+func needsType() Type {
+	return Type{Name: "stages", Example: "[stage.compile]", RefersTo: "stage", Merge: Append}
+}
+
 // needs returns the stages that a body names in its needs.
 func (b body) needs() []reference {
 	if v, ok := b.get("needs"); ok {
@@ -16,7 +20,7 @@ func (v value) needs() []reference {
 		if !ok {
 			ref.name = v.AsString()
 		}
-		v.invalid("Wrong type", `Expected a list in "needs". Write [%s].`, spell("stage", ref.name))
+		v.invalid("Wrong type", `Expected a list in "needs". Write [%s].`, Reference("stage", ref.name))
 		return nil
 	}
 	var refs []reference
@@ -80,7 +84,7 @@ func (all *instances) resolve(m *module, ref reference) (*expansion, []string) {
 	}
 	switch _, found := e.index[*ref.key]; {
 	case !e.keyed:
-		m.report(ref.keyAt, "Stage has no instances", "%q has no for_each. Write %s.", ref.name, spell("stage", ref.name))
+		m.report(ref.keyAt, "Stage has no instances", "%q has no for_each. Write %s.", ref.name, Reference("stage", ref.name))
 	case found:
 		return e, []string{*ref.key}
 	case !e.broken:

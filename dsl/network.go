@@ -20,6 +20,16 @@ type Network struct {
 	Hosts []string
 }
 
+func networkType() valueType[Network] {
+	t := Type{Name: "boolean, or hosts", Example: `["repo.example.com"]`, Choices: boolType().Choices}
+	return valueType[Network]{Type: t, read: value.network, write: func(n Network) string {
+		if len(n.Hosts) > 0 {
+			return writeList(n.Hosts, Quote)
+		}
+		return strconv.FormatBool(n.Open)
+	}}
+}
+
 func (v value) network() (Network, bool) {
 	if open, ok := v.as(cty.Bool); ok {
 		return Network{Open: open.True()}, true

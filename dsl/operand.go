@@ -3,6 +3,7 @@ package dsl
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -34,15 +35,42 @@ type Operand struct {
 	Exclude  string
 }
 
-var operandSchema = schema{attributes: []string{
-	"pattern", "path", "revision", "option", "repeated", "required", "default", "pathspec", "searched", "exclude",
-}}
+// operandFields starts with the four attributes that give an operand its kind.
+var operandFields = sync.OnceValue(func() fields[Operand] {
+	return fields[Operand]{
+		unbound[Operand]("pattern", patternType(value.wholePattern).Type, "it matches the whole argument"),
+		unbound[Operand]("path", boolType().Type,
+			"it is a file or folder of the project that exists, and is neither in `.git` nor secret"),
+		unbound[Operand]("revision", boolType().Type, "it is a git revision or range, or `REVISION:PATH`"),
+		unbound[Operand]("option", stringType("string", "-e", value.text).Type,
+			"it is the value of that option, as grep's pattern is of `-e`, and is left out if the option is given"),
+		bind("required", boolType(), func(o *Operand) *bool { return &o.Required },
+			"it must be given"),
+		bind("repeated", boolType(), func(o *Operand) *bool { return &o.Repeated },
+			"it may be given several times"),
+		bind("default", textsType(), func(o *Operand) *[]string { return &o.Default },
+			"the arguments that stand in when none is given"),
+		bind("pathspec", boolType(), func(o *Operand) *bool { return &o.Pathspec },
+			"the path follows `--`, which is always passed, and need not exist"),
+		bind("searched", boolType(), func(o *Operand) *bool { return &o.Searched },
+			"the program reads the files in a folder, so a folder that holds a hidden file is refused"),
+		bind("exclude", textType(), func(o *Operand) *string { return &o.Exclude },
+			"a prefix such as `\"--exclude=\"`, passed with the name of each hidden file, so that no folder is refused"),
+	}
+})
+
+func operandBlock() *Block {
+	return &Block{
+		Type: "operand", Named: true, Meaning: "a positional argument that a request may add, in the order of the blocks",
+		Attributes: operandFields().describe(Operand{}),
+	}
+}
 
 func decodeOperands(b body, options []Option) []Operand {
 	var operands []Operand
 	b.checkUnique(b.blocks["operand"])
 	for _, block := range b.blocks["operand"] {
-		operands = append(operands, decodeOperandBlock(block, b.openBlock(block, operandSchema), options))
+		operands = append(operands, decodeOperandBlock(block, b.openBlock(block), options))
 	}
 	return operands
 }
@@ -50,12 +78,7 @@ func decodeOperands(b body, options []Option) []Operand {
 func decodeOperandBlock(block *hclsyntax.Block, b body, options []Option) Operand {
 	b.checkName(block)
 	o := Operand{Name: block.Labels[0], Declared: b.locate(b.header)}
-	set(b, "repeated", &o.Repeated, value.boolean)
-	set(b, "required", &o.Required, value.boolean)
-	set(b, "default", &o.Default, listOf(value.text))
-	set(b, "pathspec", &o.Pathspec, value.boolean)
-	set(b, "searched", &o.Searched, value.boolean)
-	set(b, "exclude", &o.Exclude, value.text)
+	operandFields().decode(b, &o)
 	o.Searched = o.Searched || o.Exclude != ""
 
 	var kinds []string
@@ -73,7 +96,8 @@ func decodeOperandBlock(block *hclsyntax.Block, b body, options []Option) Operan
 	}
 	switch {
 	case len(kinds) > 1 && b.attributes[kinds[1]] != nil:
-		b.report(b.attributes[kinds[1]].NameRange, "Conflicting attributes", "An operand is either a %s or a %s. Remove one of them.", kinds[0], kinds[1])
+		b.report(b.attributes[kinds[1]].NameRange, "Conflicting attributes",
+			"An operand is either a %s or a %s. Remove one of them.", kinds[0], kinds[1])
 	case len(kinds) == 0:
 		b.missing("pattern", `"\\w+", or else path = true`)
 	case !o.Path && (o.Pathspec || o.Searched):

@@ -21,7 +21,15 @@ type Option struct {
 	Value *regexp.Regexp
 }
 
-var optionSchema = schema{attributes: []string{"value"}}
+func optionBlock() *Block {
+	return &Block{
+		Type: "option", Named: true, Meaning: "an option that a request may add",
+		Attributes: []Attribute{{
+			Name: "value", Type: patternType(value.wholePattern).Type, Default: "it takes no value",
+			Meaning: "it matches the whole value, which is joined to a name that ends in `=`, or else is the next argument",
+		}},
+	}
+}
 
 // decodeOptions reads a profile's option blocks, and their short forms: the
 // list flags and the map options, which locals can share among profiles.
@@ -43,7 +51,7 @@ func decodeOptions(b body) []Option {
 
 	b.checkUnique(b.blocks["option"])
 	for _, block := range b.blocks["option"] {
-		options = append(options, decodeOptionBlock(block, b.openBlock(block, optionSchema)))
+		options = append(options, decodeOptionBlock(block, b.openBlock(block)))
 	}
 	return options
 }
@@ -67,7 +75,8 @@ func (v value) spellings() (Option, bool) {
 	}
 	names := strings.Fields(text)
 	if len(names) == 0 || strings.Contains(strings.Join(names, " ")+" ", "= ") {
-		return Option{}, v.invalid("Invalid option name", `Write the names of one option, with no final =, such as "--max-count -n".`)
+		return Option{}, v.invalid("Invalid option name",
+			`Write the names of one option, with no final =, such as "--max-count -n".`)
 	}
 	return Option{Name: names[0], Aliases: names[1:], Declared: v.locate(v.at())}, true
 }

@@ -18,33 +18,57 @@ type Parser struct {
 	Severity result.Severity
 }
 
-var parserSchema = schema{attributes: []string{"patterns", "category", "severity"}}
+func defaultParser() Parser {
+	return Parser{Category: result.CategoryLint, Severity: result.SeverityError}
+}
+
+func parserFields() fields[Parser] {
+	patterns := listType("patterns", patternType(value.linePattern))
+	categories := choiceType(
+		result.CategoryCompile, result.CategoryTest, result.CategoryLint, result.CategoryFormat, result.CategoryBuild)
+	severities := choiceType(result.SeverityError, result.SeverityWarning, result.SeverityNote)
+	return fields[Parser]{
+		bind("patterns", patterns, func(p *Parser) *[]*regexp.Regexp { return &p.Patterns },
+			"each line that matches one is a problem. The named groups are "+
+				"`path`, `line`, `column`, `severity`, `rule`, `test` and `message`").required(),
+		bind("category", categories, func(p *Parser) *result.Category { return &p.Category },
+			"the category of its problems"),
+		bind("severity", severities, func(p *Parser) *result.Severity { return &p.Severity },
+			"the severity of a problem whose pattern captures none"),
+	}
+}
+
+func parserBlock() *Block {
+	return &Block{
+		Type: "parser", Named: true, Meaning: "how to read a tool that has no built-in parser",
+		Attributes: parserFields().describe(defaultParser()),
+	}
+}
 
 func (m *module) decodeParsers() []Parser {
 	var parsers []Parser
 	for _, block := range m.named("parser") {
-		name := block.Labels[0]
+		name, at := block.Labels[0], block.LabelRanges[0]
 		m.checkName(block)
 		if slices.Contains(m.opts.Parsers, name) {
-			m.report(block.LabelRanges[0], "Duplicate parser", "A built-in parser is named %q. Choose another name.", name)
+			m.report(at, "Duplicate parser", "A built-in parser is named %q. Choose another name.", name)
 		}
 		if m.folder != "" && slices.Contains(m.parsers[len(m.opts.Parsers):], name) {
-			m.report(block.LabelRanges[0], "Duplicate parser", "Another parser is named %q. Choose another name.", name)
+			m.report(at, "Duplicate parser", "Another parser is named %q. Choose another name.", name)
 		}
 		m.parsers = append(m.parsers, name)
-		parsers = append(parsers, decodeParserBlock(name, m.openBlock(block, parserSchema)))
+		parsers = append(parsers, decodeParserBlock(name, m.openBlock(block)))
 	}
 	return parsers
 }
 
 func decodeParserBlock(name string, b body) Parser {
-	p := Parser{Name: name, Category: result.CategoryLint, Severity: result.SeverityError}
-	if !set(b, "patterns", &p.Patterns, listOf(value.linePattern)) || p.Patterns != nil && len(p.Patterns) == 0 {
+	p := defaultParser()
+	p.Name = name
+	parserFields().decode(b, &p)
+	if v, ok := b.get("patterns"); !ok || isList(v.Value) && v.LengthInt() == 0 {
 		b.missing("patterns", `["^(?P<path>[^:]+):(?P<line>\\d+): (?P<message>.+)"]`)
 	}
-	set(b, "category", &p.Category, oneOf(
-		result.CategoryCompile, result.CategoryTest, result.CategoryLint, result.CategoryFormat, result.CategoryBuild))
-	set(b, "severity", &p.Severity, oneOf(result.SeverityError, result.SeverityWarning, result.SeverityNote))
 	return p
 }
 
@@ -60,9 +84,16 @@ func (v value) linePattern() (*regexp.Regexp, bool) {
 		}
 	}
 	if re.MatchString("") {
-		return nil, v.invalid("Invalid pattern", "It matches an empty line. Make it match only the lines that report a problem.")
+		return nil, v.invalid("Invalid pattern",
+			"It matches an empty line. Make it match only the lines that report a problem.")
 	}
 	return re, true
+}
+
+func parserNameType() valueType[string] {
+	t := stringType("name", "maven", value.parserName)
+	t.RefersTo = "parser"
+	return t
 }
 
 func (v value) parserName() (string, bool) {

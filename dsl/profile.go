@@ -1,6 +1,8 @@
 package dsl
 
 import (
+	"slices"
+	"sync"
 	"time"
 
 	"example.com/verify/result"
@@ -33,32 +35,54 @@ type Example struct {
 
 const profileTimeout = time.Minute
 
-func profileSchema() schema {
-	return commandSchema.with(schema{
-		attributes: []string{"description", "risk", "line", "flags", "options", "operands_first", "answers", "accepts", "rejects"},
-		blocks:     []string{"option", "operand"},
-	})
+var profileFields = sync.OnceValue(func() fields[Profile] {
+	example := valueType[Example]{Type: Type{Example: `["-v", "src"]`}, read: value.example}
+	examples := listType("lists of strings", example)
+	answers := valueType[map[int]string]{Type: Type{Name: "map", Example: `{ 1 = "no match" }`}, read: value.answers}
+	return fields[Profile]{
+		bind("description", textType(), func(p *Profile) *string { return &p.Description },
+			"what a model reads when it chooses"),
+		bind("risk", riskType(), func(p *Profile) *result.Risk { return &p.Risk },
+			"the risk by which the policy decides").ifAbsent("inferred from the command"),
+		bind("line", argvType(), func(p *Profile) *[]string { return &p.Line },
+			"a typed command line that starts with these words is this profile; the longest prefix wins"),
+		unbound[Profile]("flags", Type{Name: "strings", Example: `["--quiet -q", "-v"]`},
+			"options that take no value. Each entry holds the names of one, as in `\"--quiet -q\"`; "+
+				"the program gets the first"),
+		unbound[Profile]("options", Type{Name: "map", Example: `{ "--max-count -n" = "\\d+" }`},
+			"options that take a value, as in `{ \"--max-count -n\" = \"\\\\d+\" }`. A request may put it after `=` "+
+				"or in the next argument; the program gets `--max-count=5`, or `-n 5` if the first name has one dash"),
+		bind("operands_first", boolType(), func(p *Profile) *bool { return &p.OperandsFirst },
+			"the operands come before the options, as `find` wants them"),
+		bind("answers", answers, func(p *Profile) *map[int]string { return &p.Answers },
+			"exit statuses that are no failure, with their messages, as in `{ 1 = \"nothing matched\" }`"),
+		bind("accepts", examples, func(p *Profile) *[]Example { return &p.Accepts },
+			"arguments that it must accept, which `verify check` tries"),
+		bind("rejects", examples, func(p *Profile) *[]Example { return &p.Rejects },
+			"arguments that it must refuse, which `verify check` tries"),
+	}
+})
+
+func profileBlock() *Block {
+	return &Block{
+		Type: "profile", Named: true, Meaning: "a command that a model may request",
+		Attributes: slices.Concat(commandAttributes(), profileFields().describe(Profile{})),
+		Blocks:     []*Block{optionBlock(), operandBlock(), limitsBlock()},
+	}
 }
 
 func (m *module) decodeProfiles(defaults Command) []Profile {
 	var profiles []Profile
 	for _, block := range m.named("profile") {
 		m.checkName(block)
-		profiles = append(profiles, decodeProfileBlock(block.Labels[0], m.openBlock(block, profileSchema()), defaults))
+		profiles = append(profiles, decodeProfileBlock(block.Labels[0], m.openBlock(block), defaults))
 	}
 	return profiles
 }
 
 func decodeProfileBlock(name string, b body, defaults Command) Profile {
 	p := Profile{Name: name, Declared: b.locate(b.header), Command: decodeRunnable(b, defaults, profileTimeout)}
-	set(b, "description", &p.Description, value.text)
-	set(b, "risk", &p.Risk, oneOf(risks()...))
-	set(b, "line", &p.Line, value.argv)
-	set(b, "accepts", &p.Accepts, listOf(value.example))
-	set(b, "rejects", &p.Rejects, listOf(value.example))
-
-	set(b, "operands_first", &p.OperandsFirst, value.boolean)
-	set(b, "answers", &p.Answers, value.answers)
+	profileFields().decode(b, &p)
 	p.Options = decodeOptions(b)
 	p.Operands = decodeOperands(b, p.Options)
 	return p

@@ -41,15 +41,15 @@ func asReference(v cty.Value, root string) (reference, bool) {
 func referenceTo(root string) reader[reference] {
 	return func(v value) (reference, bool) {
 		if isString(v.Value) {
-			return reference{}, v.invalid("Wrong type", "Refer to a %s with no quotes: %s.", root, spell(root, v.AsString()))
+			return reference{}, v.invalid("Wrong type", "Refer to a %s with no quotes: %s.", root, Reference(root, v.AsString()))
 		}
 		ref, ok := asReference(v.Value, root)
 		return ref, ok || v.expected("a reference such as "+root+".name")
 	}
 }
 
-// spell returns a reference as it is written.
-func spell(root, name string) string {
+// Reference returns a reference as it is written: stage.test, or stage["test:unit"].
+func Reference(root, name string) string {
 	if hclsyntax.ValidIdentifier(name) {
 		return root + "." + name
 	}
@@ -105,7 +105,7 @@ func (p preparer) unknownRoot(n *hclsyntax.ScopeTraversalExpr) {
 	}
 	for _, root := range sortedKeys(p.names) {
 		if p.names[root].has(word) {
-			hint = fmt.Sprintf(" Did you mean %s?", spell(root, word))
+			hint = fmt.Sprintf(" Did you mean %s?", Reference(root, word))
 		}
 	}
 	if name, _, ok := step(n.Traversal, 1); ok && word == "parser" {

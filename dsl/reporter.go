@@ -109,8 +109,10 @@ func (r *reporter) add(diag *hcl.Diagnostic) {
 }
 
 func (r *reporter) duplicate(kind string, at, first hcl.Range) {
-	r.report(at, "Duplicate "+kind, "The first is at %s:%d. Remove or rename one of them.", first.Filename, first.Start.Line)
+	r.report(at, "Duplicate "+kind, "The first is at %s. Remove or rename one of them.", fileAndLine(first))
 }
+
+func fileAndLine(at hcl.Range) string { return fmt.Sprintf("%s:%d", at.Filename, at.Start.Line) }
 
 func (r *reporter) failed() bool { return len(r.problems) > 0 }
 

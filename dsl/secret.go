@@ -11,24 +11,44 @@ type Secret struct {
 	TTL time.Duration
 }
 
-var secretSchema = schema{attributes: []string{"env", "ttl"}}
+func secretFields() fields[Secret] {
+	variable := stringType("name", "NPM_TOKEN", value.secretVariable)
+	return fields[Secret]{
+		bind("env", variable, func(s *Secret) *string { return &s.Env },
+			"the caller's environment variable that holds it").required(),
+		bind("ttl", durationType(), func(s *Secret) *time.Duration { return &s.TTL },
+			"a command that is given it is ended after this long").ifAbsent("no bound"),
+	}
+}
+
+func secretBlock() *Block {
+	return &Block{
+		Type: "secret", Named: true, Meaning: "a variable of the caller's, given only to the commands that name it",
+		Attributes: secretFields().describe(Secret{}),
+	}
+}
 
 func (m *module) decodeSecrets() map[string]Secret {
 	secrets := map[string]Secret{}
 	for _, block := range m.named("secret") {
 		m.checkName(block)
-		secrets[block.Labels[0]] = decodeSecretBlock(block.Labels[0], m.openBlock(block, secretSchema))
+		secrets[block.Labels[0]] = decodeSecretBlock(block.Labels[0], m.openBlock(block))
 	}
 	return secrets
 }
 
 func decodeSecretBlock(name string, b body) Secret {
 	s := Secret{Name: name}
-	if !set(b, "env", &s.Env, value.secretVariable) {
-		b.missing("env", `"NPM_TOKEN"`)
-	}
-	set(b, "ttl", &s.TTL, value.duration)
+	secretFields().decode(b, &s)
+	secretFields().checkRequired(b)
 	return s
+}
+
+func secretsType() valueType[[]Secret] {
+	return appendingType("secrets", valueType[Secret]{
+		Type: Type{Example: "secret.npm", RefersTo: "secret"}, read: value.secret,
+		write: func(s Secret) string { return Reference("secret", s.Name) },
+	})
 }
 
 func (v value) secret() (Secret, bool) {

@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"example.com/verify/result"
@@ -45,19 +46,68 @@ const (
 	maxRetries   = 100
 )
 
-func stageSchema() schema {
-	return commandSchema.with(schema{attributes: []string{
-		"needs", "inputs", "enabled", "for_each", "advisory", "fail_on", "min_tests",
-		"max_skipped", "retries", "pass_files", "fixes", "cache", "pinned",
-		"tracks_deletions", "caches_only", "discard_new_files",
-	}})
+var stageFields = sync.OnceValue(func() fields[Stage] {
+	severities := choiceType(result.SeverityError, result.SeverityWarning)
+	return fields[Stage]{
+		unbound[Stage]("needs", needsType(),
+			"stages that must pass first, such as `[stage.compile]`. Inner lists are flattened and `null` is left out"),
+		bind("inputs", listType("globs", globType(value.inputGlob)), func(s *Stage) *[]string { return &s.Inputs },
+			"files that its result depends on, besides those that it is seen to use. The last glob that matches a file "+
+				"decides, and `[\"!**/*.md\"]` is all but those. One that matches nothing gives a note",
+		).ifAbsent("every file that git does not ignore"),
+		unbound[Stage]("enabled", boolType().Type,
+			"`false` leaves it out. A stage that needs it needs what it needed").ifAbsent("`true`"),
+		unbound[Stage]("for_each", forEachType(), "makes one instance of the stage for each element"),
+		bind("advisory", boolType(), func(s *Stage) *bool { return &s.Advisory },
+			"its failure is reported, but fails nothing and skips nothing"),
+		bind("fail_on", severities, func(s *Stage) *result.Severity { return &s.FailOn },
+			"a problem this severe fails it, even on exit 0"),
+		bind("min_tests", numberType(atLeast(0)), func(s *Stage) *int { return &s.MinTests },
+			"the fewest tests that it must report"),
+		bind("max_skipped", boundType(), func(s *Stage) **int { return &s.MaxSkipped },
+			"the most tests that it may skip").ifAbsent("no bound"),
+		bind("retries", numberType(between(0, maxRetries)), func(s *Stage) *int { return &s.Retries },
+			"further tries after a failure, up to 100. A pass on one is reported as flaky"),
+		bind("pinned", globsType(), func(s *Stage) *[]string { return &s.Pinned },
+			"where these files differ from the base, it must also pass with the base's versions"),
+		bind("pass_files", boolType(), func(s *Stage) *bool { return &s.PassFiles },
+			"appends its input files to the command, over several calls if they do not fit in one"),
+		bind("fixes", boolType(), func(s *Stage) *bool { return &s.Fixes },
+			"it is a formatter: its edits are problems with a patch, kept only under `--fix`. "+
+				"With no `writes` of its own, it may edit its `inputs`"),
+		bind("tracks_deletions", boolType(), func(s *Stage) *bool { return &s.TracksDeletions },
+			"its tool notices a deleted input, so its outputs may stay"),
+		bind("caches_only", boolType(), func(s *Stage) *bool { return &s.CachesOnly },
+			"it runs only to fill its `caches`: what it writes in the tree is undone, but for its `outputs`"),
+		bind("discard_new_files", boolType(), func(s *Stage) *bool { return &s.DiscardNewFiles },
+			"a new file that git does not ignore is treated as if it did. An edit to a source still fails"),
+		bind("cache", boolType(), func(s *Stage) *bool { return &s.Cache },
+			"a pass is reused until something that it depends on changes",
+		).ifAbsent("`true`, unless it has network, sockets or secrets"),
+	}
+})
+
+func stageBlock() *Block {
+	return &Block{
+		Type: "stage", Named: true, Meaning: "a check that the system runs",
+		Attributes: slices.Concat(commandAttributes(), stageFields().describe(Stage{})),
+		Blocks:     []*Block{limitsBlock()},
+	}
 }
 
-// overrideSchema is that of a stage block within a use block.
-func overrideSchema() schema {
-	s := stageSchema()
-	s.attributes[slices.Index(s.attributes, "for_each")] = "extra_args"
-	return s
+// overrideBlock describes a stage block within a use block.
+func overrideBlock() *Block {
+	block := stageBlock()
+	block.Meaning = "changes to one of the module's stages"
+	for i, attr := range block.Attributes {
+		if attr.Name == "for_each" {
+			attr = Attribute{Name: "extra_args", Type: textsType().Type, Meaning: "adds to the end of the command"}
+		} else if attr.Type.Merge == Replace {
+			attr.Required, attr.Default = false, "as in the module"
+		}
+		block.Attributes[i] = attr
+	}
+	return block
 }
 
 // decodeStages adds the module's stages, and those of the modules that it uses, in the order of declaration.
@@ -68,11 +118,11 @@ func (m *module) decodeStages(defaults Command) {
 		case block.Type == "use":
 			m.decodeUse(block, defaults)
 		case m.stack != nil && block.Body.Attributes["checks"] != nil:
-			withChecks := stageSchema().with(schema{attributes: []string{"checks"}})
-			m.stages.expandChecks(block, m.openBlock(block, withChecks), defaults)
+			withChecks := m.schema.Block("stage").with("checks")
+			m.stages.expandChecks(block, scope{module: m}.openAs(block, withChecks), defaults)
 		default:
 			m.checkName(block)
-			m.stages.expand(block, m.openBlock(block, stageSchema()), defaults)
+			m.stages.expand(block, m.openBlock(block), defaults)
 		}
 	}
 }
@@ -81,24 +131,24 @@ func (m *module) decodeStages(defaults Command) {
 // The check, and then each override, is laid over the block as the block is over the defaults.
 func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage {
 	s := Stage{Command: decodeRunnable(b, defaults, stageTimeout)}
-	s.decodeAttributes(b)
+	stageFields().decode(b, &s)
 	c.layOver(&s)
 	for _, o := range overrides {
 		s.Command = decodeCommand(o, s.Command)
-		s.decodeAttributes(o)
+		stageFields().decode(o, &s)
 		var args []string
 		set(o, "extra_args", &args, listOf(value.text))
 		s.Argv = append(s.Argv, args...)
 	}
 
-	s.Cache = s.isOffline()
-	namesWrites := false
-	for _, layer := range slices.Concat([]body{b}, overrides) {
-		set(layer, "cache", &s.Cache, value.boolean)
-		_, own := layer.get("writes")
-		namesWrites = namesWrites || own
+	isSet := func(name string) bool {
+		has := func(layer body) bool { return layer.has(name) }
+		return has(b) || slices.ContainsFunc(overrides, has)
 	}
-	if s.Fixes && !namesWrites {
+	if !isSet("cache") {
+		s.Cache = s.isOffline()
+	}
+	if s.Fixes && !isSet("writes") {
 		s.Writes = formatterWrites(s)
 	}
 	return s
@@ -109,25 +159,10 @@ func (s *Stage) isOffline() bool {
 	return !s.Network.Open && len(s.Network.Hosts)+len(s.Sockets)+len(s.Secrets) == 0
 }
 
-func (s *Stage) decodeAttributes(b body) {
-	set(b, "inputs", &s.Inputs, listOf(value.inputGlob))
-	set(b, "advisory", &s.Advisory, value.boolean)
-	set(b, "fail_on", &s.FailOn, oneOf(result.SeverityError, result.SeverityWarning))
-	set(b, "min_tests", &s.MinTests, atLeast(0))
-	set(b, "max_skipped", &s.MaxSkipped, value.bound)
-	set(b, "retries", &s.Retries, between(0, maxRetries))
-	set(b, "pass_files", &s.PassFiles, value.boolean)
-	set(b, "fixes", &s.Fixes, value.boolean)
-	set(b, "tracks_deletions", &s.TracksDeletions, value.boolean)
-	set(b, "discard_new_files", &s.DiscardNewFiles, value.boolean)
-	set(b, "caches_only", &s.CachesOnly, value.boolean)
-	extend(b, "pinned", &s.Pinned, value.glob)
-}
-
 // formatterWrites lets a formatter that names no writes of its own edit its inputs.
 func formatterWrites(s Stage) []string {
 	if s.Inputs == nil {
 		return []string{"**"}
 	}
-	return unique(slices.Concat(s.Inputs, s.Writes))
+	return union(s.Inputs, s.Writes)
 }

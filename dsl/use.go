@@ -22,14 +22,23 @@ const (
 	maxUses     = 2000
 )
 
-var (
-	moduleFileSchema = schema{
-		attributes: []string{"version"},
-		blocks:     []string{"variable", "locals", "defaults", "stage", "use", "parser", "integrity"},
+// useBlock leaves out the variables of the module, which are attributes of a use block too.
+func useBlock() *Block {
+	return &Block{
+		Type: "use", Named: true, Meaning: "the stages of a built-in stack, or of a module of your own",
+		Attributes: []Attribute{
+			{Name: "dir", Type: folderType().Type, Meaning: "the folder that the module checks", Default: "`\".\"`"},
+			{Name: "needs", Type: needsType(), Meaning: "stages that each of its stages needs too"},
+			{Name: "enabled", Type: boolType().Type, Meaning: "`false` leaves out all its stages", Default: "`true`"},
+			{Name: "for_each", Type: forEachType(), Meaning: "uses the module once for each, as in `dir = each.key`"},
+			{
+				Name: "name", Type: stringType("name", "proto", value.text).Type,
+				Meaning: "starts the names of its stages", Default: "the stack's name, or that of the module's folder",
+			},
+		},
+		Blocks: []*Block{overrideBlock()},
 	}
-	// useSchema is extended with the variables of the module.
-	useSchema = schema{attributes: []string{"dir", "name", "enabled", "for_each", "needs"}, blocks: []string{"stage"}}
-)
+}
 
 // A use is one application of a module to a folder. The project's own files
 // have one too, with no parent.
@@ -63,7 +72,7 @@ func (m *module) decodeUse(block *hclsyntax.Block, defaults Command) {
 		m.incomplete = true
 		return
 	}
-	b := m.openBlock(block, useSchema.with(schema{attributes: used.variableNames()}))
+	b := scope{module: m}.openAs(block, m.schema.Block("use").with(used.variableNames()...))
 	iterations, keyed, _ := b.iterations()
 	for _, it := range iterations {
 		if m.uses++; m.uses > maxUses {
@@ -145,7 +154,7 @@ func (u *use) decodeOverrides(b body) {
 		if !known {
 			u.module.undeclared(block.LabelRanges[0], "stage", label, stages)
 		}
-		u.overrides = append(u.overrides, override{label, b.openBlock(block, overrideSchema())})
+		u.overrides = append(u.overrides, override{label, b.openBlock(block)})
 	}
 }
 
@@ -162,9 +171,9 @@ func (m *module) apply(u *use, variables map[string]cty.Value, defaults Command)
 		m.ownParsers = append(m.ownParsers, m.decodeParsers()...)
 	}
 	defaults.Dir = u.dir
-	m.decodeStages(decodeCommand(m.single("defaults", commandSchema), defaults))
+	m.decodeStages(decodeCommand(m.single("defaults"), defaults))
 	if !u.disabled {
-		m.integrity.extend(m.single("integrity", moduleIntegritySchema))
+		moduleIntegrityFields().decode(m.single("integrity"), &m.integrity)
 	}
 	m.use, m.blame, m.applied = nil, outer, true
 }
@@ -216,7 +225,7 @@ func (l *loader) projectModule(folder string, at hcl.Range) *module {
 			folder)
 		return nil
 	}
-	m := l.newModule(sources, moduleFileSchema)
+	m := l.newModule(sources, moduleFile())
 	m.name, m.folder, l.modules[folder] = path.Base(folder), folder, m
 	if err := m.checkVersion(); err != nil {
 		l.versionErr = err
@@ -240,7 +249,7 @@ func (l *loader) stackModule(name string, at hcl.Range) *module {
 		l.report(at, "Unreadable stack", "It cannot be read: %v.", err)
 		return nil
 	}
-	m := l.newModule([]Source{{Name: path.Join(folder, stackFile), Text: text}}, moduleFileSchema)
+	m := l.newModule([]Source{{Name: path.Join(folder, stackFile), Text: text}}, moduleFile())
 	m.name, m.folder, m.stack, l.modules[folder] = name, folder, &stack, m
 	return m
 }

@@ -9,13 +9,21 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-var variableSchema = schema{attributes: []string{"default", "description"}}
+func variableBlock() *Block {
+	return &Block{
+		Type: "variable", Named: true, Meaning: "a value that `--var` or a `use` block can set, as `var.name`",
+		Attributes: []Attribute{
+			{Name: "default", Type: anyType(), Meaning: "its value unless one is given", Default: "one must be given"},
+			{Name: "description", Type: textType().Type, Meaning: "what it is for"},
+		},
+	}
+}
 
 func (m *module) decodeVariables() {
 	variables := m.names["var"]
 	for _, block := range m.named("variable") {
 		m.checkName(block)
-		variables.values[block.Labels[0]] = decodeVariableBlock(block, m.openBlock(block, variableSchema))
+		variables.values[block.Labels[0]] = decodeVariableBlock(block, m.openBlock(block))
 	}
 	for _, name := range sortedKeys(m.opts.Vars) {
 		if !variables.has(name) && !m.partial && !m.spared[name] {
@@ -38,7 +46,8 @@ func (m *module) bindVariables(given map[string]cty.Value) {
 	values := m.names["var"].values
 	for _, block := range m.named("variable") {
 		name := block.Labels[0]
-		if m.checkName(block); slices.Contains(useSchema.attributes, name) {
+		m.checkName(block)
+		if _, reserved := m.schema.Block("use").Attribute(name); reserved {
 			m.report(block.LabelRanges[0], "Reserved variable name",
 				"%q is an attribute of every use block. Choose another name.", name)
 		}
@@ -46,7 +55,7 @@ func (m *module) bindVariables(given map[string]cty.Value) {
 			values[name] = v
 			continue
 		}
-		values[name] = m.moduleVariable(name, m.openBlock(block, variableSchema), given)
+		values[name] = m.moduleVariable(name, m.openBlock(block), given)
 	}
 	values[dirVariable] = cty.StringVal(m.use.dir)
 }

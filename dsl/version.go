@@ -8,6 +8,13 @@ import (
 // formatVersion is the newest version of the HCL that this package reads.
 const formatVersion = 1
 
+func versionAttribute() Attribute {
+	return Attribute{
+		Name: "version", Type: Type{Name: "number", Example: "1"}, Default: "`1`",
+		Meaning: "the version of this language. A `verify` that is too old for a file says so, and nothing else",
+	}
+}
+
 // checkVersion returns an error that speaks only of the version if a file is
 // newer than we are, since its other mistakes may be none.
 func (m *module) checkVersion() error {

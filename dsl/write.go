@@ -2,8 +2,6 @@ package dsl
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -15,23 +13,21 @@ import (
 // listWidth is the length past which a list has a line for each element.
 const listWidth = 100
 
-// Expand returns HCL that gives the stages of built-in modules with no use block,
-// along with their parsers and their rules of integrity. It writes no limits and
-// no secrets, which those modules do not have.
+// Expand returns HCL that gives the stages of a configuration with no use block,
+// along with its secrets, its parsers and its rules of integrity.
 func Expand(config *Config) []byte {
 	var w writer
 	for _, s := range config.Stages {
-		w.stage(s)
+		w.block("\nstage "+Quote(s.Name), stageBody(s))
+	}
+	for _, s := range config.Secrets {
+		w.block("\nsecret "+Quote(s.Name), bodyOf(secretFields(), s, Secret{}))
 	}
 	for _, p := range config.Parsers {
-		w.parser(p)
+		w.block("\nparser "+Quote(p.Name), bodyOf(parserFields(), p, defaultParser()))
 	}
-	if in := config.Integrity; len(in.Protect)+len(in.Dependencies) > 0 {
-		w.WriteString("\n# With a base revision, these rules apply to the change.\nintegrity {\n")
-		w.globs("protect", in.Protect)
-		w.globs("dependencies", in.Dependencies)
-		w.WriteString("}\n")
-	}
+	w.block("\n# With a base revision, these rules apply to the change.\nintegrity",
+		bodyOf(integrityFields(), config.Integrity, defaultIntegrity()))
 	return hclwrite.Format([]byte(w.String()))
 }
 
@@ -40,102 +36,39 @@ func Quote(text string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
 }
 
-// A writer lays out HCL. Its methods leave out an attribute that has its default.
+// A writer collects HCL. Its methods leave out an attribute with no value, and a block with nothing in it.
 type writer struct{ strings.Builder }
 
-func (w *writer) stage(s Stage) {
-	fmt.Fprintf(w, "\nstage %s {\n", Quote(s.Name))
-	needs := make([]string, len(s.Needs))
-	for i, need := range s.Needs {
-		needs[i] = spell("stage", need)
-	}
-	w.attribute("needs", listOfTerms(needs), len(needs) > 0)
-	w.command(s.Command)
-	w.attribute("inputs", listOfTerms(globTerms(s.Inputs)), s.Inputs != nil)
-	w.attribute("fail_on", Quote(string(s.FailOn)), s.FailOn != "")
-	w.attribute("min_tests", strconv.Itoa(s.MinTests), s.MinTests > 0)
-	w.attribute("retries", strconv.Itoa(s.Retries), s.Retries > 0)
-	if s.MaxSkipped != nil {
-		w.attribute("max_skipped", strconv.Itoa(*s.MaxSkipped), true)
-	}
-	w.globs("pinned", s.Pinned)
-	w.attribute("advisory", "true", s.Advisory)
-	w.attribute("pass_files", "true", s.PassFiles)
-	w.attribute("fixes", "true", s.Fixes)
-	w.attribute("tracks_deletions", "true", s.TracksDeletions)
-	w.attribute("caches_only", "true", s.CachesOnly)
-	w.attribute("discard_new_files", "true", s.DiscardNewFiles)
-	w.attribute("cache", strconv.FormatBool(s.Cache), s.Cache != s.isOffline())
-	w.WriteString("}\n")
-}
-
-func (w *writer) command(c Command) {
-	w.attribute("dir", Quote(notFromHome(c.Dir)), c.Dir != ".")
-	w.list("command", c.Argv)
-	env := map[string]string{}
-	for name, text := range c.Env {
-		env[name] = term(text)
-	}
-	w.object("env", env)
-	w.list("pass_env", c.PassEnv)
-	w.attribute("timeout", Quote(c.Timeout.String()), c.Timeout != stageTimeout)
-	w.globs("writes", slices.DeleteFunc(slices.Clone(c.Writes), func(g string) bool {
-		return slices.Contains(c.Outputs, g)
-	}))
-	w.globs("outputs", c.Outputs)
-	w.globs("hide", c.Hide)
-	w.list("reads", c.Reads)
-	w.list("caches", c.Caches)
-	w.list("sockets", c.Sockets)
-	w.list("network", c.Network.Hosts)
-	w.attribute("network", "true", c.Network.Open)
-	w.attribute("loopback", "true", c.Loopback)
-	w.attribute("staging", "false", !c.Staging)
-	w.attribute("parser", Quote(c.Parser), c.Parser != "auto")
-	globs, reports := map[string][]string{}, map[string]string{}
-	for _, r := range c.Reports {
-		globs[r.Parser] = append(globs[r.Parser], r.Glob)
-		reports[r.Parser] = listOfTerms(globTerms(globs[r.Parser]))
-	}
-	w.object("reports", reports)
-}
-
-func (w *writer) parser(p Parser) {
-	fmt.Fprintf(w, "\nparser %s {\n", Quote(p.Name))
-	patterns := make([]string, len(p.Patterns))
-	for i, pattern := range p.Patterns {
-		patterns[i] = pattern.String()
-	}
-	w.list("patterns", patterns)
-	w.attribute("category", Quote(string(p.Category)), true)
-	w.attribute("severity", Quote(string(p.Severity)), true)
-	w.WriteString("}\n")
-}
-
-func (w *writer) attribute(name, expression string, needed bool) {
-	if needed {
-		fmt.Fprintf(w, "%s = %s\n", name, expression)
+func (w *writer) attribute(name, expression string) {
+	if expression != "" {
+		fmt.Fprintf(w, "%s = %s\n", name, strings.TrimSuffix(expression, "\n"))
 	}
 }
 
-func (w *writer) list(name string, texts []string) {
-	terms := make([]string, len(texts))
-	for i, text := range texts {
-		terms[i] = term(text)
+func (w *writer) block(header, body string) {
+	if body != "" {
+		fmt.Fprintf(w, "%s {\n%s}\n", header, body)
 	}
-	w.attribute(name, listOfTerms(terms), len(terms) > 0)
 }
 
-func (w *writer) globs(name string, set glob.Set) {
-	w.attribute(name, listOfTerms(globTerms(set)), len(set) > 0)
+func bodyOf[S any](table fields[S], s, defaults S) string {
+	var w writer
+	table.write(&w, s, defaults)
+	return w.String()
 }
 
-func (w *writer) object(name string, terms map[string]string) {
-	var items strings.Builder
-	for _, key := range sortedKeys(terms) {
-		fmt.Fprintf(&items, "%s = %s\n", Quote(key), strings.TrimSuffix(terms[key], "\n"))
+func stageBody(s Stage) string {
+	defaults := Stage{Command: baseCommand(), Cache: s.isOffline()}
+	defaults.Timeout = stageTimeout
+
+	var w writer
+	if len(s.Needs) > 0 {
+		w.attribute("needs", writeList(s.Needs, func(name string) string { return Reference("stage", name) }))
 	}
-	w.attribute(name, "{\n"+items.String()+"}", len(terms) > 0)
+	commandFields().write(&w, s.Command, defaults.Command)
+	stageFields().write(&w, s, defaults)
+	w.block("limits", bodyOf(limitsFields(), s.Limits, defaults.Limits))
+	return w.String()
 }
 
 // term returns text as a string, or as a heredoc if it is a script.
@@ -148,25 +81,36 @@ func term(text string) string {
 	return "<<" + end + "\n" + strings.NewReplacer("${", "$${", "%{", "%%{").Replace(text) + end + "\n"
 }
 
-func globTerms(set glob.Set) []string {
-	terms := make([]string, len(set))
-	for i, pattern := range set {
-		terms[i] = Quote(notFromHome(pattern))
-	}
-	return terms
-}
-
-// notFromHome keeps a folder named ~ from meaning the home folder.
-func notFromHome(name string) string {
+// writePath writes a folder or a glob, and keeps a folder named ~ from meaning the home folder.
+func writePath(name string) string {
 	if glob.Within("~", name) {
-		return "./" + name
+		name = "./" + name
 	}
-	return name
+	return writeString(name)
 }
 
-func listOfTerms(terms []string) string {
+// writeList gives nothing for a nil list, which is not the same as an empty one.
+func writeList[T any](elements []T, write func(T) string) string {
+	if elements == nil {
+		return ""
+	}
+	terms := make([]string, len(elements))
+	for i, element := range elements {
+		terms[i] = write(element)
+	}
 	if line := strings.Join(terms, ", "); len(line) <= listWidth && !strings.Contains(line, "\n") {
 		return "[" + line + "]"
 	}
 	return "[\n" + strings.Join(terms, ",\n") + ",\n]"
+}
+
+func writeMap[T any](entries map[string]T, write func(T) string) string {
+	if len(entries) == 0 {
+		return ""
+	}
+	var w writer
+	for _, key := range sortedKeys(entries) {
+		w.attribute(Quote(key), write(entries[key]))
+	}
+	return "{\n" + w.String() + "}"
 }
