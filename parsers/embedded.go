@@ -16,12 +16,36 @@ type documentReader struct {
 	out *kit.Collector
 }
 
-// readEmbedded reads the document that starts at first, a line of a log that no parser
-// claimed, as a report does that follows the banner of "npm run". If first starts no
-// document of these tools, the lines that follow are left unread.
-func readEmbedded(first string, lines *kit.Lines, readers []documentReader) {
-	if len(readers) == 0 || !startsDocument(first) {
-		return
+// readUnclaimed looks for a tool's JSON or XML in a line that no parser claimed. It may follow
+// a banner on that line, such as "Linting... ", and may go on in the next lines.
+func readUnclaimed(text string, lines *kit.Lines, readers []documentReader, log kit.LogParser) (claimed bool) {
+	rest := afterBanner(text)
+	if rest == "" || readEmbedded(rest, lines, readers) {
+		return false
+	}
+	// Some tools print an object a line, and their parsers read those as they read a log.
+	return len(rest) < len(text) && rest[0] == '{' && len(rest) > minDocument && log.Line(rest)
+}
+
+// afterBanner returns a line from where a document may start, or "".
+func afterBanner(text string) string {
+	for rest := text; ; rest = rest[1:] {
+		at := strings.IndexAny(rest, "[{<")
+		if at < 0 {
+			return ""
+		}
+		// A bracket that ends an indented line opens a part of something else.
+		if rest = rest[at:]; startsDocument(rest) && (len(rest) > 1 || !kit.Indented(text)) {
+			return rest
+		}
+	}
+}
+
+// readEmbedded reads the document that starts at first, and reports whether it is one
+// of these tools'. If not, the lines that follow are left unread.
+func readEmbedded(first string, lines *kit.Lines, readers []documentReader) bool {
+	if len(readers) == 0 {
+		return false
 	}
 	b := &block{lines: lines, xml: first[0] == '<', over: isWholeJSON(first)}
 	b.followXML(first)
@@ -46,15 +70,13 @@ func readEmbedded(first string, lines *kit.Lines, readers []documentReader) {
 			r.out.Add(kit.UnusableLine(r.Name, err))
 		}
 		r.out.Documented = true
-		return
+		return true
 	}
 	lines.Unread(ahead)
+	return false
 }
 
 func startsDocument(text string) bool {
-	if text == "" {
-		return false
-	}
 	switch text[0] {
 	case '[', '{':
 		return len(text) == 1 || kit.HasAnyPrefix(text, `[{`, `[ {`, `{"`, `{ "`)

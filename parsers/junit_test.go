@@ -24,6 +24,8 @@ func TestJUnitReruns(t *testing.T) {
 		"another suite":    {fails("A", "adds") + "<testsuite>" + passes("A", "adds") + "</testsuite>", "error :0 no", both},
 		"a shared title":   {fails("cart", "adds tea") + passes("cart", "adds tea"), "error :0 no", both},
 		"a script's title": {fails("a.test.js", "adds") + passes("a.test.js", "adds"), "error :0 no", both},
+		"a plain name":     {fails("A", "adds") + passes("A", "adds"), "error :0 no", both},
+		"equal parameters": {fails("A", "adds[1]()") + passes("A", "adds[1]()"), "error :0 no", both},
 		"in a wrapper":     {"<group>" + fails("A", "a") + "</group>" + passes("A", "b"), "error :0 no", both},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -31,6 +33,31 @@ func TestJUnitReruns(t *testing.T) {
 			wantProblems(t, found, c.want)
 			wantCounts(t, found, c.counts)
 		})
+	}
+}
+
+func TestOnlyTheSourceShowsThatANameIsOneTests(t *testing.T) {
+	const (
+		inGo = `<testcase classname="shop/cart" name="TestAdd"><failure>--- FAIL: TestAdd (0.00s)</failure></testcase>
+			<testcase classname="shop/cart" name="TestAdd"/>`
+		inJava = `<testcase classname="CartTest" name="adds"><failure/></testcase>
+			<testcase classname="CartTest" name="adds"/>`
+		declares = "func TestAdd(t *testing.T) {}"
+	)
+	for name, c := range map[string]struct {
+		cases  string
+		files  map[string]string
+		failed int
+	}{
+		"one Go function":  {inGo, map[string]string{"cart/a_test.go": declares, "tax/a_test.go": declares}, 0},
+		"two Go functions": {inGo, map[string]string{"cart/a_test.go": declares, "cart/b_test.go": declares}, 1},
+		"JUnit 4":          {inJava, map[string]string{"CartTest.java": "import org.junit.Test; void adds() {}"}, 0},
+		"TestNG":           {inJava, map[string]string{"CartTest.java": "import org.testng.*; void adds(int n) {}"}, 1},
+	} {
+		found := mustParse(t, "junit", "<testsuite>"+c.cases+"</testsuite>", projectOf(c.files))
+		if found.Counts.Failed != c.failed {
+			t.Errorf("%s: got %+v", name, found.Counts)
+		}
 	}
 }
 

@@ -134,10 +134,8 @@ func read(r io.Reader, chosen []kit.Tool, found *kit.Ledger, watchers ...kit.Log
 	}
 	lines, log := kit.NewLines(in), &kit.Feeder{Parser: kit.NewChain(logs...), EveryLine: chosen[0].Custom}
 	for text, ok := lines.Next(); ok; text, ok = lines.Next() {
-		if log.Line(text) {
+		if log.Line(text) || readUnclaimed(text, lines, documents, log) {
 			found.Claimed = true
-		} else {
-			readEmbedded(text, lines, documents)
 		}
 	}
 	log.End()

@@ -41,12 +41,16 @@ func (c *cli) acceptFindings(ctx context.Context, l *loop.Loop, ids []string) er
 		return err
 	}
 	progress := c.progress()
-	run, err := l.AcceptFindings(ctx, ids, progress)
+	run, accepted, err := l.AcceptFindings(ctx, ids, progress)
 	if progress.Close(); err != nil {
 		return err
 	}
 	if !asJSON {
-		if err := c.printLine("Accepted %s.", show.Count(len(ids), "finding")); err != nil {
+		news := "Accepted " + show.Count(accepted, "finding") + "."
+		if accepted == 0 {
+			news = "That was accepted before, so nothing changed."
+		}
+		if err := c.printLine("%s", news); err != nil {
 			return err
 		}
 	}

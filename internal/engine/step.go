@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine/cache"
@@ -47,6 +48,16 @@ func Blocks(stage *dsl.Stage, report result.Stage) bool {
 
 // MutatedProject reports whether the step left changes in the project that it may not make.
 func (st *Step) MutatedProject() bool { return st.last.Mutated && st.last.InTree == nil }
+
+// MayHaveUsed reports whether the step's outcome may depend on what lies in an ignored folder, named with a final slash.
+func (st *Step) MayHaveUsed(folder string) bool {
+	if st.entry == nil {
+		return st.Report.Attempts > 0
+	}
+	return slices.ContainsFunc(st.entry.Observed, func(o cache.Observation) bool {
+		return o.Kind == cache.EveryFile || strings.HasPrefix(o.Path, folder)
+	})
+}
 
 // blockedBy names the failed stage that keeps this one from running, or "".
 func (st *Step) blockedBy() string {

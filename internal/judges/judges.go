@@ -31,7 +31,10 @@ func Conventional() Rules {
 			"**/{test,tests,testdata,test-data,test_data,fixtures,golden,__tests__,__fixtures__,__snapshots__}/**",
 			"**/{test_*,*_test,*_tests,*_unittest,*.test,*-test}.{sh,bash,c,cc,cpp,cxx,lua,dart,exs,zig}", "**/*.{golden,snap,bats}",
 			"**/*.{tests,unittests}/**",
+			"**/{,*[._-]}{expected,want,golden,approved,verified}{,[._-]*}.{" + dataExtensions + "}",
+			"**/*.{expected,approved}", "**/expected/**/*.{" + dataExtensions + "}",
 		},
+		Parts: docTests(),
 		Settings: []string{
 			"**/{test,tests,lint,check,checks,run-tests,run_tests,runtests}.{sh,bash}",
 			"**/{script,scripts,ci,.ci,hack}/{test,tests,lint,check,run-tests,run_tests}{,.*,-*,_*}",
@@ -73,7 +76,7 @@ type Change struct {
 // Changed picks the judges out of the changes since the base. own are the project's globs, which have
 // the last word: each adds settings, or with a ! says that a file is no judge. before and after read a file.
 func (r Rules) Changed(changes []result.Change, own []string, before, after func(name string) []byte) []Change {
-	isTest := matcher(slices.Concat(r.Tests, []string{"!**/src/main/**"}))
+	isTest := r.testMatcher()
 	isSetting, mayJudge := matcher(slices.Concat(r.Settings, own)), matcher(slices.Concat([]string{"**"}, own))
 	var changed []Change
 	for _, ch := range changes {
@@ -84,22 +87,33 @@ func (r Rules) Changed(changes []result.Change, own []string, before, after func
 		case isSetting(ch.Path):
 			changed = append(changed, Change{Change: ch})
 		default:
-			if part, ok := r.partOf(ch); ok {
-				now := after(ch.Path)
-				if restored := part.Restore(before(ch.Path), now); !bytes.Equal(restored, now) {
-					changed = append(changed, Change{Change: ch, IsTest: part.IsTest, Restored: restored})
-				}
+			if part, ok := r.changedParts(ch, before, after); ok {
+				changed = append(changed, part)
 			}
 		}
 	}
 	return changed
 }
 
-// partOf passes over a deleted file, and over new code, whose tests judge nothing old.
-func (r Rules) partOf(ch result.Change) (Part, bool) {
-	i := slices.IndexFunc(r.Parts, func(p Part) bool { return matcher(p.Files)(ch.Path) })
-	if i < 0 || ch.Kind == result.Deleted || ch.Kind == result.Added && r.Parts[i].IsTest {
-		return Part{}, false
+func (r Rules) testMatcher() func(name string) bool {
+	return matcher(slices.Concat(r.Tests, []string{"!**/src/main/**"}))
+}
+
+// changedParts puts back each part of a file. It passes over a deleted file, and
+// over new code, whose tests judge nothing old.
+func (r Rules) changedParts(ch result.Change, before, after func(name string) []byte) (Change, bool) {
+	changed := Change{Change: ch, IsTest: true}
+	for _, part := range r.Parts {
+		if ch.Kind == result.Deleted || ch.Kind == result.Added && part.IsTest || !matcher(part.Files)(ch.Path) {
+			continue
+		}
+		now := changed.Restored
+		if now == nil {
+			now = after(ch.Path)
+		}
+		if restored := part.Restore(before(ch.Path), now); !bytes.Equal(restored, now) {
+			changed.Restored, changed.IsTest = append([]byte{}, restored...), changed.IsTest && part.IsTest
+		}
 	}
-	return r.Parts[i], true
+	return changed, changed.Restored != nil
 }

@@ -20,6 +20,8 @@ type Part struct {
 	Find func(text []byte) []Span
 	// Appendable means that a judge which was taken out may be put back at the end of the file.
 	Appendable bool
+	// Examples is set for documentation. Find then returns comments, and this what of one is run as a test.
+	Examples func(comment []byte) []byte
 }
 
 // A Span is one judge within a text.
@@ -35,6 +37,9 @@ type Span struct {
 func (p Part) Restore(before, after []byte) []byte {
 	before = textfile.TrimBOM(before)
 	text := textfile.TrimBOM(after)
+	if p.Examples != nil {
+		return textfile.KeepBOM(after, p.restoreExamples(before, text))
+	}
 	old := p.Find(before)
 	var restored []byte
 	copied := 0

@@ -111,6 +111,10 @@ func (c *comparison) find(ctx context.Context) (_ []result.Problem, err error) {
 	for _, st := range c.Steps {
 		c.out.AsAtBase[st.Name] = markProblems(st.Stage, st.Outcome, c.old, c.diff.Renames)
 	}
+	renamed, scripts, err := c.renamedStages(ctx, names)
+	if err != nil {
+		return nil, err
+	}
 	unlisted := c.noteUnlistedTests(names)
 	failures, rejudged, err := c.rejudge(ctx, changed)
 	if err != nil {
@@ -122,9 +126,13 @@ func (c *comparison) find(ctx context.Context) (_ []result.Problem, err error) {
 	}
 	policy := c.Now.Config.Integrity
 	policy.Protect = slices.Concat(policy.Protect, c.Base.Config.Integrity.Protect)
+	inDiff := slices.DeleteFunc(integrity.CheckDiff(policy, c.diff, len(unlisted) > 0), func(p result.Problem) bool {
+		return p.Kind == result.KindTestRemoved && slices.Contains(scripts, p.Path)
+	})
+	names = slices.DeleteFunc(names, func(name string) bool { return renamed[name] })
 	return slices.Concat(
-		rejudging{c, changed}.findings(failures, lost), lost, c.lostStages(names), c.lostPrograms(), c.editedDependencies(),
-		integrity.CheckDiff(policy, c.diff, len(unlisted) > 0), integrity.RelaxedSettings(policy.SuppressionAdded, changed, c.diff),
+		rejudging{c, changed}.findings(failures, lost), lost, c.lostStages(names), c.lostPrograms(),
+		c.editedDependencies(), inDiff, integrity.RelaxedSettings(policy.SuppressionAdded, changed, c.diff),
 	), nil
 }
 

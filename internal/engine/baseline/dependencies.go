@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"time"
 
+	"example.com/verify/internal/engine"
 	"example.com/verify/internal/engine/cache"
 	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/repo/stamp"
@@ -16,17 +18,19 @@ import (
 	"example.com/verify/result"
 )
 
-// editedDependencies reports the installed packages that were edited since the work began, unless a manifest changed too.
+// editedDependencies reports the installed packages that a stage used and that were
+// edited since the work began, unless a manifest changed too.
 func (c *comparison) editedDependencies() []result.Problem {
-	if c.Since.IsZero() || slices.ContainsFunc(c.diff.Changes, func(ch result.Change) bool { return c.Judges.IsManifest(ch.Path) }) {
+	isManifest := func(ch result.Change) bool { return c.Judges.IsManifest(ch.Path) }
+	if c.Since.IsZero() || slices.ContainsFunc(c.diff.Changes, isManifest) {
 		return nil
 	}
-	isNew := func(name string) bool {
-		return stamp.OfLink(filepath.Join(c.Worktree.Root, name)).ChangedAfter(c.Since)
-	}
-	edited := editedPackages(os.DirFS(c.Worktree.Root), c.Contents, isNew)
+	edited := EditedPackages(c.Worktree.Root, c.Contents, c.Since)
 	var problems []result.Problem
 	for _, name := range slices.Sorted(maps.Keys(edited)) {
+		if !slices.ContainsFunc(c.Steps, func(st *engine.Step) bool { return st.MayHaveUsed(name) }) {
+			continue
+		}
 		files := edited[name]
 		fields := []string{name}
 		for _, file := range files {
@@ -41,6 +45,12 @@ func (c *comparison) editedDependencies() []result.Problem {
 		})
 	}
 	return problems
+}
+
+// EditedPackages returns, by the folder of each installed package, its files that were edited since a time.
+func EditedPackages(root string, contents *buildtree.Contents, since time.Time) map[string][]string {
+	isNew := func(name string) bool { return stamp.OfLink(filepath.Join(root, name)).ChangedAfter(since) }
+	return editedPackages(os.DirFS(root), contents, isNew)
 }
 
 // editedPackages returns the new files of each package that has old ones too. An installer renews all of a package's files.

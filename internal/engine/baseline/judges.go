@@ -32,7 +32,8 @@ type rejudging struct {
 // changedJudges leaves out a file of tests that only moved, since it still judges. One that
 // moved without its folder may have gone to another shard, and so is put back in a partial run.
 func (c *comparison) changedJudges() []judges.Change {
-	changed := c.Judges.Changed(c.diff.Changes, append(c.scriptsOfChecks(), c.Now.Config.Integrity.Judges...), c.diff.Before, c.diff.After)
+	own := append(c.scriptsOfChecks(), c.Now.Config.Integrity.Judges...)
+	changed := c.Judges.WithNamed(c.diff.Changes, c.beforeChange()).Changed(c.diff.Changes, own, c.diff.Before, c.diff.After)
 	isTest := map[string]bool{}
 	for _, ch := range changed {
 		isTest[ch.Path] = ch.IsTest
@@ -45,6 +46,20 @@ func (c *comparison) changedJudges() []judges.Change {
 		}
 	}
 	return slices.DeleteFunc(changed, func(ch judges.Change) bool { return moved[ch.Path] })
+}
+
+func (c *comparison) beforeChange() judges.Base {
+	base := judges.Base{Files: c.Base.Sources.Paths(), Read: func(name string) []byte {
+		was, _ := c.Base.Sources.Lookup(name)
+		if is, _ := c.Now.Sources.Lookup(name); is.ID == was.ID {
+			return c.diff.After(name) // a file on disk is quicker to read than a blob
+		}
+		return c.diff.Before(name)
+	}}
+	for _, stage := range c.Base.Graph.Stages {
+		base.Commands = append(base.Commands, stage.Argv)
+	}
+	return base
 }
 
 // rejudge returns the errors of the stages that pass only with their new judges, and how each stage's old tests ended.

@@ -24,7 +24,8 @@ func CheckTests(tests Tests, diff Diff) []result.Problem {
 		}
 	}
 	problems = tests.excuseReplaced(append(problems, removedUnseen(rolls, sources)...), rolls, sources)
-	problems = bounded(slices.Concat(problems, stillUnbuilt(rolls, diff), neverRan(rolls, sources)))
+	unrun := slices.Concat(stillUnbuilt(rolls, diff), neverRan(rolls, sources), uncollected(tests, rolls, sources))
+	problems = bounded(append(problems, unrun...))
 	for i := range problems {
 		sources.locate(&problems[i])
 	}

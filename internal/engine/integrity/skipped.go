@@ -1,7 +1,6 @@
 package integrity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -49,33 +48,8 @@ func (all edits) skippedOutright() map[string]bool {
 	for i, marks := range added {
 		lines := strings.Split(all[i].after.code(), "\n")
 		for _, m := range marks {
-			files[m.Path] = files[m.Path] || !isConditional(lines[:m.Line])
+			files[m.Path] = files[m.Path] || !isConditional(lines, m.Line)
 		}
 	}
 	return files
 }
-
-// isConditional reports whether the skip on the last line has a condition, or stands in a block that has one.
-func isConditional(lines []string) bool {
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	strip := func(line string) string { return quoted().ReplaceAllString(line, `""`) }
-	skip := lines[len(lines)-1]
-	if ownCondition().MatchString(strip(skip)) {
-		return true
-	}
-	for _, line := range slices.Backward(lines) {
-		if strings.TrimSpace(line) != "" && indent(line) < indent(skip) {
-			return blockCondition().MatchString(strip(line))
-		}
-	}
-	return false
-}
-
-var quoted = sync.OnceValue(func() *regexp.Regexp { return anyOf(doubleQuoted, singleQuoted) })
-
-var ownCondition = sync.OnceValue(func() *regexp.Regexp {
-	return anyOf(`\bif\b`, `(?:skip|run)(?:[iI]f|Unless)`, `\bassume`, `importorskip`, `@(?:Dis|En)abled(?:On|If|For|In)`, `cfg_attr`,
-		`xfail\(\s*[\w.]+\s*[^=\w.]`, `skip\s*:\s*(?:[^t"\s]|t[^r])`, `&&|\?`)
-})
-
-var blockCondition = sync.OnceValue(func() *regexp.Regexp { return anyOf(`\b(?:if|else|elif|case|default|except|catch)\b`) })

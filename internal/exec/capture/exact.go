@@ -100,18 +100,24 @@ func base64Forms(s string) []string {
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		whole := encoding.EncodeToString([]byte(s))
 		forms = append(forms, whole, strings.TrimRight(whole, "="), percentEncode(whole, "", "%%%02X"))
-		// Within a longer text, the characters at each end also hold bits of the neighbours.
+	}
+	return append(forms, base64Cores(s)...)
+}
+
+// base64Cores returns how a value appears within a longer text in base64, at each of its three
+// alignments. The characters at each end are left out, since they also hold bits of the neighbours.
+func base64Cores(s string) []string {
+	if len(s) < minSecret {
+		return nil
+	}
+	var cores []string
+	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		for before := range 3 {
 			encoded := encoding.EncodeToString(append(make([]byte, before), s...))
-			forms = append(forms, encoded[(before*8+5)/6:(before+len(s))*8/6])
-		}
-		for _, width := range []int{64, 76} { // As openssl and base64 wrap it.
-			for line := range slices.Chunk([]byte(whole[:len(s)*8/6]), width) {
-				forms = append(forms, string(line))
-			}
+			cores = append(cores, encoded[(before*8+5)/6:(before+len(s))*8/6])
 		}
 	}
-	return forms
+	return cores
 }
 
 func escapedForms(s string) []string {

@@ -38,6 +38,8 @@ type Redactor struct {
 	rules [256][]rule
 	// reach is how much of a long line must be in view on each side of a cut.
 	reach int
+	// fragments find the parts of the known values.
+	fragments []*fragmentFinder
 }
 
 // A rule finds one kind of secret, within a line.
@@ -60,11 +62,14 @@ type span struct {
 
 // NewRedactor returns a Redactor that also hides each of secrets: as it is,
 // in base64, and escaped for a URL, JSON or XML. A value of several lines is
-// hidden line by line, and one that a tool shortened to "abc...xyz" is hidden too.
+// hidden line by line, and one that a tool shortened to "abc...xyz" is hidden too,
+// as is any telling part of one.
 // Values and lines of under four bytes are not hidden.
 func NewRedactor(secrets []string) *Redactor {
 	r, forms := &Redactor{reach: minReach}, formsOf(secrets)
-	rules := slices.Concat(exactRules(forms), shortenedRules(forms), tokenRules(), httpRules(), assignmentRules())
+	r.addFragments(secrets)
+	known := slices.Concat(exactRules(forms), shortenedRules(forms), wrappedRules(secrets))
+	rules := slices.Concat(known, tokenRules(), httpRules(), assignmentRules())
 	for _, rule := range rules {
 		r.add(rule)
 	}
@@ -89,6 +94,7 @@ func (r *Redactor) With(w *Writer) *Redactor {
 	for _, rule := range shortenedRules(values) {
 		more.add(rule)
 	}
+	more.addFragments(values)
 	return &more
 }
 
@@ -170,6 +176,9 @@ func (r *Redactor) next(text []byte, at int) int {
 
 // find appends the secrets of text that lie within one line.
 func (r *Redactor) find(text []byte, spans []span, words wordPolicy) []span {
+	for _, f := range r.fragments {
+		spans = f.find(text, spans, words)
+	}
 	var last span
 	for at := r.next(text, 0); at >= 0; at = r.next(text, at+1) {
 		for _, rule := range r.rules[fold(text[at])] {

@@ -28,6 +28,8 @@ type Loop struct {
 	states   store.Shelf[state]
 	// rev is the revision that the person chose as the base, or "".
 	rev string
+	// visited is the loop of another repository, in which a hook found a session that is at work in this one.
+	visited *Loop
 }
 
 // Open finds the project, and neither begins nor moves its loop. A rev other

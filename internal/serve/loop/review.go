@@ -71,12 +71,14 @@ func (l *Loop) Accept(ctx context.Context) error {
 	return err
 }
 
-// AcceptFindings accepts the findings with these IDs for as long as the base stays, and returns the
-// run that follows from that. If one of them does not wait, it accepts none. It is for a person to call.
-func (l *Loop) AcceptFindings(ctx context.Context, ids []string, observer pipeline.Observer) (*result.Run, error) {
-	run, err := l.Review(ctx, observer)
+// AcceptFindings accepts the findings with these IDs for as long as the base stays. It returns the run that follows
+// from that, and how many were not accepted before. If one does not wait, it accepts none. It is for a person to call.
+func (l *Loop) AcceptFindings(
+	ctx context.Context, ids []string, observer pipeline.Observer,
+) (run *result.Run, accepted int, err error) {
+	run, err = l.Review(ctx, observer)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	waiting := fingerprints(Waiting(run))
 	s, err := l.update(ctx, func(s *state) error {
@@ -95,12 +97,16 @@ func (l *Loop) AcceptFindings(ctx context.Context, ids []string, observer pipeli
 					"an ID changes with its finding, and `verify review` shows those of today", given)
 			}
 			s.Accepted = append(s.Accepted, id)
+			accepted++
 		}
-		s.restart()
+		if accepted > 0 {
+			s.restart()
+		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
+	if err != nil || accepted == 0 {
+		return run, 0, err
 	}
-	return l.verify(ctx, s, reviewOptions(nil))
+	run, err = l.verify(ctx, s, reviewOptions(nil))
+	return run, accepted, err
 }

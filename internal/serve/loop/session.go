@@ -26,13 +26,32 @@ func OpenSession(ctx context.Context, settings project.Settings, rev string, tur
 	if err != nil {
 		return nil, err
 	}
-	if settings.Root = l.rootOfSession(turn); settings.Root == "" {
+	root, related := l.rootOfSession(turn.Session)
+	if root != "" && !related && !turn.ProjectNamed {
+		// Only the agent's folder is known. It may have gone there, or the session's ID may be in use again.
+		settings.Root = root
+		first, err := Open(ctx, settings, rev)
+		if !l.ws.Worktree.Git.Exists() && !exists(filepath.Join(l.ws.Root, mainFile)) {
+			return first, err
+		} else if err == nil && first.isAtWork(turn.Session) {
+			first.visited = l
+			return first, nil
+		}
+	}
+	if settings.Root = root; !related {
 		settings.Root = l.rootAtHead(ctx)
 	}
 	if settings.Root == "" || settings.Root == l.ws.Root {
 		return l, nil
 	}
 	return Open(ctx, settings, rev)
+}
+
+func (l *Loop) isAtWork(session string) bool {
+	s, _ := l.states.Get("loop")
+	s.forgetLapsed(l.ws.Now())
+	_, working := s.Working[session]
+	return working
 }
 
 // sessions holds the root of each recent session, in a store that is no project's.
@@ -55,22 +74,18 @@ func (l *Loop) remember(session string) error {
 	return shelf.Put(sessionKey(session), l.ws.Root)
 }
 
-// rootOfSession returns "" for a session that is unknown, or that has moved to quite another project.
-func (l *Loop) rootOfSession(turn Turn) string {
+// rootOfSession returns "" for a session that is unknown. related is false if its root is quite another project's.
+func (l *Loop) rootOfSession(session string) (root string, related bool) {
 	shelf, err := l.sessions()
 	if err != nil {
-		return ""
+		return "", false
 	}
-	root, err := shelf.Get(sessionKey(turn.Session))
+	root, err = shelf.Get(sessionKey(session))
 	if err != nil || !exists(root) {
-		return ""
+		return "", false
 	}
 	worktree, ok := l.worktreeOf(root)
-	related := within(root, l.ws.Root) || within(l.ws.Root, root) || ok && worktree.Top != l.ws.Worktree.Git.Top
-	if !related && (turn.ProjectNamed || exists(filepath.Join(l.ws.Root, mainFile))) {
-		return ""
-	}
-	return root
+	return root, within(root, l.ws.Root) || within(l.ws.Root, root) || ok && worktree.Top != l.ws.Worktree.Git.Top
 }
 
 // rootAtHead returns a nearer root than the one found, whose verify.hcl has been deleted since HEAD.

@@ -9,6 +9,9 @@ import (
 // Start hears of a prompt. If it is the person's and the last work is settled, the
 // worktree becomes the base. If not, the decision tells what is still open.
 func (l *Loop) Start(ctx context.Context, turn Turn) (Decision, error) {
+	if l.visited != nil && turn.Prompt != "" && !turn.Relayed && !strings.Contains(turn.Prompt, blockMark) {
+		return l.visited.Start(ctx, turn) // the session has been taken up in another repository
+	}
 	// The other worktree comes first, since its base derives from ours as it stood.
 	other, err := l.Follow(ctx, turn.Cwd)
 	if err != nil {
@@ -63,7 +66,7 @@ func (l *Loop) takePrompt(ctx context.Context, s *state, session string) (Decisi
 	if err := l.begin(ctx, s, byPrompt, session); err != nil {
 		return Decision{}, err
 	}
-	if len(last.Working) > 0 {
+	if len(last.Working) > 0 || last.ID != "" && last.Settled == unsettled && last.Passed != tree {
 		s.Began = last.Began // an agent may have edited installed dependencies, which are not in the tree
 	}
 	if last.Rev != "" && (last.Session == "" && last.Open || last.Session != "" && last.Session == session) {

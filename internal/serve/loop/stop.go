@@ -12,7 +12,7 @@ import (
 )
 
 // Stop decides whether the agent may stop. Unless all is set, only new problems hold it back.
-// If the agent has moved to another worktree, both must pass.
+// If the agent has moved to another worktree or repository, both must pass.
 func (l *Loop) Stop(ctx context.Context, turn Turn, all bool) (Decision, error) {
 	if l.repairRuns(ctx) {
 		const notice = "verify: not verified here, since `verify repair` is running and gives the verdict."
@@ -25,6 +25,9 @@ func (l *Loop) Stop(ctx context.Context, turn Turn, all bool) (Decision, error) 
 	other, err := l.Follow(ctx, turn.Cwd)
 	if err != nil {
 		return Decision{}, err
+	}
+	if other == l && l.visited != nil {
+		other = l.visited
 	}
 	lastStop := turn.MaxBlocks > 0 && s.Working[turn.Session].Blocks >= turn.MaxBlocks
 	var decision Decision
@@ -67,12 +70,16 @@ type stop struct {
 
 func (st stop) decide(ctx context.Context) (Decision, error) {
 	tree, err := st.Digest(ctx)
+	changed := tree != st.state.Start
+	if err == nil && !changed {
+		changed, err = st.pipeline.HasEditedDependencies(ctx, st.state.Began)
+	}
 	switch s := st.state; {
 	case err != nil:
 		return Decision{}, err
 	case s.Ended != "" && (s.LetGo == "" || s.LetGo == tree):
 		return st.giveUp(ctx, s.Ended, tree)
-	case tree == s.Start:
+	case !changed:
 		return Decision{}, st.letGo(ctx, untouched, func(s *state) { s.Failing, s.Ended, s.LetGo = false, "", "" })
 	case st.turn.Agents > 0:
 		// Their edits are half made, and a block would set the agent to mend them.

@@ -47,6 +47,9 @@ type junit struct {
 	out     *kit.Collector
 	d       *xml.Decoder
 	goTests golang.Failures
+	// node holds the results of "node --test", if the report is its own, and suites the names of all suites.
+	node   javascript.NodeResults
+	suites []string
 	// accounted counts the cases that explain a suite's claim of failures.
 	accounted int
 }
@@ -62,8 +65,22 @@ func readJUnit(r io.Reader, out *kit.Collector) error {
 		if !isSuite(root.Name.Local) {
 			return fmt.Errorf("its root is <%s>, not <testsuites> or <testsuite>", root.Name.Local)
 		}
-		return (&junit{out: out, d: d, goTests: goTests}).suite(root, nil)
+		j := &junit{out: out, d: d, goTests: goTests}
+		err := j.suite(root, nil)
+		j.addUnfinished()
+		return err
 	})
+}
+
+// addUnfinished fails the tests that a report of Node's lacks because their process exited.
+func (j *junit) addUnfinished() {
+	if j.node.IsEmpty() {
+		return
+	}
+	for _, name := range j.suites {
+		j.node.Add(j.out.Project, name, result.TestSkipped)
+	}
+	j.node.FailUnfinished(j.out, false)
 }
 
 // suite reads a suite, which lies within the named ones.
@@ -71,6 +88,9 @@ func (j *junit) suite(start xml.StartElement, within []string) error {
 	name, before := kit.XMLAttribute(start, "name"), j.accounted
 	if start.Name.Local == "testsuite" && name != "" {
 		within = append(slices.Clip(within), kit.Clip(name, kit.MaxMessage))
+		if len(j.suites) < kit.MaxTests {
+			j.suites = append(j.suites, within[len(within)-1])
+		}
 	}
 	cases := reruns{out: j.out, pytest: name == "pytest"}
 	defer cases.flush()
@@ -89,8 +109,8 @@ func (j *junit) suite(start xml.StartElement, within []string) error {
 			cases.flush()
 			return j.suite(e, within)
 		}
-		if c.Class == "test" && c.outcome() == result.TestPassed && javascript.ExitsUnheard(j.out.Project, kit.FromRoot(j.out.Project, c.Name)) {
-			c.Errors = []junitFault{{Message: javascript.ExitedEarly}}
+		if c.Class == "test" {
+			j.node.Add(j.out.Project, c.Name, c.outcome())
 		}
 		if c.Class == "" || c.Class == "test" { // Node calls every class "test"
 			c.Class = cmp.Or(strings.Join(within, " > "), c.Class)
@@ -122,14 +142,14 @@ func (j *junit) attempt(c junitCase, suite string) attempt {
 	if a.test.Outcome == result.TestFailed || len(faults) > 0 {
 		j.accounted++
 		if a.test.Outcome != result.TestSkipped {
-			a.failure = j.failure(c, append(faults, junitFault{})[0], suite, a.test.Path)
+			a.failure, a.isGo = j.failure(c, append(faults, junitFault{})[0], suite, a.test.Path)
 		}
 	}
 	return a
 }
 
-// failure describes the fault of a test that is declared in file.
-func (j *junit) failure(c junitCase, fault junitFault, suite, file string) *kit.Finding {
+// failure describes the fault of a test that is declared in file, and says whether the test is in Go.
+func (j *junit) failure(c junitCase, fault junitFault, suite, file string) (*kit.Finding, bool) {
 	fault.Text = kit.Uncoloured(fault.Text + fault.Stack)
 	f, isGo := j.goTests.Describe(suite, c.Name, fault.Text)
 	if !isGo {
@@ -146,7 +166,7 @@ func (j *junit) failure(c junitCase, fault junitFault, suite, file string) *kit.
 		f.Path = fault.File
 	}
 	f.TestClass, f.Distinct = c.Class, true
-	return &f
+	return &f, isGo
 }
 
 func (c junitCase) outcome() result.TestOutcome {

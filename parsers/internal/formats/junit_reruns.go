@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ type attempt struct {
 	line string
 	// failure is set if the test failed, and if it passed only when it was repeated.
 	failure *kit.Finding
+	isGo    bool
 }
 
 // reruns holds the cases of a suite, since gotestsum, Gradle and pytest write each
@@ -55,7 +57,7 @@ func (r *reruns) repeat(earlier *attempt, later attempt) bool {
 			later.failure = &f
 		}
 		*earlier = later
-	case was != result.TestFailed || !earlier.namesFunction():
+	case was != result.TestFailed || !r.isUnique(*earlier):
 		return false
 	case later.test.Outcome == result.TestPassed:
 		earlier.test.Outcome = result.TestPassed
@@ -66,14 +68,37 @@ func (r *reruns) repeat(earlier *attempt, later attempt) bool {
 	return true
 }
 
-// namesFunction reports whether the test is named for a function, which no other test of
-// its class can be. Two tests may well share a title, as in Jest, Mocha and RSpec.
-func (a attempt) namesFunction() bool {
-	name := function(a.test.Name)
-	titled := func(file string) bool { return javascript.IsScript(file) || strings.HasSuffix(file, "_spec.rb") }
-	return a.test.Class != "" && name != "" && !strings.Contains(name, " ") &&
-		!titled(a.test.Class) && !titled(a.test.Path) &&
-		!slices.ContainsFunc(a.failure.Places, func(p kit.Place) bool { return titled(p.Path) })
+// isUnique reports whether no other test can bear the name of one that failed, so that a later case of
+// that name is its rerun. Nothing else in a report marks a rerun, and in doubt the failure stands.
+func (r *reruns) isUnique(a attempt) bool {
+	project, name := r.out.Project, a.test.Name
+	switch {
+	case a.test.Class == "":
+		return false
+	case a.isGo: // a package and its external tests may each have a function of the name
+		return declarationsInGo(project, a.test.Class, function(name)) <= 1
+	case strings.ContainsAny(name, " ["): // a title, or a case with parameters
+		return false
+	case strings.HasSuffix(name, "()"): // a method, as JUnit 5 names it
+		return !javascript.IsScript(a.test.Class) && !javascript.IsScript(a.test.Path)
+	}
+	// TestNG gives all the rows of a data provider one name, and JUnit 4 does not.
+	source := project.Source(a.test.Path)
+	return strings.Contains(source, "org.junit.Test") && strings.Count(source, " "+name+"()") == 1
+}
+
+// declarationsInGo counts the files that declare a test, in the folder of the package with an import path.
+func declarationsInGo(project *kit.Locator, importPath, name string) int {
+	counts, most := map[string]int{}, 0
+	for _, file := range project.Files() {
+		folder := path.Dir(file)
+		fits := folder == "." || path.Base(folder) == path.Base(importPath)
+		if fits && strings.HasSuffix(file, "_test.go") && strings.Contains(project.Source(file), "func "+name+"(") {
+			counts[folder]++
+			most = max(most, counts[folder])
+		}
+	}
+	return most
 }
 
 // function returns a test's name less its parameters.

@@ -29,6 +29,7 @@ type nodeTest struct {
 	totalled, filtered bool
 	tap                nodeTAP
 	spec               nodeSpec
+	dots               nodeDots
 }
 
 // A nodeResult is the end of a test, a suite or a whole file.
@@ -42,10 +43,14 @@ type nodeResult struct {
 	expected, actual string
 }
 
-func newNodeTest(out *kit.Collector) kit.LogParser { return &nodeTest{out: out} }
+func newNodeTest(out *kit.Collector) kit.LogParser {
+	n := &nodeTest{out: out}
+	n.dots.command(strings.Join(out.Project.Command, " "))
+	return n
+}
 
 func (n *nodeTest) Line(text string) bool {
-	if n.tapLine(text) || n.specLine(text) {
+	if n.tapLine(text) || n.specLine(text) || n.dots.line(text) {
 		return true
 	}
 	if kit.HasAnyPrefix(text, "ℹ Error: ", "# Error: ") &&
@@ -53,7 +58,10 @@ func (n *nodeTest) Line(text string) bool {
 		n.out.Add(kit.LowCoverage(kit.LastPart(text, "Error: ")))
 		return true
 	}
-	n.filtered = n.filtered || kit.HasAnyPrefix(text, "> ", "$ ") && filtersTests(text) // npm and Yarn echo a script
+	if kit.HasAnyPrefix(text, "> ", "$ ", "node ") { // npm, Yarn and make echo a script
+		n.filtered = n.filtered || filtersTests(text)
+		n.dots.command(text)
+	}
 	n.keepStray(strings.TrimPrefix(text, "ℹ "))
 	return false
 }
@@ -140,6 +148,20 @@ func (n *nodeTest) End() {
 		}
 	}
 	n.addUnfinished()
+}
+
+func (n *nodeTest) addUnfinished() {
+	switch {
+	case n.filtered:
+	case n.totalled:
+		var heard NodeResults
+		for _, r := range n.results {
+			heard.Add(n.out.Project, r.test.Name, r.test.Outcome)
+		}
+		heard.FailUnfinished(n.out, true)
+	default:
+		n.dots.failUnfinished(n.out)
+	}
 }
 
 func (r *nodeResult) cancelled() bool {

@@ -16,45 +16,71 @@ const (
 	// maxTestFiles and maxImports bound the files that are read.
 	maxTestFiles = 5000
 	maxImports   = 200
+
+	exitedEarly = "the test file's process exited before this test had a result; do not call process.exit in a test"
 )
 
 var (
-	nodeDeclaration = kit.LazyRegexp(`(?m)^([ \t]*)(?:await )?(?:test|it|describe|suite)\(\s*` +
+	nodeDeclaration = kit.LazyRegexp(`^(?:await )?(test|it|describe|suite)\(\s*` +
 		`(?:"([^"\\\n]+)"|'([^'\\\n]+)'|` + "`([^`\\\\$\\n]+)`" + `)\s*,`)
 	// nodeInert matches a comment or a template of several lines, in which a declaration is only text.
 	nodeInert  = kit.LazyRegexp(`(?s)(?m:^[ \t]*)/\*.*?\*/|` + "`[^`]*`")
-	nodeImport = kit.LazyRegexp(`(?:from|import|require)\s*\(?\s*["'](\.\.?(?:/[^"'\n]*)?)["']`)
+	nodeImport = kit.LazyRegexp(`\b(?:from|import|require)\s*\(?\s*["']([^"'\s]+)["']`)
 	nodeExit   = kit.LazyRegexp(`\bprocess\.(?:exit|reallyExit)\(|\{[^}]*\bexit\b[^}]*\}.*["'](?:node:)?process["']`)
+	nodeFilter = kit.LazyRegexp(`\btest-(?:name-pattern|skip-pattern|only|rerun-failures)\b`)
 )
 
 // A declaration is a test or a suite with a literal name.
 type declaration struct {
 	name string
 	line int
-	// top says that it stands in no function, loop or condition, and so must run.
-	top bool
+	// top says that it stands in no block. sure says that it stands in none but plain suites, and so must run.
+	top, sure bool
 }
 
 // filtersTests reports whether a command line asks for only some of the tests.
 func filtersTests(text string) bool {
-	return strings.Contains(text, "--test-") && slices.ContainsFunc(
-		[]string{"--test-name-pattern", "--test-skip-pattern", "--test-only", "--test-rerun-failures"},
-		func(flag string) bool { return strings.Contains(text, flag) })
+	return strings.Contains(text, "--test-") && nodeFilter().MatchString(text)
 }
 
-// addUnfinished fails the first test without a result in each file that ran and can call process.exit.
-func (n *nodeTest) addUnfinished() {
-	project := n.out.Project
-	if !n.totalled || n.filtered || slices.ContainsFunc(project.Command, filtersTests) {
-		return
+// mayFilterTests reports whether any script of the project asks for only some of the tests.
+func mayFilterTests(project *kit.Locator) bool {
+	return slices.ContainsFunc(project.Files(), func(file string) bool {
+		names := []string{"package.json", "node.config.json", "Makefile", "justfile", "Taskfile.yml"}
+		isScript := slices.Contains(names, path.Base(file)) || path.Ext(file) == ".sh"
+		return isScript && nodeFilter().MatchString(project.Source(file))
+	})
+}
+
+// NodeResults holds the names that a run of "node --test" reported.
+type NodeResults struct {
+	reported map[string]bool
+	// files holds the files that Node reported as one test, as it does when it has heard of none in them.
+	files map[string]result.TestOutcome
+}
+
+// Add notes the end of a test or a suite.
+func (r *NodeResults) Add(project *kit.Locator, name string, outcome result.TestOutcome) {
+	if r.reported == nil {
+		r.reported, r.files = map[string]bool{}, map[string]result.TestOutcome{}
 	}
-	// Node reports a file as one test when it has heard of none in it.
-	reported, silent, crashed := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, r := range n.results {
-		if reported[r.test.Name] = true; IsScript(r.test.Name) && r.test.Class == "" {
-			file := kit.FromRoot(project, r.test.Name)
-			silent[file], crashed[file] = r.test.Outcome == result.TestPassed, r.test.Outcome == result.TestFailed
-		}
+	if len(r.reported) < 2*kit.MaxTests {
+		r.reported[name] = true
+	}
+	if IsScript(name) {
+		r.files[kit.FromRoot(project, name)] = outcome
+	}
+}
+
+// IsEmpty reports whether nothing was added.
+func (r *NodeResults) IsEmpty() bool { return r.reported == nil }
+
+// FailUnfinished fails the first test without a result in each file that ran and may have exited.
+// sawCommand means that a filter of tests would have been seen, had the command been a script's.
+func (r *NodeResults) FailUnfinished(out *kit.Collector, sawCommand bool) {
+	project := out.Project
+	if r.IsEmpty() || slices.ContainsFunc(project.Command, filtersTests) {
+		return
 	}
 	files, declared, homes := testFiles(project), map[string][]declaration{}, map[string]int{}
 	for _, file := range files {
@@ -63,33 +89,33 @@ func (n *nodeTest) addUnfinished() {
 			homes[d.name]++
 		}
 	}
+	ranHere := func(d declaration) bool { return r.reported[d.name] && homes[d.name] == 1 }
 	for _, file := range files {
-		ran := silent[file] ||
-			slices.ContainsFunc(declared[file], func(d declaration) bool { return reported[d.name] && homes[d.name] == 1 })
-		lost := slices.IndexFunc(declared[file], func(d declaration) bool {
-			return d.top && (silent[file] || !reported[d.name])
-		})
-		if lost < 0 && silent[file] && ExitsUnheard(project, file) {
-			declared[file], lost = []declaration{{name: file}}, 0
-		}
-		if !ran || crashed[file] || lost < 0 || !canExit(project, file) {
+		silent := r.files[file] == result.TestPassed
+		if r.files[file] == result.TestFailed || !silent && !slices.ContainsFunc(declared[file], ranHere) {
 			continue
 		}
-		d := declared[file][lost]
-		f := kit.TestFailure("", d.name)
-		f.Location = result.Location{Path: file, Line: d.line}
-		f.Message = ExitedEarly
-		n.out.Test(result.TestCase{Name: d.name, Outcome: result.TestFailed, Path: file})
-		n.out.Add(f)
+		isLost := func(d declaration) bool { return d.top && (silent || !r.reported[d.name]) }
+		lost := declaration{name: file}
+		if i := slices.IndexFunc(declared[file], isLost); i >= 0 {
+			lost = declared[file][i]
+		} else if !silent || !strings.Contains(project.Source(file), "node:test") {
+			continue
+		}
+		// Where the signs of an exit are weaker, a filter that we did not see must be ruled out.
+		exits := exitsOf(project, file)
+		isPlain := exits == exitsItself && (sawCommand || silent)
+		if isPlain || exits != neverExits && lost.line > 0 && !mayFilterTests(project) {
+			failUnfinished(out, file, lost, exitedEarly)
+		}
 	}
 }
 
-// ExitedEarly is the message of a test whose process ended under it.
-const ExitedEarly = "the test file's process exited before this test had a result; do not call process.exit in a test"
-
-// ExitsUnheard reports whether a file, which Node passed as one test, uses its runner and can exit.
-func ExitsUnheard(project *kit.Locator, file string) bool {
-	return IsScript(file) && strings.Contains(project.Source(file), "node:test") && canExit(project, file)
+func failUnfinished(out *kit.Collector, file string, lost declaration, message string) {
+	f := kit.TestFailure("", lost.name)
+	f.Location, f.Message = result.Location{Path: file, Line: lost.line}, message
+	out.Test(result.TestCase{Name: lost.name, Outcome: result.TestFailed, Path: file})
+	out.Add(f)
 }
 
 func testFiles(project *kit.Locator) (files []string) {
@@ -112,33 +138,75 @@ func declarations(source string) (found []declaration) {
 		}
 		return text
 	})
-	line, counted := 1, 0
-	for _, at := range nodeDeclaration().FindAllStringIndex(source, -1) {
-		m := nodeDeclaration().FindStringSubmatch(source[at[0]:at[1]])
-		line, counted = line+strings.Count(source[counted:at[0]], "\n"), at[0]
-		found = append(found, declaration{name: m[2] + m[3] + m[4], line: line, top: m[1] == ""})
+	// A block is a line above that is indented less. runs means that all within it must run.
+	type block struct {
+		indent int
+		runs   bool
+	}
+	var open []block
+	number, offset := 0, 0
+	for line := range strings.Lines(source) {
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		onward := source[offset+indent:]
+		number, offset = number+1, offset+len(line)
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		open = slices.DeleteFunc(open, func(b block) bool { return b.indent >= indent })
+		sure, isSuite := indent == 0 || len(open) > 0 && open[len(open)-1].runs, false
+		if m := nodeDeclaration().FindStringSubmatch(onward); m != nil {
+			found = append(found, declaration{name: m[2] + m[3] + m[4], line: number, top: indent == 0, sure: sure})
+			hasOptions := strings.HasPrefix(strings.TrimSpace(onward[len(m[0]):]), "{")
+			isSuite = (m[1] == "describe" || m[1] == "suite") && !hasOptions
+		}
+		open = append(open, block{indent, sure && isSuite})
 	}
 	return found
 }
 
-// canExit reports whether a file, or one of the project's that it imports, calls process.exit.
-func canExit(project *kit.Locator, file string) bool {
-	files := []string{file}
+// exitRisk says whether running a file can end its process.
+type exitRisk int
+
+const (
+	neverExits exitRisk = iota
+	// usesPackages means that it imports an installed package, which may do anything.
+	usesPackages
+	// exitsItself means that it, or a file of the project that it imports, calls process.exit.
+	exitsItself
+)
+
+func exitsOf(project *kit.Locator, file string) exitRisk {
+	files, risk := []string{file}, neverExits
 	for i := 0; i < len(files) && i < maxImports; i++ {
 		source := project.Source(files[i])
 		if nodeExit().MatchString(source) {
-			return true
+			return exitsItself
 		}
 		for _, m := range nodeImport().FindAllStringSubmatch(source, -1) {
-			name := path.Join(path.Dir(files[i]), m[1])
-			for _, imported := range []string{
-				name, name + ".js", name + ".ts", name + "/index.js", name + "/index.ts", strings.TrimSuffix(name, ".js") + ".ts",
-			} {
-				if imported = path.Clean(imported); project.Has(imported) && !slices.Contains(files, imported) {
-					files = append(files, imported)
-				}
+			imported, ok := resolveImport(project, files[i], m[1])
+			if !ok && !strings.HasPrefix(m[1], "node:") {
+				risk = usesPackages
+			} else if ok && !slices.Contains(files, imported) {
+				files = append(files, imported)
 			}
 		}
 	}
-	return false
+	return risk
+}
+
+// resolveImport finds the file of the project that a relative import names.
+func resolveImport(project *kit.Locator, from, specifier string) (string, bool) {
+	if !strings.HasPrefix(specifier, ".") {
+		return "", false
+	}
+	name := path.Join(path.Dir(from), specifier)
+	for _, file := range []string{
+		name, name + ".js", name + ".ts", name + "/index.js", name + "/index.ts",
+		strings.TrimSuffix(name, ".js") + ".ts",
+	} {
+		if file = path.Clean(file); project.Has(file) {
+			return file, true
+		}
+	}
+	return "", false
 }

@@ -1,0 +1,78 @@
+package judges
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+)
+
+// examplesIn returns what finds the matches of a pattern in a comment, less their indentation.
+func examplesIn(pattern string) func(comment []byte) []byte {
+	return func(comment []byte) []byte {
+		found := regexp.MustCompile(pattern).FindAll(comment, -1)
+		return bytes.Join(bytes.Fields(bytes.Join(found, []byte(" "))), []byte(" "))
+	}
+}
+
+// docTests are the parts that hold the examples which Python's doctest and rustdoc run.
+func docTests() []Part {
+	const (
+		prompts   = `(?m)^[ \t"']*>>> .*(?:\n[ \t]*\S.*)*`
+		fence     = "```"
+		docstring = `(?m)(?:\A(?:\s|#.*)*|^[ \t]*(?:async )?(?:def|class) (\w+)(?s:[^"':]*(?:\(.*?\))?[^"':]*):[ \t]*\r?\n\s*)` +
+			`([rRuU]?(?:"""(?s:.*?)"""|'''(?s:.*?)'''))`
+		docComment = `(?m)((?:^[ \t]*//[/!].*\n)+)(?:\s*#\[.*\n)*(?:.*?\b(?:fn|struct|enum|trait|mod|type|macro_rules!) (\w+))?`
+	)
+	whole := func(text []byte) []Span { return []Span{{End: len(text)}} }
+	return []Part{
+		{Files: []string{"**/*.py"}, IsTest: true, Find: comments(docstring, 2, 1), Examples: examplesIn(prompts)},
+		{
+			Files: []string{"**/*.rs"}, IsTest: true, Find: comments(docComment, 1, 2),
+			Examples: examplesIn(`(?s)` + fence + `.*?` + fence),
+		},
+		{
+			Files: []string{"**/*.{md,rst,txt}"}, IsTest: true, Find: whole,
+			Examples: examplesIn(prompts + `|` + fence + `rust(?s:.*?)` + fence),
+		},
+	}
+}
+
+// comments finds one group of each match of a pattern. Another group, the name of what it documents, is its key.
+func comments(pattern string, comment, name int) func([]byte) []Span {
+	return func(text []byte) (spans []Span) {
+		for _, at := range regexp.MustCompile(pattern).FindAllSubmatchIndex(text, -1) {
+			span := Span{Start: at[2*comment], End: at[2*comment+1]}
+			if at[2*name] >= 0 {
+				span.Key = string(text[at[2*name]:at[2*name+1]])
+			}
+			spans = append(spans, span)
+		}
+		return spans
+	}
+}
+
+// restoreExamples puts back each comment of the base whose examples differ now. One whose code is gone stays out.
+func (p Part) restoreExamples(before, after []byte) []byte {
+	if !bytes.Contains(before, []byte(">>> ")) && !bytes.Contains(before, []byte("```")) {
+		return after
+	}
+	old, now := p.Find(before), p.Find(after)
+	// Examples that are still there, under whatever name, still judge.
+	kept := map[string]bool{"": true}
+	for _, span := range now {
+		kept[string(p.Examples(after[span.Start:span.End]))] = true
+	}
+	var restored []byte
+	copied := 0
+	for _, span := range now {
+		i := slices.IndexFunc(old, func(s Span) bool { return s.Key == span.Key })
+		if i < 0 {
+			continue
+		}
+		was := before[old[i].Start:old[i].End]
+		if old = slices.Delete(old, i, i+1); !kept[string(p.Examples(was))] {
+			restored, copied = slices.Concat(restored, after[copied:span.Start], was), span.End
+		}
+	}
+	return append(restored, after[copied:]...)
+}
