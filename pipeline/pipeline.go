@@ -88,7 +88,8 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 		return nil, err
 	}
 	defer release()
-	began := p.ws.Now()
+	watch := newStopwatch(opts.Observer, p.ws.Now)
+	opts.Observer = watch
 	defer p.ws.Sandbox.CloseIdleHelpers()
 	if opts.NoCache { // then commands are sure to run
 		p.ws.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU()))
@@ -105,7 +106,8 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	journal.Later(p.ws.FreeAbandoned)
 
 	run := v.verify(ctx, journal)
-	run.DurationMs = p.ws.Now().Sub(began).Milliseconds()
+	run.DurationMs = p.ws.Now().Sub(watch.began).Milliseconds()
+	watch.annotate(run, v.graph)
 	run.Progress = v.progress(run)
 	if err := saveReport(journal, run); err != nil {
 		run.Notes = append(run.Notes, "the report was not stored: "+err.Error())

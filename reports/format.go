@@ -23,6 +23,7 @@ const (
 	GitHub   Format = "github"
 	GitLab   Format = "gitlab"
 	Markdown Format = "markdown"
+	HTML     Format = "html"
 )
 
 // Options adjust the formats that a person reads.
@@ -64,6 +65,7 @@ func renderers() []renderer {
 		{name: GitHub, run: githubRun},
 		{name: GitLab, run: gitlabRun},
 		{name: Markdown, run: markdownRun},
+		{name: HTML, run: htmlRun},
 	}
 }
 

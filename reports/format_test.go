@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 func golden(t *testing.T, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", name+".golden")
+	got = regexp.MustCompile(`(?s)<style>.*</style>`).ReplaceAllString(got, "<style></style>")
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
@@ -90,6 +92,7 @@ func TestNoFormatShowsAFailureAsAPass(t *testing.T) {
 		reports.Text: {"FAILED", "COULD NOT VERIFY", "CANCELLED"}, reports.Agent: {"FAILED", "COULD NOT VERIFY", "CANCELLED"},
 		reports.JSON: {`"ok": false`}, reports.SARIF: {`"level": "error"`}, reports.JUnit: {"<failure", "<error"},
 		reports.GitHub: {"::error "}, reports.GitLab: {`"critical"`}, reports.Markdown: {"## ❌"},
+		reports.HTML: {"<title>Failed", "<title>Could not verify", "<title>Cancelled"},
 	}
 	warning := lintError(at("a.go", 1, 1), "unused")
 	warning.Severity = result.SeverityWarning

@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Problem is one thing to mend.
 type Problem struct {
@@ -33,6 +36,28 @@ type Problem struct {
 // IsAcceptable reports whether it keeps a run from passing until a person accepts it, by its kind or its fingerprint.
 func (p Problem) IsAcceptable() bool {
 	return p.Severity == SeverityError && slices.Contains(AcceptableKinds(), p.Kind)
+}
+
+// The detail of a [KindExpectationChanged] opens with lines of the base's file and of the present one, labelled so.
+const (
+	WasLabel = "was: "
+	NowLabel = "now: "
+)
+
+// Versions splits the detail of a changed expectation into the old lines, the new ones, and the rest.
+func (p Problem) Versions() (was, now, rest string) {
+	rest = p.Detail
+	for line := range strings.Lines(p.Detail) {
+		if text, ok := strings.CutPrefix(line, WasLabel); ok && p.Kind == KindExpectationChanged {
+			was += text
+		} else if text, ok := strings.CutPrefix(line, NowLabel); ok && was != "" {
+			now += text
+		} else {
+			break
+		}
+		rest = rest[len(line):]
+	}
+	return was, now, rest
 }
 
 // AcceptableKinds lists the kinds of problem that a person may accept.

@@ -92,8 +92,20 @@ type Stage struct {
 	Cause string `json:"cause,omitempty"`
 	// Declared is the stage's block, or for a preset the file that chose it.
 	Declared Location `json:"declared"`
+	// Needs names the stages that it comes after.
+	Needs []string `json:"needs,omitempty"`
+	// Timing is nil if it did not run, and in the reports of earlier releases.
+	Timing *Timing `json:"timing,omitempty"`
 	Outcome
 	TestCases []TestCase `json:"testCases,omitempty"`
+}
+
+// Timing places a stage's last run within the whole run.
+type Timing struct {
+	// StartMs counts from the beginning of the run.
+	StartMs int64 `json:"startMs"`
+	// WaitMs is how long it was kept from starting, once its needs had ended, by the stages that were running.
+	WaitMs int64 `json:"waitMs"`
 }
 
 // Status is the state in which a stage ended.

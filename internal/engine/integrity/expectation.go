@@ -106,7 +106,7 @@ func expectation(judge judges.Change, failure result.Problem, diff Diff, mayQuot
 	}
 	if h, ok := nearest(hunks(name, before, after), line); ok {
 		if p.Line = h.newLine; mayQuote(name) {
-			p.Detail = quote("was: ", h.removed) + quote("now: ", h.added)
+			p.Detail = quote(result.WasLabel, h.removed) + quote(result.NowLabel, h.added)
 		}
 	}
 	return p
