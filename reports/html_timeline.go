@@ -116,6 +116,8 @@ func stageRow(s *result.Stage, scale timeScale) htmlStage {
 		Name: htmlLine(s.Name), Status: htmlLine(string(s.Status)), Tone: stageTone(s), Cached: s.Cached,
 		Time: duration(s.DurationMs), Message: htmlLine(when(broke(s), s.Message)),
 	}
+	row.Facts = joinPresent(", ",
+		when(s.Flaky, "flaky"), when(s.Advisory && broke(s), "advisory"), when(s.Excused, "as at the base"))
 	var started, waited string
 	switch {
 	case s.Cached:

@@ -91,7 +91,8 @@ jobs:
             "$GITHUB_EVENT_NAME" == merge_group || "$GITHUB_EVENT_NAME:$GITHUB_REF" == "push:refs/heads/$DEFAULT_BRANCH" ]]; then
             allow=(--allow all)
           fi
-          verify -C "$VERIFY_PROJECT" run --base auto "${allow[@]}" --output "sarif=$RUNNER_TEMP/verify.sarif"
+          verify -C "$VERIFY_PROJECT" run --base auto "${allow[@]}" --output "sarif=$RUNNER_TEMP/verify.sarif" \
+            --output "html=$RUNNER_TEMP/verify.html"
 
       # A pull request reads the cache, and never writes it.
       - uses: actions/cache/save@v4
@@ -99,6 +100,14 @@ jobs:
         with:
           path: ${{ runner.temp }}/verify-state
           key: verify-${{ runner.os }}-${{ github.sha }}
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() && steps.verify.outcome != 'skipped' }}
+        continue-on-error: true # the verdict stands without it
+        with:
+          name: verify-report-${{ strategy.job-index }} # each job of a matrix needs a name of its own
+          path: ${{ runner.temp }}/verify.html
+          overwrite: true
 
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && steps.verify.outcome != 'skipped' && github.event_name != 'merge_group' }}

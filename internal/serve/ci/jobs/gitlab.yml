@@ -69,10 +69,11 @@ verify:
         esac
       fi
       "$own/verify" -C "$VERIFY_PROJECT" run --base auto ${allow:+--allow "$allow"} \
-        --output "gitlab=$own/code-quality.json" --output "junit=$own/junit.xml" --output "sarif=$own/verify.sarif"
+        --output "gitlab=$own/code-quality.json" --output "junit=$own/junit.xml" --output "sarif=$own/verify.sarif" \
+        --output "html=$own/verify.html"
   artifacts:
     when: always
-    paths: [.verify-ci/verify.sarif]
+    paths: [.verify-ci/verify.html, .verify-ci/verify.sarif]
     reports:
       codequality: .verify-ci/code-quality.json
       junit: .verify-ci/junit.xml
