@@ -166,7 +166,7 @@ func (e *execution) prepareToWrite(ctx context.Context, job *runner.Job, name st
 	if !job.Staging && job.Mode != runner.Fix {
 		return release, nil
 	}
-	session := engine.NewSession(ctx, e.runner, e.ws.Store, e.ws.Pool, nil)
+	session := engine.NewSession(ctx, e.runner, engine.SessionOptions{Store: e.ws.Store, Pool: e.ws.Pool})
 	done = func() {
 		_ = session.Close() // what is not stored is found out again
 		release()

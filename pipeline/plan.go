@@ -17,6 +17,7 @@ func (p *Pipeline) Plan(ctx context.Context, opts Options) (*result.Plan, error)
 	defer p.ws.Sandbox.CloseIdleHelpers() // finding the level may start a helper
 	job := v.begin(ctx, nil)
 	forecasts := engine.Preview(ctx, v.session, job)
+	v.publish(ctx)
 	plan := &result.Plan{
 		SchemaVersion: result.SchemaVersion, Config: v.describeConfig(),
 		NotChecked: append([]result.NotChecked{}, v.config.NotChecked...), Notes: append([]string{}, v.notes...),

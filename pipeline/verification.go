@@ -86,7 +86,9 @@ func (o Options) acceptance() baseline.Acceptance {
 // begin opens the cache, and returns the job for the stages that may have to run. journal is nil if none will.
 func (v *verification) begin(ctx context.Context, journal *store.Run) engine.Job {
 	v.runner = runner.New(v.ws.RunnerOptions(v.config, store.BySystem, journal))
-	v.session = engine.NewSession(ctx, v.runner, v.ws.Store, v.ws.Pool, v.opts.Observer.Note)
+	v.session = engine.NewSession(ctx, v.runner, engine.SessionOptions{
+		Store: v.ws.Store, Pool: v.ws.Pool, Remote: v.sharedCache(ctx), Progress: v.opts.Observer.Note,
+	})
 	job := engine.Job{
 		Config: v.config, Graph: v.graph, Chosen: maps.Clone(v.chosen), Worktree: v.tree,
 		Fix: v.opts.Fix, FailFast: v.opts.FailFast, NoCache: v.opts.NoCache, Observer: v.opts.Observer,
@@ -130,6 +132,7 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 	case err != nil:
 		v.problems = append(v.problems, problemOfRun(result.Kind(result.CodeInternalError), v.runner.Redact(err.Error())))
 	}
+	v.publish(ctx)
 	run := v.report(journal.ID, res, compared.AsAtBase)
 	judge(run, ctx.Err() != nil)
 	return run

@@ -29,6 +29,9 @@ type Settings struct {
 	StateDir string
 	// BuildDir is empty for VERIFY_BUILD_DIR, or else the user's cache folder.
 	BuildDir string
+	// CacheKey signs what this machine uploads to a shared cache, and CacheToken is its credential for
+	// that server. They are empty for VERIFY_CACHE_KEY and VERIFY_CACHE_TOKEN. No command is given either.
+	CacheKey, CacheToken string
 	// Logs are the files that the caller writes as a run goes, such as its
 	// redirected stderr. Their changes are nobody's edit of the project.
 	Logs []fs.FileInfo

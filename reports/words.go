@@ -101,7 +101,8 @@ func stageFacts(s *result.Stage) string {
 		return skipReason(s)
 	}
 	return joinPresent(", ",
-		when(s.Cached, "cached"), when(!s.Cached, duration(s.DurationMs)),
+		when(s.Cached, "cached"), when(s.SignedBy != "", "signed by "+show.Line(s.SignedBy)),
+		when(!s.Cached, duration(s.DurationMs)),
 		when(s.Advisory && s.Status != result.StatusPassed, "advisory"),
 		when(s.Flaky, "flaky"), when(s.Attempts > 1, show.Count(s.Attempts, "attempt")),
 		testWords(s.Tests), when(s.OmittedProblems > 0, omittedWords(s.OmittedProblems)))

@@ -82,6 +82,8 @@ type Stage struct {
 	Status   Status `json:"status"`
 	Cached   bool   `json:"cached"`
 	Advisory bool   `json:"advisory,omitempty"`
+	// SignedBy names the key that signed a result from the shared cache.
+	SignedBy string `json:"signedBy,omitempty"`
 	// Excused means that it fails just as it does at the base, and that only new problems count.
 	Excused bool `json:"excused,omitempty"`
 	// Flaky means that it passed only on a retry.

@@ -7,7 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -122,6 +122,55 @@ func TestTheVerdictIsThatOfAFreshClone(t *testing.T) {
 	}
 }
 
+// Three checkouts take turns: two worktrees of one repository, and a clone on another machine.
+// Each often starts from another's files, and so is offered results that may or may not hold for it.
+func TestTheVerdictWithSharedResultsIsThatOfAFreshClone(t *testing.T) {
+	t.Parallel()
+	testenv.NeedPrograms(t, "make")
+	steps := 45
+	if testing.Short() {
+		steps = 15
+	}
+	r := rand.New(rand.NewPCG(*freshSeed, 0))
+	config, key := withSharedCache(t, freshConfig)
+	first := newVictim(t, result.LevelNamespaces, false, config)
+	first.write(freshMakefile, "Makefile")
+	first.write("out/\ndist/\nlocal.cfg\n", ".gitignore")
+	first.shell("rm src/*; mkdir tests; echo good | tee src/a src/b header tests/a; git add -A")
+	first.shell("git -c user.name=test -c user.email=test@example.com commit -qm commit")
+	first.cacheKey = key
+	worktree, machine := *first, *first
+	worktree.root, worktree.cacheKey = t.TempDir(), ""
+	machine.root, machine.state, machine.tmp = t.TempDir(), t.TempDir(), t.TempDir()
+	first.shell("git worktree add -q --detach " + worktree.root + " && git clone -q . " + machine.root)
+	checkouts := []*victim{first, &worktree, &machine}
+
+	var history []string
+	last, signed := 0, 0
+	for range steps {
+		next, step := (last+1+r.IntN(2))%len(checkouts), pick(r, "true", randomStep(r))
+		if r.IntN(4) > 0 {
+			from := checkouts[last].root
+			step = fmt.Sprintf("rm -rf src tests header; cp -r %[1]s/src %[1]s/tests %[1]s/header .; %[2]s", from, step)
+		}
+		v, stages := checkouts[next], pick(r, nil, nil, []string{"test"}, []string{"lint"})
+		last, history = next, append(history, fmt.Sprint("in ", v.root, ": ", step, "; verify run ", stages))
+		v.shell(step + "; true")
+		run, fresh := v.run(stages), v.freshClone()
+		fresh.write(freshConfig, "verify.hcl")
+		got, _ := statusesOf(run)
+		if want, _ := fresh.statuses(stages); !slices.Equal(got, want) {
+			t.Fatalf("got %v, but a fresh clone gives %v, after:\n%s", got, want, strings.Join(history, "\n"))
+		}
+		if slices.ContainsFunc(run.Stages, func(s result.Stage) bool { return s.SignedBy != "" }) {
+			signed++
+		}
+	}
+	if signed == 0 {
+		t.Errorf("no result came from the shared cache, so this shows little:\n%s", strings.Join(history, "\n"))
+	}
+}
+
 func (v *victim) shell(line string) {
 	v.Helper()
 	if out, err := v.command("sh", "-c", line).CombinedOutput(); err != nil {
@@ -133,17 +182,24 @@ func (v *victim) shell(line string) {
 func (v *victim) freshClone() *victim {
 	clone := *v
 	clone.root, clone.state = v.TempDir(), v.TempDir()
-	v.must(os.RemoveAll(v.path(".git", "all")))
-	v.shell(`export GIT_INDEX_FILE=.git/all; git add -A && git checkout-index -a --prefix='` + clone.root + `/'`)
+	index := filepath.Join(clone.state, "index")
+	v.shell(`export GIT_INDEX_FILE='` + index + `'; git add -A && git checkout-index -a --prefix='` + clone.root + `/'`)
 	clone.shell("git init -q && git add -A")
 	return &clone
 }
 
 // statuses runs stages, and returns how each ended and how many were cached.
 func (v *victim) statuses(stages []string) (statuses []result.Status, cached int) {
+	return statusesOf(v.run(stages))
+}
+
+func (v *victim) run(stages []string) (run result.Run) {
 	report, _ := v.verify(append([]string{"run", "--format", "json"}, stages...)...)
-	var run result.Run
 	v.must(json.Unmarshal(report, &run))
+	return run
+}
+
+func statusesOf(run result.Run) (statuses []result.Status, cached int) {
 	for _, stage := range run.Stages {
 		if statuses = append(statuses, stage.Status); stage.Cached {
 			cached++

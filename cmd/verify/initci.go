@@ -24,7 +24,11 @@ func (c *cli) initCI(cmd *cobra.Command) initStep {
 		if !cmd.Flags().Changed("ci") && *source == "" {
 			return nil
 		}
-		job, err := ci.NewJob(*system, ci.JobOptions{Project: ws.Worktree.Git.Prefix, Source: *source})
+		opts := ci.JobOptions{Project: ws.Worktree.Git.Prefix, Source: *source}
+		if config, _, err := ws.LoadConfig(ctx, ws.LazySnapshot(ctx)); err == nil {
+			opts.SharesCache = config.Cache.URL != ""
+		}
+		job, err := ci.NewJob(*system, opts)
 		if err != nil {
 			return err
 		}

@@ -214,6 +214,8 @@ type victim struct {
 	*testing.T
 	level            result.Level
 	root, state, tmp string
+	// cacheKey signs its results, if its configuration names a shared cache.
+	cacheKey string
 	// mark is a limit on CPU time that no other process has. All that a run starts
 	// inherits it, whatever becomes of its session, parent and environment.
 	mark   int
@@ -278,6 +280,7 @@ func (v *victim) command(program string, args ...string) *exec.Cmd {
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + v.tmp, "TMPDIR=" + v.tmp, "GIT_CONFIG_NOSYSTEM=1",
 		"VERIFY_STATE_DIR=" + v.state, "VERIFY_BUILD_DIR=" + filepath.Join(v.state, "trees"),
+		"VERIFY_CACHE_KEY=" + v.cacheKey,
 	}
 	return cmd
 }

@@ -7,6 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"example.com/verify/dsl"
 )
 
 // stopGrace is enough to end the commands, with KILL if need be, and to write the report.
@@ -23,6 +25,7 @@ func main() {
 	ctx, _ := signal.NotifyContext(context.Background(), stops...)
 	context.AfterFunc(ctx, func() { exitAtNext(stops) })
 	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ()}
+	hideVariables(dsl.CacheKeyVariable, dsl.CacheTokenVariable)
 	os.Exit(int(c.execute(ctx, os.Args[1:])))
 }
 

@@ -8,12 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"example.com/verify/dsl"
+	"example.com/verify/internal/environ"
 	"example.com/verify/internal/serve/loop"
 	"example.com/verify/internal/usage"
 	"example.com/verify/pipeline"
@@ -100,7 +101,7 @@ func (c *cli) runAgent(ctx context.Context, program string, args []string, brief
 	c.say("giving the brief to %s", filepath.Base(program))
 	agent := exec.CommandContext(ctx, program, args...)
 	agent.Dir, agent.Stdin, agent.Stdout, agent.Stderr = c.dir, strings.NewReader(brief), c.stderr, c.stderr
-	agent.Env = append(slices.Clone(c.env), agentMark+"=1")
+	agent.Env = append(environ.Without(c.env, dsl.CacheKeyVariable), agentMark+"=1")
 	agent.Cancel = func() error { return agent.Process.Signal(os.Interrupt) }
 	agent.WaitDelay = agentGrace
 	err := agent.Run()

@@ -46,6 +46,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.reportCommand(),
 		c.doctorCommand(),
 		c.cleanCommand(),
+		c.cacheCommand(),
 		c.mcpCommand(),
 		c.hookCommand(),
 		c.repairCommand(),

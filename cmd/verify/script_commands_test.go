@@ -32,6 +32,8 @@ func scriptCommands() map[string]scriptCommand {
 		"copytree": copyTreeCommand,
 		"step":     stepCommand,
 		"await":    awaitCommand,
+
+		"cacheserver": cacheServerCommand,
 	}
 }
 
@@ -96,6 +98,9 @@ func needCommand(ts *testscript.TestScript, _ bool, args []string) {
 			host := sandbox.Host{Env: os.Environ(), StateDir: ts.Getenv("VERIFY_STATE_DIR")}
 			ts.Check(os.MkdirAll(host.StateDir, 0o700))
 			_, err = sandbox.New(level, host).Level(context.Background())
+		}
+		if name == "nginx" {
+			_, err = findNginx()
 		}
 		if name == "tmpfs" {
 			err = exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", ts.Getenv("OUTSIDE")).Run()

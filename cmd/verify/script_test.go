@@ -65,6 +65,7 @@ func scriptParams(t *testing.T, folder string, setup func(*testscript.Env) error
 		Setup: func(env *testscript.Env) error {
 			outside := t.TempDir()
 			env.Values[scriptT{}] = env.T()
+			env.Values[stopNginx{}] = new(func())
 			env.Vars = append(env.Vars,
 				"REPO="+repo, "OUTSIDE="+outside, "TMPDIR="+outside, "VERIFY_STATE_DIR="+filepath.Join(outside, "state"),
 				"VERIFY_BUILD_DIR="+filepath.Join(outside, "trees"),

@@ -5,8 +5,10 @@ import (
 	"errors"
 
 	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/cache/remote"
 	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )
@@ -18,20 +20,39 @@ type Session struct {
 	trees  *trees
 }
 
-// NewSession returns a session. progress hears of long waits, and may be nil. Call [Session.Close] afterwards.
-func NewSession(ctx context.Context, r *runner.Runner, s *store.Store, pool buildtree.Pool, progress func(string)) *Session {
+// SessionOptions say where a session keeps things.
+type SessionOptions struct {
+	Store *store.Store
+	Pool  buildtree.Pool
+	// Remote is the shared cache, if it has a URL.
+	Remote remote.Options
+	// Progress hears of long waits, and may be nil.
+	Progress func(string)
+}
+
+// NewSession returns a session. Call [Session.Close] afterwards.
+func NewSession(ctx context.Context, r *runner.Runner, opts SessionOptions) *Session {
+	repository := ""
+	if location := r.Worktree.Git.Location; location.Exists() {
+		repository = files.RealPath(location.CommonDir) + "\x00" + location.Prefix
+	}
+	progress := opts.Progress
 	level, _ := r.Sandbox.Level(ctx) // with none to be had, each stage misses and then says so
 	return &Session{
 		runner: r,
 		cache: cache.Open(cache.Options{
-			Store: s, Level: level, Parsers: r.Config.Parsers, Environment: r.Environment, Locate: r.Locate,
+			Store: opts.Store, Level: level, Parsers: r.Config.Parsers, Environment: r.Environment, Locate: r.Locate,
+			Repository: repository, Remote: opts.Remote, Secrets: r.Secrets(), ReadOnly: r.Journal == nil,
 		}),
 		trees: &trees{
-			pool: pool, opened: map[buildtree.Purpose]*buildtree.Tree{},
+			pool: opts.Pool, opened: map[buildtree.Purpose]*buildtree.Tree{},
 			opts: buildtree.Options{Worktree: r.Worktree, InPlace: level == result.LevelNamespaces, Progress: progress},
 		},
 	}
 }
+
+// Publish is [cache.Cache.Publish].
+func (s *Session) Publish(ctx context.Context) (notes []string) { return s.cache.Publish(ctx) }
 
 // Close stores what the session has learnt. Whatever it fails to store costs only time.
 func (s *Session) Close() error {

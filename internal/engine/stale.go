@@ -13,7 +13,7 @@ import (
 )
 
 // detachedSample keeps the results of runs on other sources, where no change is a violation, from the worktree's.
-const detachedSample = "-base"
+const detachedSample = cache.BaseSample
 
 func (e *engine) query(st *Step) cache.Query {
 	q := cache.Query{Stage: st.Stage, State: e.state, Needs: st.needKeys()}
@@ -28,6 +28,7 @@ func (e *engine) findStale(ctx context.Context) plan.Reasons {
 	for _, st := range e.steps {
 		st.outdated = false
 	}
+	e.cache.Expect(e.Graph.InOrder(e.Chosen), e.state)
 	stale := e.Graph.Stale(e.Chosen, func(stage *dsl.Stage) string { return e.whyStale(ctx, e.byName[stage.Name]) })
 	maps.DeleteFunc(stale, func(name, _ string) bool { return e.byName[name].final })
 	return stale

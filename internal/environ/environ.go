@@ -29,3 +29,13 @@ func Get(env []string, name string) string {
 func Home(env []string) string {
 	return cmp.Or(Get(env, "HOME"), Get(env, "USERPROFILE"))
 }
+
+// Without returns a copy of an environment that lacks the named variables.
+func Without(env []string, names ...string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			_, isIt := Lookup([]string{entry}, name)
+			return isIt
+		})
+	})
+}

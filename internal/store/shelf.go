@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/verify/internal/files"
 )
@@ -47,6 +48,15 @@ func (s Shelf[T]) Get(name string) (T, error) {
 		return none.Value, fmt.Errorf("%s has format %d, and this verify reads %d; upgrade verify", s.path(name), doc.Version, version)
 	}
 	return doc.Value, nil
+}
+
+// Written returns when a document was last put, and whether it is there.
+func (s Shelf[T]) Written(name string) (time.Time, bool) {
+	info, err := os.Stat(s.path(name))
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
 }
 
 // Put writes a document. A reader sees the old one or the new, never a part.

@@ -39,9 +39,8 @@ type Store struct {
 
 // Open returns the store of the project at root, and creates it if need be.
 func Open(stateDir, root string, now func() time.Time) (*Store, error) {
-	sum := sha256.Sum256([]byte(root))
 	projects := filepath.Join(stateDir, "projects")
-	s := &Store{dir: filepath.Join(projects, hex.EncodeToString(sum[:8])), now: now}
+	s := &Store{dir: filepath.Join(projects, folderName(root)), now: now}
 	if err := os.MkdirAll(s.dir, privateDir); err != nil {
 		return nil, unusable(err)
 	}
@@ -54,6 +53,11 @@ func Open(stateDir, root string, now func() time.Time) (*Store, error) {
 		return s, unusable(os.WriteFile(ignore, []byte("*\n"), privateFile))
 	}
 	return s, nil
+}
+
+func folderName(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
 }
 
 // Path returns a place in the store for a package that keeps files of its own.

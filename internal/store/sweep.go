@@ -41,6 +41,7 @@ func (s *Store) Sweep() {
 			_ = files.RemoveAll(dir)
 		}
 	}
+	s.sweepGroups()
 }
 
 func lastUsed(dir string) (latest time.Time) {

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/engine/cache/remote"
+	"example.com/verify/internal/environ"
 	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/exec/sandbox"
@@ -46,6 +48,9 @@ func Find(ctx context.Context, settings project.Settings) (Project, error) {
 	if settings.Now == nil {
 		settings.Now = time.Now
 	}
+	settings.CacheKey = cmp.Or(settings.CacheKey, environ.Get(settings.Env, dsl.CacheKeyVariable))
+	settings.CacheToken = cmp.Or(settings.CacheToken, environ.Get(settings.Env, dsl.CacheTokenVariable))
+	settings.Env = environ.Without(settings.Env, dsl.CacheKeyVariable, dsl.CacheTokenVariable)
 	dir, err := filepath.Abs(settings.Dir)
 	if err == nil {
 		settings.Dir, err = filepath.EvalSymlinks(dir)
@@ -114,6 +119,7 @@ func (w *Workspace) RunnerOptions(config *dsl.Config, by store.Selector, journal
 		Worktree: w.Worktree, Sandbox: w.Sandbox, Journal: journal, Config: config, Tools: verifiers.SandboxNeeds(),
 		HomeCache: w.Store.Path("home-cache", string(by)), Spares: w.Store.Path("spares", string(by)),
 		ExportJournal: w.Store.Path(exportJournal), Env: w.Env, IsLog: w.isLog, Now: w.Now,
+		OwnSecrets: remote.SecretValues(w.CacheKey, w.CacheToken),
 	}
 }
 

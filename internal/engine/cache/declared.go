@@ -120,7 +120,11 @@ func (c *Cache) definitionDigest(stage *dsl.Stage) string {
 
 func (c *Cache) environmentDigest(stage *dsl.Stage, state *State) string {
 	here := buildtree.Layout{Project: state.project, Root: "$PROJECT"}
-	return Digest(here.ToTree(strings.Join(c.opts.Environment(stage.Command), "\x00")))
+	env := c.opts.Environment(stage.Command)
+	if stage.Network.IsUsed() {
+		c.dropMirrorPasswords(stage, env)
+	}
+	return Digest(here.ToTree(strings.Join(env, "\x00")))
 }
 
 // Inputs returns the sources that a stage's inputs match.

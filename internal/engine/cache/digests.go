@@ -25,6 +25,8 @@ const (
 // on another machine. It reads each only when it has changed.
 type digests struct {
 	shelf store.Shelf[map[string]digest]
+	// others are the stores of the repository's other worktrees.
+	others func() []*store.Store
 
 	mu     sync.Mutex
 	stored map[string]digest
@@ -38,8 +40,8 @@ type digest struct {
 	Sum   string     `json:"d"`
 }
 
-func newDigests(s *store.Store) *digests {
-	return &digests{shelf: store.ShelfOf[map[string]digest](s, stateFolder), used: map[string]bool{}}
+func newDigests(s *store.Store, others func() []*store.Store) *digests {
+	return &digests{shelf: store.ShelfOf[map[string]digest](s, stateFolder), others: others, used: map[string]bool{}}
 }
 
 // ofProgram identifies the running program, which stays as it was whatever becomes of its file.
@@ -89,13 +91,25 @@ func (d *digests) get(path string) (digest, bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.stored == nil {
-		if d.stored, _ = d.shelf.Get("digests"); d.stored == nil {
-			d.stored = map[string]digest{}
-		}
+		d.stored = d.load()
 	}
 	d.used[path] = true
 	known, ok := d.stored[path]
 	return known, ok
+}
+
+// load starts a new worktree with another's digests, which spares it reading whole toolchains.
+func (d *digests) load() map[string]digest {
+	if stored, _ := d.shelf.Get("digests"); stored != nil {
+		return stored
+	}
+	for _, other := range d.others() {
+		if stored, _ := store.ShelfOf[map[string]digest](other, stateFolder).Get("digests"); stored != nil {
+			d.dirty = true
+			return stored
+		}
+	}
+	return map[string]digest{}
 }
 
 func (d *digests) save() {

@@ -71,6 +71,13 @@ func (h *history) save() {
 
 // Explain returns the reason of a miss that Lookup gave, with the file that made the stage stale where that is known.
 func (c *Cache) Explain(q Query, miss *Miss) string {
+	if miss.shared != "" {
+		return c.explainOwn(q, miss) + "; " + miss.shared
+	}
+	return c.explainOwn(q, miss)
+}
+
+func (c *Cache) explainOwn(q Query, miss *Miss) string {
 	runs, _ := c.history.shelf.Get("history")
 	last, known := runs[q.Stage.Name]
 	changed := c.declared(q).differences(last.Declared)

@@ -48,6 +48,8 @@ const (
 const (
 	absent = ""
 	folder = "folder"
+	// linkTo comes before a link's target.
+	linkTo = "link "
 )
 
 // unknown returns a value that equals no other.
@@ -89,13 +91,25 @@ func (c *Cache) valueOf(ctx context.Context, o Observation, state *State) string
 func (o Observation) miss() *Miss {
 	switch {
 	case o.Kind == GitRefs || o.Kind == GitIndex:
-		return &Miss{Reason: changedSince([]string{"git's " + string(o.Kind) + ", which it may read"})}
+		return &Miss{Reason: changedSince([]string{o.subject() + ", which it may read"})}
 	case o.Kind == EveryFile:
 		return &Miss{Reason: "a file changed, and what it opens could not be traced"}
 	case filepath.IsAbs(o.Path):
 		return &Miss{Reason: changedSince([]string{o.Path + ", which it used"})}
 	}
 	return &Miss{Reason: changedSince([]string{o.Path + ", which it used"}), Path: o.Path}
+}
+
+// subject names what was observed.
+func (o Observation) subject() string {
+	switch o.Kind {
+	case GitRefs, GitIndex:
+		return "git's " + string(o.Kind)
+	case EveryFile:
+		return "some file of the project, for the stage was not traced"
+	default:
+		return o.Path
+	}
 }
 
 // metadata says what is at a path without reading it.
@@ -107,7 +121,7 @@ func metadata(path string) string {
 		return folder
 	case s.Mode&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path)
-		return "link " + target
+		return linkTo + target
 	case !s.Mode.IsRegular():
 		return "special"
 	default:

@@ -49,6 +49,7 @@ func (c *Cache) NewEntry(ctx context.Context, q Query, run Run) *Entry {
 	r.observeWrites()
 
 	entry := &Entry{Outcome: run.Outcome, Declared: c.declared(q), Cached: r.cached}
+	entry.Places, entry.query = c.placesOf(q.Stage), q
 	entry.Observed = slices.SortedFunc(maps.Keys(r.kinds), func(a, b Observation) int {
 		// The project's files come first, since they change most often.
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind))
@@ -122,7 +123,9 @@ func (r *recorder) observeProject(uses trace.Uses) {
 		switch repository, inGit, isGit := strings.Cut("/"+name, "/.git/"); {
 		case use.OnlyWrites() || r.State.IsToolCache(name):
 		case isGit && (repository == "" || len(r.State.Sources.Below(repository[1:]+"/")) > 0):
-			r.observeGit(inGit, use)
+			if !wasOnlyWalkedPast(name, uses) {
+				r.observeGit(inGit, use)
+			}
 		case isNamed || r.State.IsDependency(name):
 			r.observeDisk(filepath.Join(r.State.project, name), name, use, r.State.Taken)
 		default:
@@ -178,6 +181,22 @@ func (r *recorder) observeGit(name string, use trace.Use) {
 	}
 }
 
+// wasOnlyWalkedPast reports whether a command met a path in a walk of the folders above, and opened no file there.
+// A search for test files goes through .git like that, and its result does not depend on the branch.
+func wasOnlyWalkedPast(name string, uses trace.Uses) bool {
+	for dir := name; path.Base(dir) != ".git"; {
+		if dir = path.Dir(dir); !uses[dir].Reads() {
+			return false
+		}
+	}
+	for other := range uses {
+		if path.Dir(other) == name {
+			return true // it is a folder, and the walk went on
+		}
+	}
+	return !uses[name].Reads()
+}
+
 // observeDisk observes the file at onDisk under a name. One that changed after since may not be what the command saw.
 func (r *recorder) observeDisk(onDisk, name string, use trace.Use, since time.Time) {
 	s, kind := stamp.OfLink(onDisk), DiskMetadata
@@ -191,7 +210,7 @@ func (r *recorder) observeDisk(onDisk, name string, use trace.Use, since time.Ti
 	case !s.Mode.IsDir() && s.ChangedAfter(since):
 		r.kinds[Observation{Kind: kind, Path: name, Value: unknown()}] = true
 		return
-	case use.Reads():
+	case use.Reads(), !filepath.IsAbs(name): // each worktree's dependencies have times of their own
 		kind = DiskContent
 	}
 	r.add(kind, name)

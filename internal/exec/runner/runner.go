@@ -42,6 +42,8 @@ type Options struct {
 	ExportJournal string
 	// Env is the caller's environment.
 	Env []string
+	// OwnSecrets are values that no command is given. They are redacted in case one finds them elsewhere.
+	OwnSecrets []string
 	// IsLog reports whether a project file is one that the caller is writing, whose changes do not count.
 	IsLog func(name string) bool
 	Now   func() time.Time

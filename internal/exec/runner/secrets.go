@@ -37,7 +37,7 @@ func commandsOf(config *dsl.Config) []dsl.Command {
 // secretValues returns what to redact from every command, since one may print
 // what another wrote down.
 func (o *Options) secretValues() []string {
-	values := o.Sandbox.Credentials()
+	values := slices.Concat(o.Sandbox.Credentials(), o.OwnSecrets)
 	for _, secret := range o.Config.Secrets {
 		values = append(values, environ.Get(o.Env, secret.Env))
 	}
@@ -58,6 +58,9 @@ func (o *Options) secretValues() []string {
 	}
 	return values
 }
+
+// Secrets returns the values that are redacted from every command's output.
+func (r *Runner) Secrets() []string { return r.secrets }
 
 func looksSecret(assignment string) bool {
 	return capture.NewRedactor(nil).Text(assignment) != assignment

@@ -28,7 +28,19 @@ type JobOptions struct {
 	// Source is the address of a clone of verify. If empty, the job takes it from
 	// the CI system's variable VERIFY_SOURCE.
 	Source string
+	// SharesCache means that the project has a cache block.
+	SharesCache bool
 }
+
+// onDefaultBranch is an expression of GitHub's. A tag or a pull request may have the branch's name, but not its ref.
+const onDefaultBranch = "github.event_name == 'push' && " +
+	"github.ref == format('refs/heads/{0}', github.event.repository.default_branch)"
+
+// cacheEnvironment is left out where it is not needed, since GitHub lists each use of one as a deployment.
+const cacheEnvironment = `    # Keep VERIFY_CACHE_KEY in this environment, and limit that to the default branch.
+    # Any branch could read a secret of the repository, by editing this file.
+    environment: ${{ ` + onDefaultBranch + ` && 'verify-cache' || '' }}
+`
 
 // Systems names the CI systems that have a job.
 func Systems() []string { return []string{"github", "gitlab"} }
@@ -39,8 +51,10 @@ func NewJob(system string, opts JobOptions) (Job, error) {
 	if strings.Contains(opts.Project, "$") {
 		return Job{}, usage.Errorf("a CI system would expand the $ in the folder %q; rename it", opts.Project)
 	}
-	if opts.Source != "" && !regexp.MustCompile(`^(\w+://(git@)?[\w.:-]*|git@[\w.-]+:)[\w./~%+-]+$`).MatchString(opts.Source) {
-		return Job{}, usage.Errorf("the source must be a git address with no credentials, such as https://git.example.com/tools/verify.git")
+	gitAddress := regexp.MustCompile(`^(\w+://(git@)?[\w.:-]*|git@[\w.-]+:)[\w./~%+-]+$`)
+	if opts.Source != "" && !gitAddress.MatchString(opts.Source) {
+		return Job{}, usage.Errorf("the source must be a git address with no credentials, " +
+			"such as https://git.example.com/tools/verify.git")
 	}
 	var path, variable string
 	switch system = strings.ToLower(system); system {
@@ -52,7 +66,12 @@ func NewJob(system string, opts JobOptions) (Job, error) {
 		return Job{}, usage.Errorf("there is no job for %q; use one of %s", system, strings.Join(Systems(), ", "))
 	}
 	text, err := jobs.ReadFile("jobs/" + system + ".yml")
+	environment := ""
+	if opts.SharesCache {
+		environment = cacheEnvironment
+	}
 	fill := strings.NewReplacer(
+		"# CACHE_ENVIRONMENT\n", environment, "ON_DEFAULT_BRANCH", onDefaultBranch,
 		"PROJECT_FOLDER", strconv.Quote(cmp.Or(strings.TrimSuffix(opts.Project, "/"), ".")),
 		"SOURCE_ADDRESS", strconv.Quote(cmp.Or(opts.Source, variable)),
 	)

@@ -63,7 +63,7 @@ func New(config Config) *Proxy {
 	if config.Dial == nil {
 		config.Dial = new(net.Dialer).DialContext
 	}
-	p := &Proxy{config: config, list: parseAllowlist(config.Hosts), upstream: upstreamFrom(config.Env)}
+	p := &Proxy{config: config, list: parseAllowlist(config.Hosts), upstream: UpstreamFrom(config.Env)}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.transport = p.newTransport()
 	return p

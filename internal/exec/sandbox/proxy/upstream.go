@@ -16,8 +16,8 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// upstreamFrom reads the proxy that the caller's own tools would use.
-func upstreamFrom(env []string) func(*url.URL) (*url.URL, error) {
+// UpstreamFrom reads the proxy that the caller's own tools would use.
+func UpstreamFrom(env []string) func(*url.URL) (*url.URL, error) {
 	values := map[string]string{}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")

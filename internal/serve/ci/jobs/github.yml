@@ -16,6 +16,7 @@ jobs:
   verify:
     runs-on: ubuntu-24.04
     timeout-minutes: 70
+# CACHE_ENVIRONMENT
     permissions:
       contents: read
       pull-requests: read
@@ -40,7 +41,7 @@ jobs:
           cd "$RUNNER_TEMP/verify-source"
           git fetch --quiet --depth 1 -- "$VERIFY_SOURCE" "${VERIFY_REF:-HEAD}"
           git checkout --quiet FETCH_HEAD
-          CGO_ENABLED=0 GOTOOLCHAIN=auto go build -o "$RUNNER_TEMP/verify-bin/verify" ./cmd/verify
+          CGO_ENABLED=0 GOTOOLCHAIN=auto go build -trimpath -o "$RUNNER_TEMP/verify-bin/verify" ./cmd/verify
           echo "$RUNNER_TEMP/verify-bin" >>"$GITHUB_PATH"
 
       - name: Let the sandbox use namespaces
@@ -83,6 +84,9 @@ jobs:
           EVENT_ACTION: ${{ github.event.action }}
           EVENT_LABEL: ${{ github.event.label.name }}
           APPROVED: ${{ steps.review.outputs.approved }}
+          # These serve a cache block. Only the default branch signs results.
+          VERIFY_CACHE_KEY: ${{ ON_DEFAULT_BRANCH && secrets.VERIFY_CACHE_KEY || '' }}
+          VERIFY_CACHE_TOKEN: ${{ secrets.VERIFY_CACHE_TOKEN }}
         run: |
           # The label counts only in the run that adding it starts, so it covers no later commit.
           # What is in the merge queue or on the default branch has been accepted already.
@@ -91,7 +95,8 @@ jobs:
             "$GITHUB_EVENT_NAME" == merge_group || "$GITHUB_EVENT_NAME:$GITHUB_REF" == "push:refs/heads/$DEFAULT_BRANCH" ]]; then
             allow=(--allow all)
           fi
-          verify -C "$VERIFY_PROJECT" run --base auto "${allow[@]}" --output "sarif=$RUNNER_TEMP/verify.sarif" \
+          # With exec, no shell that holds the key stays behind.
+          exec verify -C "$VERIFY_PROJECT" run --base auto "${allow[@]}" --output "sarif=$RUNNER_TEMP/verify.sarif" \
             --output "html=$RUNNER_TEMP/verify.html"
 
       # A pull request reads the cache, and never writes it.

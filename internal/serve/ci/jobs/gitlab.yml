@@ -63,6 +63,8 @@ verify:
       label="verify-allow:${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
       allow=all
       if [ "${CI_COMMIT_BRANCH:-}" != "$CI_DEFAULT_BRANCH" ]; then
+        # Only the default branch signs results. Protect the variable, or another branch could take out this line.
+        unset VERIFY_CACHE_KEY
         case ",${CI_MERGE_REQUEST_LABELS:-}," in
           *",$label,"*) ;;
           *) allow=; echo "To accept a change to the checks, a maintainer adds the label $label and runs a new pipeline." ;;
