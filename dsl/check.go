@@ -3,6 +3,7 @@ package dsl
 import (
 	"maps"
 	"path"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -19,6 +20,8 @@ type Check struct {
 	Dir string
 	// Command is the stage's command, unless the block has one.
 	Command []string
+	// ArgsAfter goes between the command and any extra_args, as "--" does for a script of npm's.
+	ArgsAfter string
 	// Env is laid over the block's env.
 	Env      map[string]string
 	Advisory bool
@@ -43,6 +46,8 @@ func (v value) check() (checkValue, bool) {
 			c.Dir, _ = e.value.text()
 		case "command":
 			c.Command, _ = listOf(value.text)(e.value)
+		case "args_after":
+			c.ArgsAfter, _ = e.value.text()
 		case "advisory":
 			c.Advisory, _ = e.value.boolean()
 		case "env":
@@ -100,6 +105,14 @@ func (c Check) layOver(s *Stage) {
 		s.Env = map[string]string{}
 	}
 	maps.Copy(s.Env, c.Env)
+}
+
+// withArgs adds extra_args to a command, which is the check's own unless an override replaced it.
+func (c Check) withArgs(argv, args []string) []string {
+	if len(args) > 0 && c.ArgsAfter != "" && args[0] != c.ArgsAfter && slices.Equal(argv, c.Command) {
+		return slices.Concat(argv, []string{c.ArgsAfter}, args)
+	}
+	return slices.Concat(argv, args)
 }
 
 // Base returns the check itself, for code that handles any struct that embeds one.

@@ -138,7 +138,7 @@ func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage
 		stageFields().decode(o, &s)
 		var args []string
 		set(o, "extra_args", &args, listOf(value.text))
-		s.Argv = append(s.Argv, args...)
+		s.Argv = c.withArgs(s.Argv, args)
 	}
 
 	isSet := func(name string) bool {

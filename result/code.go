@@ -24,6 +24,8 @@ const (
 	CodeSecretUnavailable Code = "SECRET_UNAVAILABLE"
 	// CodeRegistryUnreachable means that a download failed for want of a network or a server.
 	CodeRegistryUnreachable Code = "REGISTRY_UNREACHABLE"
+	// CodeNetworkNeeded means that a check of the presets failed only because it has no network.
+	CodeNetworkNeeded Code = "NETWORK_NEEDED"
 	// CodeToolchainTooOld means that the project asks for a newer compiler or runtime than this machine has.
 	CodeToolchainTooOld Code = "TOOLCHAIN_TOO_OLD"
 	// CodeTestsNotRun means that the project has tests which no stage runs.
@@ -42,7 +44,7 @@ func (c Code) Refused() bool {
 func (c Code) Unverified() bool {
 	switch c {
 	case CodeExecutableNotFound, CodeSandboxUnavailable, CodeSecretUnavailable, CodeInputsChanged, CodeInternalError,
-		CodeRegistryUnreachable, CodeToolchainTooOld, CodeTestsNotRun:
+		CodeRegistryUnreachable, CodeNetworkNeeded, CodeToolchainTooOld, CodeTestsNotRun:
 		return true
 	}
 	return false

@@ -12,8 +12,16 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-// A language says which stacks run the tests that are written in it.
-type language struct{ name, stacks string }
+// A language says which stacks run the tests that are written in it, and by which words another tool would.
+type language struct{ name, stacks, words string }
+
+func (l language) isMentioned(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(strings.Fields(l.words), func(word string) bool { return strings.Contains(text, word) })
+}
+
+const runnersWithNoStack = `dotnet swift mix rebar dart flutter busted luajit lein clojure crystal zig dune nimble
+	cabal stack bats prove perl julia rscript`
 
 // languageOfTest returns the language of a file that its name marks as a test, or the zero language.
 func languageOfTest(file string) language {
@@ -25,35 +33,39 @@ func languageOfTest(file string) language {
 	}
 	inTests := func() bool { return strings.Contains(strings.ToLower("/"+dir), "test") }
 	snake := strings.HasPrefix(stem, "test_") || endsWith("_test")
+	other := language{extension, "", extension + " " + runnersWithNoStack}
 	var is bool
 	var l language
 	switch extension {
 	case ".go":
-		l, is = language{"Go", "go"}, endsWith("_test")
+		l, is = language{"Go", "go", "go"}, endsWith("_test")
 	case ".py":
-		l, is = language{"Python", "python"}, snake
+		l, is = language{"Python", "python", "python pytest tox .py"}, snake
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx":
-		l, is = language{"JavaScript", "node"}, endsWith(".test", ".spec", "_test") || strings.HasSuffix("/"+dir, "/test/")
+		l = language{"JavaScript", "node", "node npm yarn bun deno tap jest mocha vitest .js .ts"}
+		is = endsWith(".test", ".spec", "_test") || strings.HasSuffix("/"+dir, "/test/")
 	case ".rb":
-		l, is = language{"Ruby", "ruby"}, (snake || endsWith("_spec")) && stem != "test_helper"
+		l = language{"Ruby", "ruby", "ruby rake rspec .rb"}
+		is = (snake || endsWith("_spec")) && stem != "test_helper"
 	case ".php":
-		l, is = language{"PHP", "php"}, endsWith("Test")
+		l, is = language{"PHP", "php", "php pest composer"}, endsWith("Test")
 	case ".java", ".kt", ".scala", ".groovy":
-		l, is = language{"JVM", "maven gradle"}, endsWith("Test", "Tests", "Spec", "Suite") && inTests()
+		l = language{"JVM", "maven gradle", "java mvn gradle sbt mill bazel"}
+		is = endsWith("Test", "Tests", "Spec", "Suite") && inTests()
 	case ".rs":
-		l, is = language{"Rust", "cargo"}, strings.HasSuffix("/"+dir, "/tests/")
+		l, is = language{"Rust", "cargo", "cargo"}, strings.HasSuffix("/"+dir, "/tests/")
 	case ".c", ".cc", ".cpp":
-		l, is = language{"C or C++", "cargo python node go"}, snake
+		l, is = language{name: "C or C++", stacks: "cargo python node go ci make cmake meson"}, snake
 	case ".cs", ".fs", ".swift":
-		l, is = language{name: extension}, endsWith("Test", "Tests") && inTests()
+		l, is = other, endsWith("Test", "Tests") && inTests()
 	case ".exs", ".erl", ".dart", ".lua", ".clj", ".cr", ".zig", ".ml", ".nim":
-		l, is = language{name: extension}, snake || endsWith("_spec", "_tests", "_SUITE")
+		l, is = other, snake || endsWith("_spec", "_tests", "_SUITE")
 	case ".hs":
-		l, is = language{name: extension}, endsWith("Spec", "Test")
+		l, is = other, endsWith("Spec", "Test")
 	case ".bats":
-		l, is = language{name: extension}, true
+		l, is = other, true
 	case ".t", ".jl", ".R":
-		l, is = language{name: extension}, dir == "t/" || stem == "runtests" || strings.HasSuffix(dir, "testthat/")
+		l, is = other, dir == "t/" || stem == "runtests" || strings.HasSuffix(dir, "testthat/")
 	}
 	// Detection passes over src/test as a place for projects, but it is where the tests of one lie.
 	if !is || kit.IsForeign(strings.ReplaceAll(strings.ReplaceAll(dir, "src/test/", ""), "__tests__/", "")) {
@@ -62,65 +74,49 @@ func languageOfTest(file string) language {
 	return l
 }
 
-// nameTestsNotRun finds the tests that no stage runs. They keep a run from passing, unless
-// the project's CI leaves them out too and some other tests do run.
+// A testGroup is the test files of one language that get the same answer.
+type testGroup struct {
+	language
+	answer
+}
+
+// nameTestsNotRun names the tests that no stage runs. They keep a run from passing, unless the project's
+// CI leaves them out too and some other tests do run: the project has then chosen which tests count.
 func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 	if slices.ContainsFunc(config.Stages, func(stage dsl.Stage) bool { return !stage.BuiltIn }) {
 		return // A person's stage may run any of them.
 	}
-	tested := s.testedFolders(config)
-	var languages []language
-	files := map[language][]string{}
+	tested := s.testRuns(config)
+	var groups []testGroup
+	files := map[testGroup][]string{}
 	for _, file := range s.project.Files {
-		if l := languageOfTest(file); l.name != "" && !isTested(tested, path.Dir(file), l) {
-			if files[l] = append(files[l], file); len(files[l]) == 1 {
-				languages = append(languages, l)
-			}
+		g := testGroup{language: languageOfTest(file)}
+		if g.name == "" {
+			continue
 		}
+		if g.answer = tested.answerFor(s.root, file, g.language); g.answer == runs {
+			continue
+		}
+		if files[g] == nil {
+			groups = append(groups, g)
+		}
+		files[g] = append(files[g], file)
 	}
 	mustRun := !s.project.Declared.HasCI || len(tested) == 0 || s.rest.LacksTestRunner
-	for _, l := range languages {
-		what := show.Count(len(files[l]), l.name+" test file")
-		config.NotChecked = append(
-			config.NotChecked,
-			result.NotChecked{Command: what, Source: files[l][0], Reason: "no stage runs them"},
-		)
-		if mustRun {
-			config.Problems = append(config.Problems, testsNotRun(files[l][0], "no stage runs "+what))
+	for _, g := range groups {
+		what, first := show.Count(len(files[g]), g.name+" test file"), files[g][0]
+		entry := result.NotChecked{Command: what, Source: first, Reason: "no stage runs them"}
+		switch {
+		case g.answer == mayRun:
+			entry.Reason = "no stage is known to run them"
+		case mustRun:
+			config.Problems = append(config.Problems, testsNotRun(first, "no stage runs "+what))
 		}
+		config.NotChecked = append(config.NotChecked, entry)
 	}
-	if languages == nil && len(tested) == 0 && s.rest.LacksTestRunner {
-		config.Problems = append(
-			config.Problems,
-			testsNotRun("", "the program that runs the project's tests is not installed"),
-		)
-	}
-}
-
-// testedFolders maps each folder in which tests run to the stacks that run them.
-// A stack that a person told not to run its tests still counts.
-func (s *Survey) testedFolders(config *dsl.Config) map[string][]string {
-	tested := map[string][]string{}
-	for _, stage := range slices.Concat(config.Stages, config.Disabled) {
-		stack, label, _ := strings.Cut(stage.Name, "-")
-		if strings.HasPrefix(label, "test") {
-			tested[stage.Dir] = append(tested[stage.Dir], stack)
-		}
-	}
-	return tested
-}
-
-func isTested(tested map[string][]string, dir string, l language) bool {
-	const ofAnyLanguage = "ci make cmake meson"
-	for ; ; dir = path.Dir(dir) {
-		if slices.ContainsFunc(tested[dir], func(stack string) bool {
-			return kit.IsAmong(l.stacks+" "+ofAnyLanguage, stack)
-		}) {
-			return true
-		}
-		if dir == "." {
-			return false
-		}
+	if groups == nil && len(tested) == 0 && s.rest.LacksTestRunner {
+		const cause = "the program that runs the project's tests is not installed"
+		config.Problems = append(config.Problems, testsNotRun("", cause))
 	}
 }
 

@@ -18,6 +18,15 @@ func Unreachable(tools []Tool, output string) string {
 	return lastLineWith(output, words)
 }
 
+// Offline returns the last line of a text that tells of a host's name that could not be looked up, or "".
+func Offline(text string) string {
+	return lastLineWith(text, []string{
+		"could not resolve host", "couldn't resolve host", "failure in name resolution", "name or service not known",
+		"network is unreachable", "enetunreach", "eai_again", "unknownhostexception", "unknown host",
+		"dial tcp: lookup", "dial udp", "nodename nor servname",
+	})
+}
+
 // Absent returns the last of a failed command's errors that asks for a library or kit of the machine's, or "".
 func Absent(tools []Tool, errors []string) string {
 	var words []string

@@ -5,13 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
 	"example.com/verify/internal/environ"
 	"example.com/verify/verifiers"
-	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -58,7 +56,9 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
 		Installed: programsOn(environ.Get(w.Env, "PATH")),
 	}
-	project.Declared = declared.Read(declared.Tree{Files: project.Files, Read: project.Read, OS: runtime.GOOS})
+	if project.Declared, err = w.declaredChecks(ctx, snap, project); err != nil {
+		return nil, err
+	}
 	if base != nil {
 		before, err := base.survey()
 		if err != nil {

@@ -33,8 +33,7 @@ func (c Checks) WithBase(base Checks) Checks {
 // identity is the same for two versions of a command that do the same.
 func (c *Check) identity() string {
 	return c.describe(func(leaf *Check) string {
-		excluded := slices.DeleteFunc(slices.Clone(leaf.Files), func(glob string) bool { return glob[0] != '!' })
-		return leaf.String() + " " + ShellLine(slices.Concat(leaf.Environment(), leaf.Fetch.Names, excluded))
+		return leaf.String() + " " + ShellLine(slices.Concat(leaf.Environment(), leaf.Fetch.Names)) + leaf.filter
 	})
 }
 

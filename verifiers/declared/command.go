@@ -227,7 +227,8 @@ func followEarlier(c *Check, earlier []*Check) {
 func lacksWorkOf(c, before *Check) bool {
 	if before.Role == RoleInstall {
 		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
-		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
+		return before.unlisted && c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleOther) ||
+			c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
 	return builds && before.Obstacle != "" && !before.unread && before.Job == c.Job && c.Role == RoleOther

@@ -8,12 +8,14 @@ import (
 	"strings"
 )
 
+const workflowsFolder = ".github/workflows"
+
 // github returns the checks of the workflows that judge a pull request. If
 // there are none, those that judge a push to the main branch stand in.
 func (r *Reader) github() []*Check {
 	var ofPullRequest, ofMain []node
-	for _, name := range r.below(".github/workflows") {
-		if path.Dir(name) != ".github/workflows" || !isAmong(".yml .yaml", path.Ext(name)) {
+	for _, name := range r.below(workflowsFolder) {
+		if path.Dir(name) != workflowsFolder || !isAmong(".yml .yaml", path.Ext(name)) {
 			continue
 		}
 		workflow := r.yaml(name)
@@ -79,16 +81,17 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 		if !e.isMapping() {
 			r.refuse(e.location(), "the job %s is not a mapping", e.key)
 		}
-		if !e.isMapping() || deploys || !values.allows(e.get("if"), s) {
+		s, mayRun := values.under(e.get("if"), s)
+		if !e.isMapping() || deploys || !mayRun {
 			continue
 		}
 		s.job, s.source = workflow.file+"#"+e.key, e.location()
-		var rows [][]*Check
+		var rows []jobRun
 		for _, row := range r.matrixRows(e.node, values, s) {
 			j := githubJob{Reader: r, scope: s, values: row, settings: []node{e.node, workflow}}
-			rows = append(rows, j.run(e.node))
+			rows = append(rows, jobRun{row.matrixValues(), j.run(e.node)})
 		}
-		checks = append(checks, oneRow(rows)...)
+		checks = append(checks, oneRow(s, DescribeJob(s.job), rows)...)
 	}
 	return checks
 }
@@ -131,7 +134,8 @@ func (j *githubJob) run(job node) []*Check {
 		j.testObstacle = "it needs the service " + services[0].key
 	}
 	j.scope = withEnv(j.scope, job.get("env"), j.values)
-	return finishJob(j.runSteps(job.get("steps")))
+	image := cmp.Or(j.fill(job.get("container")), j.fill(job.get("container", "image")))
+	return nameContainer(j.scope, image, finishJob(j.runSteps(job.get("steps"))))
 }
 
 func (j *githubJob) callWorkflow(job, uses node) []*Check {
@@ -167,10 +171,11 @@ func (j *githubJob) inputs(declared, given node) contexts {
 func (j *githubJob) runSteps(steps node) []*Check {
 	var checks []*Check
 	for _, step := range steps.list() {
-		if !j.step(step.location(), j.depth) || !j.values.allows(step.get("if"), j.scope) {
+		s, mayRun := j.values.under(step.get("if"), j.scope)
+		if !j.step(step.location(), j.depth) || !mayRun {
 			continue
 		}
-		s := withEnv(j.named(step.get("name").text()), step.get("env"), j.values)
+		s = withEnv(s.named(step.get("name").text()), step.get("env"), j.values)
 		s.source = step.location()
 		if secret := secretOf(step.get("env")); secret != "" {
 			s.testObstacle = cmp.Or(s.testObstacle, "it is given the secret "+secret)

@@ -82,10 +82,18 @@ func (c contexts) fill(template string, s scope) string {
 	return unknown("a value too long to read")
 }
 
-// allows reports whether a job or step with this condition may run. One that only CI can decide may.
-func (c contexts) allows(condition node, s scope) bool {
-	source := strings.TrimSpace(condition.text())
-	return source == "" || c.evaluate(strings.TrimSuffix(strings.TrimPrefix(source, "${{"), "}}"), s).truthy
+// under returns the scope of a job or step with this condition, and whether that may run.
+// One that only CI can decide may.
+func (c contexts) under(condition node, s scope) (scope, bool) {
+	source := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(condition.text()), "${{"), "}}")
+	if source == "" {
+		return s, true
+	}
+	v := c.evaluate(source, s)
+	if v.isUnknown() {
+		s.condition = strings.Join(strings.Fields(source), " ")
+	}
+	return s, v.truthy
 }
 
 func (c contexts) evaluate(source string, s scope) value {

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// maxRows is GitHub's own limit on a matrix.
-const maxRows = 256
-
 // A row holds the values of one job of a matrix, by the name of each axis.
 type row map[string]node
 
@@ -117,55 +114,13 @@ func (c contexts) oddness(job node, s scope) int {
 	return n
 }
 
-// oneRow keeps the commands of the first row, and those of later rows that run other programs or run elsewhere.
-// A command that differs only in its arguments is named as left out.
-func oneRow(rows [][]*Check) []*Check {
-	if len(rows) == 1 {
-		return rows[0]
-	}
-	var kept []*Check
-	commands, kinds := map[string]bool{}, map[string]int{}
-	for i, checks := range rows {
-		isNew := func(c *Check) bool { return c.Role.IsCheck() && kinds[c.kind()] == 0 && c.Obstacle == "" }
-		addsChecks := slices.ContainsFunc(checks, isNew)
-		for _, c := range checks {
-			firstRow := kinds[c.kind()]
-			switch {
-			case i > 0 && commands[c.signature()], i > 0 && !c.Role.IsCheck() && !addsChecks:
-				continue
-			case firstRow != 0 && firstRow != i+1 && c.Role.IsCheck():
-				c.block("it belongs to another row of the matrix")
-			case c.Obstacle == "":
-				kinds[c.kind()] = i + 1
-			}
-			commands[c.signature()] = true
-			kept = append(kept, c)
+// matrixValues returns the values of a row, each as "os=windows-latest".
+func (c contexts) matrixValues() []string {
+	var values []string
+	for name, v := range c {
+		if axis, isAxis := strings.CutPrefix(name, "matrix."); isAxis && v.text != "" {
+			values = append(values, axis+"="+v.text)
 		}
 	}
-	return kept
-}
-
-// block gives a command an obstacle, and forgets what it calls.
-func (c *Check) block(obstacle string) {
-	c.Obstacle, c.Calls, c.unread = cmp.Or(c.Obstacle, obstacle), nil, false
-}
-
-// kind is the same for commands that run the same programs in the same place.
-func (c *Check) kind() string {
-	return c.describe(func(leaf *Check) string { return string(leaf.Role) + " " + append(leaf.Tool, "")[0] })
-}
-
-// signature is the same for commands that check the same.
-func (c *Check) signature() string {
-	return c.describe(func(leaf *Check) string { return leaf.Script + ShellLine(leaf.Tool) })
-}
-
-func (c *Check) describe(describe func(leaf *Check) string) string {
-	lines := []string{c.Script}
-	for _, leaf := range c.Leaves() {
-		if leaf.Role.IsCheck() || !c.Role.IsCheck() {
-			lines = append(lines, leaf.Dir+" "+describe(leaf))
-		}
-	}
-	return strings.Join(lines, "\n")
+	return values
 }

@@ -52,10 +52,8 @@ func (p *gitlabPipeline) load(name string, depth int) {
 		case local == "" || strings.Contains(local, "://"):
 			other := cmp.Or(local, item.get("template").text(), item.get("project").text(),
 				item.get("remote").text(), item.get("component").text())
-			p.checks = append(p.checks, &Check{
-				Script: "include " + other, Dir: ".", Source: item.location(), Role: RoleOther,
-				Obstacle: "its jobs are defined outside this repository",
-			})
+			s := scope{source: item.location()}
+			p.checks = append(p.checks, s.leftOut("include "+other, "its jobs are defined outside this repository"))
 		default:
 			p.loadMatching(item, strings.TrimPrefix(strings.TrimPrefix(local, "./"), "/"), depth+1)
 		}
@@ -132,19 +130,27 @@ func (p *gitlabPipeline) job(e entry) []*Check {
 		return nil
 	}
 	if job.get("trigger").exists() {
-		c := s.check(nil, "trigger "+e.key)
-		c.Role, c.Obstacle = RoleOther, "it starts another pipeline"
-		return []*Check{c}
+		return []*Check{s.leftOut("trigger "+e.key, "it starts another pipeline")}
+	}
+	if job.get("rules").exists() || job.get("only").exists() {
+		s.condition = "the rules of " + e.key
 	}
 	if services := p.setting(job, "services").list(); len(services) > 0 {
 		s.testObstacle = "it needs the service " + cmp.Or(services[0].text(), services[0].get("name").text())
 	}
 	lines := slices.Concat(p.flatten(p.setting(job, "before_script"), 0), p.flatten(job.get("script"), 0))
-	var rows [][]*Check
+	image := p.setting(job, "image")
+	var rows []jobRun
 	for _, row := range gitlabRows(job.get("parallel", "matrix")) {
-		rows = append(rows, finishJob(p.runLines(withVariables(s, row), lines)))
+		s, run := withVariables(s, row), jobRun{}
+		for _, e := range row {
+			run.values = append(run.values, e.key+"="+e.text())
+		}
+		name := s.expandVariables(cmp.Or(image.text(), image.get("name").text()))
+		run.checks = nameContainer(s, name, finishJob(p.runLines(s, lines)))
+		rows = append(rows, run)
 	}
-	return oneRow(rows)
+	return oneRow(s, DescribeJob(s.job), rows)
 }
 
 // gitlabRows returns the variables of each job of a parallel matrix.
@@ -171,13 +177,16 @@ func gitlabRows(matrix node) [][]entry {
 
 func withVariables(s scope, variables []entry) scope {
 	for _, e := range variables {
-		value := os.Expand(cmp.Or(e.text(), e.get("value").text()), func(name string) string {
-			value, _ := (&shell{scope: s}).variable(name)
-			return value[:min(len(value), maxValueBytes)]
-		})
-		s = s.withEnv(e.key, value)
+		s = s.withEnv(e.key, s.expandVariables(cmp.Or(e.text(), e.get("value").text())))
 	}
 	return s
+}
+
+func (s scope) expandVariables(text string) string {
+	return os.Expand(text, func(name string) string {
+		value, _ := (&shell{scope: s}).variable(name)
+		return value[:min(len(value), maxValueBytes)]
+	})
 }
 
 // flatten returns the items of nested lists, and follows !reference tags.

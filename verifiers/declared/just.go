@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,8 +14,11 @@ type justfile struct {
 	recipes   map[string]*justRecipe
 	variables map[string]string
 	exported  []string
-	first     string
-	done      map[string]bool
+	// exportsAll and dir are its settings export and working-directory.
+	exportsAll bool
+	dir        string
+	first      string
+	done       map[string]bool
 }
 
 type justRecipe struct {
@@ -33,13 +37,15 @@ func (r *Reader) just(s scope, c *Check, args []string) bool {
 	}
 	j := &justfile{Reader: r, recipes: map[string]*justRecipe{}, variables: map[string]string{}, done: map[string]bool{}}
 	j.parse(name, s.depth+1)
-	s.dir = path.Dir(name)
+	s.dir = path.Join(path.Dir(name), j.dir)
 	for args = operands(args, "-f --justfile"); len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		variable, value, _ := strings.Cut(args[0], "=")
 		j.variables[variable] = value
 	}
-	for _, variable := range j.exported {
-		s = s.withEnv(variable, j.variables[variable])
+	for variable, value := range j.variables {
+		if j.exportsAll || slices.Contains(j.exported, variable) {
+			s = s.withEnv(variable, value)
+		}
 	}
 	if len(args) == 0 {
 		args = []string{j.first}
@@ -110,11 +116,17 @@ func (j *justfile) add(name string, recipe *justRecipe, attributes string) {
 func (j *justfile) assign(statement string) {
 	left, expression, found := strings.Cut(statement, ":=")
 	words := strings.Fields(left)
+	j.exportsAll = j.exportsAll || strings.Join(words, " ") == "set export" && !strings.Contains(expression, "false")
 	if !found || len(words) == 0 {
 		return
 	}
 	name := words[len(words)-1]
 	switch words[0] {
+	case "set":
+		if name == "working-directory" {
+			j.dir = justValue(expression, nil)
+		}
+		return
 	case "alias":
 		j.recipes[name] = &justRecipe{dependencies: [][]string{{strings.TrimSpace(expression)}}}
 	case "export":
@@ -160,7 +172,7 @@ func (j *justfile) run(s scope, call []string) []*Check {
 	}
 	s = s.named(call[0])
 	s.depth++
-	variables, args := maps.Clone(j.variables), call[1:]
+	own, variables, args := s.in(recipe.dir), maps.Clone(j.variables), call[1:]
 	for i, parameter := range recipe.parameters {
 		name, fallback, hasDefault := strings.Cut(parameter, "=")
 		value := ""
@@ -172,7 +184,10 @@ func (j *justfile) run(s scope, call []string) []*Check {
 		case hasDefault:
 			value = justValue(fallback, variables)
 		}
-		variables[strings.TrimLeft(name, "*+$")] = value
+		variable := strings.TrimLeft(name, "*+$")
+		if variables[variable] = value; j.exportsAll || strings.Contains(name, "$") {
+			own = own.withEnv(variable, value)
+		}
 	}
 	var checks []*Check
 	for _, dependency := range recipe.dependencies {
@@ -184,7 +199,7 @@ func (j *justfile) run(s scope, call []string) []*Check {
 			checks = append(checks, j.run(s, inner)...)
 		}
 	}
-	return append(checks, j.body(s.in(recipe.dir), recipe.body, variables)...)
+	return append(checks, j.body(own, recipe.body, variables)...)
 }
 
 func (j *justfile) body(s scope, lines []sourceLine, variables map[string]string) []*Check {

@@ -40,6 +40,9 @@ type Reader struct {
 	steps    int
 	// ranHooks says that some command runs pre-commit.
 	ranHooks bool
+	// hookTable is hooks.yaml, and types holds pre-commit's types of files. Both are filled on first use.
+	hookTable node
+	types     map[string]string
 }
 
 // NewReader returns a reader of a tree.
@@ -81,10 +84,8 @@ func (r *Reader) otherCI() []*Check {
 		".woodpecker.yml", "Jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
 	} {
 		if r.has(name) {
-			checks = append(checks, &Check{
-				Script: "the jobs of " + name, Dir: ".", Source: result.Location{Path: name}, Role: RoleOther,
-				Obstacle: "verify reads only GitHub Actions and GitLab CI",
-			})
+			s := scope{source: result.Location{Path: name}}
+			checks = append(checks, s.leftOut("the jobs of "+name, "verify reads only GitHub Actions and GitLab CI"))
 		}
 	}
 	return checks

@@ -42,7 +42,9 @@ type scope struct {
 	hint Role
 	// obstacle holds for every command, and testObstacle for tests and unknown scripts.
 	obstacle, testObstacle string
-	depth                  int
+	// condition is what decides whether CI gets here, if the project's files do not settle that.
+	condition string
+	depth     int
 }
 
 func (s scope) withEnv(name, value string) scope {
@@ -134,6 +136,11 @@ func (s scope) check(argv []string, script string) *Check {
 		c.Obstacle = "it runs outside the project"
 	}
 	return c
+}
+
+// leftOut makes a Check of something that is no command, and can only be named.
+func (s scope) leftOut(what, obstacle string) *Check {
+	return &Check{Script: what, Dir: ".", Source: s.source, Job: s.job, Role: RoleOther, Obstacle: obstacle}
 }
 
 func onlyScratchIsUnknown(text string) bool {

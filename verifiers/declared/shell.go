@@ -116,8 +116,8 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 		sh.scope = sh.in(cmp.Or(append(argv, "~")[1], "."))
 		return !slices.Contains(argv, "-")
 	case "exit":
-		sh.exited = len(argv) == 1 || argv[1] == "0"
-		return sh.exited
+		sh.exit(argv)
+		return true
 	case "source", ".":
 		return len(argv) > 1 && !sh.has(sh.resolve(argv[1]))
 	case "set", "pushd", "popd", "shift", "read", "trap":
@@ -132,8 +132,45 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	return true
 }
 
+// exit follows the command of that name. One that fails is a check, unless it only sums up other jobs.
+func (sh *shell) exit(argv []string) {
+	if len(argv) == 1 || argv[1] == "0" {
+		sh.exited = true
+		return
+	}
+	c := sh.check(nil, strings.Join(argv, " "))
+	if c.Role = RoleOther; sh.condition != "" {
+		c.Obstacle = "whether CI gets there depends on " + sh.condition
+	}
+	if !sumsUpJobs(sh.condition) && sh.hint != RolePublish {
+		sh.add(c)
+	}
+	sh.exited = c.Obstacle == ""
+}
+
+// sumsUpJobs reports whether a text reads what became of other jobs.
+func sumsUpJobs(text string) bool {
+	return strings.Contains(text, "needs.") && strings.Contains(text, ".result") ||
+		strings.Contains(text, "(needs)") || strings.Contains(text, "<needs>")
+}
+
+// follow goes into the statements that a condition has chosen, and reports whether it could. If they fail on
+// purpose, only a shell may decide; and no one here, if the condition reads a variable that CI's machine may set.
+func (sh *shell) follow(condition *syntax.Stmt, chosen []*syntax.Stmt) bool {
+	if slices.ContainsFunc(chosen, sh.fails) {
+		if !readsVariable(condition) {
+			return false
+		}
+		outer := sh.condition
+		defer func() { sh.condition = outer }()
+		sh.condition = sh.relative(strings.TrimSuffix(sh.textOf(condition), ";"))
+	}
+	sh.statements(chosen)
+	return true
+}
+
 func (sh *shell) add(c *Check) {
-	if c != nil {
+	if c != nil && (c.Role != RoleOther || c.Calls != nil || !sumsUpJobs(c.String())) {
 		sh.checks = append(sh.checks, c)
 	}
 }
@@ -176,11 +213,11 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	if cmd.Op != syntax.AndStmt && !isOr {
 		return sh.onlyLogs(cmd.Y) && sh.statement(cmd.X)
 	}
-	switch holds, known := sh.condition(cmd.X); {
+	switch holds, known := sh.evaluate(cmd.X); {
 	case isOr && sh.fails(cmd.Y):
 		sh.statements([]*syntax.Stmt{cmd.X})
 	case known && holds != isOr:
-		sh.statements([]*syntax.Stmt{cmd.Y})
+		return sh.follow(cmd.X, []*syntax.Stmt{cmd.Y})
 	case known:
 	case isProbe(cmd.X):
 		return false
@@ -216,16 +253,15 @@ func withoutChecks(checks []*Check) []*Check {
 }
 
 func (sh *shell) branch(clause *syntax.IfClause) bool {
+	var last *syntax.Stmt
 	for ; clause != nil; clause = clause.Else {
-		holds, known := len(clause.Cond) == 0, len(clause.Cond) == 0
+		holds, known := last != nil, len(clause.Cond) == 0 && last != nil // as for an else
 		if len(clause.Cond) == 1 {
-			holds, known = sh.condition(clause.Cond[0])
+			last = clause.Cond[0]
+			holds, known = sh.evaluate(last)
 		}
 		if holds || !known {
-			if known {
-				sh.statements(clause.Then)
-			}
-			return known
+			return known && sh.follow(last, clause.Then)
 		}
 	}
 	return true

@@ -33,8 +33,8 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	c.parts, c.Partial = parts, used["0"] || used["@"] || used["1"] || used["BASH_SOURCE"]
 	asserts := slices.ContainsFunc(list, func(st *syntax.Stmt) bool { return sh.mayFail(st) })
 	switch {
-	case strings.Contains(unknownIn(prelude+text.String()), "needs"), programOf(list[0]) == "exit":
-		return // It sums up other jobs or steps.
+	case programOf(list[0]) == "exit":
+		return // It passes on how another command ended.
 	case strings.Contains(c.Script, "codecov.io"):
 		c.Role, c.parts = RolePublish, nil
 	case sh.onlyAsksGit(list, parts):
@@ -170,6 +170,13 @@ func mentionsStatus(st *syntax.Stmt) bool {
 	return holds(st, func(node syntax.Node) bool {
 		param, ok := node.(*syntax.ParamExp)
 		return ok && param.Param != nil && isAmong("? PIPESTATUS", param.Param.Value)
+	})
+}
+
+func readsVariable(st *syntax.Stmt) bool {
+	return holds(st, func(node syntax.Node) bool {
+		_, isVariable := node.(*syntax.ParamExp)
+		return isVariable
 	})
 }
 

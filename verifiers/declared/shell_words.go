@@ -159,8 +159,8 @@ func (sh *shell) literal(word *syntax.Word) (string, bool) {
 	return value, err == nil && len(value) <= maxValueBytes
 }
 
-// condition evaluates a test of strings or of the project's files.
-func (sh *shell) condition(st *syntax.Stmt) (holds, known bool) {
+// evaluate decides a test of strings or of the project's files.
+func (sh *shell) evaluate(st *syntax.Stmt) (holds, known bool) {
 	var args []string
 	switch cmd := st.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -173,8 +173,8 @@ func (sh *shell) condition(st *syntax.Stmt) (holds, known bool) {
 	case *syntax.TestClause:
 		args, known = sh.testWords(cmd.X)
 	case *syntax.BinaryCmd:
-		if holds, known = sh.condition(cmd.X); known && holds == (cmd.Op == syntax.AndStmt) {
-			return sh.condition(cmd.Y)
+		if holds, known = sh.evaluate(cmd.X); known && holds == (cmd.Op == syntax.AndStmt) {
+			return sh.evaluate(cmd.Y)
 		}
 		return holds, known && isProbe(cmd.Y) && (cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt)
 	}

@@ -82,6 +82,9 @@ func (r *Reader) task(s scope, file node, name string, given taskVariables) []*C
 	if !task.exists() {
 		return r.includedTask(s, file, name, given)
 	}
+	if !runsOnLinux(task) {
+		return nil
+	}
 	variables := given.with(file.get("vars"))
 	maps.Copy(variables, given)
 	variables = variables.with(task.get("vars"))
@@ -98,7 +101,15 @@ func (r *Reader) task(s scope, file node, name string, given taskVariables) []*C
 		called := cmp.Or(dependency.text(), dependency.get("task").text())
 		checks = append(checks, r.task(s, file, called, variables.with(dependency.get("vars")))...)
 	}
+	for _, precondition := range task.get("preconditions").list() {
+		inner.source = precondition.location()
+		test := cmp.Or(precondition.text(), precondition.get("sh").text())
+		checks = append(checks, r.script(inner, variables.fill(test))...)
+	}
 	for _, command := range commands {
+		if !runsOnLinux(command) {
+			continue
+		}
 		if called := command.get("task"); called.exists() {
 			checks = append(checks, r.task(s, file, variables.fill(called.text()), variables.with(command.get("vars")))...)
 			continue
@@ -107,7 +118,7 @@ func (r *Reader) task(s scope, file node, name string, given taskVariables) []*C
 		if command.isMapping() {
 			script = command.get("cmd")
 		}
-		if !script.exists() || command.get("ignore_error").text() == "true" {
+		if !script.exists() || ignoresErrors(command) || ignoresErrors(task) {
 			continue
 		}
 		if inner.source = script.textStart(); command.get("for").exists() {
@@ -116,6 +127,14 @@ func (r *Reader) task(s scope, file node, name string, given taskVariables) []*C
 		checks = append(checks, r.script(inner, variables.fill(script.text()))...)
 	}
 	return checks
+}
+
+func ignoresErrors(n node) bool { return n.get("ignore_error").text() == "true" }
+
+// runsOnLinux reads the platforms of a task or a command, each of which is a system, a processor or both.
+func runsOnLinux(n node) bool {
+	platforms := n.get("platforms").texts()
+	return platforms == nil || hasAny(platforms, "linux amd64 linux/amd64")
 }
 
 // includedTask follows "namespace:task" into the Taskfile that is included under that name.

@@ -32,12 +32,12 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 		}
 	}
 	s.dir = dir
-	var rows [][]*Check
+	var rows []jobRun
 	for _, name := range config.environments(strings.Join(asked, ",")) {
 		env := toxEnvironment{toxConfig: config, name: name, posargs: posargs, scope: s}
-		rows = append(rows, env.commands(r))
+		rows = append(rows, jobRun{[]string{name}, env.commands(r)})
 	}
-	if c.Calls = oneRow(rows); c.Calls == nil {
+	if c.Calls = oneRow(s, "tox", rows); c.Calls == nil {
 		c.Role, c.Obstacle = RoleTest, cmp.Or(c.Obstacle, "verify cannot work out its commands")
 	} else if unknownIn(strings.Join(asked, "")) != "" {
 		c.Obstacle = ""

@@ -27,9 +27,11 @@ type entry struct {
 
 // yaml returns the last document of a file, or the zero node if the file is missing or refused.
 // GitLab puts a header in a document of its own.
-func (r *Reader) yaml(name string) node {
+func (r *Reader) yaml(name string) node { return r.parseYAML(name, r.text(name)) }
+
+func (r *Reader) parseYAML(name, text string) node {
 	var last node
-	for decoder := yaml.NewDecoder(strings.NewReader(r.text(name))); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if err != nil && !errors.Is(err, io.EOF) {

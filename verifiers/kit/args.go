@@ -111,3 +111,11 @@ func (a Args) Words() []string {
 	}
 	return words
 }
+
+// ArgsSeparator returns "--" for a command that takes further options for its own unless that comes first.
+func ArgsSeparator(command []string) string {
+	if len(command) > 0 && IsAmong("npm composer", command[0]) && !slices.Contains(command, "--") {
+		return "--"
+	}
+	return ""
+}

@@ -30,10 +30,17 @@ func (f Folder) Reach(c *declared.Check, name string) (string, bool) {
 // Skip notes that a command of the project's cannot run here. It returns true, for Claim to pass on.
 func (b *Build) Skip(c *declared.Check, format string, args ...any) bool {
 	b.NotChecked = append(b.NotChecked, result.NotChecked{
-		Command: c.String(), Source: fmt.Sprintf("%s:%d", c.Source.Path, c.Source.Line),
-		Reason: fmt.Sprintf(format, args...),
+		Command: c.String(), Source: Place(c.Source), Reason: fmt.Sprintf(format, args...),
 	})
 	return true
+}
+
+// Place returns a file, and its line if that is known, as in "Makefile:12".
+func Place(at result.Location) string {
+	if at.Line == 0 {
+		return at.Path
+	}
+	return fmt.Sprintf("%s:%d", at.Path, at.Line)
 }
 
 // ClaimingScripts extends claim to the shell scripts that run one of some tools, for a

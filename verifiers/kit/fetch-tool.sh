@@ -8,8 +8,14 @@ mkdir -p "$folder"
 cd "$folder"
 case $installer in
 *venv)
-  $installer .
-  bin/pip install --disable-pip-version-check -- "$@"
+  # To give the environment a pip of its own takes longer than most installs.
+  $installer --without-pip .
+  if python3 -m pip --python bin/python --version >/dev/null 2>&1; then
+    python3 -m pip --python bin/python install --disable-pip-version-check -- "$@"
+  else
+    $installer .
+    bin/pip install --disable-pip-version-check -- "$@"
+  fi
   ;;
 *--global*) $installer --prefix "$folder" --cache "$HOME/.cache/node-packages" -- "$@" ;;
 *) GOBIN=$folder/bin GOMODCACHE=$HOME/.cache/verify-tools/modules GOFLAGS=-modcacherw $installer "$@" ;;

@@ -44,21 +44,9 @@ func WithPath(dir string, folders, command []string) []string {
 		if rest, inHome := strings.CutPrefix(folder, "~/"); inHome {
 			start, folder = `"$HOME"/`, rest
 		} else {
-			folder = Relative(dir, folder)
+			folder = declared.Relative(dir, folder)
 		}
 		list += start + declared.ShellLine([]string{folder}) + ":"
 	}
 	return append([]string{"sh", "-c", "PATH=" + list + `"$PATH" exec "$@"`, name}, command...)
-}
-
-// Relative returns the way from a folder to a name. Both are clean, and given from the same folder.
-func Relative(dir, name string) string {
-	up := "."
-	for ; dir != "." && name != dir && !strings.HasPrefix(name, dir+"/"); dir = path.Dir(dir) {
-		up = path.Join(up, "..")
-	}
-	if dir != "." {
-		name = strings.TrimPrefix(name, dir)
-	}
-	return path.Join(up, name)
 }

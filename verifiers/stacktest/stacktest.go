@@ -86,11 +86,21 @@ func Stages(t testing.TB, p kit.Project) map[string]dsl.Stage {
 // Load returns the configuration of a project's presets, which must be valid.
 func Load(t testing.TB, p kit.Project) *dsl.Config {
 	t.Helper()
+	return LoadHCL(t, p, "")
+}
+
+// LoadHCL is like Load, with a verify.hcl in place of the presets unless that is "".
+func LoadHCL(t testing.TB, p kit.Project, hcl string) *dsl.Config {
+	t.Helper()
 	survey, err := verifiers.Detect(p)
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, _, err := verifiers.Load(survey.Presets(), func() (*verifiers.Survey, error) { return survey, nil }, Options(nil))
+	sources := survey.Presets()
+	if hcl != "" {
+		sources = []dsl.Source{{Name: "verify.hcl", Text: []byte(hcl)}}
+	}
+	config, _, err := verifiers.Load(sources, func() (*verifiers.Survey, error) { return survey, nil }, Options(nil))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,15 @@ func (v *verdict) machineFault() *fault {
 			p.Category == result.CategoryCompile
 		return isError(p) && isOfCode && p.Line > 0
 	}
-	if !v.job.BuiltIn || v.exit.Code == 0 || slices.ContainsFunc(v.found.Problems, judgesCode) {
+	if !v.job.BuiltIn || v.exit.Code == 0 {
+		return nil
+	}
+	if line := v.deniedNetwork(); line != "" {
+		const advice = "it needs the network, which the presets give only to downloads: %q; " +
+			"run `verify init`, and give this stage `network = true` or turn it off"
+		return &fault{result.CodeNetworkNeeded, fmt.Sprintf(advice, v.cause(line))}
+	}
+	if slices.ContainsFunc(v.found.Problems, judgesCode) {
 		return nil
 	}
 	said := v.output.previews()
@@ -37,6 +46,27 @@ func (v *verdict) machineFault() *fault {
 		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, v.cause(line))}
 	}
 	return nil
+}
+
+// deniedNetwork returns a line that shows that a command failed only for want of the network, or "".
+// Where tests failed, each of them must say so.
+func (v *verdict) deniedNetwork() string {
+	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
+		return ""
+	}
+	line := ""
+	for _, p := range v.found.Problems {
+		switch {
+		case !isError(p):
+		case p.Category == result.CategoryTest:
+			if line = toolneeds.Offline(p.Message + "\n" + p.Detail + "\n" + p.Actual); line == "" {
+				return ""
+			}
+		case p.Line > 0 && p.Kind != result.KindLocatedMessage:
+			return ""
+		}
+	}
+	return cmp.Or(line, toolneeds.Offline(v.output.previews()))
 }
 
 func errorMessages(problems []result.Problem) []string {

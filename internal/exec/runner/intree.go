@@ -117,6 +117,9 @@ func (s *settlement) sort(ch buildtree.Change, ignored bool) {
 	case ch.ModeOnly: // tests chmod their fixtures
 		s.revert[ch.Path] = true
 		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")
+	case ch.Source && s.job.BuiltIn && s.job.Network.Open && s.job.DiscardNewFiles: // CI lets an install's scripts do so
+		s.revert[ch.Path] = true
+		w.warn(ch.Path, "the install changed this file; the change was dropped, so the checks see your version")
 	case ch.Source || !ch.Folder && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path):
 		s.revert[ch.Path] = true
 		w.forbid(change, false)

@@ -18,11 +18,9 @@ import (
 
 // How the C library, Go, Node, Java and Python word the errors that a sandbox causes, in lower case.
 const (
-	deniedWords   = "permission denied|eacces|operation not permitted|eperm:|accessdeniedexception|permissionerror|device or resource busy|ebusy"
-	readOnlyWords = "read-only file system|erofs:"
-	missingWords  = "no such file|enoent|nosuchfileexception|not found|does not exist|cannot find|cannot open|cannot connect|can't open"
-	lookupWords   = "failure in name resolution|could not resolve host|couldn't resolve host|unknownhostexception|unknown host|eai_again|" +
-		"network is unreachable|enetunreach|dial tcp: lookup|dial udp|name or service not known|nodename nor servname"
+	deniedWords       = "permission denied|eacces|operation not permitted|eperm:|accessdeniedexception|permissionerror|device or resource busy|ebusy"
+	readOnlyWords     = "read-only file system|erofs:"
+	missingWords      = "no such file|enoent|nosuchfileexception|not found|does not exist|cannot find|cannot open|cannot connect|can't open"
 	refusedWords      = "connection refused|econnrefused|couldn't connect to server"
 	unauthorizedWords = "unauthorized|e401|e403|eneedauth|http 401|error 401|code 401|code: 401|" +
 		"403 forbidden|authentication"
@@ -109,9 +107,9 @@ func (d diagnosis) network(line, before string) string {
 	case d.level != result.LevelNamespaces && !d.Loopback && !d.online() &&
 		mentions(line, "operation not permitted|eperm:") && mentions(before+line, socketWords):
 		return "The sandbox refused a socket; `loopback = true` would allow local ones, and `network` others."
-	case !d.online() && mentions(line, lookupWords):
+	case !d.online() && toolneeds.Offline(line) != "":
 		return "The command has no network; `network = true`, or a list of hosts, would allow it."
-	case d.level == result.LevelNamespaces && mentions(line, lookupWords):
+	case d.level == result.LevelNamespaces && toolneeds.Offline(line) != "":
 		return "A list of hosts serves only programs that use the HTTP proxy; `network = true` would allow others."
 	case d.level == result.LevelNamespaces && mentions(line, refusedWords):
 		for _, match := range localPort().FindAllStringSubmatch(line, -1) {

@@ -187,28 +187,31 @@ func (p *Plan) leave(c *declared.Check, reason string) {
 	p.left = append(p.left, leftOut{c, reason})
 }
 
-// nameLeftOut lists each command once, unless it also runs, as one does that CI repeats on another system.
+// nameLeftOut lists each command once. Those that run for another job, as when CI
+// repeats them on another system, are listed together under the name of their job.
 func (p *Plan) nameLeftOut() {
-	seen := map[string]bool{}
+	hasStage, listed := map[string]bool{}, map[string]bool{}
 	for _, step := range p.Steps {
-		seen[Key(step.Check)] = true
+		hasStage[Key(step.Check)] = true
 	}
-	runs := func(c *declared.Check) bool {
-		return seen[Key(c)] || !c.Role.IsCheck() && c.Role != declared.RoleUnchanged
+	lacksStage := func(c *declared.Check) bool {
+		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged)
 	}
 	for _, c := range p.left {
-		source := c.Source.Path
-		if c.Source.Line > 0 {
-			source += fmt.Sprint(":", c.Source.Line)
-		}
-		allRun := c.Calls != nil && !slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool { return !runs(leaf) })
+		entry := result.NotChecked{Command: c.String(), Source: kit.Place(c.Source), Reason: c.reason}
 		// Each row of a matrix spells one line in its own way.
-		line := source + "\x00" + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
-		if seen[Key(c.Check)] || seen[line] || allRun {
-			continue
+		line := entry.Source + "\x00" + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
+		key := Key(c.Check)
+		switch {
+		case hasStage[key] || c.Calls != nil && !slices.ContainsFunc(c.Leaves(), lacksStage):
+			entry.Command, key = declared.DescribeJob(c.Job), c.Job+"\x00"+c.reason
+		case c.Argv == nil && c.Role == declared.RoleOther:
+			key, line = key+c.reason, line+c.reason // The same words may stand for several things.
 		}
-		seen[Key(c.Check)], seen[line] = true, c.Source.Line > 0
-		p.NotChecked = append(p.NotChecked, result.NotChecked{Command: c.String(), Source: source, Reason: c.reason})
+		if !listed[key] && !listed[line] {
+			listed[key], listed[line] = true, true
+			p.NotChecked = append(p.NotChecked, entry)
+		}
 	}
 }
 

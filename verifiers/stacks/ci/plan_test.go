@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/verify/dsl"
 	"example.com/verify/verifiers/stacktest"
 )
 
@@ -30,6 +31,27 @@ func TestPlans(t *testing.T) {
 		"what needs more than the sandbox gives is named": {
 			Files: scripts.WithCI("shellcheck a.sh\nnpm audit\ndocker build ."), Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "it needs the network; it needs Docker",
+		},
+		"a step that only fails": {
+			Files: scripts.WithCI("echo no\nexit 1\nshellcheck a.sh"), Stages: map[string]string{"ci-check-script": "exit 1"},
+		},
+		"a script that only fails": {
+			Files:  scripts.With("check.sh", "exit 1").WithCI("sh check.sh"),
+			Stages: map[string]string{"ci-check-check": "sh check.sh"},
+		},
+		"a failure that the files decide": {
+			Files:  scripts.WithCI("if [ ! -f a.txt ]; then exit 1; fi"),
+			Stages: map[string]string{"ci-check-script": "exit 1; fi"},
+		},
+		"a failure that CI's machine decides": {
+			Files:      scripts.WithCI("if [ -z \"$SDK\" ]; then exit 1; fi\nshellcheck a.sh"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: `whether CI gets there depends on [ -z "$SDK" ]`,
+		},
+		"a command that another job repeats with more than is here": {
+			Files:      scripts.WithCI("bats test", "npm install semver\nbats test"),
+			Stages:     map[string]string{"ci-test-bats": "bats test"},
+			NotChecked: "it follows `npm install semver`, which cannot run",
 		},
 		"a pinned linter is fetched": {
 			Files:  scripts.WithCI("pip install codespell==2.3.0\ncodespell docs"),
@@ -84,6 +106,20 @@ func TestWhatIsNeverAPass(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != tc.want {
 			t.Errorf("%s: the problems are %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestExtraArgsReachAScript(t *testing.T) {
+	files := stacktest.Files{"package.json": `{"scripts": {"lint": "eslint .", "test": "jest"}}`}
+	for _, label := range []string{"lint", "test"} {
+		config := stacktest.LoadHCL(t, files.Project(), `use "node" {
+			stage "`+label+`" { extra_args = ["-x"] }
+		}`)
+		i := slices.IndexFunc(config.Stages, func(s dsl.Stage) bool { return s.Name == "node-"+label })
+		got := strings.Join(config.Stages[i].Argv, " ")
+		if strings.Count(got, " -- ") != 1 || !strings.HasSuffix(got, " -x") {
+			t.Errorf("the command of %s is %q", label, got)
 		}
 	}
 }

@@ -72,6 +72,7 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	if c.Fetch.Manager == "pip" && c.Tool != nil && kit.IsAmong(readAll, c.Tool[0]) && c.Files == nil && !c.Edits {
 		s.Command = append([]string{"sh", "-ec", sourcesOnly, c.Tool[0]}, s.Command...)
 	}
+	s.ArgsAfter = kit.ArgsSeparator(s.Command)
 	s.Command = kit.WithPath(c.Dir, folders, s.Command)
 	step.Label = string(c.Role) + "-" + p.addStage(c.Role, s)
 	return step

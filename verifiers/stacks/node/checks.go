@@ -1,7 +1,6 @@
 package node
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +27,9 @@ func (w *workspace) choose() []choice {
 	})
 	var tests, rest []choice
 	for _, p := range w.packages {
-		if !ciTests {
+		if ciTests {
+			w.nameTestScripts(p)
+		} else {
 			tests = append(tests, w.tests(p)...)
 		}
 	}
@@ -59,18 +60,54 @@ func (w *workspace) builds(ciTests bool) (builds []choice, isNeeded bool) {
 	return builds, isNeeded
 }
 
-// tests returns the package's test script and its test:* scripts, or else the runner that it has.
-func (w *workspace) tests(p pkg) []choice {
+// testScripts returns the names of the package's test script and its test:* scripts, but for their variants.
+func (p pkg) testScripts() []string {
 	const variants = "watch cov coverage ci debug ui update dev only w u snapshot snapshots bench perf manual live"
-	var chosen []choice
+	var names []string
 	for _, name := range slices.Sorted(maps.Keys(p.Scripts)) {
+		script := p.Scripts[name]
 		words := strings.FieldsFunc(name, func(r rune) bool { return r == ':' || r == '-' })
 		isVariant := slices.ContainsFunc(words, func(word string) bool { return kit.IsAmong(variants, word) })
-		watches := strings.Contains(p.Scripts[name], "--watch") && !strings.Contains(p.Scripts[name], "=false")
-		isPlaceholder := strings.HasPrefix(p.Scripts[name], "echo ") && strings.HasSuffix(p.Scripts[name], "exit 1")
+		watches := strings.Contains(script, "--watch") && !strings.Contains(script, "=false")
+		isPlaceholder := strings.HasPrefix(script, "echo ") && strings.HasSuffix(script, "exit 1")
 		if !isPlaceholder && (name == "test" || strings.HasPrefix(name, "test:") && !isVariant && !watches) {
-			chosen = append(chosen, w.try(p, "", name, w.name, "run", name)...)
+			names = append(names, name)
 		}
+	}
+	return names
+}
+
+// nameTestScripts names the test:* scripts that CI leaves out.
+func (w *workspace) nameTestScripts(p pkg) {
+	for _, name := range p.testScripts() {
+		c := w.reader.Command(p.Dir, p.placeOf(name), w.name, "run", name)
+		if name == "test" || c == nil || c.Role != declared.RoleTest {
+			continue
+		}
+		// One that CI runs and that cannot run here is named already.
+		isLeftOut := func(leaf *declared.Check) bool {
+			return leaf.Role == declared.RoleTest && leaf.Tool != nil && w.isNew(leaf) && !p.IsRunByCI(leaf.Tool...)
+		}
+		if slices.ContainsFunc(c.Leaves(), isLeftOut) {
+			w.build.Skip(c, "CI does not run it either")
+		}
+	}
+}
+
+// placeOf returns the line of a script, or the start of package.json for "".
+func (p pkg) placeOf(script string) result.Location {
+	at := scripted.Marker(p.Folder, "package.json")
+	if script != "" {
+		at.Line = packagejson.ScriptLine(p.Read("package.json"), script)
+	}
+	return at
+}
+
+// tests returns the package's test scripts, or else the runner that it has.
+func (w *workspace) tests(p pkg) []choice {
+	var chosen []choice
+	for _, name := range p.testScripts() {
+		chosen = append(chosen, w.try(p, "", name, w.name, "run", name)...)
 	}
 	if chosen != nil || p.place != "." || slices.ContainsFunc(w.packages, func(p pkg) bool {
 		return p.Scripts["test"] != ""
@@ -158,10 +195,7 @@ func (p pkg) usesTypeScript() bool {
 // try returns a stage for a command, unless that edits files, cannot run here, or checks nothing new.
 // With no role, it has that of what it runs.
 func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string) []choice {
-	source := scripted.Marker(p.Folder, "package.json")
-	if script != "" {
-		source.Line = packagejson.ScriptLine(p.Read("package.json"), script)
-	}
+	source := p.placeOf(script)
 	c := w.reader.Command(p.Dir, source, argv...)
 	if c == nil || !c.Role.IsCheck() || c.Edits && script != "test" && script != "build" {
 		return nil
@@ -172,9 +206,7 @@ func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string
 	}
 	if reason := c.WhyNot(); reason != "" {
 		if !p.HasCI() {
-			w.build.NotChecked = append(w.build.NotChecked, result.NotChecked{
-				Command: c.String(), Source: fmt.Sprint(source.Path, ":", source.Line), Reason: reason,
-			})
+			w.build.Skip(c, "%s", reason)
 		}
 		return nil
 	}
@@ -222,6 +254,7 @@ func (w *workspace) stage(check scripted.Check, c *declared.Check) (declared.Rol
 	if c.Role == declared.RoleTest {
 		w.listTests(&check, c)
 	}
+	check.ArgsAfter = kit.ArgsSeparator(check.Command)
 	folders := w.bin
 	if !kit.IsAmong("npm npx yarn pnpm bun bunx node", check.Command[0]) {
 		folders = kit.Union([]string{check.Dir + "/node_modules/.bin", "node_modules/.bin"}, w.bin)

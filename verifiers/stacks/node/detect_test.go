@@ -73,7 +73,7 @@ func TestPlans(t *testing.T) {
 		"CI decides what is a gate": {Files: app.WithCI("npm ci\nnpm run test:unit\nnpm run check"), Stages: map[string]string{
 			"node-fetch": "npm ci --no-audit --no-fund --cache ~/.cache/npm", "node-lint?": "npm run lint",
 			"node-test": "npm run test:unit", "node-types": "npm run check",
-		}},
+		}, NotChecked: "CI does not run it either"},
 		"a member's own checks": {Files: workspace, Stages: map[string]string{
 			"node-lint": "npm run lint", "node-types:p:a": "npm run typecheck", "node-test:p:a": "npm run test",
 		}},

@@ -19,7 +19,7 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 		check.Variant = strings.TrimSuffix(path.Base(c.Tool[1]), ".py")
 	}
 	if _, isSet := c.Env["PYTHONPATH"]; !isSet && check.Dir != "." {
-		check.Env = map[string]string{"PYTHONPATH": kit.Relative(check.Dir, b.ImportPath)}
+		check.Env = map[string]string{"PYTHONPATH": declared.Relative(check.Dir, b.ImportPath)}
 		maps.Copy(check.Env, c.Env)
 	}
 	isDjango := len(c.Tool) > 1 && slices.Contains(c.Tool, "test") &&

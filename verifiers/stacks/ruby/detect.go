@@ -14,7 +14,9 @@ type facts struct {
 	scripted.Checks
 	// Bundled says that Bundler provides the gems, and Frozen that it may not change Gemfile.lock.
 	Bundled, Frozen bool
-	Env             map[string]string
+	// MachineServes says that this machine's gems may stand in if the install fails.
+	MachineServes bool
+	Env           map[string]string
 }
 
 type build struct {
@@ -38,6 +40,7 @@ func detect(f kit.Folder) *kit.Build {
 	b.Bundled = f.Has("Gemfile") && (commands == nil || slices.ContainsFunc(f.Commands(), usesBundler))
 	b.Frozen = f.Has("Gemfile.lock") && f.HasCI()
 	if b.Bundled {
+		b.MachineServes = !b.wantsLatestGems()
 		b.Env = map[string]string{"BUNDLE_APP_CONFIG": "vendor/bundle/settings"} // The project's own stay as they are.
 	}
 	chosen := b.choose()
@@ -93,6 +96,18 @@ func (b *build) choose() []*declared.Check {
 		add(declared.RoleLint, "rubocop")
 	}
 	return chosen
+}
+
+var gemWithNoVersion = kit.LazyRegexp(
+	`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)["'](?:\)|\s*$|\s*#|, *[a-z:])`,
+)
+
+// wantsLatestGems reports whether CI would get the latest release of some gem, which an old one may fail to stand
+// in for. The test runners change too little for that.
+func (b *build) wantsLatestGems() bool {
+	const runners = "bundler rake minitest test-unit rspec"
+	matches := gemWithNoVersion().FindAllStringSubmatch(b.ReadAll(b.Matching("Gemfile", "*.gemspec")...), -1)
+	return slices.ContainsFunc(matches, func(match []string) bool { return !kit.IsAmong(runners, match[1]) })
 }
 
 func (b *build) hasGem(name string) bool {

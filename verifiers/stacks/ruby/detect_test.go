@@ -27,3 +27,17 @@ func TestPlans(t *testing.T) {
 		},
 	})
 }
+
+func TestMachineGemsServeOnlyWhereAnOldOneWillDo(t *testing.T) {
+	for gemfile, want := range map[string]string{
+		"gem 'rake'\ngem 'rspec', require: false\n": "or-machine",
+		"gem 'rbs', '~> 3.4'\n":                     "or-machine",
+		"gem 'rake'\n  gem \"rbs\"\n":               "only",
+		"gem('rbs', require: false)\n":              "only",
+	} {
+		fetch := stacktest.Files{"Gemfile": gemfile, "spec/a_spec.rb": ""}.Stages(t)["ruby-fetch"]
+		if got := fetch.Argv[len(fetch.Argv)-1]; got != want {
+			t.Errorf("for %q the install ends with %s, want %s", gemfile, got, want)
+		}
+	}
+}

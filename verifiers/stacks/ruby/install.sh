@@ -1,5 +1,5 @@
-# Installs the project's gems in vendor/bundle. This machine's own serve if they are
-# the locked versions, or if they fit the Gemfile and the install fails.
+# Installs the project's gems in vendor/bundle. This machine's own serve if they are the locked
+# versions. With the argument or-machine, they also serve if they fit the Gemfile and the install fails.
 bundle --version
 mkdir -p "$BUNDLE_APP_CONFIG"
 
@@ -10,4 +10,4 @@ machine_has_them() {
 
 if [ -e Gemfile.lock ] && machine_has_them; then exit 0; fi
 bundle config set --local path vendor/bundle
-bundle install || machine_has_them
+bundle install || { [ "$1" = or-machine ] && machine_has_them; }

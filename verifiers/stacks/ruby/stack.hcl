@@ -1,6 +1,7 @@
 # Ruby. The variables are the fields of facts.
 variable "bundled" {}
 variable "frozen" {}
+variable "machine_serves" {}
 variable "env" {}
 variable "builds" {}
 variable "lints" {}
@@ -16,7 +17,7 @@ defaults {
 # Only this stage has network.
 stage "fetch" {
   enabled          = var.bundled
-  command          = ["sh", "-ec", file("install.sh")]
+  command          = ["sh", "-ec", file("install.sh"), "bundle", var.machine_serves ? "or-machine" : "only"]
   env              = { BUNDLE_FROZEN = var.frozen ? "true" : null }
   inputs           = ["Gemfile", "Gemfile.lock", "*.gemspec", ".bundle/config", ".ruby-version"]
   outputs          = ["vendor/bundle/**", "Gemfile.lock"]

@@ -1,0 +1,113 @@
+package declared
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/show"
+)
+
+// maxRows is GitHub's own limit on a matrix.
+const maxRows = 256
+
+// A jobRun is one row of a job's matrix, or one environment of tox.
+type jobRun struct {
+	// values are those of the row, each as "os=windows-latest".
+	values []string
+	checks []*Check
+}
+
+// oneRow keeps the commands of the first row, and those of later rows that run other programs or run elsewhere.
+// A command that differs only in its arguments is named as left out, and so are the rows that repeat commands.
+func oneRow(s scope, owner string, rows []jobRun) []*Check {
+	if len(rows) == 1 {
+		return rows[0].checks
+	}
+	var kept []*Check
+	var repeats []jobRun
+	commands, firstRows := map[string]bool{}, map[string]int{}
+	for i, row := range rows {
+		isRepeat := func(c *Check) bool { return c.Role.IsCheck() && commands[c.signature()] }
+		if slices.ContainsFunc(row.checks, isRepeat) {
+			repeats = append(repeats, row)
+		}
+		addsChecks := slices.ContainsFunc(row.checks, func(c *Check) bool {
+			_, isKnown := firstRows[c.kind()]
+			return c.Role.IsCheck() && c.Obstacle == "" && !isKnown
+		})
+		for _, c := range row.checks {
+			switch first, isKnown := firstRows[c.kind()]; {
+			case i > 0 && commands[c.signature()], i > 0 && !c.Role.IsCheck() && !addsChecks:
+				continue
+			case isKnown && first != i && c.Role.IsCheck():
+				c.block("it belongs to another row of the matrix")
+			case c.Obstacle == "":
+				firstRows[c.kind()] = i
+			}
+			commands[c.signature()] = true
+			kept = append(kept, c)
+		}
+	}
+	if repeats != nil && slices.ContainsFunc(kept, func(c *Check) bool { return c.Role.IsCheck() && c.Obstacle == "" }) {
+		kept = append(kept, nameRows(s, owner, rows[0], repeats))
+	}
+	return kept
+}
+
+// nameRows returns one entry for the rows that run the same commands as another, with other values.
+func nameRows(s scope, owner string, first jobRun, repeats []jobRun) *Check {
+	var values []string
+	for _, row := range repeats {
+		for _, value := range row.values {
+			if !slices.Contains(first.values, value) {
+				values = append(values, s.relative(value))
+			}
+		}
+	}
+	slices.Sort(values)
+	const maxValuesBytes = 200
+	differences := show.Clip(strings.Join(slices.Compact(values), ", "), maxValuesBytes)
+	what := show.Count(len(repeats), "more run") + " of " + owner
+	return s.leftOut(what, "its commands run once here, and not with "+cmp.Or(differences, "each row's values"))
+}
+
+// nameContainer adds an entry for a job whose image is another system than the usual one, and not only a toolchain.
+func nameContainer(s scope, image string, job []*Check) []*Check {
+	const usual = `ubuntu debian node python golang rust ruby php composer maven gradle openjdk temurin gcc uv bun`
+	words := splitName(image)
+	isUsual := image == "" || hasAny(words, usual) && !hasAny(words, "alpine musl")
+	if isUsual || !slices.ContainsFunc(job, func(c *Check) bool { return c.Role.IsCheck() && c.Obstacle == "" }) {
+		return job
+	}
+	obstacle := "its commands run on this machine, and not in the image " + s.relative(image)
+	return append(job, s.leftOut(DescribeJob(s.job), obstacle))
+}
+
+// DescribeJob returns the words for a [Check.Job] in a report.
+func DescribeJob(job string) string { return "the job " + job[strings.LastIndex(job, "#")+1:] }
+
+// block gives a command an obstacle, and forgets what it calls.
+func (c *Check) block(obstacle string) {
+	c.Obstacle, c.Calls, c.unread = cmp.Or(c.Obstacle, obstacle), nil, false
+}
+
+// kind is the same for commands that run the same programs in the same place.
+func (c *Check) kind() string {
+	return c.describe(func(leaf *Check) string { return string(leaf.Role) + " " + append(leaf.Tool, "")[0] })
+}
+
+// signature is the same for commands that check the same.
+func (c *Check) signature() string {
+	return c.describe(func(leaf *Check) string { return leaf.Script + ShellLine(leaf.Tool) })
+}
+
+func (c *Check) describe(describe func(leaf *Check) string) string {
+	lines := []string{c.Script}
+	for _, leaf := range c.Leaves() {
+		if leaf.Role.IsCheck() || !c.Role.IsCheck() {
+			lines = append(lines, leaf.Dir+" "+describe(leaf))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,34 @@
+package verifiers_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func TestTestsThatNoStageRunsAreNamed(t *testing.T) {
+	python := stacktest.Files{"pytest.ini": "", "tests/unit/test_a.py": "", "tests/slow/test_b.py": ""}
+	cmake := stacktest.Files{"CMakeLists.txt": "project(a)\nenable_testing()\nadd_test(a a)\n", "t/a.test.js": ""}
+	for name, tc := range map[string]struct {
+		files stacktest.Files
+		// want is the first file of each entry.
+		want string
+	}{
+		"CI runs all":              {python.WithCI("pytest --cov tests/unit"), ""},
+		"CI picks a folder":        {python.WithCI("pytest -x tests/unit"), "tests/slow/test_b.py"},
+		"CI leaves out a folder":   {python.WithCI("pytest --ignore tests/unit"), "tests/unit/test_a.py"},
+		"two jobs share the tests": {python.WithCI("pytest tests/unit", "pytest tests/slow"), ""},
+		"a build gives no sign":    {cmake, "t/a.test.js"},
+		"a build runs them":        {cmake.With("t/CMakeLists.txt", "add_test(b node --test)"), ""},
+	} {
+		config := stacktest.Load(t, tc.files.Project())
+		var got []string
+		for _, entry := range config.NotChecked {
+			got = append(got, entry.Source)
+		}
+		if strings.Join(got, " ") != tc.want || len(config.Problems) > 0 {
+			t.Errorf("%s: got %+v and %+v, want %q named", name, config.NotChecked, config.Problems, tc.want)
+		}
+	}
+}
