@@ -114,9 +114,8 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 		}
 		config.NotChecked = append(config.NotChecked, entry)
 	}
-	if groups == nil && len(tested) == 0 && s.rest.LacksTestRunner {
-		const cause = "the program that runs the project's tests is not installed"
-		config.Problems = append(config.Problems, testsNotRun("", cause))
+	if groups == nil && len(tested) == 0 && s.rest.TestsLeftOut != "" {
+		config.Problems = append(config.Problems, testsNotRun("", s.rest.TestsLeftOut+" and no other tests do"))
 	}
 }
 

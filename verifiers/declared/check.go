@@ -51,8 +51,8 @@ type Check struct {
 	parts []*Check
 	// filter is what chose Files. It stays the same when files come and go.
 	filter string
-	// unlisted says that it installs libraries which no manifest lists, so that no stack fetches them.
-	unlisted bool
+	// unfetched says that it installs libraries which no stack's fetch does, such as those that no manifest lists.
+	unfetched bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
 	unread bool
 	// replaced says that a task file has changed since the base, so that the command no longer runs Calls.

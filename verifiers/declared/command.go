@@ -40,6 +40,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if c.Role == RoleTest || c.Role == RoleOther {
 		c.Obstacle = cmp.Or(c.Obstacle, s.testObstacle)
 	}
+	c.unfetched = c.Is("lerna", "bootstrap")
 	return c
 }
 
@@ -71,7 +72,7 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 	case "pre-commit", "prek":
 		return r.preCommit(s, c, args)
 	}
-	if len(c.Argv) > 2 && c.Argv[0] == "pdm" && r.pyprojectTask(s, c, tool) {
+	if len(c.Argv) > 2 && isAmong("pdm pipenv", c.Argv[0]) && r.pyprojectTask(s, c, tool) {
 		return true
 	}
 	return r.shellScript(s, c, tool)
@@ -227,7 +228,7 @@ func followEarlier(c *Check, earlier []*Check) {
 func lacksWorkOf(c, before *Check) bool {
 	if before.Role == RoleInstall {
 		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
-		return before.unlisted && c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleOther) ||
+		return before.unfetched && c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleOther) ||
 			c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")

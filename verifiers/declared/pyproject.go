@@ -198,12 +198,15 @@ func substitute(text string, value func(field, rest string) string) string {
 
 // pyprojectTask follows a task of Poe the Poet or a script of PDM.
 func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
-	file := r.nearest(s.dir, "pyproject.toml")
-	tasks := r.toml(file).get("tool", "pdm", "scripts")
-	runner := "pdm run "
-	if c.Tool[0] == "poe" {
-		tasks, runner = r.toml(file).get("tool", "poe", "tasks"), "poe "
+	manifest, keys, runner := "pyproject.toml", []string{"tool", "pdm", "scripts"}, "pdm run "
+	switch {
+	case c.Tool[0] == "poe":
+		keys, runner = []string{"tool", "poe", "tasks"}, "poe "
+	case c.Argv[0] == "pipenv":
+		manifest, keys = "Pipfile", []string{"scripts"}
 	}
+	file := r.nearest(s.dir, manifest)
+	tasks := r.toml(file).get(keys...)
 	if call = operands(call, ""); len(call) == 0 || tasks.get(call[0]).value == nil {
 		return false
 	}
@@ -214,7 +217,8 @@ func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 		steps = task.list()
 	}
 	for _, step := range steps {
-		line := cmp.Or(step.get("cmd").text(), step.get("shell").text(), runner+cmp.Or(step.text(), step.get("ref").text()))
+		other := runner + cmp.Or(step.text(), step.get("ref").text())
+		line := cmp.Or(step.get("cmd").text(), step.get("shell").text(), other)
 		c.Calls = append(c.Calls, r.script(s, line)...)
 	}
 	if line := cmp.Or(task.text(), strings.Join(task.get("cmd").texts(), " "), task.get("shell").text()); line != "" {

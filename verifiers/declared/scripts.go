@@ -139,7 +139,7 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 	if pkg == nil || call.script == "" || !explicit && isBuiltIn {
 		if !explicit && matchLength(installers, []string{manager, call.script}) > 0 {
 			c.Role, c.Dir = RoleInstall, s.dir
-			c.unlisted = pkg == nil && isAmong("install i add", call.script) && !hasAny(args, "-g --global")
+			c.unfetched = pkg == nil && isAmong("install i add", call.script) && !hasAny(args, "-g --global")
 		}
 		return c.Role != ""
 	}

@@ -10,8 +10,9 @@ case $installer in
 *venv)
   # To give the environment a pip of its own takes longer than most installs.
   $installer --without-pip .
-  if python3 -m pip --python bin/python --version >/dev/null 2>&1; then
-    python3 -m pip --python bin/python install --disable-pip-version-check -- "$@"
+  python=$(python3 -c 'import sys; print(sys.executable)') # pyenv's shim would write to its own folder
+  if "$python" -m pip --python bin/python --version >/dev/null 2>&1; then
+    "$python" -m pip --python bin/python install --disable-pip-version-check -- "$@"
   else
     $installer .
     bin/pip install --disable-pip-version-check -- "$@"

@@ -35,6 +35,8 @@ type Plan struct {
 	NotChecked []result.NotChecked
 	// LacksTestRunner says that some tests are left out because this machine does not have their program.
 	LacksTestRunner bool
+	// TestsLeftOut is the first command of CI's that runs tests and cannot run here, with the reason, or "".
+	TestsLeftOut string
 
 	root    kit.Folder
 	claimed func(*declared.Check) bool
@@ -183,6 +185,9 @@ func (p *Plan) leave(c *declared.Check, reason string) {
 	p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
 	if c.Advisory {
 		return // CI does not run it either.
+	}
+	if c.Role == declared.RoleTest {
+		p.TestsLeftOut = cmp.Or(p.TestsLeftOut, fmt.Sprintf("`%s` cannot run (%s)", c, reason))
 	}
 	p.left = append(p.left, leftOut{c, reason})
 }

@@ -92,6 +92,7 @@ func TestWhatIsNeverAPass(t *testing.T) {
 		"tests that CI leaves too":  {lint.With("a.test.js", "").WithCI("npm run lint"), "TESTS_NOT_RUN a.test.js"},
 		"stray tests beside others": {lint.With("x/a_test.exs", "").WithCI("node --test"), ""},
 		"a runner that is missing":  {lint.WithCI("missing test"), "TESTS_NOT_RUN "},
+		"the only tests cannot run": {lint.WithCI("lerna bootstrap\ntape x.js"), "TESTS_NOT_RUN "},
 		"fixtures":                  {lint.With("testdata/a_test.exs", ""), ""},
 		"a broken package.json":     {lint.With("web/package.json", "{\n,"), "CONFIG_ERROR web/package.json"},
 		"a broken pyproject.toml":   {lint.With("pyproject.toml", "[a"), "CONFIG_ERROR pyproject.toml"},

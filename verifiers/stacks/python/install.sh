@@ -26,7 +26,8 @@ install() {
   elif command -v uv >/dev/null; then
     uv pip install "$@"
   else
-    python3 -m pip --python "$environment" install "$@"
+    # pyenv's shim would write to its own folder.
+    "$(python3 -c 'import sys; print(sys.executable)')" -m pip --python "$environment" install "$@"
   fi
 }
 
