@@ -23,6 +23,8 @@ type Check struct {
 	Dir string
 	// Env holds the variables that the project's files set for it. It never holds a secret.
 	Env map[string]string
+	// Name is what the project calls it, if it is a hook.
+	Name string
 	// Source is the file and line that hold it.
 	Source result.Location
 	// Job is the same for commands that run one after another on one machine.

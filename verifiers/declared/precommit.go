@@ -80,6 +80,7 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 	if c == nil || c.Role == RoleInstall || c.Role == RolePublish {
 		return h.leftOut(s, "it is not a command that verify can run offline")
 	}
+	c.Name = h.id()
 	if h.fetch.Manager != "" {
 		c.Fetch = h.fetch
 	}

@@ -196,7 +196,7 @@ func substitute(text string, value func(field, rest string) string) string {
 	return text
 }
 
-// pyprojectTask follows a task of Poe the Poet or a script of PDM.
+// pyprojectTask follows a task of Poe the Poet, or a script of PDM or Pipenv.
 func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 	manifest, keys, runner := "pyproject.toml", []string{"tool", "pdm", "scripts"}, "pdm run "
 	switch {

@@ -142,8 +142,11 @@ func (p *Plan) fetch(c *declared.Check) (label, bin string) {
 	return "fetch-" + p.facts.Fetches[i].Variant, bin
 }
 
-// variantOf names a stage after its program, or after the script or task that the program is given.
+// variantOf names a stage after its hook or its program, or after the script or task that the program is given.
 func variantOf(c *declared.Check) string {
+	if c.Name != "" {
+		return strings.TrimSuffix(c.Name, "-"+string(c.Role))
+	}
 	tool := c.Tool
 	if tool == nil {
 		tool = append(c.Leaves()[0].Tool, "script")[:1]
