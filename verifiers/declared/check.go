@@ -42,6 +42,8 @@ type Check struct {
 	Partial bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
+	// Generates says that its step or task is named as one that makes files, whatever else it does.
+	Generates bool
 	// Advisory says that the project has CI, and that CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.

@@ -105,6 +105,9 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	if !isShell && !strings.HasSuffix(name, "sh") && !namesShell {
 		return false
 	}
+	if !isShell && !strings.HasPrefix(first, "#!") && len(c.Argv) == len(tool) {
+		c.Argv = append([]string{"bash"}, c.Argv...) // CI's bash reads such a file itself.
+	}
 	inner := s.task(path.Base(name), name, 1)
 	calls := r.script(inner, text, append([]string{path.Join(rootMark, name)}, tool[1:]...)...)
 	stopsAtError = stopsAtError || strings.Contains(first, " -e") || strings.Contains(text, "set -e") ||

@@ -114,6 +114,7 @@ func (s scope) relative(text string) string {
 // check makes a Check of a command or a script. The caller gives it a role.
 func (s scope) check(argv []string, script string) *Check {
 	c := &Check{Script: s.relative(script), Dir: s.dir, Source: s.source, Job: s.job, Obstacle: s.obstacle}
+	c.Generates = s.hint == RolePrepare
 	for _, word := range argv {
 		c.Argv = append(c.Argv, s.relative(word))
 	}

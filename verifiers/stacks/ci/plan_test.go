@@ -32,6 +32,9 @@ func TestPlans(t *testing.T) {
 			Files: scripts.WithCI("shellcheck a.sh\nnpm audit\ndocker build ."), Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "it needs the network; it needs Docker",
 		},
+		"a script with no #! line is for bash": {
+			Files: scripts.WithCI("tools/owners.sh"), Stages: map[string]string{"ci-check-owners": "bash tools/owners.sh"},
+		},
 		"a step that only fails": {
 			Files: scripts.WithCI("echo no\nexit 1\nshellcheck a.sh"), Stages: map[string]string{"ci-check-script": "exit 1"},
 		},
@@ -122,5 +125,12 @@ func TestExtraArgsReachAScript(t *testing.T) {
 		if strings.Count(got, " -- ") != 1 || !strings.HasSuffix(got, " -x") {
 			t.Errorf("the command of %s is %q", label, got)
 		}
+	}
+}
+
+func TestTestsWaitForAGeneratorThatAlsoChecks(t *testing.T) {
+	stages := stacktest.Files{"generate.sh": "msgfmt --check a.po"}.WithCI("sh generate.sh\nbats test").Stages(t)
+	if needs := stages["ci-test-bats"].Needs; !slices.Contains(needs, "ci-check-generate") {
+		t.Errorf("the tests need %q", needs)
 	}
 }
