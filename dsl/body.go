@@ -67,7 +67,7 @@ func (b body) admitAttribute(attr *hclsyntax.Attribute) bool {
 	}
 	if block := b.schema.Block(attr.Name); block != nil {
 		b.excused[attr.Name] = true
-		b.report(attr.NameRange, "Block written as an attribute", `Write it with no "=": %s.`, block.form())
+		b.report(attr.NameRange, "Block written as an attribute", `Write it with no "=": %s.`, block.Form())
 		return false
 	}
 	b.refuse(attr.NameRange, "attribute", attr.Name, slices.Concat(b.schema.attributeNames(), b.schema.blockTypes()))
@@ -128,9 +128,9 @@ func (b body) checkLabels(block *hclsyntax.Block, schema *Block) bool {
 	}
 	switch {
 	case len(block.Labels) < want:
-		b.report(block.TypeRange, "Missing name", "Write %s.", schema.form())
+		b.report(block.TypeRange, "Missing name", "Write %s.", schema.Form())
 	case len(block.Labels) > want:
-		b.report(block.LabelRanges[want], "Unexpected label", "Write %s.", schema.form())
+		b.report(block.LabelRanges[want], "Unexpected label", "Write %s.", schema.Form())
 	}
 	return len(block.Labels) == want
 }

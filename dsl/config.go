@@ -98,8 +98,11 @@ func Load(sources []Source, opts Options) (*Config, error) {
 		return nil, err
 	}
 	cfg := m.decodeConfig()
-	if err := cmp.Or(l.treeErr, l.versionErr, l.err()); err != nil {
+	if err := cmp.Or(l.treeErr, l.versionErr); err != nil {
 		return nil, err
+	}
+	if l.failed() {
+		return nil, &Error{Problems: l.sortedProblems(), Stages: cfg.Stages}
 	}
 	for _, src := range sources {
 		cfg.Files = append(cfg.Files, src.Name)

@@ -12,6 +12,8 @@ import (
 // An Error holds the mistakes in a configuration, by file and position.
 type Error struct {
 	Problems []result.Problem
+	// Stages are what could be made of the stages all the same, for an editor to name. They are not fit to run.
+	Stages []Stage
 }
 
 // Error gives one line to each problem.

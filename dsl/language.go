@@ -105,8 +105,8 @@ func (b *Block) blockTypes() []string {
 	return types
 }
 
-// form shows how the block is written.
-func (b *Block) form() string {
+// Form shows how the block is written.
+func (b *Block) Form() string {
 	if b.Named {
 		return b.Type + ` "name" { ... }`
 	}

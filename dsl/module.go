@@ -74,7 +74,7 @@ func (l *loader) newModule(sources []Source, schema *Block) *module {
 	m.functions = m.newFunctions()
 	size := 0
 	for _, src := range sources {
-		if size += min(len(src.Text), maxFileSize); size > maxTotalSize {
+		if size += min(len(src.Text), MaxFileSize); size > maxTotalSize {
 			m.report(wholeFile(src.Name), "Configuration too large",
 				"The HCL files may hold %d MiB together, and pass that with this one. Use for_each for stages that are alike.", maxTotalSize>>20)
 			m.partial = true

@@ -58,7 +58,8 @@ func isAbsent(err error) bool {
 // referredFiles returns the HCL files of the modules that a source uses, and the files that it reads.
 func referredFiles(fsys fs.FS, src Source) ([]string, error) {
 	// Most configurations have no module, and need not be parsed twice.
-	if !src.IsHCL() || !src.InModule && !bytes.Contains(src.Text, []byte(`./`)) {
+	mayUse := bytes.Contains(src.Text, []byte("use")) && bytes.Contains(src.Text, []byte("./"))
+	if !src.IsHCL() || !src.InModule && !mayUse {
 		return nil, nil
 	}
 	parsed, _ := newReporter().parse(src)
@@ -67,7 +68,7 @@ func referredFiles(fsys fs.FS, src Source) ([]string, error) {
 	}
 	var names []string
 	for _, block := range parsed.Blocks {
-		if block.Type != "use" || len(block.Labels) != 1 || !isModulePath(block.Labels[0]) {
+		if block.Type != "use" || len(block.Labels) != 1 || !IsModulePath(block.Labels[0]) {
 			continue
 		}
 		own, err := moduleFiles(fsys, path.Join(path.Dir(src.Name), block.Labels[0]))
@@ -92,12 +93,17 @@ func moduleFiles(fsys fs.FS, folder string) ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		// An editor's lock file, and a tool's own .terraform.lock.hcl, start with a dot.
-		if name := entry.Name(); !entry.IsDir() && (Source{Name: name, InModule: true}).IsHCL() && name[0] != '.' {
-			names = append(names, path.Join(folder, name))
+		if !entry.IsDir() && IsModuleFile(entry.Name()) {
+			names = append(names, path.Join(folder, entry.Name()))
 		}
 	}
 	return names, nil
+}
+
+// IsModuleFile reports whether a file of this name, in a module's folder, is part of its HCL.
+func IsModuleFile(name string) bool {
+	// An editor's lock file, and a tool's own .terraform.lock.hcl, start with a dot.
+	return Source{Name: name, InModule: true}.IsHCL() && !strings.HasPrefix(name, ".")
 }
 
 func filesRead(parsed *hclsyntax.Body, folder string) []string {

@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,15 +12,39 @@ const maxNesting = 128
 
 // tooDeep finds the token at which HCL's parser, which recurses without a
 // bound, would be more than maxNesting levels down. Its lexer does not recurse.
-func tooDeep(text []byte, name string) (hcl.Range, bool) {
-	tokens, _ := hclsyntax.LexConfig(text, name, hcl.InitialPos) // The parser reports these.
-	n := nesting{levels: []level{{byLine: true}}}
+func tooDeep(text []byte, name string, start hcl.Pos) (hcl.Range, bool) {
+	if depthBound(text) <= maxNesting {
+		return hcl.Range{}, false
+	}
+	tokens, _ := hclsyntax.LexConfig(text, name, start) // The parser reports these.
+	n := newNesting()
 	for _, token := range tokens {
 		if n.step(token); n.depth > maxNesting {
 			return token.Range, true
 		}
 	}
 	return hcl.Range{}, false
+}
+
+// depthBound counts the characters that can deepen the syntax tree, which is quicker than to lex them.
+func depthBound(text []byte) int {
+	bound := 0
+	for _, c := range text {
+		switch c {
+		case '[':
+			bound += 2
+		case '{', '(', '"', '+', '-', '*', '/', '%', '&', '|', '!', '=', '<', '>', '?':
+			bound++
+		}
+	}
+	return bound
+}
+
+func nestedTooDeeply(at hcl.Range) *hcl.Diagnostic {
+	const detail = "Blocks, brackets, templates and operators may be nested or chained %d deep. Move a part into a local."
+	return &hcl.Diagnostic{
+		Severity: hcl.DiagError, Subject: &at, Summary: "Nested too deeply", Detail: fmt.Sprintf(detail, maxNesting),
+	}
 }
 
 // nesting follows the depth of the syntax tree through a list of tokens.
@@ -29,6 +54,8 @@ type nesting struct {
 	depth    int
 	previous hclsyntax.TokenType
 }
+
+func newNesting() nesting { return nesting{levels: []level{{byLine: true}}} }
 
 // A level is an open bracket, quote or template sequence.
 type level struct {

@@ -22,14 +22,8 @@ func (r *reporter) parse(src Source) (parsed *hclsyntax.Body, whole bool) {
 		return nil, false
 	}
 	r.addFile(src.Name, text)
-	if at, found := tooDeep(text, src.Name); found {
-		r.report(at, "Nested too deeply",
-			"Blocks, brackets, templates and operators may be nested or chained %d deep. Move a part into a local.", maxNesting)
-		return nil, false
-	}
-	file, diags := hclsyntax.ParseConfig(text, src.Name, hcl.InitialPos)
-	parsed, _ = file.Body.(*hclsyntax.Body)
-	return parsed, r.checkSyntax(diags)
+	file := syntaxReader{src.Name, text}.parseFile()
+	return file.body, r.checkSyntax(file.diags)
 }
 
 func (r *reporter) checkEncoding(name string, text []byte) bool {

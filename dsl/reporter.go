@@ -148,15 +148,20 @@ func (r *reporter) err() error {
 	if !r.failed() {
 		return nil
 	}
+	return &Error{Problems: r.sortedProblems()}
+}
+
+func (r *reporter) sortedProblems() []result.Problem {
 	slices.SortStableFunc(r.problems, func(a, b result.Problem) int {
-		return cmp.Or(cmp.Compare(fileOrder(a.Path), fileOrder(b.Path)), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+		byFile := cmp.Compare(fileOrder(a.Path), fileOrder(b.Path))
+		return cmp.Or(byFile, cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	return &Error{Problems: r.problems}
+	return r.problems
 }
 
 // fileOrder sorts files as [Read] does, after the command line.
 func fileOrder(name string) string {
-	if name == mainFile {
+	if name == MainFile {
 		return "\x00"
 	}
 	return name

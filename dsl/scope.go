@@ -45,6 +45,9 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 
 // context holds only the names that e uses, so that its cost does not grow with the file.
 func (s scope) context(e *expression) *hcl.EvalContext {
+	if len(e.mentions) == 0 && e.each == nil {
+		return &hcl.EvalContext{Functions: s.functions}
+	}
 	used := map[string]map[string]cty.Value{"var": {}, "local": {}}
 	for _, u := range e.mentions {
 		used[u.root][u.name] = s.names[u.root].values[u.name]

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	mainFile    = "verify.hcl"
-	maxFileSize = 1 << 20
+	// MainFile marks the root of a project.
+	MainFile = "verify.hcl"
+	// MaxFileSize is in bytes.
+	MaxFileSize = 1 << 20
 	maxFiles    = 100
 	// maxTotalSize bounds the syntax trees, which take up to 400 times the size of their text.
 	maxTotalSize = 1 << 20
@@ -45,7 +47,7 @@ func IsConfigFile(name string) bool {
 func Read(fsys fs.FS) ([]Source, error) {
 	names, err := configFiles(fsys)
 	if err != nil {
-		return nil, fmt.Errorf("look for %s: %w", mainFile, err)
+		return nil, fmt.Errorf("look for %s: %w", MainFile, err)
 	}
 	r := newReporter()
 	if len(names) > maxFiles {
@@ -78,7 +80,7 @@ func configFiles(fsys fs.FS) ([]string, error) {
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case entry.IsDir() || !IsConfigFile(name):
-		case name == mainFile:
+		case name == MainFile:
 			names = slices.Insert(names, 0, name)
 		default:
 			names = append(names, name)
@@ -98,7 +100,7 @@ func readBounded(fsys fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	return io.ReadAll(io.LimitReader(f, MaxFileSize+1))
 }
 
 func (r *reporter) checkCase(name string) {
@@ -110,9 +112,9 @@ func (r *reporter) checkCase(name string) {
 }
 
 func (r *reporter) checkSize(src Source) bool {
-	if len(src.Text) > maxFileSize {
+	if len(src.Text) > MaxFileSize {
 		r.report(wholeFile(src.Name), "File too large",
-			"An HCL file may hold %s. Use for_each for stages that are alike.", humanize.IBytes(maxFileSize))
+			"An HCL file may hold %s. Use for_each for stages that are alike.", humanize.IBytes(MaxFileSize))
 		return false
 	}
 	return true

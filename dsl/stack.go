@@ -3,6 +3,7 @@ package dsl
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -37,6 +38,12 @@ type Detection struct {
 	Marker string
 	// Variables is a struct. Its field FooBar is the module's var.foo_bar.
 	Variables any
+}
+
+// Source returns the stack's module.
+func (s Stack) Source() (Source, error) {
+	text, err := fs.ReadFile(s.Files, stackFile)
+	return Source{Name: path.Join(builtInPrefix+s.Name, stackFile), Text: text}, err
 }
 
 // HasProfiles reports whether there is a catalog of the stack's name.

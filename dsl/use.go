@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"reflect"
 	"slices"
@@ -182,7 +181,7 @@ func (m *module) apply(u *use, variables map[string]cty.Value, defaults Command)
 func (m *module) findModule(block *hclsyntax.Block) *module {
 	label, at := block.Labels[0], block.LabelRanges[0]
 	var used *module
-	if isModulePath(label) {
+	if IsModulePath(label) {
 		used = m.projectModule(path.Join(path.Dir(at.Filename), label), at)
 	} else {
 		used = m.stackModule(label, at)
@@ -205,7 +204,8 @@ func (m *module) findModule(block *hclsyntax.Block) *module {
 	return nil
 }
 
-func isModulePath(label string) bool {
+// IsModulePath reports whether the label of a use block names a folder, and not a stack.
+func IsModulePath(label string) bool {
 	return strings.HasPrefix(label, "./") || strings.HasPrefix(label, "../")
 }
 
@@ -244,12 +244,12 @@ func (l *loader) stackModule(name string, at hcl.Range) *module {
 			name, l.suggest(name, l.stackNames()))
 		return nil
 	}
-	text, err := fs.ReadFile(stack.Files, stackFile)
+	source, err := stack.Source()
 	if err != nil {
 		l.report(at, "Unreadable stack", "It cannot be read: %v.", err)
 		return nil
 	}
-	m := l.newModule([]Source{{Name: path.Join(folder, stackFile), Text: text}}, moduleFile())
+	m := l.newModule([]Source{source}, moduleFile())
 	m.name, m.folder, m.stack, l.modules[folder] = name, folder, &stack, m
 	return m
 }

@@ -64,6 +64,9 @@ func isMap(v cty.Value) bool {
 func isString(v cty.Value) bool { return present(v) && v.Type() == cty.String }
 
 func (v value) as(t cty.Type) (cty.Value, bool) {
+	if present(v.Value) && v.Type() == t {
+		return v.Value, true
+	}
 	converted, err := convert.Convert(v.Value, t)
 	return converted, err == nil && present(converted)
 }

@@ -141,7 +141,7 @@ func (m *module) parseLike(fallback cty.Value, text string) (cty.Value, bool) {
 		v, err := convert.Convert(cty.StringVal(text), fallback.Type())
 		return v, err == nil
 	}
-	if _, deep := tooDeep([]byte("("+text), ""); deep || len(text) > maxFileSize {
+	if _, deep := tooDeep([]byte("("+text), "", hcl.InitialPos); deep || len(text) > MaxFileSize {
 		return cty.NilVal, false
 	}
 	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)

@@ -48,6 +48,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.cleanCommand(),
 		c.cacheCommand(),
 		c.mcpCommand(),
+		c.lspCommand(),
 		c.hookCommand(),
 		c.repairCommand(),
 		c.reviewCommand(),

@@ -106,15 +106,19 @@ func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Co
 // presets of the stacks in the tree, which is the one that the HCL was read from.
 func (w *Workspace) OrPresets(ctx context.Context, hcl HCL, tree Tree) (HCL, error) {
 	hcl.origin = w.newOrigin(ctx, tree, nil)
+	return w.orPresets(hcl)
+}
+
+func (w *Workspace) orPresets(hcl HCL) (HCL, error) {
 	if w.Config != "" || slices.ContainsFunc(hcl.Sources, func(s dsl.Source) bool { return s.Name == mainFile }) {
 		return hcl, nil
 	}
 	if len(hcl.Sources) > 0 {
-		if own, err := w.Load(hcl, tree); err != nil || len(own.Stages) > 0 {
+		if own, err := w.Load(hcl, hcl.origin.tree); err != nil || len(own.Stages) > 0 {
 			return hcl, err
 		}
 	}
-	presets, err := w.Presets(ctx, tree)
+	presets, err := hcl.origin.presets()
 	if err != nil || len(presets.Sources) == 0 {
 		return hcl, err
 	}
@@ -126,12 +130,15 @@ func (w *Workspace) OrPresets(ctx context.Context, hcl HCL, tree Tree) (HCL, err
 
 // Presets returns the stages and then the profiles for the stacks in a tree, or nothing.
 func (w *Workspace) Presets(ctx context.Context, tree Tree) (HCL, error) {
-	from := w.newOrigin(ctx, tree, nil)
-	survey, err := from.survey()
+	return w.newOrigin(ctx, tree, nil).presets()
+}
+
+func (o *origin) presets() (HCL, error) {
+	survey, err := o.survey()
 	if err != nil {
 		return HCL{}, err
 	}
-	return HCL{Sources: survey.Presets(), From: result.SourcePresets, origin: from}, nil
+	return HCL{Sources: survey.Presets(), From: result.SourcePresets, origin: o}, nil
 }
 
 // Sources reads the HCL on disk. Names are relative to the root, where the file lies inside it.
