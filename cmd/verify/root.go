@@ -32,6 +32,7 @@ type cli struct {
 func (c *cli) commands() []*cobra.Command {
 	return []*cobra.Command{
 		c.runCommand(),
+		c.watchCommand(),
 		c.initCommand(),
 		c.planCommand(),
 		c.checkCommand(),

@@ -118,15 +118,15 @@ func (w *Workspace) RunnerOptions(config *dsl.Config, by store.Selector, journal
 	return runner.Options{
 		Worktree: w.Worktree, Sandbox: w.Sandbox, Journal: journal, Config: config, Tools: verifiers.SandboxNeeds(),
 		HomeCache: w.Store.Path("home-cache", string(by)), Spares: w.Store.Path("spares", string(by)),
-		ExportJournal: w.Store.Path(exportJournal), Env: w.Env, IsLog: w.isLog, Now: w.Now,
+		ExportJournal: w.Store.Path(exportJournal), Env: w.Env, IsLog: w.IsLog, Now: w.Now,
 		OwnSecrets: remote.SecretValues(w.CacheKey, w.CacheToken),
 	}
 }
 
 const exportJournal = "export.journal"
 
-// isLog reports whether a project file is one of those that the caller is writing.
-func (w *Workspace) isLog(name string) bool {
+// IsLog reports whether a project file is one of those that the caller is writing.
+func (w *Workspace) IsLog(name string) bool {
 	if len(w.Logs) == 0 {
 		return false
 	}
