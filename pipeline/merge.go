@@ -15,7 +15,8 @@ import (
 
 // Merge joins the reports of several shards into one, whose verdict is no better
 // than any of theirs. It refuses reports of different trees or configurations.
-// With complete, a configured stage that no report holds is a failure.
+// With complete, a configured stage that no report holds is a failure. So it is
+// if the shards did not divide the stages alike, since then no shard may have had it.
 func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
 	merged, err := commonGround(runs)
 	if err != nil {
@@ -30,6 +31,11 @@ func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
 		if len(runs) > 1 && neverBegan(run) {
 			merged.Notes = append(merged.Notes, fmt.Sprintf("report %d holds no stage: %s", i+1, run.Summary))
 		}
+	}
+	if splitsDiffer(runs) && len(missing) > 0 {
+		complete = true
+		merged.Notes = append(merged.Notes, "the shards did not divide the stages alike; "+
+			"give each its own --shard from one verify plan --shards")
 	}
 	switch {
 	case complete && len(merged.Config.Stages) == 0 && merged.Verdict == result.VerdictPassed:
@@ -59,6 +65,9 @@ func commonGround(runs []*result.Run) (*result.Run, error) {
 	first := max(0, slices.IndexFunc(runs, func(run *result.Run) bool { return !neverBegan(run) }))
 	common := *runs[first]
 	common.Stages, common.Problems, common.Notes, common.Allowed, common.Selection = nil, nil, nil, nil, nil
+	if len(runs) > 1 {
+		common.Shard = ""
+	}
 	for i, run := range runs {
 		if neverBegan(run) {
 			continue

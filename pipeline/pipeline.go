@@ -115,8 +115,10 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	return run, nil
 }
 
+const reportArtifact = "report.json"
+
 func saveReport(journal *store.Run, run *result.Run) error {
-	file, _, err := journal.Create("report.json")
+	file, _, err := journal.Create(reportArtifact)
 	if err != nil {
 		return err
 	}

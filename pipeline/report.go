@@ -24,6 +24,7 @@ func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *
 		},
 		Config: v.describeConfig(), Notes: v.notes, Allowed: v.opts.Allow, NotChecked: v.config.NotChecked,
 	}
+	run.Shard = v.opts.Shard.String()
 	if v.base != nil {
 		run.Git.Base = v.base.name
 	}

@@ -58,7 +58,9 @@ func (p *Pipeline) prepare(ctx context.Context, opts Options) (*verification, er
 		}
 	}
 	if opts.Shard.Count > 0 && len(v.chosen) > 0 {
-		v.takeShard()
+		if err := v.takeShard(); err != nil {
+			return nil, err
+		}
 	}
 	v.notes = append(v.notes, engine.UnmatchedInputs(v.graph.InOrder(v.chosen), v.graph, v.tree)...)
 	return v, nil

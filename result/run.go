@@ -15,6 +15,8 @@ type Run struct {
 	Config     Config `json:"config"`
 	// Selection names the stages that were asked for, when that is not all of them.
 	Selection []string `json:"selection"`
+	// Shard is I/N or I/N:SPLIT for a run of one shard.
+	Shard string `json:"shard,omitempty"`
 	// Stages come in the order of their declaration.
 	Stages   []Stage   `json:"stages"`
 	Problems []Problem `json:"detectedProblems"`

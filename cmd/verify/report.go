@@ -23,13 +23,9 @@ func (c *cli) reportCommand() *cobra.Command {
 			if err := out.prepare(c); err != nil {
 				return err
 			}
-			var runs []*result.Run
-			for _, file := range files {
-				run, err := c.readReport(cmd.Context(), file)
-				if err != nil {
-					return err
-				}
-				runs = append(runs, run)
+			runs, err := c.readReports(cmd.Context(), files)
+			if err != nil {
+				return err
 			}
 			merged, err := pipeline.Merge(runs, complete)
 			if err != nil {
@@ -41,6 +37,18 @@ func (c *cli) reportCommand() *cobra.Command {
 	out.addFlags(cmd)
 	cmd.Flags().BoolVar(&complete, "complete", false, "fail if a configured stage is in none of the reports")
 	return cmd
+}
+
+func (c *cli) readReports(ctx context.Context, files []string) ([]*result.Run, error) {
+	var runs []*result.Run
+	for _, file := range files {
+		run, err := c.readReport(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
 }
 
 func (c *cli) readReport(ctx context.Context, file string) (*result.Run, error) {

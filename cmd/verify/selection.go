@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +23,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&s.Affected, "affected", false, "skip the stages whose inputs and needs are as at the base")
 	flags.StringSliceVar(&s.allow, "allow", nil, "accept the finding with this `ID`, those of a kind such as TEST_REMOVED, or all (repeatable)")
 	flags.BoolVar(&s.NoCache, "no-cache", false, "run every stage, whatever is known of it")
-	flags.StringVar(&s.shard, "shard", "", "take group `I/N` of the stages")
+	flags.StringVar(&s.shard, "shard", "", "take group `I/N` of the stages, or one as plan --shards prints it")
 }
 
 func (s *selection) options(cmd *cobra.Command, stages []string) (pipeline.Options, error) {
@@ -44,11 +43,9 @@ func (s *selection) options(cmd *cobra.Command, stages []string) (pipeline.Optio
 		}
 	}
 	if cmd.Flags().Changed("shard") {
-		index, count, _ := strings.Cut(s.shard, "/")
-		opts.Shard.Index, _ = strconv.Atoi(index)
-		if opts.Shard.Count, _ = strconv.Atoi(count); opts.Shard.Count == 0 {
-			return opts, usage.Errorf("--shard %q is not of the form I/N, such as 2/3", s.shard)
-		}
+		var err error
+		opts.Shard, err = pipeline.ParseShard(s.shard)
+		return opts, err
 	}
 	return opts, nil
 }

@@ -84,11 +84,11 @@ type matrixEntry struct {
 	Stages []string `json:"stages"`
 }
 
-// NewMatrix numbers the groups as --shard does.
-func NewMatrix(groups [][]string) Matrix {
+// NewMatrix numbers the groups from 1. shardOf returns the value of --shard that selects one.
+func NewMatrix(groups [][]string, shardOf func(index int) string) Matrix {
 	var m Matrix
 	for i, stages := range groups {
-		m.Include = append(m.Include, matrixEntry{Shard: fmt.Sprintf("%d/%d", i+1, len(groups)), Index: i + 1, Stages: stages})
+		m.Include = append(m.Include, matrixEntry{Shard: shardOf(i + 1), Index: i + 1, Stages: stages})
 	}
 	return m
 }

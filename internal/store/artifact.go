@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/usage"
 )
 
@@ -35,4 +38,16 @@ func (s *Store) OpenArtifact(uri string) (*os.File, error) {
 		return nil, usage.Errorf("%q is not a file; give one of a result's artifactUris", uri)
 	}
 	return file, nil
+}
+
+// LatestArtifacts yields the artifact of a name from each of the latest runs that has one, the newest first.
+func (s *Store) LatestArtifacts(name string, runs int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		all, _ := os.ReadDir(s.Path("runs"))
+		for _, run := range slices.Backward(all[max(0, len(all)-runs):]) {
+			if data, err := files.ReadRegular(s.Path("runs", run.Name(), fileOf(name))); err == nil && !yield(data) {
+				return
+			}
+		}
+	}
 }

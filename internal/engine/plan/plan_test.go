@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine/plan"
@@ -74,7 +75,7 @@ func TestMissingOutputsAreRebuiltOnlyForAStageThatRuns(t *testing.T) {
 func TestShardsCoverEveryStageWithItsNeeds(t *testing.T) {
 	g := sample()
 	for count := 1; count <= 6; count++ {
-		groups, all := g.Split(g.All(), count), plan.Set{}
+		groups, all := g.Groups(g.All(), g.Split(g.All(), count)), plan.Set{}
 		if len(groups) != min(count, 4) {
 			t.Errorf("%d shards were asked for, and there are %d", count, len(groups))
 		}
@@ -85,5 +86,34 @@ func TestShardsCoverEveryStageWithItsNeeds(t *testing.T) {
 			maps.Copy(all, group)
 		}
 		wantNames(t, all, "build fetch lint spell test[a] test[b]")
+	}
+}
+
+func TestShardsAreBalancedByTimeOnlyWhereThatGains(t *testing.T) {
+	const s = time.Second
+	g := graph("a", "b", "c", "d")
+	for want, durations := range map[string]map[string]time.Duration{
+		"1.2.2.2": {"a": 60 * s, "b": s, "c": 50 * s, "d": s},
+		"1.1.2.2": {"a": 60 * s, "b": s, "c": 50 * s, "d": 11 * s},
+		"2.2.1.2": {"a": 10 * s, "b": 10 * s, "c": 70 * s}, // d counts as the average
+		"even":    {"a": 60 * s, "b": 59 * s, "c": 60 * s, "d": 58 * s},
+		"brief":   {"a": s / 10, "b": 1, "c": s / 10, "d": 1},
+		"unknown": {"gone": 60 * s},
+	} {
+		split, gains := g.SplitByTime(g.All(), 2, durations)
+		if gains != strings.Contains(want, ".") || gains && split.String() != want {
+			t.Errorf("got %s and %t, want %s", split, gains, want)
+		}
+	}
+}
+
+func TestASplitIsReadOnlyIfItFitsTheStages(t *testing.T) {
+	g := sample()
+	for text, want := range map[string]bool{
+		"1.2.2.1": true, "1.2.2": false, "1.2.2.1.1": false, "1.1.1.1": false, "1.2.3.1": false, "0.1.2.1": false, "": false,
+	} {
+		if split, fits := g.ParseSplit(text, g.All(), 2); fits != want || fits && split.String() != text {
+			t.Errorf("%q gives %s and %t", text, split, fits)
+		}
 	}
 }
