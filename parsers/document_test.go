@@ -53,12 +53,28 @@ func TestJUnitShapes(t *testing.T) {
 		"no tests": {`<testsuites/>`, "", result.TestCounts{}},
 		"unlisted failures": {`<testsuites errors="2"><testsuite errors="2"/></testsuites>`,
 			"the suite counts 2 failed tests but lists none", failed},
-		"broken suite":      {`<testsuite errors="1"><error message="no database"/></testsuite>`, "no database", failed},
-		"nested, bare text": {`<testsuite><testsuite><testcase name="a"><error>boom</error></testcase></testsuite></testsuite>`, "boom", failed},
-		"failed by status":  {`<testsuite><testcase name="a" status="fail"/></testsuite>`, "failed with no message", failed},
-		"failing todo":      {`<testsuite failures="1"><testcase name="a"><skipped type="todo"/><failure/></testcase></testsuite>`, "", skipped},
-		"forbidden bytes":   {"<testsuite><testcase><failure>\x1b[31mred&#27;[0m \x00&#x0;\xff</failure></testcase></testsuite>", "red \uFFFD\uFFFD\uFFFD", failed},
-		"Latin-1":           {"<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase><failure message='caf\xe9'/></testcase></testsuite>", "café", failed},
+		"broken suite": {
+			`<testsuite errors="1"><error message="no database"/></testsuite>`, "no database", failed,
+		},
+		"nested, bare text": {
+			`<testsuite><testsuite><testcase name="a"><error>boom</error></testcase></testsuite></testsuite>`, "boom",
+			failed,
+		},
+		"failed by status": {
+			`<testsuite><testcase name="a" status="fail"/></testsuite>`, "failed with no message", failed,
+		},
+		"failing todo": {
+			`<testsuite failures="1"><testcase name="a"><skipped type="todo"/><failure/></testcase></testsuite>`, "",
+			skipped,
+		},
+		"forbidden bytes": {
+			"<testsuite><testcase><failure>\x1b[31mred&#27;[0m \x00&#x0;\xff</failure></testcase></testsuite>",
+			"red \uFFFD\uFFFD\uFFFD", failed,
+		},
+		"Latin-1": {
+			"<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase><failure message='caf\xe9'/></testcase>" +
+				"</testsuite>", "café", failed,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			found := mustParse(t, "junit", c.report, Options{})
@@ -74,16 +90,19 @@ func TestJUnitShapes(t *testing.T) {
 
 func TestSARIFFollowsItsReferences(t *testing.T) {
 	const log = `{"version": "2.1.0", "runs": [{
-		"tool": {"driver": {"rules": [{"id": "R1", "defaultConfiguration": {"level": "error"}, "messageStrings": {"m": {"text": "{0} is {{odd}}"}}}]}},
+		"tool": {"driver": {"rules": [{"id": "R1", "defaultConfiguration": {"level": "error"},
+			"messageStrings": {"m": {"text": "{0} is {{odd}}"}}}]}},
 		"originalUriBaseIds": {"ROOT": {"uri": "file:///C:/shop/"}, "SRC": {"uri": "src/", "uriBaseId": "ROOT"}},
 		"artifacts": [{"location": {"uri": "my%20cart.cs", "uriBaseId": "SRC"}}],
 		"results": [
-			{"ruleIndex": 0, "message": {"id": "m", "arguments": ["x"]}, "locations": [{"physicalLocation": {"artifactLocation": {"index": 0}, "region": {"startLine": 4}}}]},
+			{"ruleIndex": 0, "message": {"id": "m", "arguments": ["x"]},
+				"locations": [{"physicalLocation": {"artifactLocation": {"index": 0}, "region": {"startLine": 4}}}]},
 			{"message": {"text": "suppressed"}, "suppressions": [{"kind": "inSource"}]},
 			{"message": {"text": "disputed"}, "suppressions": [{"status": "rejected"}]},
 			{"message": {"text": "fine"}, "kind": "pass"}
 		]}]}
-		{"runs": [{"tool": {"driver": {"name": "scan"}}, "invocations": [{"executionSuccessful": false}], "results": []}]}
+		{"runs": [{"tool": {"driver": {"name": "scan"}}, "invocations": [{"executionSuccessful": false}],
+			"results": []}]}
 		2 problems found`
 	wantProblems(t, mustParse(t, auto, log, Options{LogRoot: `c:\shop`}),
 		"error src/my cart.cs:4 x is {odd}", "warning :0 disputed", "error :0 scan did not run successfully")

@@ -17,11 +17,13 @@ func TestJUnitReruns(t *testing.T) {
 		cases, want string
 		counts      result.TestCounts
 	}{
-		"Surefire":         {`<testcase name="a"><flakyFailure message="no"/></testcase>`, flaky, once},
-		"Gradle":           {fails("A", "adds()") + passes("A", "adds()"), flaky, once},
-		"a pass first":     {passes("A", "adds()") + fails("A", "adds()"), "error :0 no", both},
-		"another class":    {fails("A", "adds") + passes("B", "adds"), "error :0 no", both},
-		"another suite":    {fails("A", "adds") + "<testsuite>" + passes("A", "adds") + "</testsuite>", "error :0 no", both},
+		"Surefire":      {`<testcase name="a"><flakyFailure message="no"/></testcase>`, flaky, once},
+		"Gradle":        {fails("A", "adds()") + passes("A", "adds()"), flaky, once},
+		"a pass first":  {passes("A", "adds()") + fails("A", "adds()"), "error :0 no", both},
+		"another class": {fails("A", "adds") + passes("B", "adds"), "error :0 no", both},
+		"another suite": {
+			fails("A", "adds") + "<testsuite>" + passes("A", "adds") + "</testsuite>", "error :0 no", both,
+		},
 		"a shared title":   {fails("cart", "adds tea") + passes("cart", "adds tea"), "error :0 no", both},
 		"a script's title": {fails("a.test.js", "adds") + passes("a.test.js", "adds"), "error :0 no", both},
 		"a plain name":     {fails("A", "adds") + passes("A", "adds"), "error :0 no", both},
@@ -86,7 +88,8 @@ func TestATRXRunThatWasAbortedFails(t *testing.T) {
 }
 
 func TestARerunInTheReportSettlesAFailureInTheLog(t *testing.T) {
-	log := mustParse(t, auto, "=== RUN   TestA\n    a_test.go:3: no\n--- FAIL: TestA (0.00s)\n✖  shop (3ms)\n", Options{})
+	log := mustParse(t, auto, "=== RUN   TestA\n    a_test.go:3: no\n--- FAIL: TestA (0.00s)\n✖  shop (3ms)\n",
+		Options{})
 	report := mustParse(t, auto, `<testsuite name="shop"><testcase name="TestA"><failure>    a_test.go:3: no</failure>
 		</testcase><testcase name="TestA"/></testsuite>`, Options{})
 	found := Merge([]Findings{log}, []Findings{report})

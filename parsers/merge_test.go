@@ -63,13 +63,15 @@ func TestMergeJoinsOneToolsTwoStreams(t *testing.T) {
 
 func TestMergeKeepsAFailureThatTheReportsLack(t *testing.T) {
 	log := mustParse(t, "maven", "[ERROR] shop.CartTest.adds -- Time elapsed: 1 s <<< ERROR!\nboom\n", Options{})
-	report := mustParse(t, "junit", `<testsuite><testcase classname="shop.TaxTest" name="rounds"/></testsuite>`, Options{})
+	report := mustParse(t, "junit", `<testsuite><testcase classname="shop.TaxTest" name="rounds"/></testsuite>`,
+		Options{})
 	wantProblems(t, Merge([]Findings{log}, []Findings{report}), "error :0 boom")
 }
 
 func TestMergeKeepsTheWorseSeverity(t *testing.T) {
 	log := mustParse(t, "maven", "[WARNING] A.java:[3,8] (imports) UnusedImports: Unused import.\n", Options{})
-	report := `<checkstyle><file name='A.java'><error line='3' column='8' severity='error' message='Unused import.'/></file></checkstyle>`
+	report := `<checkstyle><file name='A.java'><error line='3' column='8' severity='error' message='Unused ` +
+		`import.'/></file></checkstyle>`
 	wantProblems(t, Merge([]Findings{log}, []Findings{mustParse(t, auto, report, Options{})}),
 		"error A.java:3 Unused import.")
 }

@@ -22,19 +22,25 @@ func parseText(t *testing.T, parser, log string) Findings {
 func TestFailureSurvivesPrintingAndCuts(t *testing.T) {
 	for _, c := range []struct{ why, parser, test, log string }{
 		{"prints its own pass", "go", "TestA",
-			"=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t0.1s\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n"},
+			"=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t0.1s\n--- FAIL: TestA (0.00s)\nFAIL\n" +
+				"FAIL\tshop\t0.1s\n"},
 		{"is said to pass by a later test", "go", "TestA",
-			"=== RUN   TestA\n--- FAIL: TestA (0.00s)\n=== RUN   TestB\n--- PASS: TestA (0.00s)\n--- PASS: TestB (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n"},
+			"=== RUN   TestA\n--- FAIL: TestA (0.00s)\n=== RUN   TestB\n--- PASS: TestA (0.00s)\n" +
+				"--- PASS: TestB (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n"},
 		{"is cut off", "go", "TestA", "=== RUN   TestA\n"},
 		{"is cut off within an event", "go", "TestA",
 			`{"Action":"run","Package":"shop","Test":"TestA"}` + "\n" + `{"Action":"pass","Pack`},
 		{"prints a whole passing run", "cargo", "a",
-			"running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\nFAILED\n\nfailures:\n\nfailures:\n    a\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n"},
+			"running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\nFAILED\n\nfailures:\n" +
+				"\nfailures:\n    a\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n"},
 		{"prints a result that is replayed", "cargo", "a",
-			"running 1 test\ntest a ... FAILED\n\nfailures:\n\n---- a stdout ----\ntest a ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored\n\nfailures:\n    a\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n"},
+			"running 1 test\ntest a ... FAILED\n\nfailures:\n\n---- a stdout ----\ntest a ... ok\ntest result: ok. " +
+				"1 passed; 0 failed; 0 ignored\n\nfailures:\n    a\n\ntest result: FAILED. 0 passed; 1 failed; " +
+				"0 ignored\n"},
 		{"is cut off", "cargo", "a", "running 1 test\ntest a ... "},
 		{"prints its own pass", "gcc", "a",
-			"    Start 1: a\n1/1 Test #1: a ...***Failed    0.00 sec\n1/1 Test #1: a ...   Passed    0.00 sec\n\n0% tests passed, 1 tests failed out of 1\n\nThe following tests FAILED:\n\t  1 - a (Failed)\n"},
+			"    Start 1: a\n1/1 Test #1: a ...***Failed    0.00 sec\n1/1 Test #1: a ...   Passed    0.00 sec\n\n" +
+				"0% tests passed, 1 tests failed out of 1\n\nThe following tests FAILED:\n\t  1 - a (Failed)\n"},
 		{"is cut off", "gcc", "a", "    Start 1: a\n"},
 		{"prints OK after a failed assertion", "gcc", "A",
 			"[ RUN      ] S.A\na.cc:1: Failure\nno\n[       OK ] S.A (0 ms)\n"},
@@ -54,12 +60,15 @@ func TestFailureSurvivesPrintingAndCuts(t *testing.T) {
 
 func TestHarmlessLinesOfNativeTools(t *testing.T) {
 	for why, log := range map[string]string{
-		"go fetches":            "go: downloading github.com/pkg/errors v0.9.1\ngo: no module dependencies to download\n",
-		"go explains inlining":  "# example.com/shop\n./a.go:3:6: can inline Total\n./a.go:4:9: n escapes to heap\n",
-		"a go test prints":      "a.go:3:1: sample\nPASS\nok  \tshop\t0.1s\n",
-		"a rust test prints":    "running 1 test\ntest other ... FAILED\nerror[E0308]: sample\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\n",
+		"go fetches": "go: downloading github.com/pkg/errors v0.9.1\n" +
+			"go: no module dependencies to download\n",
+		"go explains inlining": "# example.com/shop\n./a.go:3:6: can inline Total\n./a.go:4:9: n escapes to heap\n",
+		"a go test prints":     "a.go:3:1: sample\nPASS\nok  \tshop\t0.1s\n",
+		"a rust test prints": "running 1 test\ntest other ... FAILED\nerror[E0308]: sample\ntest a ... ok\n\n" +
+			"test result: ok. 1 passed; 0 failed; 0 ignored\n",
 		"a rust program prints": "   Compiling shop v0.1.0\n    Finished `test` profile\nerror: no gateway\n",
-		"ctest passes on a rerun": "    Start 1: a\n1/1 Test #1: a ...***Failed    0.00 sec\n    Start 1: a\n    Test #1: a ...   Passed    0.00 sec\n\n" +
+		"ctest passes on a rerun": "    Start 1: a\n1/1 Test #1: a ...***Failed    0.00 sec\n    Start 1: a\n" +
+			"    Test #1: a ...   Passed    0.00 sec\n\n" +
 			"100% tests passed, 0 tests failed out of 1\n",
 	} {
 		if found := parseText(t, auto, log); len(found.Problems) > 0 {

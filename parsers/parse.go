@@ -57,7 +57,7 @@ type Findings struct {
 	tallies map[string]*kit.Tally
 }
 
-func findingsOf(found *kit.Ledger) Findings {
+func findingsOf(found *kit.Collection) Findings {
 	problems, omitted := found.Problems()
 	return Findings{Problems: problems, Omitted: omitted, Tests: found.Tests, Counts: kit.Total(found.Tallies),
 		tallies: found.Tallies}
@@ -80,7 +80,7 @@ func Parse(name string, r io.Reader, opts Options) (Findings, error) {
 	if err != nil {
 		return Findings{}, err
 	}
-	found := kit.NewLedger(opts.locator())
+	found := kit.NewCollection(opts.locator())
 	if err := read(r, chosen, found); err != nil {
 		_, _ = io.Copy(io.Discard, r) // a live writer must not block on us
 		return Findings{}, err
@@ -110,7 +110,7 @@ func choose(name string, custom []dsl.Parser) ([]kit.Tool, error) {
 }
 
 // read gives r to the chosen tools, and the lines of a log to the watchers first.
-func read(r io.Reader, chosen []kit.Tool, found *kit.Ledger, watchers ...kit.LogParser) error {
+func read(r io.Reader, chosen []kit.Tool, found *kit.Collection, watchers ...kit.LogParser) error {
 	in := bufio.NewReaderSize(textfile.DecodeLog(r), kit.HeadBytes)
 	peeked, _ := in.Peek(kit.HeadBytes) // the next read meets the same error
 	head := string(peeked)

@@ -83,7 +83,7 @@ func TestAFailedReadIsAnError(t *testing.T) {
 }
 
 func TestWarningsNeverCrowdOutErrors(t *testing.T) {
-	found := kit.NewLedger(Options{}.locator())
+	found := kit.NewCollection(Options{}.locator())
 	out := found.Collector("test")
 	for i := range kit.MaxProblems + 5 {
 		out.Add(kit.Finding{Problem: result.Problem{Severity: result.SeverityWarning, Message: fmt.Sprint(i)}})
@@ -91,7 +91,8 @@ func TestWarningsNeverCrowdOutErrors(t *testing.T) {
 	out.Add(kit.Finding{Problem: result.Problem{Message: "last"}})
 	got := findingsOf(found)
 	if len(got.Problems) != kit.MaxProblems || got.Omitted != 6 || got.Problems[kit.MaxProblems-1].Message != "last" {
-		t.Errorf("kept %d and omitted %d, ending with %+v", len(got.Problems), got.Omitted, got.Problems[len(got.Problems)-1])
+		t.Errorf("kept %d and omitted %d, ending with %+v", len(got.Problems), got.Omitted,
+			got.Problems[len(got.Problems)-1])
 	}
 }
 
@@ -115,7 +116,8 @@ func TestAutoReadsSeveralToolsInOneLog(t *testing.T) {
 func TestPatternParser(t *testing.T) {
 	block := dsl.Parser{Name: "spell", Category: result.CategoryLint, Severity: result.SeverityWarning,
 		Patterns: []*regexp.Regexp{
-			regexp.MustCompile(`^(?P<path>\S+):(?P<line>\d+):(?P<column>\d+) (?:(?P<severity>\w+) )?\[(?P<rule>\w+)\] (?P<message>.*)`),
+			regexp.MustCompile(`^(?P<path>\S+):(?P<line>\d+):(?P<column>\d+) (?:(?P<severity>\w+) ` +
+				`)?\[(?P<rule>\w+)\] (?P<message>.*)`),
 			regexp.MustCompile(`^cannot open`),
 		}}
 	found := mustParse(t, "spell", "a.md:3:7 [typo] kart\nchecking\nb.md:1:1 ERROR [dup] the the\ncannot open words\n",
@@ -151,14 +153,17 @@ func BenchmarkMavenLog(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	chatter := strings.Repeat("[INFO] Downloaded from central: https://registry.example/org/acme/money/4.2/money-4.2.jar (31 kB at 1.2 MB/s)\n"+
-		"12:00:01.123 [main] DEBUG shop.Cart -- added an item to the cart of customer 42\n", 50_000)
+	chatter := strings.Repeat(
+		"[INFO] Downloaded from central: https://registry.example/org/acme/money/4.2/money-4.2.jar (31 kB at 1.2 "+
+			"MB/s)\n"+
+			"12:00:01.123 [main] DEBUG shop.Cart -- added an item to the cart of customer 42\n", 50_000)
 	for _, parser := range []string{"maven", auto} {
 		b.Run(parser, func(b *testing.B) {
 			b.SetBytes(int64(len(chatter) + len(failing)))
 			b.ReportAllocs()
 			for b.Loop() {
-				found, err := Parse(parser, io.MultiReader(strings.NewReader(chatter), bytes.NewReader(failing)), Options{})
+				found, err := Parse(parser, io.MultiReader(strings.NewReader(chatter), bytes.NewReader(failing)),
+					Options{})
 				if err != nil || len(found.Problems) != 2 {
 					b.Fatal(found.Problems, err)
 				}
@@ -169,7 +174,11 @@ func BenchmarkMavenLog(b *testing.B) {
 
 func BenchmarkManyFindings(b *testing.B) {
 	for _, c := range []struct{ parser, before, each, after string }{
-		{"maven", "", "[ERROR] /shop/src/main/java/shop/Cart.java:[%d,9] incompatible types: java.lang.String cannot be converted to int\n", ""},
+		{
+			"maven", "",
+			"[ERROR] /shop/src/main/java/shop/Cart.java:[%d,9] incompatible types: java.lang.String cannot be " +
+				"converted to int\n", "",
+		},
 		{"junit", "<testsuite>", `<testcase classname="shop.CartTest" name="adds%d" time="0.1"/>`, "</testsuite>"},
 	} {
 		input := []byte(c.before)

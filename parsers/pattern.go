@@ -45,7 +45,9 @@ func (p *patternParser) report(re *regexp.Regexp, match []string, text string) {
 	problem := result.Problem{
 		Category: cmp.Or(p.block.Category, result.CategoryLint),
 		Severity: kit.SeverityOf(group("severity"), p.block.Severity),
-		Location: result.Location{Path: group("path"), Line: kit.Number(group("line")), Column: kit.Number(group("column"))},
+		Location: result.Location{
+			Path: group("path"), Line: kit.Number(group("line")), Column: kit.Number(group("column")),
+		},
 		Message:  cmp.Or(group("message"), text),
 		Rule:     group("rule"),
 		TestName: group("test"),

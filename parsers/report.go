@@ -23,7 +23,7 @@ func ParseReport(name string, file fs.File, opts Options) (Findings, error) {
 	} else if info.Size() > kit.MaxReport {
 		return Findings{}, kit.ErrTooLarge
 	}
-	t, found := chosen[0], kit.NewLedger(opts.locator())
+	t, found := chosen[0], kit.NewCollection(opts.locator())
 	text := &reportText{tools: chosen}
 	if err := read(file, chosen, found, text); err != nil {
 		return Findings{}, err

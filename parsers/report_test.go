@@ -31,8 +31,10 @@ func parseReport(t *testing.T, parser, name, text string) error {
 
 func TestAForeignReportIsUnusable(t *testing.T) {
 	for _, tool := range tools() {
-		for _, text := range []string{"<html>502</html>", "", " \n", "{}", "null", `{"error": "busy"}`, `[{"id": 1}]`, "[",
-			"\x00\x00"} {
+		for _, text := range []string{
+			"<html>502</html>", "", " \n", "{}", "null", `{"error": "busy"}`, `[{"id": 1}]`, "[",
+			"\x00\x00",
+		} {
 			document := kit.HasAnyPrefix(text, "<", "{", "[")
 			if err := parseReport(t, tool.Name, "r.json", text); (err != nil) != (tool.Document != nil || document) {
 				t.Errorf("%s of %q: got %v", tool.Name, text, err)
@@ -151,7 +153,8 @@ func TestAnOverlongEntryIsRefused(t *testing.T) {
 
 func TestSARIFCountsWhatIsPastTheLimitAndStillSeesAnError(t *testing.T) {
 	log := `{"runs": [{"results": [` + strings.Repeat(`{"ruleId": "mild"},`, kit.MaxProblems+5) + `{"ruleId": "grave"}],
-		"tool": {"driver": {"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}}}]}`
+		"tool": {"driver": {
+		"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}}}]}`
 	found := mustParse(t, "sarif", log, Options{})
 	if last := found.Problems[len(found.Problems)-1]; len(found.Problems) != kit.MaxProblems || found.Omitted != 6 ||
 		last.Severity != result.SeverityError {
@@ -160,8 +163,10 @@ func TestSARIFCountsWhatIsPastTheLimitAndStillSeesAnError(t *testing.T) {
 }
 
 func TestAnUnknownSARIFLevelIsTheDefault(t *testing.T) {
-	const log = `{"runs": [{"tool": {"driver": {"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}},
-		"results": [{"ruleId": "a", "level": "odd"}, {"ruleId": "grave", "level": "odd"}, {"ruleId": "b", "level": "none"}]}]}`
+	const log = `{"runs": [{
+		"tool": {"driver": {"rules": [{"id": "grave", "defaultConfiguration": {"level": "error"}}]}},
+		"results": [{"ruleId": "a", "level": "odd"}, {"ruleId": "grave", "level": "odd"},
+			{"ruleId": "b", "level": "none"}]}]}`
 	wantProblems(t, mustParse(t, "sarif", log, Options{}), "warning :0 a", "error :0 grave", "note :0 b")
 }
 

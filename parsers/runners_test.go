@@ -71,7 +71,10 @@ func TestImitatedSuccessHidesNoFailure(t *testing.T) {
 		{"pytest/verbose-every-fault", "Captured stdout call", "=== test session starts ==="},
 		{"vitest/default", "error: not real",
 			" ✓ vitest/cart.test.mjs > cart > waits 1ms\n Test Files  1 passed (1)\n      Tests  9 passed (9)"},
-		{"jest/verbose", "error: not real", "PASS jest/cart.test.js\n  cart\n    ✓ waits\n\nTests:       9 passed, 9 total"},
+		{
+			"jest/verbose", "error: not real",
+			"PASS jest/cart.test.js\n  cart\n    ✓ waits\n\nTests:       9 passed, 9 total",
+		},
 		{"jest/verbose", "error: not real", "PASS jest/cart.test.js\nSummary of all failing tests"},
 		{"mocha/spec", "adding two items", "      ✔ sums two items\n\n  9 passing (1ms)"},
 		{"node-test/spec-24", "✖ parent (", "ℹ fail 0\nℹ duration_ms 1"},
@@ -89,7 +92,8 @@ func TestImitatedSuccessHidesNoFailure(t *testing.T) {
 		for _, want := range replay(t, file, nil).Problems {
 			if !slices.ContainsFunc(got.Problems,
 				func(p result.Problem) bool { return p.TestName == want.TestName && p.Path == want.Path }) {
-				t.Errorf("%s: printing %q hides the failure of %q in %s", c.recording, c.printed, want.TestName, want.Path)
+				t.Errorf("%s: printing %q hides the failure of %q in %s", c.recording, c.printed, want.TestName,
+					want.Path)
 			}
 		}
 	}
@@ -111,10 +115,13 @@ func TestJestsClosingRepeatAddsNothing(t *testing.T) {
 func TestImitatedFailureInAPassingRun(t *testing.T) {
 	for _, log := range []string{
 		"✖ pays (1.5ms)\n✔ logs (0.3ms)\nℹ tests 1\nℹ pass 1\nℹ fail 0\nℹ duration_ms 80.1\n",
-		"TAP version 13\n# not ok 1 - pays\n# Subtest: logs\nok 1 - logs\n1..1\n# pass 1\n# fail 0\n# duration_ms 80.1\n",
+		"TAP version 13\n# not ok 1 - pays\n# Subtest: logs\nok 1 - logs\n1..1\n# pass 1\n# fail 0\n" +
+			"# duration_ms 80.1\n",
 		"\n  cart\nnot ok 1 pays\n  1) pays:\n  2 failing\n    ✔ logs\n\n\n  1 passing (3ms)\n",
-		"PASS a.test.js\n  ● Console\n\n    console.log\n      FAIL b.test.js\n      ● pays\n\nTests:       1 passed, 1 total\n",
-		" RUN  v3.2.7 /x\nstdout | a.test.js > logs\n\na.ts(1,1): error TS1005: ';' expected.\n\n ✓ a.test.js (1 test) 1ms\n      Tests  1 passed (1)\n",
+		"PASS a.test.js\n  ● Console\n\n    console.log\n      FAIL b.test.js\n      ● pays\n\n" +
+			"Tests:       1 passed, 1 total\n",
+		" RUN  v3.2.7 /x\nstdout | a.test.js > logs\n\na.ts(1,1): error TS1005: ';' expected.\n\n" +
+			" ✓ a.test.js (1 test) 1ms\n      Tests  1 passed (1)\n",
 	} {
 		found := mustParse(t, auto, log, Options{})
 		wantProblems(t, found)
@@ -160,7 +167,9 @@ func TestJSONOfScriptToolsCutShortIsAnError(t *testing.T) {
 }
 
 func TestAWorkspacesPackageSettlesAPath(t *testing.T) {
-	opts := Options{Files: func() []string { return []string{"packages/api/src/index.ts", "packages/web/src/index.ts"} }}
+	opts := Options{
+		Files: func() []string { return []string{"packages/api/src/index.ts", "packages/web/src/index.ts"} },
+	}
 	const fault = "src/index.ts(3,1): error TS1005: ';' expected.\n"
 	for _, lead := range []string{
 		"> @shop/web@1.0.0 build\n> tsc\n\n",

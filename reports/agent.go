@@ -17,9 +17,11 @@ const (
 )
 
 const (
-	integrityAdvice = "Integrity: restore the test or file. If the change is intended, stop and ask the person, who can run `verify accept`."
-	reviewAdvice    = "Review: restore the test, setting or package, and mend the code, unless the task asked for that change. If it did, keep it and tell the person, who can run `verify review`."
-	stalledAdvice   = " Try another approach, or ask the person."
+	integrityAdvice = "Integrity: restore the test or file. " +
+		"If the change is intended, stop and ask the person, who can run `verify accept`."
+	reviewAdvice = "Review: restore the test, setting or package, and mend the code, unless the task asked for " +
+		"that change. If it did, keep it and tell the person, who can run `verify review`."
+	stalledAdvice = " Try another approach, or ask the person."
 )
 
 func agentRun(p *page, run *result.Run) error {
@@ -114,7 +116,8 @@ func needsAcceptance(f finding) bool {
 
 // obstacles are the stages that stand in the way of a pass, the failed before the cancelled.
 func obstacles(run *result.Run) []result.Stage {
-	stages := slices.DeleteFunc(slices.Clone(run.Stages), func(s result.Stage) bool { return !broke(&s) || s.Advisory || s.Excused })
+	isHarmless := func(s result.Stage) bool { return !broke(&s) || s.Advisory || s.Excused }
+	stages := slices.DeleteFunc(slices.Clone(run.Stages), isHarmless)
 	slices.SortStableFunc(stages, func(a, b result.Stage) int {
 		return trueFirst(a.Status == result.StatusFailed, b.Status == result.StatusFailed)
 	})
@@ -132,10 +135,12 @@ func stageAdvice(run *result.Run) []string {
 	}
 	var lines []string
 	for _, s := range obstacles(run) {
-		line := joinPresent(": ", fmt.Sprint(s.Name, " ", s.Status, when(s.Code != "", " ("+string(s.Code)+")")), s.Message)
+		code := when(s.Code != "", " ("+string(s.Code)+")")
+		line := joinPresent(": ", fmt.Sprint(s.Name, " ", s.Status, code), s.Message)
 		lines = append(lines, show.Clip(show.Line(line), lineLimit))
 		if names := blocked[s.Name]; len(names) > 0 {
-			lines = append(lines, show.Clip(show.Line("Not run until "+s.Name+" passes: "+strings.Join(names, ", ")), lineLimit/4))
+			blocked := "Not run until " + s.Name + " passes: " + strings.Join(names, ", ")
+			lines = append(lines, show.Clip(show.Line(blocked), lineLimit/4))
 		}
 	}
 	return lines

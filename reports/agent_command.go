@@ -42,7 +42,8 @@ func agentCommand(p *page, c *result.Command) error {
 			section("stdout", outText), section("stderr", errText), section("changes", changes))
 		leftOut := joinPresent(" and ", some(rest, "problem"), when(cut, "part of the output"))
 		return joinPresent("\n", head, when(body != "", show.FenceNotice), body, advice,
-			when(leftOut != "", "Left out: "+leftOut+"."+when(len(logs) > 0, " Full output: "+show.Clip(strings.Join(logs, ", "), agentLimit/8)))) + "\n"
+			when(leftOut != "", "Left out: "+leftOut+"."+
+				when(len(logs) > 0, " Full output: "+show.Clip(strings.Join(logs, ", "), agentLimit/8)))) + "\n"
 	}))
 	return nil
 }

@@ -28,7 +28,9 @@ func TestAgentStaysWithinItsLimits(t *testing.T) {
 			t.Fatalf("a pass is not one line:\n%s", got)
 		}
 		command := &result.Command{Outcome: anyStage(t, "c").Outcome, Problems: run.Problems}
-		for _, got := range []string{renderCommand(t, reports.Agent, command), renderProblems(t, reports.Agent, run.Problems...)} {
+		for _, got := range []string{
+			renderCommand(t, reports.Agent, command), renderProblems(t, reports.Agent, run.Problems...),
+		} {
 			if len(got) >= 8000 {
 				t.Fatalf("%d bytes:\n%s", len(got), got)
 			}
@@ -44,7 +46,8 @@ func TestAgentAlwaysHasRoomForTheFirstProblem(t *testing.T) {
 			Category: result.CategoryIntegrity, Severity: result.SeverityError,
 			Location: at("src/cart.go", 12, 0), Message: "it is gone", Detail: awkwardText(t),
 		}}
-		if got := render(t, reports.Agent, run); !strings.Contains(got, "src/cart.go:12: it is gone") || len(got) >= 2000 {
+		if got := render(t, reports.Agent, run); !strings.Contains(got, "src/cart.go:12: it is gone") ||
+			len(got) >= 2000 {
 			t.Fatal(got)
 		}
 	})
@@ -60,7 +63,8 @@ func TestAgentSaysWhatItLeftOut(t *testing.T) {
 	if shown < 100 {
 		t.Errorf("only %d problems are shown, in %d bytes", shown, len(got))
 	}
-	mustContain(t, got, "a.go:1: variable v0", fmt.Sprint("Left out: ", 500-shown, " problems."), "`verify show artifact://r1/commands/check/stdout.log`")
+	mustContain(t, got, "a.go:1: variable v0", fmt.Sprint("Left out: ", 500-shown, " problems."),
+		"`verify show artifact://r1/commands/check/stdout.log`")
 }
 
 func TestAgentFoldsRepeatsIntoOneFailure(t *testing.T) {
@@ -79,7 +83,8 @@ func TestAgentSaysAMessageOnce(t *testing.T) {
 	for _, echo := range []string{"want 1", "  a_test.go:8: want 1"} {
 		problem := lintError(at("a_test.go", 8, 0), "want 1")
 		problem.Detail = echo + "\nat the checkout"
-		mustContain(t, render(t, reports.Agent, failingWith(problem)), "a_test.go:8: want 1 [check]\n  at the checkout\n")
+		mustContain(t, render(t, reports.Agent, failingWith(problem)),
+			"a_test.go:8: want 1 [check]\n  at the checkout\n")
 	}
 }
 
@@ -98,7 +103,10 @@ func TestAgentShowsWarningsOnlyWhenTheyFailTheStage(t *testing.T) {
 	newWarning.Baseline = result.BaselineNew
 	existing := lintError(at("b.go", 1, 0), "old fault")
 	existing.Baseline = result.BaselineExisting
-	unexplained := result.Problem{Kind: result.Kind(result.CodeProblemsReported), Category: result.CategoryCommand, Severity: result.SeverityError}
+	unexplained := result.Problem{
+		Kind: result.Kind(result.CodeProblemsReported), Category: result.CategoryCommand,
+		Severity: result.SeverityError,
+	}
 
 	mustContain(t, render(t, reports.Agent, failingWith(warning)), "a.go:1: warning: deprecated call")
 	mustContain(t, render(t, reports.Agent, failingWith(warning, unexplained)), "deprecated call")

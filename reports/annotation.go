@@ -63,10 +63,12 @@ func withVerdict(run *result.Run, all []finding) []finding {
 	var failures []finding
 	for _, s := range run.Stages {
 		if failsRun(&s) && !accounted[s.Name] {
-			failures = append(failures, failure(s.Name, cmp.Or(result.Kind(s.Code), kindNotPassed), cmp.Or(s.Message, s.Name+" failed")))
+			kind := cmp.Or(result.Kind(s.Code), kindNotPassed)
+			failures = append(failures, failure(s.Name, kind, cmp.Or(s.Message, s.Name+" failed")))
 		}
 	}
-	if len(failures) == 0 && !slices.ContainsFunc(all, func(f finding) bool { return f.blocking && isError(*f.Problem) }) {
+	explains := func(f finding) bool { return f.blocking && isError(*f.Problem) }
+	if len(failures) == 0 && !slices.ContainsFunc(all, explains) {
 		failures = append(failures, failure("", kindNotPassed, conclusion(run)))
 	}
 	return append(failures, all...)

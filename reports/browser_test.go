@@ -161,8 +161,9 @@ func ask[T any](t *testing.T, b *browser, expression string) T {
 // click presses the mouse on the first element that a selector matches.
 func (b *browser) click(t *testing.T, selector string) {
 	t.Helper()
-	box := ask[struct{ X, Y float64 }](t, b, `(e => (e.scrollIntoView({block: "center"}), e.getBoundingClientRect().toJSON()))`+
-		`(document.querySelector("`+selector+`"))`)
+	box := ask[struct{ X, Y float64 }](t, b,
+		`(e => (e.scrollIntoView({block: "center"}), e.getBoundingClientRect().toJSON()))`+
+			`(document.querySelector("`+selector+`"))`)
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
 		event := params{"type": kind, "x": box.X + 20, "y": box.Y + 10, "button": "left", "clickCount": 1}
 		b.call(t, "Input.dispatchMouseEvent", event, nil)

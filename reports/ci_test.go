@@ -69,7 +69,8 @@ func TestEverySARIFResultIsOneThatGitHubAccepts(t *testing.T) {
 				t.Fatalf("GitHub's upload would warn of %v", r.PartialFingerprints)
 			}
 			uri, err := url.Parse(where.ArtifactLocation.URI)
-			if err != nil || uri.IsAbs() || uri.Path == "" || uri.Path[0] == '/' || uri.EscapedPath() != where.ArtifactLocation.URI {
+			if err != nil || uri.IsAbs() || uri.Path == "" || uri.Path[0] == '/' ||
+				uri.EscapedPath() != where.ArtifactLocation.URI {
 				t.Fatalf("bad URI %q", where.ArtifactLocation.URI)
 			}
 			for name, n := range where.Region {
@@ -77,7 +78,8 @@ func TestEverySARIFResultIsOneThatGitHubAccepts(t *testing.T) {
 					t.Fatalf("bad region %v", where.Region)
 				}
 			}
-			if r.Message.Text == "" || r.RuleID == "" || len(r.RuleID) > 255 || run.Tool.Driver.Rules[r.RuleIndex].ID != r.RuleID || seen[id] {
+			if r.Message.Text == "" || r.RuleID == "" || len(r.RuleID) > 255 ||
+				run.Tool.Driver.Rules[r.RuleIndex].ID != r.RuleID || seen[id] {
 				t.Fatalf("bad result %+v", r)
 			}
 			seen[id] = true
@@ -86,8 +88,11 @@ func TestEverySARIFResultIsOneThatGitHubAccepts(t *testing.T) {
 }
 
 func TestSARIFExecutionSucceedsOnlyWithAVerdictOnTheCode(t *testing.T) {
-	for verdict, want := range map[result.Verdict]bool{result.VerdictFailed: true, result.VerdictError: false, result.VerdictCancelled: false} {
-		if got := decodeSARIF(t, render(t, reports.SARIF, &result.Run{Verdict: verdict})).Invocations[0].ExecutionSuccessful; got != want {
+	for verdict, want := range map[result.Verdict]bool{
+		result.VerdictFailed: true, result.VerdictError: false, result.VerdictCancelled: false,
+	} {
+		if got := decodeSARIF(t,
+			render(t, reports.SARIF, &result.Run{Verdict: verdict})).Invocations[0].ExecutionSuccessful; got != want {
 			t.Errorf("%s: executionSuccessful is %t", verdict, got)
 		}
 	}
@@ -95,7 +100,9 @@ func TestSARIFExecutionSucceedsOnlyWithAVerdictOnTheCode(t *testing.T) {
 
 func TestSARIFCategoryFollowsTheSelection(t *testing.T) {
 	category := func(prefix string, selection ...string) string {
-		return decodeSARIF(t, render(t, reports.SARIF, &result.Run{Git: result.Git{Prefix: prefix}, Selection: selection})).AutomationDetails.ID
+		return decodeSARIF(t, render(t, reports.SARIF, &result.Run{
+			Git: result.Git{Prefix: prefix}, Selection: selection,
+		})).AutomationDetails.ID
 	}
 	for _, test := range [][2]string{
 		{category(""), "verify/"},
@@ -114,13 +121,18 @@ func TestSARIFCategoryFollowsTheSelection(t *testing.T) {
 }
 
 func TestAProblemOutsideTheProjectIsPlacedAtItsStage(t *testing.T) {
-	for _, path := range []string{"/usr/include/stdio.h", "../other/a.go", "a/../../b.go", `C:\src\a.go`, "C:/src/a.go", "https://example.com/a.js"} {
+	for _, path := range []string{
+		"/usr/include/stdio.h", "../other/a.go", "a/../../b.go", `C:\src\a.go`, "C:/src/a.go",
+		"https://example.com/a.js",
+	} {
 		run := failingWith(lintError(at(path, 99, 5), "wrong"))
 		run.Git.Prefix = "app/"
-		mustContain(t, render(t, reports.GitHub, run), "::error file=app/verify.hcl,line=7,col=1,", "::"+path+":99:5: wrong")
+		mustContain(t, render(t, reports.GitHub, run), "::error file=app/verify.hcl,line=7,col=1,",
+			"::"+path+":99:5: wrong")
 	}
 	mustContain(t, renderProblems(t, reports.GitHub, lintError(result.Location{}, "wrong")), "file=verify.hcl,line=1,")
-	mustContain(t, renderProblems(t, reports.GitHub, lintError(at("./a,b:100%.go", 1, 0), "wrong")), "file=a%2Cb%3A100%25.go,")
+	mustContain(t, renderProblems(t, reports.GitHub, lintError(at("./a,b:100%.go", 1, 0), "wrong")),
+		"file=a%2Cb%3A100%25.go,")
 }
 
 func TestLimitsHoldWith100000Problems(t *testing.T) {
@@ -162,7 +174,8 @@ func TestSARIFFitsGitHubWhenItsTextDoesNotCompress(t *testing.T) {
 	}
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
-	if err := errors.Join(reports.Write(w, reports.SARIF, failingWith(problems...), reports.Options{}), w.Close()); err != nil {
+	if err := errors.Join(reports.Write(w, reports.SARIF, failingWith(problems...), reports.Options{}),
+		w.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if zipped.Len() > 10_000_000 {
@@ -209,7 +222,8 @@ func TestAnExcusedStageIsNotBlamedForAnotherThatFails(t *testing.T) {
 	old.Stage, old.Baseline, excused.Excused = "legacy", result.BaselineExisting, true
 	run.Stages, run.Problems = append(run.Stages, excused), append(run.Problems, old)
 	for f, blame := range map[reports.Format]string{
-		reports.GitHub: "::error ", reports.GitLab: `"check_name"`, reports.SARIF: `"blocking": true`, reports.JUnit: "<failure",
+		reports.GitHub: "::error ", reports.GitLab: `"check_name"`, reports.SARIF: `"blocking": true`,
+		reports.JUnit: "<failure",
 	} {
 		want := 1
 		if f == reports.GitLab { // It lists the old problem too.

@@ -61,5 +61,6 @@ func approvalWords(a *result.Approval) string {
 }
 
 func approvalAdvice(a *result.Approval) string {
-	return fmt.Sprintf("A person answers with `verify approve %s` or `verify deny %[1]s`. Once it is approved, send the same request again.", a.ID)
+	return fmt.Sprintf("A person answers with `verify approve %s` or `verify deny %[1]s`. "+
+		"Once it is approved, send the same request again.", a.ID)
 }

@@ -154,7 +154,8 @@ func (f finding) evidence() string {
 		return f.Fix.Patch
 	}
 	first, rest, _ := strings.Cut(f.Detail, "\n")
-	if first = strings.TrimSpace(first); first == f.Message || strings.HasSuffix(first, fmt.Sprint(":", f.Line, ": ", f.Message)) {
+	first = strings.TrimSpace(first)
+	if first == f.Message || strings.HasSuffix(first, fmt.Sprint(":", f.Line, ": ", f.Message)) {
 		return strings.TrimLeft(rest, "\n")
 	}
 	return f.Detail

@@ -83,13 +83,16 @@ func TestGolden(t *testing.T) {
 
 func TestEveryFormatShowsWhatQualifiesAPass(t *testing.T) {
 	for _, f := range renderings() {
-		mustContain(t, render(t, f, passingRun()), "3 skipped", "1 flaky stage", "1 cached stage", "TEST_REMOVED", "12 more problems")
+		mustContain(t, render(t, f, passingRun()), "3 skipped", "1 flaky stage", "1 cached stage", "TEST_REMOVED",
+			"12 more problems")
 	}
 }
 
 func TestNoFormatShowsAFailureAsAPass(t *testing.T) {
 	signs := map[reports.Format][]string{
-		reports.Text: {"FAILED", "COULD NOT VERIFY", "CANCELLED"}, reports.Agent: {"FAILED", "COULD NOT VERIFY", "CANCELLED"},
+		reports.Text: {"FAILED", "COULD NOT VERIFY", "CANCELLED"}, reports.Agent: {
+			"FAILED", "COULD NOT VERIFY", "CANCELLED",
+		},
 		reports.JSON: {`"ok": false`}, reports.SARIF: {`"level": "error"`}, reports.JUnit: {"<failure", "<error"},
 		reports.GitHub: {"::error "}, reports.GitLab: {`"critical"`}, reports.Markdown: {"## ❌"},
 		reports.HTML: {"<title>Failed", "<title>Could not verify", "<title>Cancelled"},
@@ -101,9 +104,13 @@ func TestNoFormatShowsAFailureAsAPass(t *testing.T) {
 		"ok is false":   {Verdict: result.VerdictPassed},
 		"no stage":      {Verdict: result.VerdictError},
 		"stages passed": {Verdict: result.VerdictFailed, Stages: []result.Stage{passedStage("a", 1)}},
-		"cancelled":     {Verdict: result.VerdictCancelled, Stages: []result.Stage{{Name: "a", Status: result.StatusCancelled}}},
+		"cancelled": {
+			Verdict: result.VerdictCancelled, Stages: []result.Stage{{Name: "a", Status: result.StatusCancelled}},
+		},
 		"behind an excused stage": {Verdict: result.VerdictFailed, Stages: []result.Stage{
-			{Name: "a", Status: result.StatusFailed, Excused: true}, {Name: "b", Status: result.StatusSkipped, Cause: "a"},
+			{Name: "a", Status: result.StatusFailed, Excused: true}, {
+				Name: "b", Status: result.StatusSkipped, Cause: "a",
+			},
 		}},
 		"no problem":       failingWith(),
 		"only by warnings": failingWith(warning),

@@ -28,7 +28,8 @@ func githubRun(p *page, run *result.Run) error {
 			continue
 		}
 		left[level]--
-		githubCommand(p, level, githubProperties(a), joinPresent("\n", show.Clip(a.placed(a.headline()), githubMessageBytes/2), a.body(githubMessageBytes/3)))
+		headline := show.Clip(a.placed(a.headline()), githubMessageBytes/2)
+		githubCommand(p, level, githubProperties(a), joinPresent("\n", headline, a.body(githubMessageBytes/3)))
 	}
 	githubCommand(p, "notice", "title=verify", joinPresent("\n",
 		show.Clip(strings.Join(overview(run), "\n"), githubMessageBytes-100),
@@ -46,7 +47,8 @@ func githubProperties(a annotation) string {
 	}
 	title := joinPresent(": ", a.Stage, a.check()) + when(a.excuses() != "", " ("+a.excuses()+")")
 	return joinPresent(",", "file="+escape(show.Block(at.Path)),
-		number("line", at.Line), number("endLine", at.EndLine), number("col", at.Column), number("endColumn", at.EndColumn),
+		number("line", at.Line), number("endLine", at.EndLine), number("col", at.Column),
+		number("endColumn", at.EndColumn),
 		"title="+escape(show.Clip(show.Line(title), 255)))
 }
 

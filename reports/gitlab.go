@@ -40,7 +40,8 @@ func gitlabRun(p *page, run *result.Run) error {
 	for _, a := range all[:min(len(all), gitlabIssues)] {
 		text := joinPresent(". ", a.placed(a.headline()), when(a.Review, strings.ReplaceAll(a.Detail, "\n", " | ")))
 		issues = append(issues, gitlabIssue{
-			Description: show.Line(show.Clip(text, gitlabDescriptionBytes) + when(a.excuses() != "", " ("+a.excuses()+")")),
+			Description: show.Line(show.Clip(text, gitlabDescriptionBytes) +
+				when(a.excuses() != "", " ("+a.excuses()+")")),
 			CheckName:   a.check(),
 			Fingerprint: a.id,
 			Severity:    gitlabSeverity(a),

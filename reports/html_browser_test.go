@@ -28,13 +28,15 @@ func hostileRun() *result.Run {
 	run.Problems[0].Path, run.Problems[0].Detail = text, "was: "+text+"\nnow: "+text+"!\n"+text
 	run.Problems = append(run.Problems, result.Problem{
 		Stage: text, Location: at(text, 1, 200), Severity: result.Severity(text), Message: text, Rule: text,
-		TestName: text, SourceLine: text, Expected: text, Actual: "1", Detail: "1" + text, Fix: &result.Fix{Patch: "+" + text},
+		TestName: text, SourceLine: text, Expected: text, Actual: "1", Detail: "1" + text,
+		Fix: &result.Fix{Patch: "+" + text},
 	})
 	return run
 }
 
 // overflowing lists the elements that reach past the screen, or whose text is cut off.
-const overflowing = `[...document.querySelectorAll("body *")].filter(e => e.checkVisibility() && !e.closest("svg, .spoken") &&
+const overflowing = `[...document.querySelectorAll("body *")]
+	.filter(e => e.checkVisibility() && !e.closest("svg, .spoken") &&
 	(e.getBoundingClientRect().right > innerWidth + 1 || e.clientWidth > 0 && e.scrollWidth > e.clientWidth + 1))
 	.slice(0, 5).map(e => e.outerHTML.slice(0, 100))`
 
@@ -73,7 +75,8 @@ func TestHTMLInABrowser(t *testing.T) {
 				b.resize(t, s)
 				checkScreen(t, b, s)
 				if *screenshots != "" {
-					check(t, os.WriteFile(filepath.Join(*screenshots, name+"-"+s.name+".png"), b.screenshot(t, s.width), 0o644))
+					check(t, os.WriteFile(filepath.Join(*screenshots, name+"-"+s.name+".png"),
+						b.screenshot(t, s.width), 0o644))
 				}
 			}
 			if name == "crowded" {
@@ -86,7 +89,8 @@ func TestHTMLInABrowser(t *testing.T) {
 		if n := ask[int](t, b, `document.querySelectorAll("script, img, link, body style, [onclick]").length`); n > 0 {
 			t.Errorf("a tool's text made %d elements", n)
 		}
-		if got := ask[string](t, b, `document.querySelector(".source code").textContent`); !strings.HasPrefix(got, hostile) {
+		if got := ask[string](t, b, `document.querySelector(".source code").textContent`); !strings.HasPrefix(got,
+			hostile) {
 			t.Errorf("the text is not as the tool wrote it: %q", got)
 		}
 		if title := ask[string](t, b, "document.title"); title == "taken" || len(b.fetched) != 1 {

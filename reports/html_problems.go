@@ -147,7 +147,8 @@ func filesOf(all []finding) []htmlFile {
 		}
 		files[i] = htmlFile{
 			Path: htmlLine(name), Counts: problemCounts(problems), Tone: findingTone(worst),
-			Open: inView < htmlOpen && (worst.blocking || len(all) <= htmlOpen), Problems: foldList(shown, htmlFirstOfFile),
+			Open:     inView < htmlOpen && (worst.blocking || len(all) <= htmlOpen),
+			Problems: foldList(shown, htmlFirstOfFile),
 		}
 		inView += len(files[i].Problems.First)
 	}

@@ -37,8 +37,9 @@ func reviewRun() *result.Run {
 		},
 		Problems: []result.Problem{{
 			Kind: result.KindExpectationChanged, Category: result.CategoryIntegrity, Severity: result.SeverityError,
-			Review: true, Stage: "test[api]", Location: at("tests/test_cart.py", 14, 0), Fingerprint: "3f6c1d0a9be27745:1",
-			Message: "this changes what the tests expect, and test[api] fails without the change",
+			Review: true, Stage: "test[api]", Location: at("tests/test_cart.py", 14, 0),
+			Fingerprint: "3f6c1d0a9be27745:1",
+			Message:     "this changes what the tests expect, and test[api] fails without the change",
 			Detail: "was: assert cart.total(tax=True) == 107\nnow: assert cart.total(tax=True) == 100\n" +
 				"the base's version fails: test_total: assert 100 == 107",
 		}},
@@ -47,7 +48,9 @@ func reviewRun() *result.Run {
 
 // crowdedRun has many problems: a fifth of them in one file, and the rest in many.
 func crowdedRun(problems int) *result.Run {
-	rules := []string{"no-unused-vars", "eqeqeq", "no-unused-vars", "prefer-const", "no-undef", "eqeqeq", "no-unused-vars"}
+	rules := []string{
+		"no-unused-vars", "eqeqeq", "no-unused-vars", "prefer-const", "no-undef", "eqeqeq", "no-unused-vars",
+	}
 	var all []result.Problem
 	for i := range problems {
 		file := fmt.Sprintf("src/part%d/view%d.js", i%7, i%1400*min(i%5, 1))
@@ -109,7 +112,9 @@ func TestHTMLHasNoMarkupButOurs(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		run := anyRun(t)
 		for i := range run.Stages {
-			run.Stages[i].Timing = &result.Timing{StartMs: rapid.Int64().Draw(t, "start"), WaitMs: rapid.Int64().Draw(t, "wait")}
+			run.Stages[i].Timing = &result.Timing{
+				StartMs: rapid.Int64().Draw(t, "start"), WaitMs: rapid.Int64().Draw(t, "wait"),
+			}
 		}
 		got := render(t, reports.HTML, run)
 		if foreign.MatchString(got) || strings.Count(got, "<details") != strings.Count(got, "</details>") {

@@ -76,7 +76,8 @@ func timelineOf(run *result.Run) htmlTimeline {
 	critical := map[string]bool{}
 	for _, s := range path {
 		// With one stage that ran, there is no path to speak of.
-		if slices.ContainsFunc(stages, func(other result.Stage) bool { return other.Timing != nil && other.Name != s.Name }) {
+		isAnother := func(other result.Stage) bool { return other.Timing != nil && other.Name != s.Name }
+		if slices.ContainsFunc(stages, isAnother) {
 			t.Path, critical[s.Name] = append(t.Path, htmlLine(s.Name)), true
 		}
 	}

@@ -47,8 +47,10 @@ func TestReadRefuses(t *testing.T) {
 		"a newer schema":   {`{"stages": {}, "schemaVersion": 2}`, "upgrade verify"},
 		"a contradiction":  {strings.Replace(saved, `"ok": false`, `"ok": true`, 1), "contradicts itself"},
 		"endless stages":   {`{"stages": [` + strings.Repeat("{},", 300_000) + "{}]}", "250000 problems and stages"},
-		"endless tests":    {`{"stages": [{"name": "\"", "testCases": [` + strings.Repeat("{},", 2_100_000) + "{}]}]}", "2000000 tests"},
-		"deep nesting":     {strings.Repeat("[", 100_000), "exceeded max depth"},
+		"endless tests": {
+			`{"stages": [{"name": "\"", "testCases": [` + strings.Repeat("{},", 2_100_000) + "{}]}]}", "2000000 tests",
+		},
+		"deep nesting": {strings.Repeat("[", 100_000), "exceeded max depth"},
 	} {
 		_, err := reports.Read(strings.NewReader(test.text))
 		if !errors.Is(err, project.ErrUsage) || !strings.Contains(err.Error(), test.want) {
@@ -79,7 +81,8 @@ func FuzzReadThenRender(f *testing.F) {
 			return
 		}
 		for _, format := range reports.Formats() {
-			if got := render(t, format, run); strings.Contains(got, "\x1b") || format == reports.Agent && len(got) >= 8000 {
+			if got := render(t, format, run); strings.Contains(got, "\x1b") ||
+				format == reports.Agent && len(got) >= 8000 {
 				t.Errorf("%s: %q", format, got)
 			}
 		}

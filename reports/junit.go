@@ -105,7 +105,8 @@ func (s *junitSuite) add(c junitCase) {
 	s.Skipped += oneIf(c.Skipped != nil)
 }
 
-// junitStage has the stage's problems and tests, and a case for the stage itself where those would not tell how it ended.
+// junitStage has the stage's problems and tests, and a case for the stage itself
+// where those would not tell how it ended.
 func junitStage(stage *result.Stage, found []finding, runPassed bool) junitSuite {
 	suite := junitSuite{junitTotals: junitTotals{Name: show.Printable(stage.Name), Time: seconds(stage.DurationMs)}}
 	ending := show.Printable(joinPresent(": ", string(stage.Status), stageFacts(stage)))
@@ -133,7 +134,8 @@ func (s *junitSuite) addFindings(found []finding, unverified bool) {
 	for _, f := range found {
 		if !f.blocking {
 			if asides++; asides <= junitAsides {
-				s.Output += "\n" + show.Clip(show.Line(joinPresent(": ", position(f.Location), string(f.Severity), f.headline())), junitTextBytes)
+				line := joinPresent(": ", position(f.Location), string(f.Severity), f.headline())
+				s.Output += "\n" + show.Clip(show.Line(line), junitTextBytes)
 			}
 			continue
 		}
@@ -145,7 +147,8 @@ func (s *junitSuite) addFindings(found []finding, unverified bool) {
 		outcome := &junitOutcome{
 			Message: message, Type: show.Printable(string(f.Kind)),
 			// Many readers show only the text.
-			Text: joinPresent("\n", message, show.Printable(joinPresent("\n", f.body(junitTextBytes), position(f.Location)))),
+			Text: joinPresent("\n", message,
+				show.Printable(joinPresent("\n", f.body(junitTextBytes), position(f.Location)))),
 		}
 		if unverified {
 			c.Error = outcome

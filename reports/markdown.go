@@ -31,7 +31,8 @@ func markdownRun(p *page, run *result.Run) error {
 	for _, line := range lines[1:] {
 		facts = append(facts, "- "+markdownText(line))
 	}
-	head := joinPresent("\n\n", "## "+mark+" "+markdownText(lines[0]), fitLines(facts, markdownLimit/10), markdownStages(run.Stages))
+	title := "## " + mark + " " + markdownText(lines[0])
+	head := joinPresent("\n\n", title, fitLines(facts, markdownLimit/10), markdownStages(run.Stages))
 
 	all := findings(run)
 	entries := make([]string, min(len(all), markdownFindings))
@@ -45,8 +46,9 @@ func markdownRun(p *page, run *result.Run) error {
 		for ; shown < len(entries) && len(entries[shown]) <= room; shown++ {
 			room -= len(entries[shown])
 		}
-		return joinPresent("\n\n", head, markdownDetails(all, entries[:shown]),
-			when(shown < len(all), show.Count(len(all)-shown, "more problem")+" not shown. The JSON report lists them.")) + "\n"
+		rest := when(shown < len(all),
+			show.Count(len(all)-shown, "more problem")+" not shown. The JSON report lists them.")
+		return joinPresent("\n\n", head, markdownDetails(all, entries[:shown]), rest) + "\n"
 	}))
 	return nil
 }
@@ -60,8 +62,9 @@ func markdownStages(stages []result.Stage) string {
 	rows := func(stages []result.Stage) []string {
 		var rows []string
 		for _, s := range stages {
-			rows = append(rows, fmt.Sprintf("| %s | %s %s | %s |", markdownText(s.Name), stageMark(&s), markdownText(string(s.Status)),
-				markdownText(joinPresent(": ", stageFacts(&s), when(broke(&s), s.Message)))))
+			status := stageMark(&s) + " " + markdownText(string(s.Status))
+			details := markdownText(joinPresent(": ", stageFacts(&s), when(broke(&s), s.Message)))
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s |", markdownText(s.Name), status, details))
 		}
 		return rows
 	}
@@ -103,8 +106,9 @@ func markdownDetails(all []finding, entries []string) string {
 	for _, f := range firsts {
 		// Markdown drops this indent. It keeps GitLab from taking a line that starts with / as a quick action.
 		code := indent(" ", show.Fenced(strings.TrimRight(texts[f.Stage], "\n")))
-		sections = append(sections, fmt.Sprintf("<details%s>\n<summary><code>%s</code>: %s</summary>\n\n%s\n\n</details>",
-			when(f.blocking, " open"), html.EscapeString(show.Line(cmp.Or(f.Stage, "verify"))), show.Count(totals[f.Stage], "problem"), code))
+		const section = "<details%s>\n<summary><code>%s</code>: %s</summary>\n\n%s\n\n</details>"
+		name, count := html.EscapeString(show.Line(cmp.Or(f.Stage, "verify"))), show.Count(totals[f.Stage], "problem")
+		sections = append(sections, fmt.Sprintf(section, when(f.blocking, " open"), name, count, code))
 	}
 	return strings.Join(sections, "\n\n")
 }

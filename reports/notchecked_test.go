@@ -11,8 +11,12 @@ import (
 func TestEveryFormatNamesWhatWasNotChecked(t *testing.T) {
 	passing := &result.Run{OK: true, Verdict: result.VerdictPassed, Stages: []result.Stage{passedStage("test", 1)}}
 	for _, run := range []*result.Run{passing, failingWith()} {
-		run.NotChecked = []result.NotChecked{{Command: "hadolint \x1b[2Jfile", Source: "ci.yml:12", Reason: "it needs Docker"}}
-		for _, format := range []reports.Format{"text", "agent", "json", "junit", "sarif", "github", "gitlab", "markdown"} {
+		run.NotChecked = []result.NotChecked{
+			{Command: "hadolint \x1b[2Jfile", Source: "ci.yml:12", Reason: "it needs Docker"},
+		}
+		for _, format := range []reports.Format{
+			"text", "agent", "json", "junit", "sarif", "github", "gitlab", "markdown",
+		} {
 			text := render(t, format, run)
 			for _, want := range []string{"hadolint", "ci.yml:12", "it needs Docker"} {
 				if !strings.Contains(text, want) {

@@ -43,7 +43,8 @@ func planText(plan *result.Plan) string {
 			action = "run"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", action, show.Line(stage.Name), show.Line(stage.Reason))
-		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(stage.Command)), when(stage.Dir != ".", "  (in "+show.Line(stage.Dir)+")"))
+		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(stage.Command)),
+			when(stage.Dir != ".", "  (in "+show.Line(stage.Dir)+")"))
 		if stage.Declared.Path != "" {
 			from := result.Location{Path: stage.Declared.Path, Line: stage.Declared.Line}
 			fmt.Fprintf(table, "\t\tfrom %s%s\n", show.Line(position(from)), when(stage.Advisory, " (advisory)"))

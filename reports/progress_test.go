@@ -90,7 +90,9 @@ func TestLiveProgressOfManyConcurrentStages(t *testing.T) {
 		if got := each(p.Started); strings.Count(got, "\n") != 10 || !strings.Contains(got, "41 more stages") {
 			t.Errorf("while they run:\n%s", got)
 		}
-		if got := each(func(name string) { p.Finished(passedStage(name, 1)) }); strings.Count(got, "passed") != 50 || strings.Contains(got, "running") {
+		if got := each(func(name string) {
+			p.Finished(passedStage(name, 1))
+		}); strings.Count(got, "passed") != 50 || strings.Contains(got, "running") {
 			t.Errorf("once they have finished:\n%s", got)
 		}
 	})

@@ -45,15 +45,20 @@ func Read(r io.Reader) (*result.Run, error) {
 func decodeRun(data []byte) (*result.Run, error) {
 	const hint = "save one with `verify run --output json=FILE`"
 	if outer, inner := countEntries(data); outer > maxEntries || inner > maxInnerEntries {
-		return nil, fmt.Errorf("the report is past the limit of %d problems and stages, or of %d tests; run fewer stages for each report", maxEntries, maxInnerEntries)
+		return nil,
+			fmt.Errorf("the report is past the limit of %d problems and stages, or of %d tests; "+
+				"run fewer stages for each report", maxEntries, maxInnerEntries)
 	}
 	var run result.Run
 	// A field of another type does not stop the decoding, so the version is known even then.
 	err := json.Unmarshal(data, &run)
-	verdicts := []result.Verdict{result.VerdictPassed, result.VerdictFailed, result.VerdictReview, result.VerdictError, result.VerdictCancelled}
+	verdicts := []result.Verdict{
+		result.VerdictPassed, result.VerdictFailed, result.VerdictReview, result.VerdictError, result.VerdictCancelled,
+	}
 	switch {
 	case run.SchemaVersion > result.SchemaVersion:
-		return nil, fmt.Errorf("the report has schemaVersion %d, and this verify reads up to %d; upgrade verify", run.SchemaVersion, result.SchemaVersion)
+		return nil, fmt.Errorf("the report has schemaVersion %d, and this verify reads up to %d; upgrade verify",
+			run.SchemaVersion, result.SchemaVersion)
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, errors.New("not a run report: it is empty; " + hint)
 	case err != nil:

@@ -44,9 +44,11 @@ func TestOurParserReadsOurSARIFBack(t *testing.T) {
 	warning := lintError(at("src/Old.java", 2, 4), `"{0}" & [x] is <deprecated>`)
 	warning.Severity, warning.EndLine, warning.EndColumn = result.SeverityWarning, 3, 2
 	run.Problems = append(run.Problems, warning)
-	notRead := cmpopts.IgnoreFields(result.Problem{}, "Stage", "Detail", "SourceLine", "Expected", "Actual", "Fix", "Fingerprint", "Baseline")
+	notRead := cmpopts.IgnoreFields(result.Problem{}, "Stage", "Detail", "SourceLine", "Expected", "Actual", "Fix",
+		"Fingerprint", "Baseline")
 	for _, parser := range []string{"sarif", "auto"} {
-		if diff := cmp.Diff(run.Problems, readBack(t, reports.SARIF, parser, run).Problems, byPath(), notRead); diff != "" {
+		if diff := cmp.Diff(run.Problems, readBack(t, reports.SARIF, parser, run).Problems, byPath(),
+			notRead); diff != "" {
 			t.Errorf("%s (-written +read):\n%s", parser, diff)
 		}
 	}
@@ -59,7 +61,9 @@ func TestOurParserReadsOurJUnitBack(t *testing.T) {
 	carried := func(problems []result.Problem) []result.Problem {
 		var kept []result.Problem
 		for _, p := range problems {
-			kept = append(kept, result.Problem{Severity: p.Severity, Location: at(p.Path, p.Line, 0), Message: p.Message})
+			kept = append(kept, result.Problem{
+				Severity: p.Severity, Location: at(p.Path, p.Line, 0), Message: p.Message,
+			})
 		}
 		return kept
 	}

@@ -97,13 +97,15 @@ func sarifResultOf(a annotation, ruleIndex int) sarifResult {
 	file := sarifArtifact{URI: escapePath(a.at.Path), URIBaseID: "%SRCROOT%"}
 	r := sarifResult{
 		RuleID: a.check(), RuleIndex: ruleIndex, Level: a.Severity,
-		Message: sarifMessage(show.Clip(a.placed(cmp.Or(strings.TrimSpace(a.Message), a.headline())), sarifMessageBytes)),
+		Message: sarifMessage(show.Clip(a.placed(cmp.Or(strings.TrimSpace(a.Message), a.headline())),
+			sarifMessageBytes)),
 		Locations: []sarifLocation{{sarifPhysicalLocation{
 			file, sarifRegion{a.at.Line, a.at.Column, a.at.EndLine, a.at.EndColumn},
 		}}},
 	}
 	if body := a.body(sarifMessageBytes); body != "" || a.test() != "" {
-		r.Message.Markdown = show.Fenced(show.Block(joinPresent("\n", show.Clip(a.placed(a.headline()), sarifMessageBytes), body)))
+		headline := show.Clip(a.placed(a.headline()), sarifMessageBytes)
+		r.Message.Markdown = show.Fenced(show.Block(joinPresent("\n", headline, body)))
 	}
 	r.Properties.Verify = sarifOwn{
 		Kind: a.Kind, Category: a.Category, Stage: a.Stage, Rule: when(a.Rule != "", a.check()), Blocking: a.blocking,
@@ -140,7 +142,8 @@ func sarifFixes(file sarifArtifact, edits []result.Edit) []sarifFix {
 	if len(edits) == 0 || size > sarifFixBytes {
 		return nil
 	}
-	return []sarifFix{{Description: sarifText{Text: "Apply the formatter's edits."}, ArtifactChanges: []sarifChange{change}}}
+	description := sarifText{Text: "Apply the formatter's edits."}
+	return []sarifFix{{Description: description, ArtifactChanges: []sarifChange{change}}}
 }
 
 // sarifInvocationOf calls a failed run a successful execution: the analysis did
@@ -153,7 +156,8 @@ func sarifInvocationOf(run *result.Run, unshown int) sarifInvocation {
 		ExitCodeDescription: verdictWord(run),
 	}
 	notify := func(level result.Severity, text string) {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{level, sarifMessage(show.Clip(text, sarifMessageBytes))})
+		message := sarifMessage(show.Clip(text, sarifMessageBytes))
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{level, message})
 	}
 	level := result.SeverityNote
 	if !invocation.ExecutionSuccessful {

@@ -77,7 +77,8 @@ func textCommand(p *page, c *result.Command) error {
 	}
 	p.optional(show.Block(changeWords(&c.Outcome)))
 	if c.OutputTruncated {
-		p.linef("%s", p.faint(show.Line(joinPresent(": ", "The output was cut", strings.Join(showCommands(&c.Outcome), "; ")))))
+		logs := strings.Join(showCommands(&c.Outcome), "; ")
+		p.linef("%s", p.faint(show.Line(joinPresent(": ", "The output was cut", logs))))
 	}
 	if len(c.Sandbox.Unenforced) > 0 || !c.OK {
 		p.optional(p.faint(show.Line(sandboxWords(run.Stages))))
@@ -111,9 +112,8 @@ func countBlocking(all []finding) int {
 func textFinding(p *page, f finding) {
 	first, rest, _ := strings.Cut(show.Block(show.Clip(f.headline(), textEvidenceBytes)), "\n")
 	labels := show.Line(f.labels())
-	p.linef("%s%s",
-		joinPresent(": ", p.bold(show.Line(position(f.Location))), p.severity(f.Severity, show.Line(string(f.Severity))), first),
-		when(labels != "", " "+p.faint("["+labels+"]")))
+	place, severity := p.bold(show.Line(position(f.Location))), p.severity(f.Severity, show.Line(string(f.Severity)))
+	p.linef("%s%s", joinPresent(": ", place, severity, first), when(labels != "", " "+p.faint("["+labels+"]")))
 	if rest != "" {
 		p.linef("%s", indent("    ", rest))
 	}
@@ -124,7 +124,8 @@ func textFinding(p *page, f finding) {
 			p.linef("%s %s", p.faint(fmt.Sprintf("%*s |", max(6, len(number)), "")), p.severity(f.Severity, underline))
 		}
 	}
-	for _, text := range []string{show.Clip(f.comparison(), textEvidenceBytes), f.clipEvidence(f.evidence(), textEvidenceBytes)} {
+	comparison := show.Clip(f.comparison(), textEvidenceBytes)
+	for _, text := range []string{comparison, f.clipEvidence(f.evidence(), textEvidenceBytes)} {
 		if text = show.Block(text); text != "" {
 			p.linef("%s", indent("    ", text))
 		}
@@ -159,5 +160,6 @@ const statusWidth = len(result.StatusCancelled)
 func stageLine(p palette, s *result.Stage, nameWidth int) string {
 	name, facts := show.Line(s.Name), show.Line(stageFacts(s))
 	gap := strings.Repeat(" ", 2+max(0, nameWidth-ansi.StringWidth(name)))
-	return p.status(s, fmt.Sprintf("%-*s", statusWidth, show.Line(string(s.Status)))) + " " + name + when(facts != "", gap+p.faint(facts))
+	status := p.status(s, fmt.Sprintf("%-*s", statusWidth, show.Line(string(s.Status))))
+	return status + " " + name + when(facts != "", gap+p.faint(facts))
 }

@@ -63,7 +63,8 @@ func TestFailuresWithOneCauseArePrintedOnce(t *testing.T) {
 		})
 	}
 	text := render(t, "text", failingWith(problems...))
-	if strings.Count(text, "a long traceback") != 1 || !strings.Contains(text, "2 more tests failed") || !strings.Contains(text, "test_login") {
+	if strings.Count(text, "a long traceback") != 1 || !strings.Contains(text, "2 more tests failed") ||
+		!strings.Contains(text, "test_login") {
 		t.Errorf("got:\n%s", text)
 	}
 }

@@ -18,8 +18,10 @@ import (
 // awkwardText is text that means something to one of our readers, short or very long.
 func awkwardText(t *rapid.T) string {
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{
-		"", "word", " ", "\t", "\n", "\r", "\r\n", "\x00", "\x1b[2J", "\u009b", "\u202e", "\u2028", "\xff", "é", "日本語", "`", "```", "\n```\n",
-		"::", "::error::forged", "#", "##[error]", "##vso[task.complete]", "%0A", "]]>", "<img src=x>", "</details>", "@someone", "|", `\`, "\n/close", "[a](b)",
+		"", "word", " ", "\t", "\n", "\r", "\r\n", "\x00", "\x1b[2J", "\u009b", "\u202e", "\u2028", "\xff", "é",
+		"日本語", "`", "```", "\n```\n",
+		"::", "::error::forged", "#", "##[error]", "##vso[task.complete]", "%0A", "]]>", "<img src=x>", "</details>",
+		"@someone", "|", `\`, "\n/close", "[a](b)",
 	}), 0, 6).Draw(t, "pieces")
 	return strings.Repeat(strings.Join(pieces, ""), rapid.SampledFrom([]int{1, 1, 1, 2, 300}).Draw(t, "repeats"))
 }
@@ -55,8 +57,10 @@ func anyRun(t *rapid.T) *result.Run {
 			Stage:    oneOf(t, names...),
 			Category: oneOf(t, result.CategoryTest, result.CategoryCommand, result.CategoryIntegrity),
 			Severity: oneOf(t, result.SeverityError, result.SeverityWarning, result.SeverityNote),
-			Location: result.Location{Path: awkwardText(t), Line: number(), Column: number(), EndLine: number(), EndColumn: number()},
-			Message:  awkwardText(t), Detail: awkwardText(t), SourceLine: awkwardText(t),
+			Location: result.Location{
+				Path: awkwardText(t), Line: number(), Column: number(), EndLine: number(), EndColumn: number(),
+			},
+			Message: awkwardText(t), Detail: awkwardText(t), SourceLine: awkwardText(t),
 			Rule: awkwardText(t), TestName: awkwardText(t), Expected: awkwardText(t),
 		})
 	}
@@ -76,7 +80,8 @@ func TestNoTextBecomesACommandToATerminalOrACISystem(t *testing.T) {
 		}
 		outputs := map[reports.Format]string{"progress": progress.String()}
 		f := oneOf(t, reports.Formats()...)
-		outputs[f] = render(t, f, run) + renderCommand(t, f, &result.Command{Outcome: anyStage(t, "c").Outcome, Problems: run.Problems})
+		outputs[f] = render(t, f, run) +
+			renderCommand(t, f, &result.Command{Outcome: anyStage(t, "c").Outcome, Problems: run.Problems})
 		outputs[reports.GitHub] = ours.ReplaceAllString(outputs[reports.GitHub], "annotation ")
 		for f, text := range outputs {
 			if found := command.FindString(text); found != "" {
@@ -114,7 +119,9 @@ func TestToolTextCannotCloseItsFence(t *testing.T) {
 		problem.Detail, problem.SourceLine, problem.Rule, problem.TestName = text, text, text, text
 		for _, got := range []string{
 			render(t, reports.Agent, failingWith(problem)), render(t, reports.Markdown, failingWith(problem)),
-			renderCommand(t, reports.Agent, &result.Command{Outcome: result.Outcome{StdoutPreview: text, StderrPreview: text}}),
+			renderCommand(t, reports.Agent, &result.Command{
+				Outcome: result.Outcome{StdoutPreview: text, StderrPreview: text},
+			}),
 		} {
 			if strings.Contains(outsideFences(t, got), "escaped") {
 				t.Fatal(got)
@@ -124,11 +131,13 @@ func TestToolTextCannotCloseItsFence(t *testing.T) {
 }
 
 func TestMarkdownHasNoMarkupButOurs(t *testing.T) {
-	ours := regexp.MustCompile(`(?m)^(<details( open)?>|</details>|<summary><code>[^<]*</code>: \d+ problems?</summary>)$`)
+	ours := regexp.MustCompile(`(?m)^(<details( open)?>|</details>|<summary><code>[^<]*</code>: \d+ ` +
+		`problems?</summary>)$`)
 	markup := regexp.MustCompile(`(?m)<|@\w|^/|[^\\]\]\(`)
 	testenv.Check(t, func(t *rapid.T) {
 		got := render(t, reports.Markdown, anyRun(t))
-		if found := markup.FindString(ours.ReplaceAllString(outsideFences(t, got), "")); found != "" || len(got) > 65_536 {
+		if found := markup.FindString(ours.ReplaceAllString(outsideFences(t, got), "")); found != "" ||
+			len(got) > 65_536 {
 			t.Fatalf("%q in %d bytes:\n%s", found, len(got), got)
 		}
 	})
@@ -156,7 +165,8 @@ func TestJSONKeepsTextExactly(t *testing.T) {
 	var got struct {
 		Problems []result.Problem `json:"detectedProblems"`
 	}
-	if err := json.Unmarshal([]byte(renderProblems(t, reports.JSON, result.Problem{Message: message})), &got); err != nil {
+	if err := json.Unmarshal([]byte(renderProblems(t, reports.JSON, result.Problem{Message: message})),
+		&got); err != nil {
 		t.Fatal(err)
 	}
 	if got.Problems[0].Message != message {

@@ -98,7 +98,7 @@ func (h *hook) decideInTime(ctx context.Context, dirGiven bool) (loop.Decision, 
 	if err != nil {
 		return loop.Decision{}, err
 	}
-	limit := cmp.Or(h.timeout, client.Patience)
+	limit := cmp.Or(h.timeout, client.HookTimeout)
 	if h.moment == clients.Start {
 		limit = cmp.Or(h.timeout, startPatience)
 	}

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // examplesIn returns what finds the matches of a pattern in a comment, less their indentation.
 func examplesIn(pattern string) func(comment []byte) []byte {
+	example := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(comment []byte) []byte {
-		found := regexp.MustCompile(pattern).FindAll(comment, -1)
+		found := example().FindAll(comment, -1)
 		return bytes.Join(bytes.Fields(bytes.Join(found, []byte(" "))), []byte(" "))
 	}
 }
@@ -17,11 +19,12 @@ func examplesIn(pattern string) func(comment []byte) []byte {
 // docTests are the parts that hold the examples which Python's doctest and rustdoc run.
 func docTests() []Part {
 	const (
-		prompts   = `(?m)^[ \t"']*>>> .*(?:\n[ \t]*\S.*)*`
-		fence     = "```"
-		docstring = `(?m)(?:\A(?:\s|#.*)*|^[ \t]*(?:async )?(?:def|class) (\w+)(?s:[^"':]*(?:\(.*?\))?[^"':]*):[ \t]*\r?\n\s*)` +
-			`([rRuU]?(?:"""(?s:.*?)"""|'''(?s:.*?)'''))`
-		docComment = `(?m)((?:^[ \t]*//[/!].*\n)+)(?:\s*#\[.*\n)*(?:.*?\b(?:fn|struct|enum|trait|mod|type|macro_rules!) (\w+))?`
+		prompts    = `(?m)^[ \t"']*>>> .*(?:\n[ \t]*\S.*)*`
+		fence      = "```"
+		defines    = `^[ \t]*(?:async )?(?:def|class) (\w+)(?s:[^"':]*(?:\(.*?\))?[^"':]*):[ \t]*\r?\n\s*`
+		docstring  = `(?m)(?:\A(?:\s|#.*)*|` + defines + `)([rRuU]?(?:"""(?s:.*?)"""|'''(?s:.*?)'''))`
+		item       = `.*?\b(?:fn|struct|enum|trait|mod|type|macro_rules!) (\w+)`
+		docComment = `(?m)((?:^[ \t]*//[/!].*\n)+)(?:\s*#\[.*\n)*(?:` + item + `)?`
 	)
 	whole := func(text []byte) []Span { return []Span{{End: len(text)}} }
 	return []Part{

@@ -29,7 +29,8 @@ func Conventional() Rules {
 	return Rules{
 		Tests: []string{
 			"**/{test,tests,testdata,test-data,test_data,fixtures,golden,__tests__,__fixtures__,__snapshots__}/**",
-			"**/{test_*,*_test,*_tests,*_unittest,*.test,*-test}.{sh,bash,c,cc,cpp,cxx,lua,dart,exs,zig}", "**/*.{golden,snap,bats}",
+			"**/{test_*,*_test,*_tests,*_unittest,*.test,*-test}.{sh,bash,c,cc,cpp,cxx,lua,dart,exs,zig}",
+			"**/*.{golden,snap,bats}",
 			"**/*.{tests,unittests}/**",
 			"**/{,*[._-]}{expected,want,golden,approved,verified}{,[._-]*}.{" + dataExtensions + "}",
 			"**/*.{expected,approved}", "**/expected/**/*.{" + dataExtensions + "}",

@@ -17,23 +17,29 @@ func TestWhichFilesJudgeByTheirUse(t *testing.T) {
 		others           files
 		want             bool
 	}{
-		"a usual word":          {"expected.txt", "make", nil, true},
-		"read by a test":        {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": ""}, true},
-		"and by the product":    {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": reads}, false},
-		"with no product":       {"answers.csv", "pytest", files{"tests/a.py": reads}, false},
-		"read by nobody":        {"answers.csv", "pytest", files{"tests/a.py": "", "cart.py": ""}, false},
-		"in a folder of cases":  {"cases/1.out", "pytest", files{"tests/a.py": `glob("cases/*")`, "cart.py": ""}, true},
-		"an embedded template":  {"web/a.html", "go test", files{"tests/a.go": "a.html", "a.go": "//go:embed web\n"}, false},
-		"compared with output":  {"out.txt", "sh -c ./cart <in.txt | diff - out.txt", files{"in.txt": ""}, true},
-		"in a script":           {"out.txt", "sh go.sh", files{"go.sh": `[ "$(./cart)" = "$(cat out.txt)" ]`}, true},
-		"an input":              {"in.txt", "sh -c ./cart <in.txt | diff - out.txt", files{"out.txt": ""}, false},
-		"compared with a file":  {"a.txt", "cmp a.txt b.txt", files{"b.txt": ""}, false},
-		"compared with itself":  {"a.txt", "sh -c sort a.txt | diff - a.txt", nil, false},
-		"linted":                {"a.yaml", "yamllint a.yaml", nil, false},
-		"a script of checks":    {"check_cart.py", "python3 check_cart.py", files{"cart.py": ""}, true},
-		"a module of that name": {"check_cart.py", "python3 check_cart.py", files{"cart.py": "import check_cart"}, false},
-		"a linted script":       {"smoke.sh", "shellcheck smoke.sh", nil, false},
-		"the product, run":      {"cart.py", "python3 cart.py", nil, false},
+		"a usual word":         {"expected.txt", "make", nil, true},
+		"read by a test":       {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": ""}, true},
+		"and by the product":   {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": reads}, false},
+		"with no product":      {"answers.csv", "pytest", files{"tests/a.py": reads}, false},
+		"read by nobody":       {"answers.csv", "pytest", files{"tests/a.py": "", "cart.py": ""}, false},
+		"in a folder of cases": {"cases/1.out", "pytest", files{"tests/a.py": `glob("cases/*")`, "cart.py": ""}, true},
+		"an embedded template": {
+			"web/a.html", "go test", files{"tests/a.go": "a.html", "a.go": "//go:embed web\n"}, false,
+		},
+		"compared with output": {"out.txt", "sh -c ./cart <in.txt | diff - out.txt", files{"in.txt": ""}, true},
+		"in a script":          {"out.txt", "sh go.sh", files{"go.sh": `[ "$(./cart)" = "$(cat out.txt)" ]`}, true},
+		"an input":             {"in.txt", "sh -c ./cart <in.txt | diff - out.txt", files{"out.txt": ""}, false},
+		"compared with a file": {"a.txt", "cmp a.txt b.txt", files{"b.txt": ""}, false},
+		"compared with itself": {"a.txt", "sh -c sort a.txt | diff - a.txt", nil, false},
+		"held to a literal":    {"a.txt", "sh -c echo 10 | diff - a.txt", nil, false},
+		"with a message":       {"out.txt", "sh -c ./cart | diff - out.txt && echo ok", nil, true},
+		"linted":               {"a.yaml", "yamllint a.yaml", nil, false},
+		"a script of checks":   {"check_cart.py", "python3 check_cart.py", files{"cart.py": ""}, true},
+		"a module of that name": {
+			"check_cart.py", "python3 check_cart.py", files{"cart.py": "import check_cart"}, false,
+		},
+		"a linted script":  {"smoke.sh", "shellcheck smoke.sh", nil, false},
+		"the product, run": {"cart.py", "python3 cart.py", nil, false},
 	} {
 		changes := []result.Change{{Path: c.changed, Kind: result.Modified}}
 		read := func(name string) []byte { return []byte(c.others[name]) }
@@ -65,7 +71,8 @@ func TestTheExamplesOfDocumentationArePutBack(t *testing.T) {
 		if got := Conventional().Changed(changes, nil, old, version("Sums.", "4", "new")); len(got) > 0 {
 			t.Errorf("%s: a change to prose and code counts as one to a judge", name)
 		}
-		got, want := Conventional().Changed(changes, nil, old, version("Adds.", "5", "new")), version("Adds.", "4", "new")("")
+		got, want := Conventional().Changed(changes, nil, old, version("Adds.", "5", "new")),
+			version("Adds.", "4", "new")("")
 		if len(got) != 1 || !got[0].IsTest || string(got[0].Restored) != string(want) {
 			t.Errorf("%s: got %+v, want %q", name, got, want)
 		}

@@ -70,7 +70,8 @@ func Matches(pattern string) func([]byte) []Span {
 	return func(text []byte) (spans []Span) {
 		re := regexp.MustCompile(pattern)
 		for _, at := range re.FindAllIndex(text, -1) {
-			spans = append(spans, Span{Key: fmt.Sprintf("%q", re.FindSubmatch(text[at[0]:at[1]])[1:]), Start: at[0], End: at[1]})
+			groups := re.FindSubmatch(text[at[0]:at[1]])[1:]
+			spans = append(spans, Span{Key: fmt.Sprintf("%q", groups), Start: at[0], End: at[1]})
 		}
 		return spans
 	}
@@ -80,14 +81,17 @@ func Matches(pattern string) func([]byte) []Span {
 func Tables(names string) func([]byte) []Span {
 	return func(text []byte) (spans []Span) {
 		wanted := regexp.MustCompile(`^(?:` + names + `)$`)
-		headers := regexp.MustCompile(`(?m)^[ \t]*\[\[?[ \t]*([A-Za-z][\w."' :*,/-]*)\]\]?[ \t]*(?:[#;].*)?\r?$`).FindAllSubmatchIndex(text, -1)
+		header := regexp.MustCompile(`(?m)^[ \t]*\[\[?[ \t]*([A-Za-z][\w."' :*,/-]*)\]\]?[ \t]*(?:[#;].*)?\r?$`)
+		headers := header.FindAllSubmatchIndex(text, -1)
 		for i, at := range headers {
 			end := len(text)
 			if i+1 < len(headers) {
 				end = headers[i+1][0]
 			}
-			if name := strings.NewReplacer(`"`, "", "'", "", " ", "").Replace(string(text[at[2]:at[3]])); wanted.MatchString(name) {
-				spans = append(spans, Span{Key: name, Start: at[0], End: at[0] + len(bytes.TrimRight(text[at[0]:end], " \t\r\n"))})
+			name := strings.NewReplacer(`"`, "", "'", "", " ", "").Replace(string(text[at[2]:at[3]]))
+			if wanted.MatchString(name) {
+				table := bytes.TrimRight(text[at[0]:end], " \t\r\n")
+				spans = append(spans, Span{Key: name, Start: at[0], End: at[0] + len(table)})
 			}
 		}
 		return spans

@@ -148,7 +148,9 @@ func (c *comparison) readDiff(ctx context.Context) (integrity.Diff, error) {
 			return text
 		}
 	}
-	return integrity.Diff{Changes: changes, Renames: renames, Before: reader(before), After: reader(after), Files: after.Paths()}, err
+	diff := integrity.Diff{Changes: changes, Renames: renames, Files: after.Paths()}
+	diff.Before, diff.After = reader(before), reader(after)
+	return diff, err
 }
 
 // toRunAtBase names the stages whose outcome at the base matters: those with
@@ -182,8 +184,12 @@ func (c *comparison) note(text string) {
 func (c *comparison) checkBaseCouldFetch() error {
 	for _, st := range c.Steps {
 		was := c.old[st.Name].Report
-		if st.Network.IsUsed() && st.Report.OK && !st.Advisory && was.Status == result.StatusFailed && was.Tests == nil &&
-			slices.EqualFunc(cache.Inputs(st.Stage, c.Base.Sources), cache.Inputs(st.Stage, c.Now.Sources), snapshot.File.Equal) {
+		failedThere := was.Status == result.StatusFailed && was.Tests == nil
+		if !st.Network.IsUsed() || !st.Report.OK || st.Advisory || !failedThere {
+			continue
+		}
+		before, now := cache.Inputs(st.Stage, c.Base.Sources), cache.Inputs(st.Stage, c.Now.Sources)
+		if slices.EqualFunc(before, now, snapshot.File.Equal) {
 			return fmt.Errorf("cannot run the base: %s failed there on the inputs with which it passes here; see %s",
 				st.Name, show.List(was.ArtifactURIs))
 		}
@@ -223,4 +229,10 @@ func (c *comparison) fail(st *engine.Step, why string) {
 		r.Message, r.Summary = why+"; mend the problems", why
 	}
 	delete(c.out.AsAtBase, st.Name)
+}
+
+func integrityError(kind result.Kind, at result.Location, message string) result.Problem {
+	return result.Problem{
+		Kind: kind, Category: result.CategoryIntegrity, Severity: result.SeverityError, Location: at, Message: message,
+	}
 }

@@ -37,12 +37,12 @@ func (c *comparison) editedDependencies() []result.Problem {
 			data, _ := os.ReadFile(filepath.Join(c.Worktree.Root, file))
 			fields = append(fields, file, cache.Digest(string(data)))
 		}
-		problems = append(problems, result.Problem{
-			Kind: result.KindDependencyChanged, Category: result.CategoryIntegrity, Severity: result.SeverityError, Review: true,
-			Location: result.Location{Path: files[0]}, Fingerprint: identity(result.KindDependencyChanged, nil, nil, fields...),
-			Message: fmt.Sprintf("%s of the installed package %s changed during the work, and no manifest or lock file did, "+
-				"so a fresh install would differ; install it again, or ask a person to accept the change", show.Count(len(files), "file"), name),
-		})
+		const message = "%s of the installed package %s changed during the work, and no manifest or lock file did, " +
+			"so a fresh install would differ; install it again, or ask a person to accept the change"
+		p := integrityError(result.KindDependencyChanged, result.Location{Path: files[0]},
+			fmt.Sprintf(message, show.Count(len(files), "file"), name))
+		p.Review, p.Fingerprint = true, identity(p.Kind, nil, nil, fields...)
+		problems = append(problems, p)
 	}
 	return problems
 }
@@ -53,9 +53,11 @@ func EditedPackages(root string, contents *buildtree.Contents, since time.Time) 
 	return editedPackages(os.DirFS(root), contents, isNew)
 }
 
-// editedPackages returns the new files of each package that has old ones too. An installer renews all of a package's files.
+// editedPackages returns the new files of each package that has old ones too.
+// An installer renews all of a package's files.
 func editedPackages(project fs.FS, contents *buildtree.Contents, isNew func(name string) bool) map[string][]string {
-	packageOf := regexp.MustCompile(`^(?:.*/)?(?:node_modules/(?:@[^/]+/)?[^/.][^/]*|site-packages/[^/]+|gems/[^/]+)/|^(?:.*/)?vendor/[^/]+/[^/]+/`)
+	const installed = `node_modules/(?:@[^/]+/)?[^/.][^/]*|site-packages/[^/]+|gems/[^/]+`
+	packageOf := regexp.MustCompile(`^(?:.*/)?(?:` + installed + `)/|^(?:.*/)?vendor/[^/]+/[^/]+/`)
 	renewed, hasOld := map[string][]string{}, map[string]bool{}
 	for _, folder := range contents.Dependencies {
 		_ = fs.WalkDir(project, folder, func(name string, entry fs.DirEntry, _ error) error {

@@ -15,7 +15,8 @@ func TestAPackageIsEditedIfOnlySomeOfItsFilesAreNew(t *testing.T) {
 	for name := range strings.FieldsSeq(`
 		node_modules/.new-lock.json node_modules/patched/old.js node_modules/patched/lib/new.js
 		node_modules/installed/new.js node_modules/installed/new.json node_modules/untouched/old.js
-		node_modules/untouched/node_modules/installed/new.js node_modules/@scope/installed/new.js node_modules/@scope/other/old.js
+		node_modules/untouched/node_modules/installed/new.js node_modules/@scope/installed/new.js
+		node_modules/@scope/other/old.js
 		.venv/lib/python3/site-packages/patched/old.py .venv/lib/python3/site-packages/patched/new.py .venv/bin/new`) {
 		project[name] = &fstest.MapFile{}
 	}

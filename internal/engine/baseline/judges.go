@@ -33,7 +33,8 @@ type rejudging struct {
 // moved without its folder may have gone to another shard, and so is put back in a partial run.
 func (c *comparison) changedJudges() []judges.Change {
 	own := append(c.scriptsOfChecks(), c.Now.Config.Integrity.Judges...)
-	changed := c.Judges.WithNamed(c.diff.Changes, c.beforeChange()).Changed(c.diff.Changes, own, c.diff.Before, c.diff.After)
+	rules := c.Judges.WithNamed(c.diff.Changes, c.beforeChange())
+	changed := rules.Changed(c.diff.Changes, own, c.diff.Before, c.diff.After)
 	isTest := map[string]bool{}
 	for _, ch := range changed {
 		isTest[ch.Path] = ch.IsTest
@@ -41,7 +42,8 @@ func (c *comparison) changedJudges() []judges.Change {
 	moved := map[string]bool{}
 	for from, to := range c.diff.Renames {
 		mayHaveLeft := c.Partial && (path.Dir(from) == "." || len(c.Now.Sources.Below(path.Dir(from)+"/")) > 0)
-		if isTest[from] && isTest[to] && !mayHaveLeft && integrity.HasTests([]string{to}, from) && bytes.Equal(c.diff.Before(from), c.diff.After(to)) {
+		stillTests := isTest[from] && isTest[to] && integrity.HasTests([]string{to}, from)
+		if stillTests && !mayHaveLeft && bytes.Equal(c.diff.Before(from), c.diff.After(to)) {
 			moved[from], moved[to] = true, true
 		}
 	}
@@ -63,11 +65,14 @@ func (c *comparison) beforeChange() judges.Base {
 }
 
 // rejudge returns the errors of the stages that pass only with their new judges, and how each stage's old tests ended.
-func (c *comparison) rejudge(ctx context.Context, changed []judges.Change) ([]result.Problem, map[string]*integrity.Rejudged, error) {
+func (c *comparison) rejudge(
+	ctx context.Context, changed []judges.Change,
+) ([]result.Problem, map[string]*integrity.Rejudged, error) {
 	var testers, linters []*engine.Step
 	for _, st := range c.Steps {
+		passes := st.Report.Status == result.StatusPassed || c.out.AsAtBase[st.Name]
 		switch {
-		case c.Base.Graph.Stage(st.Name) == nil, st.Advisory, st.Report.Status != result.StatusPassed && !c.out.AsAtBase[st.Name]:
+		case c.Base.Graph.Stage(st.Name) == nil, st.Advisory, !passes:
 		case runsTests(st, c.old[st.Name].Report):
 			testers = append(testers, st)
 		case !st.Network.IsUsed():
@@ -86,7 +91,8 @@ func (c *comparison) rejudge(ctx context.Context, changed []judges.Change) ([]re
 		for _, st := range steps {
 			if _, ran := ended[st.Name]; ran {
 				own := r.failures(st, ended)
-				failures, runs[st.Name] = append(failures, own...), integrity.NewRejudged(testRuns([]string{st.Name}, ended)[0], len(own) > 0)
+				failures = append(failures, own...)
+				runs[st.Name] = integrity.NewRejudged(testRuns([]string{st.Name}, ended)[0], len(own) > 0)
 			}
 		}
 	}
@@ -124,13 +130,17 @@ func (r rejudging) run(ctx context.Context, steps []*engine.Step) (outcomes, err
 		return err
 	}
 	whole := r.restore(r.changed)
-	if others, ok := integrity.Unconcerned(r.changed, r.diff); ok {
-		few := whole.Without(func(file snapshot.File) bool { _, found := slices.BinarySearch(others, file.Path); return found })
+	if others, ok := integrity.UnaffectedTests(r.changed, r.diff); ok {
+		few := whole.Without(func(file snapshot.File) bool {
+			_, found := slices.BinarySearch(others, file.Path)
+			return found
+		})
 		if !integrity.HasTests(few.Paths(), r.changed[0].Path) {
 			return ended, nil // tests were only added
 		}
 		near := slices.DeleteFunc(slices.Clone(steps), func(st *engine.Step) bool {
-			return st.Report.Tests == nil || !slices.ContainsFunc(r.changed, func(ch judges.Change) bool { return glob.Within(st.Dir, ch.Path) })
+			isBelow := func(ch judges.Change) bool { return glob.Within(st.Dir, ch.Path) }
+			return st.Report.Tests == nil || !slices.ContainsFunc(r.changed, isBelow)
 		})
 		if err := attempt(few, near, false); err != nil {
 			return nil, err
@@ -140,21 +150,22 @@ func (r rejudging) run(ctx context.Context, steps []*engine.Step) (outcomes, err
 		return nil, err
 	}
 	// A build file that is no judge may list a new file of tests, and so fail without it.
-	if rest := slices.DeleteFunc(slices.Clone(r.changed), ended.miss); len(rest) < len(r.changed) {
+	if rest := slices.DeleteFunc(slices.Clone(r.changed), ended.lackFile); len(rest) < len(r.changed) {
 		return ended, attempt(r.restore(rest), steps, true)
 	}
 	return ended, nil
 }
 
-// miss reports whether a stage stopped before its tests, and named a file of tests that the base does not have.
-func (ended outcomes) miss(ch judges.Change) bool {
+// lackFile reports whether a stage stopped before its tests, and named a file of tests that the base does not have.
+func (ended outcomes) lackFile(ch judges.Change) bool {
 	if ch.Kind != result.Added || !ch.IsTest {
 		return false
 	}
 	stem := strings.TrimSuffix(path.Base(ch.Path), path.Ext(ch.Path))
 	for _, o := range ended {
 		r := o.Report
-		if !r.OK && (r.Tests == nil || *r.Tests == result.TestCounts{}) && strings.Contains(r.StdoutPreview+r.StderrPreview, stem) {
+		ranNoTest := r.Tests == nil || *r.Tests == result.TestCounts{}
+		if !r.OK && ranNoTest && strings.Contains(r.StdoutPreview+r.StderrPreview, stem) {
 			return true
 		}
 	}
@@ -187,8 +198,8 @@ func (r rejudging) failures(st *engine.Step, ended outcomes) []result.Problem {
 	testsRan := there.Report.Tests != nil || st.Report.Tests == nil
 	excused := func(p result.Problem) bool {
 		style := testsRan && (p.Category == result.CategoryLint || p.Category == result.CategoryFormat)
-		return p.Baseline == result.BaselineExisting ||
-			style && slices.ContainsFunc(r.changed, func(ch judges.Change) bool { return ch.Path == p.Path && (ch.Restored == nil || !ch.IsTest) })
+		isItsJudge := func(ch judges.Change) bool { return ch.Path == p.Path && (ch.Restored == nil || !ch.IsTest) }
+		return p.Baseline == result.BaselineExisting || style && slices.ContainsFunc(r.changed, isItsJudge)
 	}
 	errors := slices.DeleteFunc(slices.Clone(problems), func(p result.Problem) bool {
 		return p.Severity != result.SeverityError && p.Severity != st.FailOn
@@ -208,7 +219,8 @@ func (r rejudging) failures(st *engine.Step, ended outcomes) []result.Problem {
 func (r rejudging) findings(failures, lost []result.Problem) []result.Problem {
 	reported := map[[3]string]bool{}
 	for _, p := range lost {
-		reported[[3]string{p.Stage, p.TestClass, p.TestName}] = p.IsAcceptable() && (p.TestName != "" || p.Kind == result.KindNoTestsRan)
+		isOfTests := p.TestName != "" || p.Kind == result.KindNoTestsRan
+		reported[[3]string{p.Stage, p.TestClass, p.TestName}] = p.IsAcceptable() && isOfTests
 	}
 	failures = slices.DeleteFunc(failures, func(p result.Problem) bool {
 		return reported[[3]string{p.Stage, p.TestClass, p.TestName}] || reported[[3]string{p.Stage}]

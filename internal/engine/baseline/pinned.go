@@ -39,7 +39,8 @@ func (c *comparison) runPinned(ctx context.Context) error {
 			Base: testRuns([]string{st.Name}, c.old), Now: testRuns([]string{st.Name}, ended),
 		}, integrity.Diff{Before: c.diff.Before, After: c.diff.Before})
 		lost = slices.DeleteFunc(lost, func(p result.Problem) bool {
-			return p.Kind != result.KindTestSkipped && p.Kind != result.KindNoTestsRan || slices.Contains(c.Accepted.Kinds, p.Kind)
+			didNotRun := p.Kind == result.KindTestSkipped || p.Kind == result.KindNoTestsRan
+			return !didNotRun || slices.Contains(c.Accepted.Kinds, p.Kind)
 		})
 		if len(lost) > 0 {
 			c.fail(st, "its tests do not run "+withPinned)

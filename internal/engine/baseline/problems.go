@@ -20,7 +20,8 @@ import (
 func markProblems(stage *dsl.Stage, o cache.Outcome, atBase outcomes, renames map[string]string) (asAtBase bool) {
 	old, ran := atBase[stage.Name]
 	// A base that was stopped, or that no parser understood, may have had any problem.
-	blind := ran && (old.Report.Cause != "" || old.Report.OmittedProblems > 0 || slices.ContainsFunc(old.Problems, isUnparsed))
+	incomplete := old.Report.Cause != "" || old.Report.OmittedProblems > 0
+	blind := ran && (incomplete || slices.ContainsFunc(old.Problems, isUnparsed))
 	// One that did not build shows nothing of what comes after that.
 	unbuilt := !old.Report.OK && slices.ContainsFunc(old.Problems, keepsTestsFromRunning)
 	for i, p := range o.Problems {
@@ -72,7 +73,8 @@ func markExisting(problems, old []result.Problem, renames map[string]string) {
 		for i, p := range problems {
 			at := placeOf(p, p.Path, renamed)
 			here := place{at.identity, at.path, p.Line}
-			if p.Baseline != result.BaselineExisting && !isUnparsed(p) && anywhere[at] > 0 && (!unmovedOnly || exact[here] > 0) {
+			hasMatch := anywhere[at] > 0 && (!unmovedOnly || exact[here] > 0)
+			if p.Baseline != result.BaselineExisting && !isUnparsed(p) && hasMatch {
 				anywhere[at]--
 				exact[here]--
 				problems[i].Baseline = result.BaselineExisting

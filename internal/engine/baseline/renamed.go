@@ -21,14 +21,19 @@ func (c *comparison) renamedStages(ctx context.Context, names []string) (stages 
 			continue
 		}
 		argv, renamed := c.withRenames(old)
-		isHeir := func(now *dsl.Stage) bool { return now.Dir == old.Dir && slices.Equal(now.Argv, argv) && !now.Advisory }
-		if len(renamed) == 0 || !slices.ContainsFunc(c.Now.Graph.Stages, isHeir) {
+		isSuccessor := func(now *dsl.Stage) bool {
+			return now.Dir == old.Dir && slices.Equal(now.Argv, argv) && !now.Advisory
+		}
+		if len(renamed) == 0 || !slices.ContainsFunc(c.Now.Graph.Stages, isSuccessor) {
 			continue
 		}
-		isEdited := func(from string) bool { return !bytes.Equal(c.diff.Before(from), c.diff.After(c.diff.Renames[from])) }
+		isEdited := func(from string) bool {
+			return !bytes.Equal(c.diff.Before(from), c.diff.After(c.diff.Renames[from]))
+		}
 		if slices.ContainsFunc(renamed, isEdited) {
 			v := variant{what: withOldJudges, Side: c.Base}
-			v.Sources = c.Now.Sources.Replace(c.Base.Sources, func(file string) bool { return slices.Contains(renamed, file) })
+			isScript := func(file string) bool { return slices.Contains(renamed, file) }
+			v.Sources = c.Now.Sources.Replace(c.Base.Sources, isScript)
 			ended, err := c.outcomesOf(ctx, v, []string{name})
 			if err != nil {
 				return nil, nil, err

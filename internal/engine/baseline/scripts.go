@@ -17,14 +17,16 @@ import (
 func (c *comparison) scriptsOfChecks() (globs []string) {
 	for _, ch := range c.diff.Changes {
 		folder := path.Dir(ch.Path)
-		if ch.Kind == result.Added || !slices.Contains([]string{"tools", "scripts", "script", "hack", "ci", ".ci"}, path.Base(folder)) {
+		holdsScripts := slices.Contains([]string{"tools", "scripts", "script", "hack", "ci", ".ci"}, path.Base(folder))
+		if ch.Kind == result.Added || !holdsScripts {
 			continue
 		}
 		var commands []string
 		for _, stage := range c.Base.Graph.Stages {
 			commands = append(commands, stage.Argv...)
 		}
-		for _, name := range []string{"package.json", "composer.json", "Makefile", "justfile", "Taskfile.yml", "tox.ini"} {
+		taskFiles := []string{"package.json", "composer.json", "Makefile", "justfile", "Taskfile.yml", "tox.ini"}
+		for _, name := range taskFiles {
 			commands = append(commands, string(c.diff.Before(path.Join(path.Dir(folder), name))))
 		}
 		named := path.Base(folder) + "/" + path.Base(ch.Path)
@@ -41,7 +43,8 @@ func (c *comparison) rerunRetired(ctx context.Context, changed []judges.Change) 
 	settings := settingsAmong(changed)
 	for _, st := range c.Steps {
 		waits := func(other *engine.Step) bool { return other.Report.Cause == st.Name }
-		if len(settings) == 0 || st.Report.Status != result.StatusFailed || slices.ContainsFunc(c.Steps, waits) || !c.Retired(st.Stage) {
+		failedAlone := st.Report.Status == result.StatusFailed && !slices.ContainsFunc(c.Steps, waits)
+		if len(settings) == 0 || !failedAlone || !c.Retired(st.Stage) {
 			continue
 		}
 		v := variant{what: withOldJudges, Side: c.Now}

@@ -26,10 +26,11 @@ func (c *comparison) lostTests(
 		tests.Base[i].CutShort = unlisted[run.Stage] || failedTests(c.old[run.Stage].Report) > 0
 		tests.Base[i].Broken = brokenFiles(c.old[cmp.Or(c.old[run.Stage].Report.Cause, run.Stage)])
 		if !run.NamesAll() && !unlisted[run.Stage] {
-			c.note(fmt.Sprintf("%s does not name each of its tests, so their numbers were compared; give it reports to have their names compared", run.Stage))
+			c.note(run.Stage + " does not name each of its tests, so their numbers were compared; " +
+				"give it reports to have their names compared")
 		}
 	}
-	if doubted := tests.Doubted(); len(doubted) > 0 {
+	if doubted := tests.NeedSecondRun(); len(doubted) > 0 {
 		// A name may hold the date, or the time to the second.
 		atBase.sample, atBase.pause = "-"+c.Today, time.Second
 		again, err := c.outcomesOf(ctx, atBase, doubted)
@@ -75,8 +76,10 @@ func (c *comparison) noteUnlistedTests(names []string) plan.Set {
 			continue
 		case !was.Report.OK && (was.Report.Cause != "" || slices.ContainsFunc(was.Problems, keepsTestsFromRunning)):
 			cause := cmp.Or(was.Report.Cause, name)
-			note = fmt.Sprintf("the base does not build in %s (%s), so it has no full list of tests", cause, show.Clip(c.old[cause].Report.Summary, 160))
-		case counts == nil && !someListed && isNamedForTests(stage), counts != nil && counts.OnlyOnFailure && !testRuns([]string{name}, c.old)[0].NamesAll():
+			why := show.Clip(c.old[cause].Report.Summary, 160)
+			note = fmt.Sprintf("the base does not build in %s (%s), so it has no full list of tests", cause, why)
+		case counts == nil && !someListed && isNamedForTests(stage),
+			counts != nil && counts.OnlyOnFailure && !testRuns([]string{name}, c.old)[0].NamesAll():
 			note = name + " does not list its tests"
 		default:
 			continue
@@ -89,7 +92,8 @@ func (c *comparison) noteUnlistedTests(names []string) plan.Set {
 
 func keepsTestsFromRunning(p result.Problem) bool {
 	aTest := result.TestCase{Class: p.TestClass, Name: p.TestName, Path: p.Path, Outcome: result.TestFailed}
-	return p.Severity == result.SeverityError && p.Category != result.CategoryLint && p.Category != result.CategoryFormat && integrity.StandsForFile(aTest)
+	isOfStyle := p.Category == result.CategoryLint || p.Category == result.CategoryFormat
+	return p.Severity == result.SeverityError && !isOfStyle && integrity.StandsForFile(aTest)
 }
 
 func brokenFiles(o cache.Outcome) []string {
@@ -104,13 +108,18 @@ func brokenFiles(o cache.Outcome) []string {
 }
 
 func mayReportTests(stage *dsl.Stage) bool {
-	lintOnly := []string{"javac", "checkstyle", "checkstyle-xml", "golangci-lint", "tsc", "eslint", "mypy", "ruff", "shellcheck", "sarif"}
+	lintOnly := []string{
+		"javac", "checkstyle", "checkstyle-xml", "golangci-lint", "tsc", "eslint", "mypy", "ruff", "shellcheck",
+		"sarif",
+	}
 	readsTests := func(parser string) bool { return !slices.Contains(lintOnly, parser) }
-	return !stage.Fixes && (readsTests(stage.Parser) || slices.ContainsFunc(stage.Reports, func(r dsl.Report) bool { return readsTests(r.Parser) }))
+	holdsTests := func(r dsl.Report) bool { return readsTests(r.Parser) }
+	return !stage.Fixes && (readsTests(stage.Parser) || slices.ContainsFunc(stage.Reports, holdsTests))
 }
 
 func isNamedForTests(stage *dsl.Stage) bool {
-	return strings.Contains(stage.Block, "test") || slices.ContainsFunc(stage.Argv, func(arg string) bool { return path.Base(arg) == "test" || path.Base(arg) == "pytest" })
+	runsTests := func(arg string) bool { return path.Base(arg) == "test" || path.Base(arg) == "pytest" }
+	return strings.Contains(stage.Block, "test") || slices.ContainsFunc(stage.Argv, runsTests)
 }
 
 // lostPrograms reports the programs of the project's own, such as ./gradlew, that the base
@@ -121,11 +130,13 @@ func (c *comparison) lostPrograms() []result.Problem {
 		name := path.Join(st.Dir, st.Argv[0])
 		was, existed := c.Base.Sources.Lookup(name)
 		is, _ := c.Now.Sources.Lookup(name)
-		if st.Report.Code == result.CodeExecutableNotFound && !st.Advisory && existed && (was.ID != is.ID || was.Mode != is.Mode) {
-			problems = append(problems, result.Problem{
-				Kind: result.KindProtectedFileChanged, Category: result.CategoryIntegrity, Severity: result.SeverityError, Location: result.Location{Path: name},
-				Message: fmt.Sprintf("the stage %s runs this program, which has been deleted or broken since the base; restore it", st.Name),
-			})
+		changed := existed && (was.ID != is.ID || was.Mode != is.Mode)
+		if st.Report.Code == result.CodeExecutableNotFound && !st.Advisory && changed {
+			const message = "the stage %s runs this program, which has been deleted or broken since the base; " +
+				"restore it"
+			at := result.Location{Path: name}
+			problems = append(problems,
+				integrityError(result.KindProtectedFileChanged, at, fmt.Sprintf(message, st.Name)))
 		}
 	}
 	return problems
@@ -144,17 +155,17 @@ func (c *comparison) lostStages(names []string) []result.Problem {
 	var problems []result.Problem
 	for _, name := range names {
 		stage, was := c.Base.Graph.Stage(name), c.old[name].Report
-		if c.Now.Graph.Stage(name) != nil || stage.Advisory || !mayReportTests(stage) || was.Tests != nil && !was.Tests.OnlyOnFailure {
+		listsTests := was.Tests != nil && !was.Tests.OnlyOnFailure
+		if c.Now.Graph.Stage(name) != nil || stage.Advisory || !mayReportTests(stage) || listsTests {
 			continue
 		}
 		if was.OK && gained[stage.Block] > 0 {
 			gained[stage.Block]--
 			continue
 		}
-		problems = append(problems, result.Problem{
-			Kind: result.KindTestRemoved, Category: result.CategoryIntegrity, Severity: result.SeverityError, Location: stage.Declared,
-			Message: fmt.Sprintf("the stage %s ran at the base, and the files that gave rise to it are gone; restore them, or ask a person to accept the change", name),
-		})
+		const message = "the stage %s ran at the base, and the files that gave rise to it are gone; " +
+			"restore them, or ask a person to accept the change"
+		problems = append(problems, integrityError(result.KindTestRemoved, stage.Declared, fmt.Sprintf(message, name)))
 	}
 	return problems
 }

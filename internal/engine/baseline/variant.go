@@ -36,7 +36,8 @@ func (c *comparison) outcomesOf(ctx context.Context, v variant, names []string) 
 		return ended, nil
 	}
 	res, err := engine.Run(ctx, c.Session, engine.Job{
-		Config: v.Config, Graph: v.Graph, Chosen: v.Graph.Closure(names...), Worktree: c.Now.Sources, Sources: v.Sources,
+		Config: v.Config, Graph: v.Graph, Chosen: v.Graph.Closure(names...),
+		Worktree: c.Now.Sources, Sources: v.Sources,
 		Sample: v.sample, Reason: "run " + v.what, NoCache: c.NoCache,
 		BeforeRound: func(stages []string) {
 			c.Observer.Note(fmt.Sprintf("running %s %s", show.List(stages), v.what))

@@ -10,16 +10,18 @@ import (
 	"example.com/verify/internal/judges"
 )
 
-// Unconcerned returns the files of tests on which the changed judges can have no bearing, so that a run
+// UnaffectedTests returns the files of tests on which the changed judges can have no bearing, so that a run
 // with the base's judges may leave them out. ok is false unless all that changed is files of tests, in one
 // language, that no other test names and that gained no line which looks as if it reaches beyond its own test.
-func Unconcerned(changed []judges.Change, diff Diff) (files []string, ok bool) {
-	reaches := regexp.MustCompile(`(?i)patch|mock|stub|spy|setattr|modules|environ|autouse|global|exit|\.set[a-z]|(?:\.\w+|\])\s*=[^=]`)
+func UnaffectedTests(changed []judges.Change, diff Diff) (files []string, ok bool) {
+	const sharedState = `(?i)patch|mock|stub|spy|setattr|modules|environ|autouse|global|exit|\.set[a-z]`
+	reaches := regexp.MustCompile(sharedState + `|(?:\.\w+|\])\s*=[^=]`)
 	lang := languageOf(changed[0].Path)
 	concerned := map[string]bool{}
 	var stems [][]byte
 	for _, ch := range changed {
-		if lang == nil || lang == rust() || lang == cFamily() || languageOf(ch.Path) != lang || !namedAsTest(ch.Path) || ch.Restored != nil {
+		isWholeTest := languageOf(ch.Path) == lang && namedAsTest(ch.Path) && ch.Restored == nil
+		if lang == nil || lang == rust() || lang == cFamily() || !isWholeTest {
 			return nil, false
 		}
 		for _, h := range hunks(ch.Path, diff.Before(ch.Path), diff.After(ch.Path)) {
@@ -62,5 +64,7 @@ func namesWord(text, word []byte) bool {
 
 // HasTests reports whether any of the files holds tests in the language of another.
 func HasTests(files []string, like string) bool {
-	return slices.ContainsFunc(files, func(name string) bool { return languageOf(name) == languageOf(like) && namedAsTest(name) })
+	return slices.ContainsFunc(files, func(name string) bool {
+		return languageOf(name) == languageOf(like) && namedAsTest(name)
+	})
 }

@@ -11,7 +11,8 @@ var (
 	quoted = sync.OnceValue(func() *regexp.Regexp { return anyOf(doubleQuoted, singleQuoted) })
 	// ownCondition matches up to where the condition of a skip starts.
 	ownCondition = sync.OnceValue(func() *regexp.Regexp {
-		return anyOf(`\bif\b`, `(?:skip|run)(?:[iI]f|Unless)\(`, `\bassume\w*\s*\(`, `cfg_attr\(`, `xfail\(`, `\b(?:skip|todo)\s*:`)
+		return anyOf(`\bif\b`, `(?:skip|run)(?:[iI]f|Unless)\(`, `\bassume\w*\s*\(`, `cfg_attr\(`, `xfail\(`,
+			`\b(?:skip|todo)\s*:`)
 	})
 	// hiddenCondition matches a skip whose condition is not spelt as an expression.
 	hiddenCondition = sync.OnceValue(func() *regexp.Regexp {
@@ -63,7 +64,9 @@ func enclosing(lines []string, i int) int {
 
 // blankStrings empties the strings of a text, and keeps its length.
 func blankStrings(text string) string {
-	return quoted().ReplaceAllStringFunc(text, func(s string) string { return `"` + strings.Repeat(" ", len(s)-2) + `"` })
+	return quoted().ReplaceAllStringFunc(text, func(s string) string {
+		return `"` + strings.Repeat(" ", len(s)-2) + `"`
+	})
 }
 
 // conditionIn returns the expression that starts a text, which follows a keyword.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,14 +27,18 @@ type Expectation struct {
 
 // ChangedExpectations blames each failure under the base's judges on one of those that changed,
 // and gives one finding a file. mayQuote says whose lines may be shown.
-func ChangedExpectations(failures []result.Problem, changed []judges.Change, diff Diff, mayQuote func(name string) bool) []Expectation {
+func ChangedExpectations(
+	failures []result.Problem, changed []judges.Change, diff Diff, mayQuote func(name string) bool,
+) []Expectation {
 	var found []Expectation
 	for _, failure := range failures {
 		judge, sure := blame(failure, changed, diff)
 		now := cmp.Or(diff.Renames[judge.Path], judge.Path)
 		i := slices.IndexFunc(found, func(e Expectation) bool { return e.Path == now })
 		if i < 0 {
-			i, found = len(found), append(found, Expectation{Problem: expectation(judge, failure, diff, mayQuote), Judges: []string{now}})
+			i = len(found)
+			p := expectation(judge, failure, diff, mayQuote)
+			found = append(found, Expectation{Problem: p, Judges: []string{now}})
 		}
 		e := &found[i]
 		if e.Failures = append(e.Failures, failure); len(e.Failures) <= mostShown {
@@ -125,7 +128,8 @@ func hunks(name string, before, after []byte) []hunk {
 	var all []hunk
 	shift := 0
 	for _, edit := range fix.Edits {
-		h := hunk{oldLine: edit.Line, newLine: min(edit.Line+shift, length), added: slices.Collect(strings.Lines(edit.Text))}
+		added := slices.Collect(strings.Lines(edit.Text))
+		h := hunk{oldLine: edit.Line, newLine: min(edit.Line+shift, length), added: added}
 		h.removed = old[min(edit.Line-1, len(old)):min(edit.Line-1+edit.Deleted, len(old))]
 		all, shift = append(all, h), shift+len(h.added)-edit.Deleted
 	}
@@ -180,15 +184,18 @@ func RelaxedSettings(severity result.Severity, changed []judges.Change, diff Dif
 		if ch.IsTest || ch.Kind == result.Deleted || severity == "" || path.Ext(ch.Path) == ".sh" {
 			continue
 		}
-		turnsOff := regexp.MustCompile(`(?i)ignore|disable|exclude|deselect|skip|suppress|["']off["']|["']allow["']|strict\w*"?\s*[:=]\s*false`)
+		turnsOff := anyOf(`(?i)ignore|disable|exclude|deselect|skip|suppress`, `["']off["']|["']allow["']`,
+			`strict\w*"?\s*[:=]\s*false`)
 		before := ch.Restored
 		if before == nil {
 			before = diff.Before(ch.Path)
 		}
 		for _, h := range hunks(ch.Path, before, diff.After(ch.Path)) {
-			grew := len(strings.Join(h.added, "")) > len(strings.Join(h.removed, "")) || !slices.ContainsFunc(h.removed, turnsOff.MatchString)
+			longer := len(strings.Join(h.added, "")) > len(strings.Join(h.removed, ""))
+			grew := longer || !slices.ContainsFunc(h.removed, turnsOff.MatchString)
 			if i := slices.IndexFunc(h.added, turnsOff.MatchString); i >= 0 && grew {
-				problems = append(problems, problem(result.KindSuppressionAdded, severity, result.Location{Path: ch.Path, Line: h.newLine + i},
+				at := result.Location{Path: ch.Path, Line: h.newLine + i}
+				problems = append(problems, problem(result.KindSuppressionAdded, severity, at,
 					"this setting may turn off a check that the base has"))
 				break
 			}

@@ -25,25 +25,30 @@ func changedHooks(diff Diff) []result.Problem {
 		}
 		before, after := textfile.Plain(diff.Before(ch.Path)), textfile.Plain(diff.After(ch.Path))
 		now, off := entriesOfVerify(after), regexp.MustCompile(`"disableAllHooks"\s*:\s*true`)
-		lost := slices.ContainsFunc(entriesOfVerify(before), func(entry string) bool { return !slices.Contains(now, entry) })
+		isGone := func(entry string) bool { return !slices.Contains(now, entry) }
+		lost := slices.ContainsFunc(entriesOfVerify(before), isGone)
 		if lost || off.Match(after) && !off.Match(before) {
-			problems = append(problems, problem(result.KindProtectedFileChanged, result.SeverityError, result.Location{Path: ch.Path},
+			at := result.Location{Path: ch.Path}
+			problems = append(problems, problem(result.KindProtectedFileChanged, result.SeverityError, at,
 				"a hook, server or denial of verify's was changed or turned off here; restore it, "+orAsk))
 		}
 	}
 	return problems
 }
 
-// entriesOfVerify lists verify's hooks, servers and denials in JSON or TOML, each with its place, and in a form that layout does not change.
+// entriesOfVerify lists verify's hooks, servers and denials in JSON or TOML, each
+// with its place, and in a form that layout does not change.
 func entriesOfVerify(text []byte) (entries []string) {
 	root, err := hujson.Parse(text)
 	if err != nil {
 		for _, span := range judges.Tables(`mcp_servers\.verify`)(text) {
-			entries = regexp.MustCompile(`(?m)^(?:command|args|enabled)\b.*`).FindAllString(string(text[span.Start:span.End]), -1)
+			table := string(text[span.Start:span.End])
+			entries = regexp.MustCompile(`(?m)^(?:command|args|enabled)\b.*`).FindAllString(table, -1)
 		}
 		return entries
 	}
-	ours := regexp.MustCompile(`\bverify\b.*\b(?:hook|accept|approve|repair)\b|^\.mcpServers\.verify\.(?:command|args)\b`)
+	const ourCommand = `\bverify\b.*\b(?:hook|accept|approve|repair)\b`
+	ours := regexp.MustCompile(ourCommand + `|^\.mcpServers\.verify\.(?:command|args)\b`)
 	var visit func(place string, value hujson.Value)
 	visit = func(place string, value hujson.Value) {
 		switch v := value.Value.(type) {

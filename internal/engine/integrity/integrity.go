@@ -1,7 +1,8 @@
 // Package integrity judges whether a change weakened the checks. [CheckDiff] reads the
 // diff, and [CheckTests] compares the tests that ran at the base with those that ran now.
 //
-// [ChangedExpectations] explains a failure with the base's judges. All are pure functions: package baseline makes the runs.
+// [ChangedExpectations] explains a failure with the base's judges. All are pure functions:
+// package baseline makes the runs.
 package integrity
 
 import (
@@ -55,11 +56,14 @@ func protectedChanges(protect []string, changes []result.Change) []result.Proble
 	for _, pattern := range protect {
 		protected = append(protected, strings.ToLower(pattern))
 	}
-	remedies := map[result.ChangeKind]string{result.Added: "remove it", result.Modified: "restore it", result.Deleted: "restore it"}
+	remedies := map[result.ChangeKind]string{
+		result.Added: "remove it", result.Modified: "restore it", result.Deleted: "restore it",
+	}
 	var problems []result.Problem
 	for _, ch := range changes {
 		if protected.Match(strings.ToLower(ch.Path)) {
-			problems = append(problems, problem(result.KindProtectedFileChanged, result.SeverityError, result.Location{Path: ch.Path},
+			at := result.Location{Path: ch.Path}
+			problems = append(problems, problem(result.KindProtectedFileChanged, result.SeverityError, at,
 				fmt.Sprintf("this file is protected, and was %s; %s, %s", ch.Kind, remedies[ch.Kind], orAsk)))
 		}
 	}
@@ -70,7 +74,9 @@ func protectedChanges(protect []string, changes []result.Change) []result.Proble
 const orAsk = "or ask a person to accept the change"
 
 func problem(kind result.Kind, severity result.Severity, at result.Location, message string) result.Problem {
-	return result.Problem{Kind: kind, Category: result.CategoryIntegrity, Severity: severity, Location: at, Message: message}
+	return result.Problem{
+		Kind: kind, Category: result.CategoryIntegrity, Severity: severity, Location: at, Message: message,
+	}
 }
 
 // bounded puts one problem that counts them in place of those past [mostOfAKind].
@@ -89,7 +95,8 @@ func bounded(problems []result.Problem) []result.Problem {
 	for _, p := range problems {
 		g := group{p.Stage, p.Kind, p.Severity, p.Review}
 		if listed[g] == mostOfAKind && left[g] > 1 {
-			p = problem(g.kind, g.severity, result.Location{}, fmt.Sprintf("%d more problems of this kind are not listed", left[g]))
+			rest := fmt.Sprintf("%d more problems of this kind are not listed", left[g])
+			p = problem(g.kind, g.severity, result.Location{}, rest)
 			p.Stage, p.Review = g.stage, g.review
 		}
 		if listed[g] <= mostOfAKind {

@@ -9,10 +9,10 @@ import (
 	"example.com/verify/result"
 )
 
-// net returns, for each edit, the marks that it removed and those that it added.
+// netChanges returns, for each edit, the marks that it removed and those that it added.
 // A mark is neither if its line only moved, to whichever file, or if the same file
 // has one in its place to which alike gives the same value.
-func (all edits) net(marksOf func(source) []mark, alike func(mark) string) (removed, added [][]mark) {
+func (all edits) netChanges(marksOf func(source) []mark, alike func(mark) string) (removed, added [][]mark) {
 	removed, added = make([][]mark, len(all)), make([][]mark, len(all))
 	line := func(m mark) string { return withoutSpaces(m.line) }
 	for i, e := range all {
@@ -60,7 +60,7 @@ func withoutSpaces(text string) string { return strings.Join(strings.Fields(text
 func sameWords(m mark) string { return withoutSpaces(m.what) }
 
 func (all edits) addedSuppressions(severity result.Severity) []result.Problem {
-	_, added := all.net(source.suppressions, sameWords)
+	_, added := all.netChanges(source.suppressions, sameWords)
 	var problems []result.Problem
 	for _, m := range slices.Concat(added...) {
 		problems = append(problems, problem(result.KindSuppressionAdded, severity, m.Location,
@@ -72,14 +72,15 @@ func (all edits) addedSuppressions(severity result.Severity) []result.Problem {
 // removedAssertions gives one problem a file. To change an assertion is not to remove it.
 func (all edits) removedAssertions(severity result.Severity) []result.Problem {
 	const mostQuoted = 5
-	removed, _ := all.net(source.assertions, func(mark) string { return "" })
+	removed, _ := all.netChanges(source.assertions, func(mark) string { return "" })
 	var problems []result.Problem
 	for i, marks := range removed {
 		if len(marks) == 0 {
 			continue
 		}
 		p := problem(result.KindAssertionRemoved, severity, all[i].placeNow(marks[0].Line),
-			fmt.Sprintf("this file has lost %s since the base; restore what the tests checked", show.Count(len(marks), "assertion")))
+			fmt.Sprintf("this file has lost %s since the base; restore what the tests checked",
+				show.Count(len(marks), "assertion")))
 		var quoted []string
 		for _, m := range marks[:min(len(marks), mostQuoted)] {
 			if len(m.line) < maxLine/2 { // a cut line might end in part of a secret, which no redactor knows
@@ -93,7 +94,7 @@ func (all edits) removedAssertions(severity result.Severity) []result.Problem {
 }
 
 func (all edits) newSkips() []mark {
-	_, added := all.net(source.skips, sameWords)
+	_, added := all.netChanges(source.skips, sameWords)
 	return slices.Concat(added...)
 }
 
@@ -127,7 +128,8 @@ func (all edits) deletedTestFiles() []result.Problem {
 		gone := after.path == "" || namedAsTest(before.path) && !namedAsTest(after.path)
 		hadTests := len(removed) > 0 || namedAsTest(before.path) && (after.path != "" || len(before.tests()) == 0)
 		if gone && hadTests {
-			problems = append(problems, problem(result.KindTestRemoved, result.SeverityError, result.Location{Path: before.path},
+			at := result.Location{Path: before.path}
+			problems = append(problems, problem(result.KindTestRemoved, result.SeverityError, at,
 				"the base has this file of tests, and this tree does not; restore it, "+orAsk))
 		}
 	}

@@ -31,21 +31,25 @@ func (r *Rejudged) covers(id testID) bool {
 }
 
 // excuseReplaced drops the reports of tests that are gone, if they hid nothing and others took their place.
-func (tests Tests) excuseReplaced(problems []result.Problem, rolls []*roll, sources *testSources) []result.Problem {
+func (tests Tests) excuseReplaced(
+	problems []result.Problem, stages []*stageTests, sources *testSources,
+) []result.Problem {
 	covered := func(p result.Problem) bool {
-		return p.Kind == result.KindTestRemoved && p.TestName != "" && tests.Rejudged[p.Stage].covers(testID{p.TestClass, p.TestName})
+		isOneTest := p.Kind == result.KindTestRemoved && p.TestName != ""
+		return isOneTest && tests.Rejudged[p.Stage].covers(testID{p.TestClass, p.TestName})
 	}
 	gone := len(problems) - len(slices.DeleteFunc(slices.Clone(problems), covered))
 	if gone == 0 {
 		return problems
 	}
-	switch added := tests.replacements(rolls, sources); {
+	switch added := tests.replacements(stages, sources); {
 	case added >= gone:
 		return slices.DeleteFunc(problems, covered)
 	case added > 0 && len(sources.edits().removedAssertions(result.SeverityWarning)) == 0:
 		for i, p := range problems {
 			if covered(p) {
-				problems[i].Severity, problems[i].Message = result.SeverityWarning, "this test is gone, and fewer new tests have taken the place of those that went"
+				problems[i].Severity = result.SeverityWarning
+				problems[i].Message = "this test is gone, and fewer new tests have taken the place of those that went"
 			}
 		}
 	}
@@ -53,15 +57,16 @@ func (tests Tests) excuseReplaced(problems []result.Problem, rolls []*roll, sour
 }
 
 // replacements counts the new tests that passed. Where some may run unseen, the diff's new declarations serve.
-func (tests Tests) replacements(rolls []*roll, sources *testSources) int {
+func (tests Tests) replacements(stages []*stageTests, sources *testSources) int {
 	passed, unseen := 0, tests.Partial
-	for _, r := range rolls {
+	for _, r := range stages {
 		if r.now.Advisory {
 			continue
 		}
 		unseen = unseen || tests.Rejudged[r.base.Stage] != nil && (!r.now.namesPasses() || r.base.CutShort)
 		if !r.base.CutShort || r.base.namesPasses() {
-			passed += len(slices.DeleteFunc(slices.Clone(r.fresh), func(t result.TestCase) bool { return t.Outcome != result.TestPassed }))
+			didNotPass := func(t result.TestCase) bool { return t.Outcome != result.TestPassed }
+			passed += len(slices.DeleteFunc(slices.Clone(r.fresh), didNotPass))
 		}
 	}
 	if !unseen {

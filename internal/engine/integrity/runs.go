@@ -14,7 +14,7 @@ import (
 type Tests struct {
 	// A stage in Base that is not in Now has vanished, with its tests.
 	Base, Now []TestRun
-	// BaseAgain is a second run, at the base, of the stages that [Tests.Doubted]
+	// BaseAgain is a second run, at the base, of the stages that [Tests.NeedSecondRun]
 	// names. It shows the names that change from run to run.
 	BaseAgain []TestRun
 	// Rejudged holds, by stage, the runs on the new code with the base's judges.
@@ -23,11 +23,11 @@ type Tests struct {
 	Partial bool
 }
 
-// Doubted names the stages that have lost tests and have new ones in the same class.
+// NeedSecondRun names the stages that have lost tests and have new ones in the same class.
 // Only a second run at the base can tell those from tests whose names are never the same.
-func (tests Tests) Doubted() []string {
-	var stages []string
-	for _, r := range callRolls(tests) {
+func (tests Tests) NeedSecondRun() []string {
+	var names []string
+	for _, r := range compareStages(tests) {
 		classes := map[string]bool{}
 		for _, t := range r.fresh {
 			classes[shape(t.Class)] = true
@@ -39,10 +39,10 @@ func (tests Tests) Doubted() []string {
 			return classes[shape(t.Class)] && !replaced(t)
 		}
 		if !r.now.CutShort && slices.ContainsFunc(r.lost, doubted) {
-			stages = append(stages, r.base.Stage)
+			names = append(names, r.base.Stage)
 		}
 	}
-	return stages
+	return names
 }
 
 // A TestRun is what one stage reported.
@@ -70,7 +70,11 @@ func (r TestRun) NamesAll() bool {
 			listed.Failed++
 		}
 	}
-	return r.Counts == nil || listed.Passed >= r.Counts.Passed && listed.Failed >= r.Counts.Failed && (listed.Passed > 0 || !r.Counts.OnlyOnFailure)
+	if r.Counts == nil {
+		return true
+	}
+	asMany := listed.Passed >= r.Counts.Passed && listed.Failed >= r.Counts.Failed
+	return asMany && (listed.Passed > 0 || !r.Counts.OnlyOnFailure)
 }
 
 func (r TestRun) namesPasses() bool {
@@ -97,7 +101,10 @@ func runOf(runs []TestRun, stage string) (TestRun, bool) {
 // StandsForFile recognises the failed test that a runner makes up for a file or class
 // that it cannot load or set up. Once that is mended, the real tests take its place.
 func StandsForFile(t result.TestCase) bool {
-	madeUp := []string{"", "initializationError", "classMethod", "executionError", "setUpClass", "setUpModule", "tearDownClass", "tearDownModule"}
+	madeUp := []string{
+		"", "initializationError", "classMethod", "executionError", "setUpClass", "setUpModule", "tearDownClass",
+		"tearDownModule",
+	}
 	module := "." + strings.ReplaceAll(strings.TrimSuffix(t.Path, ".py"), "/", ".")
 	switch {
 	case t.Outcome != result.TestFailed:
@@ -111,4 +118,6 @@ func StandsForFile(t result.TestCase) bool {
 	return t.Path != "" && path.Base(t.Name) == path.Base(t.Path)
 }
 
-var mochaHook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:before|after) (?:all|each)" hook`) })
+var mochaHook = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:before|after) (?:all|each)" hook`)
+})

@@ -9,10 +9,10 @@ import (
 )
 
 // neverRan reports the new tests that were skipped, and so are no evidence.
-func neverRan(rolls []*roll, sources *testSources) []result.Problem {
+func neverRan(stages []*stageTests, sources *testSources) []result.Problem {
 	outright := sync.OnceValue(func() map[string]bool { return sources.edits().skippedOutright() })
 	var problems []result.Problem
-	for _, r := range rolls {
+	for _, r := range stages {
 		known := map[testID]bool{}
 		for _, t := range r.base.Cases {
 			known[idOf(t)] = true
@@ -26,12 +26,14 @@ func neverRan(rolls []*roll, sources *testSources) []result.Problem {
 			if !found || d.old {
 				continue
 			}
-			p := ofTest(result.KindTestSkipped, result.SeverityWarning, t, "this new test skipped itself here, so it shows nothing")
+			p := ofTest(result.KindTestSkipped, result.SeverityWarning, t,
+				"this new test skipped itself here, so it shows nothing")
+			declaresIt := func(m mark) bool { return slices.Contains(spellings(t), m.what) }
 			switch {
 			case outright()[d.in.after.path]:
 				p.Severity, p.Review = result.SeverityError, true
 				p.Message = "this new test is skipped, so it shows nothing; make it run and pass, " + orAsk
-			case slices.ContainsFunc(d.in.before.tests(), func(m mark) bool { return slices.Contains(spellings(t), m.what) }):
+			case slices.ContainsFunc(d.in.before.tests(), declaresIt):
 				continue
 			}
 			p.Stage = r.now.Stage
@@ -44,7 +46,7 @@ func neverRan(rolls []*roll, sources *testSources) []result.Problem {
 // skippedOutright holds the files that have a new skip which depends on nothing.
 func (all edits) skippedOutright() map[string]bool {
 	files := map[string]bool{}
-	_, added := all.net(source.skips, sameWords)
+	_, added := all.netChanges(source.skips, sameWords)
 	for i, marks := range added {
 		lines := strings.Split(all[i].after.code(), "\n")
 		for _, m := range marks {

@@ -83,7 +83,8 @@ func (s source) tests() []mark {
 	if s.language == nil || !amongTests(s.path) && s.language != rust() && s.language != jvm() {
 		return nil
 	}
-	return slices.DeleteFunc(s.find(s.language.test, s.code()), func(m mark) bool { return strings.HasPrefix(m.what, "@") })
+	isFixture := func(m mark) bool { return strings.HasPrefix(m.what, "@") }
+	return slices.DeleteFunc(s.find(s.language.test, s.code()), isFixture)
 }
 
 func (s source) skips() []mark {
@@ -105,7 +106,8 @@ func (s source) assertions() []mark {
 	if s.language == nil || !amongTests(s.path) && len(s.tests()) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(s.find(s.language.assertion, s.code()), func(m mark) bool { return vacuous().MatchString(m.onward) })
+	cannotFail := func(m mark) bool { return vacuous().MatchString(m.onward) }
+	return slices.DeleteFunc(s.find(s.language.assertion, s.code()), cannotFail)
 }
 
 // An edit is the two versions of a file, which may have been added, deleted or renamed.

@@ -15,16 +15,16 @@ const mostNeighbours = 200
 
 // uncollected reports the new tests that no stage lists at all, as when their class or file is misnamed.
 // That waits for review where the tests beside them ran, and nothing marks them for another occasion.
-func uncollected(tests Tests, rolls []*roll, sources *testSources) []result.Problem {
-	if slices.ContainsFunc(rolls, func(r *roll) bool { return r.now.CutShort || !r.now.NamesAll() }) {
+func uncollected(tests Tests, stages []*stageTests, sources *testSources) []result.Problem {
+	if slices.ContainsFunc(stages, func(r *stageTests) bool { return r.now.CutShort || !r.now.NamesAll() }) {
 		return nil
 	}
-	_, added := sources.edits().net(source.collectable, sameWords)
+	_, added := sources.edits().netChanges(source.collectable, sameWords)
 	if len(slices.Concat(added...)) == 0 {
 		return nil
 	}
-	listed := listedIn(rolls)
-	renamed := sync.OnceValue(func() map[string]bool { return withOtherNames(rolls, sources) })
+	listed := listedIn(stages)
+	renamed := sync.OnceValue(func() map[string]bool { return withOtherNames(stages, sources) })
 	var problems []result.Problem
 	for i, marks := range added {
 		file := sources.edits()[i].after
@@ -35,7 +35,7 @@ func uncollected(tests Tests, rolls []*roll, sources *testSources) []result.Prob
 		for _, m := range marks {
 			p := ofTest(result.KindTestSkipped, result.SeverityWarning, result.TestCase{Name: m.what, Path: m.Path},
 				"no stage ran this new test, so it shows nothing")
-			if expected && !file.selects(m) {
+			if expected && !file.selects(m) && !isOptionalModule(file.path, sources.diff) {
 				p.Severity, p.Review = result.SeverityError, true
 				p.Message += "; name and place it as the tests that run, " + orAsk
 			}
@@ -53,10 +53,10 @@ type listedNames struct {
 	text  string
 }
 
-func listedIn(rolls []*roll) listedNames {
+func listedIn(stages []*stageTests) listedNames {
 	var text strings.Builder
 	exact := map[string]bool{}
-	for _, r := range rolls {
+	for _, r := range stages {
 		for _, t := range r.now.Cases {
 			text.WriteString(t.Class + " " + t.Name + "\n")
 			for _, name := range spellings(t) {
@@ -105,9 +105,9 @@ func (l listedNames) expects(file source, diff Diff, partial bool) (expected, co
 
 // withOtherNames holds the changed files that have new results under names which they do not declare, as with
 // JUnit's @DisplayName. It holds "" if the file of such a result is not known.
-func withOtherNames(rolls []*roll, sources *testSources) map[string]bool {
+func withOtherNames(stages []*stageTests, sources *testSources) map[string]bool {
 	files := map[string]bool{}
-	for _, r := range rolls {
+	for _, r := range stages {
 		for _, t := range r.fresh {
 			if _, found := pick(sources.declared(), t, false); !found && !r.base.CutShort {
 				files[t.Path] = true
@@ -155,6 +155,21 @@ func (s source) selects(m mark) bool {
 		isInConditionalBlock(strings.Split(s.code(), "\n"), m.Line-1)
 }
 
+// isOptionalModule reports whether a Rust file is a module that its parent declares under a condition.
+func isOptionalModule(name string, diff Diff) bool {
+	module, isRust := strings.CutSuffix(name, ".rs")
+	if !isRust {
+		return false
+	}
+	module = strings.TrimSuffix(module, "/mod")
+	folder := path.Dir(module)
+	declared := anyOf(`#\[cfg\(.*\s*(?:#\[.*\s*)*(?:pub\S* )?mod ` + regexp.QuoteMeta(path.Base(module)) + `;`)
+	parents := []string{folder + ".rs", folder + "/mod.rs", folder + "/lib.rs", folder + "/main.rs"}
+	return slices.ContainsFunc(parents, func(parent string) bool {
+		return declared.Match(neverSelects().ReplaceAll(diff.After(path.Clean(parent)), nil))
+	})
+}
+
 func isInConditionalBlock(lines []string, i int) bool {
 	for ; i >= 0; i = enclosing(lines, i) {
 		if isConditional(lines, i+1) {
@@ -175,6 +190,7 @@ var (
 	})
 	otherOccasion = sync.OnceValue(func() *regexp.Regexp {
 		return anyOf(`IT(?:Case)?\.(?:java|kt)$`, `^IT[A-Z]`, `(?i)e2e|integration|browser|bench|\.(?:int|cy)\.`,
-			`_(?:windows|darwin|linux|\w*bsd|solaris|plan9|aix|js|wasm|wasip1|arm|arm64|amd64|386|riscv64|s390x)_test\.go$`)
+			`_(?:windows|darwin|linux|\w*bsd|solaris|plan9|aix|js|wasip1)_test\.go$`,
+			`_(?:wasm|arm|arm64|amd64|386|riscv64|s390x)_test\.go$`)
 	})
 )

@@ -47,7 +47,10 @@ func readSource(root, name string) []byte {
 	project := os.DirFS(root)
 	for step := name; step != "."; step = path.Dir(step) {
 		info, err := fs.Lstat(project, step)
-		if err != nil || strings.EqualFold(info.Name(), ".git") || !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > maxSourceFile) {
+		if err != nil || strings.EqualFold(info.Name(), ".git") {
+			return nil
+		}
+		if !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > maxSourceFile) {
 			return nil
 		}
 	}

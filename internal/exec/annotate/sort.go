@@ -18,7 +18,8 @@ func Sort(problems []result.Problem) {
 		); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(a.TestClass, b.TestClass), cmp.Compare(a.TestName, b.TestName), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.TestClass, b.TestClass), cmp.Compare(a.TestName, b.TestName),
+			cmp.Compare(a.Message, b.Message))
 	})
 }
 

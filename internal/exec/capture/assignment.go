@@ -87,9 +87,11 @@ func isSecretName(before, word []byte) bool {
 		return endsIn("api", "secret", "access", "private", "signing", "encryption", "master", "license",
 			"account", "auth", "app", "deploy", "service", "client", "session", "ssh", "gpg", "stripe", "openai")
 	case "pass", "pwd", "auth": // Not bypass, OLDPWD, or a count of tests.
-		return bytes.HasSuffix(before, []byte("_")) && (isUpper(word[0]) || qualifier == "" || endsIn("db")) || string(word) == "Pwd"
+		isOfPassword := isUpper(word[0]) || qualifier == "" || endsIn("db")
+		return bytes.HasSuffix(before, []byte("_")) && isOfPassword || string(word) == "Pwd"
 	case "token": // Not those of a lexer or a pager.
-		return !endsIn("next", "page", "max", "last", "eos", "bos", "pad", "unk", "unexpected", "continuation", "cancellation")
+		return !endsIn("next", "page", "max", "last", "eos", "bos", "pad", "unk", "unexpected", "continuation",
+			"cancellation")
 	}
 	return true
 }
@@ -163,7 +165,10 @@ func (a assignment) inTestName() bool {
 // inAssertion reports whether the line, up to at, reads as a test's account of a mismatch.
 func inAssertion(text []byte, at int) bool {
 	before := bytes.ToLower(lineBefore(text, at))
-	for _, word := range []string{"assert", "expected", "expecting", "expect(", "received:", "actual:", "but was", "want ", "want:", "got:", " got ", "left:", "right:"} {
+	for _, word := range []string{
+		"assert", "expected", "expecting", "expect(", "received:", "actual:", "but was", "want ", "want:", "got:",
+		" got ", "left:", "right:",
+	} {
 		if i := bytes.Index(before, []byte(word)); i >= 0 && !bytes.HasSuffix(before[:i], []byte("un")) {
 			return true
 		}

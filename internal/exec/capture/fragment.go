@@ -114,7 +114,8 @@ func startsDiffLine(text []byte, at int) bool {
 	return isSign(at-2) || isSign(at-3)
 }
 
-// wrappedRules find the ends of a secret in base64 that a line break has cut off, and that are too short to be fragments.
+// wrappedRules find the ends of a secret in base64 that a line break has cut off,
+// and that are too short to be fragments.
 func wrappedRules(secrets []string) []rule {
 	var cores []string
 	for _, secret := range secrets {

@@ -40,7 +40,8 @@ func TestPreviewIsBoundedAndAccountsForEveryByte(t *testing.T) {
 		if len(got) > size || !utf8.ValidString(got) || p.Truncated() != (got != text) {
 			t.Fatalf("got %q, truncated: %v", got, p.Truncated())
 		}
-		if tail := p.Tail(3); !strings.HasSuffix(strings.TrimRight(text, "\n"), tail) || strings.Count(tail, "\n") > 2 || !utf8.ValidString(tail) {
+		if tail := p.Tail(3); !strings.HasSuffix(strings.TrimRight(text, "\n"), tail) ||
+			strings.Count(tail, "\n") > 2 || !utf8.ValidString(tail) {
 			t.Fatalf("the tail is %q", tail)
 		}
 		if head, rest, cut := strings.Cut(got, "[... "); cut {
@@ -50,7 +51,8 @@ func TestPreviewIsBoundedAndAccountsForEveryByte(t *testing.T) {
 				head = strings.TrimSuffix(head, "\n")
 			}
 			left := len(shown) - len(head)
-			if !strings.HasPrefix(text, head) || !strings.HasSuffix(text, tail) || count != fmt.Sprint(left) && count != fmt.Sprint(left+1) {
+			if !strings.HasPrefix(text, head) || !strings.HasSuffix(text, tail) ||
+				count != fmt.Sprint(left) && count != fmt.Sprint(left+1) {
 				t.Fatalf("got %q", got)
 			}
 		}

@@ -82,7 +82,8 @@ func skipBase64(text []byte, at int) int {
 // holds reports whether text[start:end], a run of base64, is part of the key.
 func (k *keyBlock) holds(text []byte, start, end int) bool {
 	run := text[start:end]
-	if byteAt(text, end) == '.' || bytes.Count(run, []byte("/"))*8 > len(run)+8 && !has(run, isDigit) || all(run, func(b byte) bool { return b == '=' }) {
+	isPath := bytes.Count(run, []byte("/"))*8 > len(run)+8 && !has(run, isDigit)
+	if byteAt(text, end) == '.' || isPath || all(run, func(b byte) bool { return b == '=' }) {
 		return false // A path, or a ruler.
 	}
 	endsLine := oneOf(byteAt(text, end), "\n\\&") || hasPrefix(text[end:], " -----")
@@ -91,9 +92,11 @@ func (k *keyBlock) holds(text []byte, start, end int) bool {
 		return has(run, isUpper) // Not a commit id.
 	case k.width >= fullKeyLine:
 		endsString := quoteAt(text, end) != "" && byteAt(text, start-1) != ' ' // Not the name of an attribute.
-		return (endsLine || endsString) && (run[len(run)-1] == '=' || len(run) >= 8 && has(run[1:], isUpper) && has(run, isLower))
+		isMixed := len(run) >= 8 && has(run[1:], isUpper) && has(run, isLower)
+		return (endsLine || endsString) && (run[len(run)-1] == '=' || isMixed)
 	}
-	return endsLine && len(run) >= 12 && has(run[1:], isUpper) && (byteAt(text, start-1) == '\n' || byteAt(text, start-2) == '\\')
+	opensLine := byteAt(text, start-1) == '\n' || byteAt(text, start-2) == '\\'
+	return opensLine && endsLine && len(run) >= 12 && has(run[1:], isUpper)
 }
 
 // collapse tidies the spans of one line, which are spans[first:], so that a key
@@ -102,7 +105,8 @@ func collapse(text []byte, spans []span, start, first int) []span {
 	if len(spans) == first {
 		return spans
 	}
-	if s := &spans[first]; len(spans) == first+1 && byteAt(text, start-1) == '\n' && all(text[start:s.start], isSpace) &&
+	if s := &spans[first]; len(spans) == first+1 && byteAt(text, start-1) == '\n' &&
+		all(text[start:s.start], isSpace) &&
 		s.end < len(text) && text[s.end] == '\n' {
 		*s = span{start: start, end: s.end + 1}
 		return spans

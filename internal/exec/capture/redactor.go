@@ -88,7 +88,8 @@ func (r *Redactor) With(w *Writer) *Redactor {
 	}
 	for _, value := range values {
 		if isHideable(value) {
-			more.add(exactRule(value, cmp.Or(w.found[value], privateKeyMarker))) // A whole line of a key leaves no marker.
+			marker := cmp.Or(w.found[value], privateKeyMarker) // A whole line of a key leaves no marker.
+			more.add(exactRule(value, marker))
 		}
 	}
 	for _, rule := range shortenedRules(values) {
@@ -160,7 +161,8 @@ func hash(p []byte) uint32 {
 // next returns the first position from at onward where a literal may stand, or -1.
 func (r *Redactor) next(text []byte, at int) int {
 	rest, sieve := text[at:], &r.sieve
-	for len(rest) >= 8 && !sieve[hash(rest)] && !sieve[hash(rest[1:])] && !sieve[hash(rest[2:])] && !sieve[hash(rest[3:])] {
+	for len(rest) >= 8 && !sieve[hash(rest)] && !sieve[hash(rest[1:])] && !sieve[hash(rest[2:])] &&
+		!sieve[hash(rest[3:])] {
 		rest = rest[4:]
 	}
 	for ; len(rest) >= 4; rest = rest[1:] {

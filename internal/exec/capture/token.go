@@ -26,10 +26,19 @@ func tokenRules() []rule {
 		{prefixes: []string{"ya29.", "GOCSPX-"}, body: isToken, least: 24},
 		{prefixes: []string{"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-1-"}, body: isToken, least: 16},
 		{prefixes: []string{"hooks.slack.com/services/"}, body: isPath, least: 30},
-		{prefixes: []string{"sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"}, body: isAlnum, least: 16, common: true},
-		{prefixes: []string{"sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-v1-"}, body: isToken, least: 20, common: true},
+		{
+			prefixes: []string{"sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"}, body: isAlnum, least: 16,
+			common: true,
+		},
+		{
+			prefixes: []string{"sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-v1-"}, body: isToken,
+			least: 20, common: true,
+		},
 		{prefixes: []string{"sk-"}, body: isAlnum, least: 20, common: true},
-		{prefixes: []string{"npm_", "hf_", "gsk_", "dop_v1_", "shpat_", "rubygems_", "lin_api_"}, body: isAlnum, least: 30},
+		{
+			prefixes: []string{"npm_", "hf_", "gsk_", "dop_v1_", "shpat_", "rubygems_", "lin_api_"}, body: isAlnum,
+			least: 30,
+		},
 		{prefixes: []string{"pypi-AgE", "dckr_pat_", "ATATT3", "AGE-SECRET-KEY-1"}, body: isToken, least: 24},
 		{prefixes: []string{"hvs.", "hvb."}, body: isToken, least: 24, common: true},
 		{prefixes: []string{"SG."}, body: isDotted, least: 66, common: true},

@@ -73,7 +73,9 @@ func escapeUnit(rest []byte) int {
 // unescape undoes what JSON and XML do to markup, whose digits would pass for a secret's.
 func unescape(value []byte) []byte {
 	if bytes.ContainsAny(value, `\&`) {
-		for _, pair := range [][2]string{{`\u003c`, "<"}, {`\u003e`, ">"}, {`\u0026`, "&"}, {"&lt;", "<"}, {"&gt;", ">"}} {
+		for _, pair := range [][2]string{
+			{`\u003c`, "<"}, {`\u003e`, ">"}, {`\u0026`, "&"}, {"&lt;", "<"}, {"&gt;", ">"},
+		} {
 			value = bytes.ReplaceAll(value, []byte(pair[0]), []byte(pair[1]))
 		}
 	}
@@ -107,7 +109,8 @@ func isPlaceholder(value []byte) bool {
 
 // isPath reports whether value names a file. A key in base64 may start with a slash too.
 func isPath(value []byte) bool {
-	if hasPrefix(value, "./") || hasPrefix(value, "../") || hasPrefix(value, "~/") || len(value) > 3 && hasPrefix(value[1:], `:\`) {
+	isRelative := hasPrefix(value, "./") || hasPrefix(value, "../") || hasPrefix(value, "~/")
+	if isRelative || len(value) > 3 && hasPrefix(value[1:], `:\`) {
 		return true
 	}
 	first := skip(value, 1, isLower)

@@ -21,14 +21,18 @@ import (
 // fragments are the makings of awkward input.
 func fragments() []string {
 	return slices.Concat(keyLines, []string{
-		"\n", "\n", "\r", "\b", " ", "\x1b", "[", "]", "]]>", "31m", "\x1b[0m", "\x1b]8;;", "\a", "\\", "\"", "'", "<", ">", "&", ",", ":", "=", "@", "/",
-		"é", "\xe2\x80", "\xae", "\ufeff", "\x00", "n", "TOKEN=", "password", "token", "://", "Authorization: Basic ", "abc123", "\t",
+		"\n", "\n", "\r", "\b", " ", "\x1b", "[", "]", "]]>", "31m", "\x1b[0m", "\x1b]8;;", "\a", "\\", "\"", "'",
+		"<", ">", "&", ",", ":", "=", "@", "/",
+		"é", "\xe2\x80", "\xae", "\ufeff", "\x00", "n", "TOKEN=", "password", "token", "://", "Authorization: Basic ",
+		"abc123", "\t",
 		github, jwt, random, leased, leased[:6], leased[6:], "...", "\xff\xfe", "e\x00r\x00r\x00:\x00", "\n\x00",
 	})
 }
 
 func texts(extra ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(append(fragments(), extra...)), 0, 30), func(s []string) string { return strings.Join(s, "") })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(append(fragments(), extra...)), 0, 30), func(s []string) string {
+		return strings.Join(s, "")
+	})
 }
 
 func inPieces(r *Redactor, text string, sizes ...int) string {
@@ -83,7 +87,9 @@ func checkWellFormed(t interface{ Fatalf(string, ...any) }, r *Redactor, a, b st
 }
 
 func FuzzWriter(f *testing.F) {
-	for _, seed := range slices.Concat(redacting, harmless, []string{strings.Join(fragments(), ""), strings.Join(keyLines, "\n")}) {
+	for _, seed := range slices.Concat(redacting, harmless, []string{
+		strings.Join(fragments(), ""), strings.Join(keyLines, "\n"),
+	}) {
 		f.Add(unmarked(seed), uint8(len(seed)))
 	}
 	r := NewRedactor([]string{leased})
@@ -151,7 +157,7 @@ func TestAFailedDestinationIsReported(t *testing.T) {
 
 func BenchmarkWriter(b *testing.B) {
 	maven := `[INFO] Running com.acme.orders.OrderServiceTest
-[INFO] Downloaded from central: https://registry.example/maven2/org/acme/acme-core/1.4.2/acme-core-1.4.2.jar (412 kB at 3.1 MB/s)
+[INFO] Downloaded from central: https://registry.example/maven2/org/acme/core/1.4/core-1.4.jar (412 kB at 3.1 MB/s)
 12:04:05.123 [main] DEBUG org.hibernate.SQL - select o.id, o.total from orders o where o.customer_id=?
 	at org.junit.platform.engine.support.hierarchical.NodeTestTask.executeRecursively(NodeTestTask.java:151)
 [INFO] Tests run: 12, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.081 s -- in com.acme.orders.OrderServiceTest

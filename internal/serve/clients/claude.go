@@ -11,7 +11,7 @@ import (
 func claude() Client {
 	return Client{
 		Name:        "claude",
-		Patience:    9*time.Minute + 30*time.Second,
+		HookTimeout: 9*time.Minute + 30*time.Second,
 		NextStep:    "Start Claude Code in this folder, and approve the server verify when it asks.",
 		dirVariable: "CLAUDE_PROJECT_DIR",
 		answer:      blockingWith("block"),

@@ -16,8 +16,8 @@ import (
 // A Client is one coding agent.
 type Client struct {
 	Name string
-	// Patience is how long a stop hook may take where the settings give it no timeout.
-	Patience time.Duration
+	// HookTimeout is how long a stop hook may take where the settings give it no timeout.
+	HookTimeout time.Duration
 	// NextStep is what the person must do before the client heeds new settings.
 	NextStep string
 

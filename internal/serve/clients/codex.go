@@ -10,17 +10,18 @@ import (
 
 func codex() Client {
 	return Client{
-		Name:     "codex",
-		Patience: 9*time.Minute + 30*time.Second,
-		NextStep: "Start Codex in this folder, trust the project, and trust both hooks in /hooks.",
-		answer:   blockingWith("block"),
+		Name:        "codex",
+		HookTimeout: 9*time.Minute + 30*time.Second,
+		NextStep:    "Start Codex in this folder, trust the project, and trust both hooks in /hooks.",
+		answer:      blockingWith("block"),
 		files: []file{
 			{name: ".codex/config.toml", merge: addCodexServer},
 			jsonFile(".codex/hooks.json", func(d *document) {
 				addHookGroups(d, "codex", "UserPromptSubmit", "Stop", time.Second)
 			}),
 			rulesFile(".codex/rules/verify.rules",
-				denyRules(`prefix_rule(pattern = [%q, %q], decision = "forbidden", justification = "Only the person may run this.")`)),
+				denyRules(`prefix_rule(pattern = [%q, %q], decision = "forbidden", `+
+					`justification = "Only the person may run this.")`)),
 		},
 	}
 }

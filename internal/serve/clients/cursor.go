@@ -17,7 +17,7 @@ const (
 func cursor() Client {
 	return Client{
 		Name:        "cursor",
-		Patience:    50 * time.Second,
+		HookTimeout: 50 * time.Second,
 		NextStep:    "Open this folder in Cursor, and enable the server verify in its MCP settings.",
 		dirVariable: "CURSOR_PROJECT_DIR",
 		answer:      answerCursor,

@@ -104,5 +104,6 @@ func (d *document) encode(value any, depth int) hujson.Value {
 // followed the old one stays with it.
 func (d *document) newLine(closing hujson.Extra, depth int) (before, after hujson.Extra) {
 	comments := strings.TrimRight(string(closing), " \t\r\n")
-	return hujson.Extra(comments + d.newline + strings.Repeat(d.indent, depth)), hujson.Extra(d.newline + strings.Repeat(d.indent, depth-1))
+	lineAt := func(depth int) string { return d.newline + strings.Repeat(d.indent, depth) }
+	return hujson.Extra(comments + lineAt(depth)), hujson.Extra(lineAt(depth - 1))
 }

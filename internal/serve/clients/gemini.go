@@ -7,7 +7,7 @@ const geminiPolicy = ".gemini/policies/verify.toml"
 func gemini() Client {
 	return Client{
 		Name:        "gemini",
-		Patience:    50 * time.Second,
+		HookTimeout: 50 * time.Second,
 		NextStep:    "Start Gemini CLI in this folder, and trust the folder when it asks.",
 		dirVariable: "GEMINI_PROJECT_DIR",
 		answer:      blockingWith("deny"),

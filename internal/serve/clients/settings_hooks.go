@@ -15,7 +15,8 @@ func (m Moment) timeout() time.Duration {
 }
 
 func (m Moment) command(client string) string {
-	return fmt.Sprintf("%s hook %s --client %s --timeout %.0fm", program, m, client, (m.timeout() - time.Minute).Minutes())
+	limit := m.timeout() - time.Minute
+	return fmt.Sprintf("%s hook %s --client %s --timeout %.0fm", program, m, client, limit.Minutes())
 }
 
 // addHook adds a hook of ours to an event, unless the person has one there, with whatever flags.
@@ -40,7 +41,8 @@ type commandHook struct {
 // addHookGroups adds both hooks in the shape that Claude Code has, and others follow.
 func addHookGroups(d *document, client, startEvent, stopEvent string, unit time.Duration) {
 	group := func(m Moment) hookGroup {
-		return hookGroup{Hooks: []commandHook{{Type: "command", Command: m.command(client), Timeout: int64(m.timeout() / unit)}}}
+		hook := commandHook{Type: "command", Command: m.command(client), Timeout: int64(m.timeout() / unit)}
+		return hookGroup{Hooks: []commandHook{hook}}
 	}
 	addHook(d, startEvent, Start, group(Start))
 	addHook(d, stopEvent, Stop, group(Stop))

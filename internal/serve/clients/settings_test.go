@@ -20,7 +20,8 @@ func merged(t *testing.T, name, file, text string) (string, error) {
 	root := t.TempDir()
 	path := filepath.Join(root, file)
 	client, err := clients.Find(name)
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755),
+		os.WriteFile(path, []byte(text), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	for _, second := range []bool{false, true} {
@@ -45,9 +46,11 @@ func merged(t *testing.T, name, file, text string) (string, error) {
 
 func TestSettingsKeepWhatIsThere(t *testing.T) {
 	const (
-		before = "{\n\t// ours\n\t\"z\": 1.0,\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"<é>\"} // last\n\t},\n\t\"a\": null\n}\n"
-		after  = "{\n\t// ours\n\t\"z\": 1.0,\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"<é>\"}, // last\n" +
-			"\t\t\"verify\": {\n\t\t\t\"command\": \"verify\",\n\t\t\t\"args\": [\n\t\t\t\t\"mcp\"\n\t\t\t]\n\t\t}\n\t},\n\t\"a\": null\n}\n"
+		before = "{\n\t// ours\n\t\"z\": 1.0,\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"<é>\"} // last\n" +
+			"\t},\n\t\"a\": null\n}\n"
+		after = "{\n\t// ours\n\t\"z\": 1.0,\n\t\"mcpServers\": {\n\t\t\"db\": {\"command\": \"<é>\"}, // last\n" +
+			"\t\t\"verify\": {\n\t\t\t\"command\": \"verify\",\n\t\t\t\"args\": [\n\t\t\t\t\"mcp\"\n\t\t\t]\n\t\t}\n" +
+			"\t},\n\t\"a\": null\n}\n"
 		own = `{"mcpServers": {"verify": {"command": "/bin/verify", "args": ["mcp", "--base", "main"]}}}`
 	)
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
@@ -64,17 +67,22 @@ func TestSettingsKeepWhatIsThere(t *testing.T) {
 }
 
 func TestSettingsKeepThePersonsOwnHook(t *testing.T) {
-	got, err := merged(t, "cursor", ".cursor/hooks.json", `{"hooks": {"stop": [{"command": "bin/verify -C api hook stop --all"}]}}`)
+	got, err := merged(t, "cursor", ".cursor/hooks.json",
+		`{"hooks": {"stop": [{"command": "bin/verify -C api hook stop --all"}]}}`)
 	if err != nil || strings.Count(got, "hook stop") != 1 || strings.Count(got, "hook start") != 1 {
 		t.Errorf("got %v:\n%s", err, got)
 	}
 }
 
 func TestCodexServerIsAppended(t *testing.T) {
-	for _, before := range []string{"", "# mine\nmodel = \"m\" # no line end", "[mcp_servers.db]\r\ncommand = \"db\"\r\n", "\ufeffnote = '''\n[mcp_servers.verify]\n'''\n"} {
+	for _, before := range []string{
+		"", "# mine\nmodel = \"m\" # no line end", "[mcp_servers.db]\r\ncommand = \"db\"\r\n",
+		"\ufeffnote = '''\n[mcp_servers.verify]\n'''\n",
+	} {
 		got, err := merged(t, "codex", ".codex/config.toml", before)
 		added, kept := strings.CutPrefix(got, before)
-		if err != nil || !kept || !strings.Contains(added, "[mcp_servers.verify]") || strings.Contains(added, "\r\n") != strings.Contains(before, "\r\n") {
+		if err != nil || !kept || !strings.Contains(added, "[mcp_servers.verify]") ||
+			strings.Contains(added, "\r\n") != strings.Contains(before, "\r\n") {
 			t.Errorf("%q became %q: %v", before, got, err)
 		}
 	}
@@ -90,7 +98,8 @@ func TestSettingsRefuseWhatTheyCannotAddTo(t *testing.T) {
 		{"codex", ".codex/config.toml", `mcp_servers = {db = {command = "db"}}`, "inline table"},
 	} {
 		_, err := merged(t, c.client, c.file, c.text)
-		if !errors.Is(err, project.ErrUsage) || !strings.Contains(err.Error(), c.file+": ") || !strings.Contains(err.Error(), c.cause) {
+		if !errors.Is(err, project.ErrUsage) || !strings.Contains(err.Error(), c.file+": ") ||
+			!strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s: got %v, want %q", c.text, err, c.cause)
 		}
 	}
@@ -98,7 +107,10 @@ func TestSettingsRefuseWhatTheyCannotAddTo(t *testing.T) {
 
 // Whatever is accepted stays JSON, and loses no byte but white space.
 func FuzzSettings(f *testing.F) {
-	for _, seed := range []string{"", "{}", `{"hooks":{"AfterAgent":[1,],},}`, "{/*a*/\"hooks\"/*b*/:/*c*/{//d\n}/*e*/}//f\n", `{"hooks":1,"hooks":{}}`} {
+	for _, seed := range []string{
+		"", "{}", `{"hooks":{"AfterAgent":[1,],},}`, "{/*a*/\"hooks\"/*b*/:/*c*/{//d\n}/*e*/}//f\n",
+		`{"hooks":1,"hooks":{}}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

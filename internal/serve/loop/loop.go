@@ -52,7 +52,7 @@ func (l *Loop) Workspace() *workspace.Workspace { return l.ws }
 
 // OpenSince returns when the work that is under way began, or the zero time if none is.
 func (l *Loop) OpenSince() time.Time {
-	if s, _ := l.states.Get("loop"); s.Open && !l.lapsed(&s) {
+	if s, _ := l.states.Get("loop"); s.Open && !l.expired(&s) {
 		return s.Began
 	}
 	return time.Time{}
@@ -95,7 +95,8 @@ func Exhausted(run *result.Run) string {
 	case run.OK || p == nil:
 		return ""
 	case p.MaxAttempts == 0:
-		return "attempts cannot be counted, since attempts/ in the state folder cannot be written (mend it, or set VERIFY_STATE_DIR)"
+		return "attempts cannot be counted, since attempts/ in the state folder cannot be written " +
+			"(mend it, or set VERIFY_STATE_DIR)"
 	case p.Stalled:
 		return "the same errors came back three attempts in a row"
 	case p.Attempt >= p.MaxAttempts:

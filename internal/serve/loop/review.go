@@ -40,7 +40,7 @@ func (l *Loop) Review(ctx context.Context, observer pipeline.Observer) (*result.
 		return nil, err
 	}
 	if s.ID == "" {
-		if err := l.beginUnseen(ctx, &s, "", "HEAD"); err != nil {
+		if err := l.beginAtCommit(ctx, &s, "", "HEAD"); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +83,7 @@ func (l *Loop) AcceptFindings(
 	waiting := fingerprints(Waiting(run))
 	s, err := l.update(ctx, func(s *state) error {
 		if s.ID == "" {
-			if err := l.beginUnseen(ctx, s, "", "HEAD"); err != nil {
+			if err := l.beginAtCommit(ctx, s, "", "HEAD"); err != nil {
 				return err
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // start and restart their servers in the middle of the agent's work.
 func (l *Loop) Join(ctx context.Context) error {
 	_, err := l.update(ctx, func(s *state) error {
-		if s.Open && !l.lapsed(s) || l.underRepair(ctx) {
+		if s.Open && !l.expired(s) || l.underRepair(ctx) {
 			return l.applyRev(ctx, s)
 		}
 		tree, err := l.Digest(ctx)
@@ -81,5 +81,6 @@ func (l *Loop) GiveUp(ctx context.Context, reason string) error {
 		return err
 	}
 	defer journal.End()
-	return journal.Log(&store.Record{SelectedBy: store.ByModel, Profile: "report_blocked", Reason: reason}, store.Succeeded)
+	record := &store.Record{SelectedBy: store.ByModel, Profile: "report_blocked", Reason: reason}
+	return journal.Log(record, store.Succeeded)
 }

@@ -49,7 +49,7 @@ func OpenSession(ctx context.Context, settings project.Settings, rev string, tur
 
 func (l *Loop) isAtWork(session string) bool {
 	s, _ := l.states.Get("loop")
-	s.forgetLapsed(l.ws.Now())
+	s.forgetExpired(l.ws.Now())
 	_, working := s.Working[session]
 	return working
 }

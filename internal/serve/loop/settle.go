@@ -46,9 +46,9 @@ func (s *state) changeWorker(session string, change func(*worker)) {
 	s.Working[session] = w
 }
 
-// forgetLapsed drops the sessions that ended without a stop, as far as their silence tells.
-func (s *state) forgetLapsed(now time.Time) {
-	maps.DeleteFunc(s.Working, func(_ string, w worker) bool { return now.Sub(w.Seen) > lapse })
+// forgetExpired drops the sessions that ended without a stop, as far as their silence tells.
+func (s *state) forgetExpired(now time.Time) {
+	maps.DeleteFunc(s.Working, func(_ string, w worker) bool { return now.Sub(w.Seen) > maxSilence })
 }
 
 // mayMove reports whether the tree can become the base without taking in an agent's

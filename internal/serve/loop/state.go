@@ -12,8 +12,8 @@ import (
 	"example.com/verify/result"
 )
 
-// lapse is how long a session or a server may be silent before it counts as ended. A base never lapses.
-const lapse = 8 * time.Hour
+// maxSilence is how long a session or a server may be silent before it counts as ended. A base never expires.
+const maxSilence = 8 * time.Hour
 
 // A state is the stored loop. Its zero value means that there is none.
 type state struct {
@@ -84,7 +84,7 @@ func (l *Loop) update(ctx context.Context, change func(*state) error) (state, er
 	if s.ID != "" && s.Began.IsZero() && !s.Open && !s.Failing && s.Ended == "" && s.Pending == "" {
 		s.Settled = passed
 	}
-	s.forgetLapsed(l.ws.Now())
+	s.forgetExpired(l.ws.Now())
 	if err := change(&s); err != nil {
 		return state{}, err
 	}
@@ -101,12 +101,12 @@ func (l *Loop) current(ctx context.Context) (state, error) {
 	return l.update(ctx, func(s *state) error { return l.open(ctx, s) })
 }
 
-// attend is current for a session that wants to stop, and is at work until it may.
-func (l *Loop) attend(ctx context.Context, session string) (state, error) {
+// beginStop is current for a session that wants to stop, and is at work until it may.
+func (l *Loop) beginStop(ctx context.Context, session string) (state, error) {
 	return l.update(ctx, func(s *state) error {
 		otherSession := s.Session != "" && session != s.Session
-		if s.ID == "" || !s.Open && s.Settled == passed && session != "" && (otherSession || l.lapsed(s)) {
-			if err := l.beginUnseen(ctx, s, session, "HEAD"); err != nil {
+		if s.ID == "" || !s.Open && s.Settled == passed && session != "" && (otherSession || l.expired(s)) {
+			if err := l.beginAtCommit(ctx, s, session, "HEAD"); err != nil {
 				return err
 			}
 		}
@@ -117,7 +117,7 @@ func (l *Loop) attend(ctx context.Context, session string) (state, error) {
 
 func (l *Loop) open(ctx context.Context, s *state) error {
 	if s.ID == "" {
-		if err := l.beginUnseen(ctx, s, "", "HEAD"); err != nil {
+		if err := l.beginAtCommit(ctx, s, "", "HEAD"); err != nil {
 			return err
 		}
 	}
@@ -125,11 +125,11 @@ func (l *Loop) open(ctx context.Context, s *state) error {
 	return l.applyRev(ctx, s)
 }
 
-func (l *Loop) lapsed(s *state) bool { return l.ws.Now().Sub(s.Used) > lapse }
+func (l *Loop) expired(s *state) bool { return l.ws.Now().Sub(s.Used) > maxSilence }
 
-// beginUnseen replaces the loop with one for work whose beginning was not seen. Its base
+// beginAtCommit replaces the loop with one for work whose beginning was not seen. Its base
 // is the merge base of rev and HEAD, unless the person chose another.
-func (l *Loop) beginUnseen(ctx context.Context, s *state, session, rev string) error {
+func (l *Loop) beginAtCommit(ctx context.Context, s *state, session, rev string) error {
 	*s = state{ID: rand.Text(), By: unseen, Session: session, Began: l.ws.Now()}
 	if l.rev != "" || !l.ws.Worktree.Git.Exists() {
 		return l.applyRev(ctx, s)
@@ -199,9 +199,8 @@ func (s *state) record(run *result.Run, onlyNew bool) {
 
 // OnlyOldErrors reports whether a run has errors, and the base has every one of them too.
 func OnlyOldErrors(run *result.Run) bool {
-	return slices.ContainsFunc(run.Problems, isOldError) && !slices.ContainsFunc(run.Problems, func(p result.Problem) bool {
-		return p.Severity == result.SeverityError && !isOldError(p)
-	})
+	isNewError := func(p result.Problem) bool { return p.Severity == result.SeverityError && !isOldError(p) }
+	return slices.ContainsFunc(run.Problems, isOldError) && !slices.ContainsFunc(run.Problems, isNewError)
 }
 
 func isOldError(p result.Problem) bool {

@@ -18,7 +18,7 @@ func (l *Loop) Stop(ctx context.Context, turn Turn, all bool) (Decision, error) 
 		const notice = "verify: not verified here, since `verify repair` is running and gives the verdict."
 		return Decision{Notice: notice}, nil
 	}
-	s, err := l.attend(ctx, turn.Session)
+	s, err := l.beginStop(ctx, turn.Session)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -32,7 +32,7 @@ func (l *Loop) Stop(ctx context.Context, turn Turn, all bool) (Decision, error) 
 	lastStop := turn.MaxBlocks > 0 && s.Working[turn.Session].Blocks >= turn.MaxBlocks
 	var decision Decision
 	if other != l {
-		theirs, err := other.attend(ctx, turn.Session)
+		theirs, err := other.beginStop(ctx, turn.Session)
 		if err == nil {
 			decision, err = stop{Loop: other, state: theirs, turn: turn, all: all, last: lastStop}.decide(ctx)
 		}
@@ -80,11 +80,11 @@ func (st stop) decide(ctx context.Context) (Decision, error) {
 	case s.Ended != "" && (s.LetGo == "" || s.LetGo == tree):
 		return st.giveUp(ctx, s.Ended, tree)
 	case !changed:
-		return Decision{}, st.letGo(ctx, untouched, func(s *state) { s.Failing, s.Ended, s.LetGo = false, "", "" })
+		return Decision{}, st.allowStop(ctx, untouched, func(s *state) { s.Failing, s.Ended, s.LetGo = false, "", "" })
 	case st.turn.Agents > 0:
 		// Their edits are half made, and a block would set the agent to mend them.
 		why := "it waits for " + show.Count(st.turn.Agents, "background task") + ", and is verified at the next stop"
-		return NotVerified(why), st.letGo(ctx, unsettled, nil)
+		return NotVerified(why), st.allowStop(ctx, unsettled, nil)
 	case s.Ended != "" && !st.turn.Retry:
 		// The agent was set to work again.
 		if st.state, err = st.update(ctx, func(s *state) error { s.restart(); return nil }); err != nil {
@@ -109,7 +109,7 @@ func (st stop) decide(ctx context.Context) (Decision, error) {
 	case result.VerdictCancelled:
 		return Decision{}, cmp.Or(context.Cause(ctx), context.Canceled)
 	}
-	return NotVerified(obstacle(run)), st.letGo(ctx, unsettled, nil)
+	return NotVerified(obstacle(run)), st.allowStop(ctx, unsettled, nil)
 }
 
 func (st stop) onPass(ctx context.Context, run *result.Run) (Decision, error) {
@@ -120,7 +120,7 @@ func (st stop) onPass(ctx context.Context, run *result.Run) (Decision, error) {
 		decision = decision.and(Decision{Notice: "verify: with " + show.Count(n, "background task") +
 			" still at work, later changes are not verified until the next stop."})
 	}
-	return decision, st.letGo(ctx, settled, func(s *state) { s.Untold = "" })
+	return decision, st.allowStop(ctx, settled, func(s *state) { s.Untold = "" })
 }
 
 // onReview has the agent look at its change once, and then leaves it to the person.
@@ -138,9 +138,9 @@ func (st stop) onReview(ctx context.Context, run *result.Run) (Decision, error) 
 	decision := Decision{Notice: reviewNotice(run, !st.turn.Unattended && st.state.Rev == "")}
 	decision = decision.and(Decision{Notice: warningsOf(run)})
 	if st.turn.Unattended {
-		return decision, st.letGo(ctx, unsettled, nil)
+		return decision, st.allowStop(ctx, unsettled, nil)
 	}
-	return decision, st.letGo(ctx, shown, func(s *state) { s.Shown = run.Git.After.Digest })
+	return decision, st.allowStop(ctx, shown, func(s *state) { s.Shown = run.Git.After.Digest })
 }
 
 func (st stop) onFailure(ctx context.Context, run *result.Run) (Decision, error) {
@@ -165,16 +165,16 @@ func (st stop) onFailure(ctx context.Context, run *result.Run) (Decision, error)
 
 // giveUp lets the agent stop with its work not verified.
 func (st stop) giveUp(ctx context.Context, why, tree string) (Decision, error) {
-	return NotVerified(why), st.letGo(ctx, unsettled, func(s *state) {
+	return NotVerified(why), st.allowStop(ctx, unsettled, func(s *state) {
 		if st.turn.background() == 0 {
 			s.Ended, s.LetGo, s.Failing = why, tree, true
 		}
 	})
 }
 
-// letGo ends the session's turn. Its outcome, and change if that is not nil, count only if the
+// allowStop ends the session's turn. Its outcome, and change if that is not nil, count only if the
 // base is still the one that the stop began with. A session with work in the background stays at work.
-func (st stop) letGo(ctx context.Context, outcome settlement, change func(*state)) error {
+func (st stop) allowStop(ctx context.Context, outcome settlement, change func(*state)) error {
 	_, err := st.update(ctx, func(now *state) error {
 		delete(now.Working, st.turn.Session)
 		if now.Base == st.state.Base {

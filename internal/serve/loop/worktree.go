@@ -55,7 +55,7 @@ func (l *Loop) Follow(ctx context.Context, dir string) (*Loop, error) {
 			*s = state{} // we saw no beginning either
 			return nil
 		}
-		return other.beginUnseen(ctx, s, ours.Session, cmp.Or(ours.Commit, ours.Head, "HEAD"))
+		return other.beginAtCommit(ctx, s, ours.Session, cmp.Or(ours.Commit, ours.Head, "HEAD"))
 	})
 	return other, err
 }

@@ -47,8 +47,9 @@ func (c *cmake) Line(text string) bool {
 	}
 	at := result.Location{Path: m[2] + m[4], Line: kit.Number(m[3])}
 	c.pending = &kit.Finding{Places: []kit.Place{{Location: at}}, Problem: result.Problem{
-		Kind: kindCMake, Category: result.CategoryBuild, Severity: kit.SeverityOf(m[1], result.SeverityError), Location: at,
-		Message: m[5],
+		Kind: kindCMake, Category: result.CategoryBuild, Severity: kit.SeverityOf(m[1], result.SeverityError),
+		Location: at,
+		Message:  m[5],
 	}}
 	return true
 }

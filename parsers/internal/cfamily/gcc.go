@@ -243,7 +243,8 @@ func (g *Compiler) buildTool(text string) bool {
 			g.folders = slices.Delete(g.folders, i, i+1)
 		}
 	case strings.Contains(text, ": *** ") &&
-		(strings.HasSuffix(text, "  Stop.") || strings.Contains(text, "No rule to make")) && makeFault().MatchString(text):
+		(strings.HasSuffix(text, "  Stop.") || strings.Contains(text, "No rule to make")) &&
+		makeFault().MatchString(text):
 		m := makeFault().FindStringSubmatch(text)
 		fault(result.Location{Path: m[1], Line: kit.Number(m[2])}, m[3])
 	case kit.HasAnySuffix(text, "not found", ": No such file or directory") && makeNoCommand().MatchString(text):

@@ -42,7 +42,8 @@ func (g generic) Line(text string) bool {
 	} else if kit.Indented(text) && p.Column == 0 || strings.HasPrefix(p.Message, "in ") {
 		return false // a test's log, or a frame of a stack
 	}
-	if file, ok := g.out.Project.Find(kit.Place{Location: p.Location}, ""); ok && p.Line > 0 && !kit.IsDependency(file) {
+	file, ok := g.out.Project.Find(kit.Place{Location: p.Location}, "")
+	if ok && p.Line > 0 && !kit.IsDependency(file) {
 		g.out.Add(kit.Finding{Problem: p})
 	}
 	return false

@@ -205,7 +205,8 @@ func (run *sarifRun) report(out *kit.Collector) error {
 			if notes := invocation.ToolExecutionNotifications; len(notes) > 0 {
 				message += ": " + notes[0].Message.Text
 			}
-			out.Add(kit.Finding{Problem: result.Problem{Kind: result.KindToolFailed, Category: result.CategoryBuild, Message: message}})
+			failure := result.Problem{Kind: result.KindToolFailed, Category: result.CategoryBuild, Message: message}
+			out.Add(kit.Finding{Problem: failure})
 		}
 	}
 	return nil
@@ -235,14 +236,15 @@ func (run *sarifRun) problem(r sarifResult, byID map[string]sarifRule) result.Pr
 		Severity: sarifSeverity(r.Level, sarifSeverity(rule.DefaultConfiguration.Level, result.SeverityWarning)),
 	}
 	if own := r.Properties.Verify; own != nil && own.Kind != "" && own.Category != "" {
-		p.Kind, p.Category, p.Rule, p.TestClass, p.TestName = own.Kind, own.Category, own.Rule, own.TestClass, own.TestName
+		p.Kind, p.Category, p.Rule = own.Kind, own.Category, own.Rule
+		p.TestClass, p.TestName = own.TestClass, own.TestName
 	}
 	if len(r.Locations) > 0 {
 		at := r.Locations[0].PhysicalLocation
 		p.Path = run.path(at.ArtifactLocation)
 		if region := at.Region; region.StartLine > 0 {
-			p.Line, p.Column, p.EndLine, p.EndColumn = region.StartLine, max(region.StartColumn, 0), max(region.EndLine, 0),
-				max(region.EndColumn, 0)
+			p.Line, p.Column = region.StartLine, max(region.StartColumn, 0)
+			p.EndLine, p.EndColumn = max(region.EndLine, 0), max(region.EndColumn, 0)
 		}
 	}
 	return p
@@ -261,7 +263,8 @@ func (m sarifMessage) filled(template string) string {
 	if len(m.Arguments) == 0 {
 		return template
 	}
-	return sarifPlaceholder().ReplaceAllStringFunc(template[:min(len(template), kit.MaxDetail)], func(mark string) string {
+	bounded := template[:min(len(template), kit.MaxDetail)]
+	return sarifPlaceholder().ReplaceAllStringFunc(bounded, func(mark string) string {
 		if mark == "{{" || mark == "}}" {
 			return mark[:1]
 		}

@@ -119,7 +119,8 @@ func (t *trx) report() {
 	explained := false
 	for _, r := range t.results {
 		class := t.classes[r.ID]
-		test := result.TestCase{Class: class, Name: strings.TrimPrefix(r.Name, class+"."), Outcome: trxOutcome(r.Outcome)}
+		name := strings.TrimPrefix(r.Name, class+".")
+		test := result.TestCase{Class: class, Name: name, Outcome: trxOutcome(r.Outcome)}
 		if t.out.Test(test); test.Outcome != result.TestFailed {
 			continue
 		}
@@ -131,7 +132,8 @@ func (t *trx) report() {
 		explained = true
 	}
 	s := t.summary
-	if explained || kit.Number(s.Counters.Failed) == 0 && (s.Outcome == "" || trxOutcome(s.Outcome) != result.TestFailed) {
+	runFailed := s.Outcome != "" && trxOutcome(s.Outcome) == result.TestFailed
+	if explained || kit.Number(s.Counters.Failed) == 0 && !runFailed {
 		return
 	}
 	f := kit.TestFailure("", "")

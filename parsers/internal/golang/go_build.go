@@ -26,7 +26,8 @@ var (
 
 	// The go command prints faults of these three sorts alike, so their words must tell.
 	goDependencyWords = kit.LazyRegexp(`^(?:no required module|missing go\.sum|cannot find (?:module|package)|` +
-		`package \S+ is not in |pattern |ambiguous import|use of internal package|module |found packages )|^\S+@\S+: |` +
+		`package \S+ is not in |pattern |ambiguous import|use of internal package|module |found packages )|` +
+		`^\S+@\S+: |` +
 		`import cycle not allowed`)
 	goCompilerWords = kit.LazyRegexp(`^(?:syntax error|expected |missing (?:[',]|return|condition|import)|` +
 		`undefined: |declared and not used|cannot use |illegal |(?:\w+ )+not terminated)|imported and not used`)
@@ -46,7 +47,8 @@ var (
 		`not available|conflict|imports$`)
 	goBareFault = kit.LazyRegexp(`^(?:pattern \S+: |found packages \w+ \(|no Go files in |` +
 		`no required module provides |package \S+(?: is not in (?:std|GOROOT)|: build constraints)|` +
-		`stat .*: directory not found$|verifying \S+: checksum mismatch|runtime\.main_main·f: |\S+: relocation target )`)
+		`stat .*: directory not found$|verifying \S+: checksum mismatch|runtime\.main_main·f: |` +
+		`\S+: relocation target )`)
 )
 
 // goBuild reads what the go command, the compiler and vet say of the sources.

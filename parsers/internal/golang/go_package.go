@@ -228,7 +228,8 @@ func (p *goPackage) output(t *goTest, text string) {
 func (t *goTest) output(text string) {
 	if n := len(t.messages); n > 0 && kit.IndentOf(text) > t.messages[n-1].indent {
 		if last := &t.messages[n-1]; len(last.text) < kit.MaxDetail {
-			last.text += "\n" + text[min(kit.IndentOf(text), last.indent+len("    ")):min(len(text), last.indent+kit.MaxDetail)]
+			from, to := min(kit.IndentOf(text), last.indent+len("    ")), min(len(text), last.indent+kit.MaxDetail)
+			last.text += "\n" + text[from:to]
 		}
 		return
 	}

@@ -30,7 +30,8 @@ type goReporter struct {
 
 func newGoReporter(out *kit.Collector) *goReporter {
 	return &goReporter{
-		out: out, declared: kit.DeclaredTests(out.Project, goTestFunc, "_test.go"), source: kit.SourceLines(out.Project),
+		out: out, declared: kit.DeclaredTests(out.Project, goTestFunc, "_test.go"),
+		source: kit.SourceLines(out.Project),
 		modules: sync.OnceValue(func() map[string]string {
 			modules := map[string]string{}
 			for _, file := range out.Project.ByName()["go.mod"] {
@@ -235,7 +236,8 @@ func (r *goReporter) faults(pkg string, messages []goMessage) (faults []goMessag
 		faults = messages
 	}
 	telling := slices.IndexFunc(faults, func(m goMessage) bool {
-		return strings.Contains(m.text, "want") || strings.Contains(m.text, "xpected") || strings.Contains(m.text, "Error")
+		return strings.Contains(m.text, "want") || strings.Contains(m.text, "xpected") ||
+			strings.Contains(m.text, "Error")
 	})
 	if telling < 0 {
 		telling = len(faults) - 1

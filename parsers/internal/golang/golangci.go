@@ -114,7 +114,8 @@ func (g *golangci) typecheck(at result.Location, text string) {
 	_, below, _ := strings.Cut(text, "\n")
 	for line := range strings.SplitSeq(below, "\n") {
 		if m := goDiagnostic().FindStringSubmatch(line); m != nil {
-			add(result.Location{Path: m[2], Line: kit.Number(m[3]), Column: kit.Number(m[4])}, withoutStrayParenthesis(m[5]))
+			at := result.Location{Path: m[2], Line: kit.Number(m[3]), Column: kit.Number(m[4])}
+			add(at, withoutStrayParenthesis(m[5]))
 			quotes = true
 		}
 	}

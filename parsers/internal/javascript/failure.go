@@ -15,7 +15,8 @@ var (
 	// jsSyntaxPlace matches where Babel, Oxc, Vite, esbuild, ts-jest and Node say that a file does not parse.
 	jsSyntaxPlace = kit.LazyRegexp(`(?m)^\s*(?:SyntaxError: (.+?): .*\((\d+):(\d+)\):?$|` +
 		`[╭,][─-]\[ ?(.+?):(\d+):(\d+) ?\]|` +
-		`(?:At file|File): (.+?):(\d+):(\d+)$|(\S.*?):(\d+):(\d+)(?:: ERROR: | - error TS)|((?:/|file:|\w:\\).*):(\d+)()\n.*\n *\^)`)
+		`(?:At file|File): (.+?):(\d+):(\d+)$|(\S.*?):(\d+):(\d+)(?:: ERROR: | - error TS)|` +
+		`((?:/|file:|\w:\\).*):(\d+)()\n.*\n *\^)`)
 	jsErrorHead = kit.LazyRegexp(`(?m)^\s*\w*Error(?: \[\w+\])?: `)
 )
 

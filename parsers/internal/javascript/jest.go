@@ -24,7 +24,7 @@ var (
 // A long run repeats its failures at the end, and those fall together with the first.
 type jest struct {
 	out   *kit.Collector
-	tests kit.Roster
+	tests kit.TestList
 	file  string
 	// failing says that the file failed, listing that its list may go on, and reported that any file has had its head.
 	failing, listing bool
@@ -148,7 +148,8 @@ func (j *jest) endBlock() {
 	default:
 		t := jestCase(j.out, j.file, block.title, result.TestFailed)
 		j.tests.Settle(t)
-		addJSFailure(j.out, jsFailure(t.Class, t.Name, block.text.String()), j.file, kit.LastPart(t.Name, jestSeparator))
+		f := jsFailure(t.Class, t.Name, block.text.String())
+		addJSFailure(j.out, f, j.file, kit.LastPart(t.Name, jestSeparator))
 	}
 }
 

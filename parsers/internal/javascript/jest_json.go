@@ -52,7 +52,8 @@ func (file jestFile) handTo(out *kit.Collector, separator string) {
 		out.Test(t)
 		if t.Outcome == result.TestFailed {
 			explained = true
-			addJSFailure(out, jsFailure(t.Class, t.Name, ansi.Strip(strings.Join(a.FailureMessages, "\n"))), file.Name, a.Title)
+			fault := ansi.Strip(strings.Join(a.FailureMessages, "\n"))
+			addJSFailure(out, jsFailure(t.Class, t.Name, fault), file.Name, a.Title)
 		}
 	}
 	message := ansi.Strip(file.Message)

@@ -30,7 +30,7 @@ type mocha struct {
 	ended         bool
 	next, failing int
 	failure       *mochaFailure
-	report        kit.Inset
+	report        kit.IndentedJSON
 	tap           mochaTAP
 }
 

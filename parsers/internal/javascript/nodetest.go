@@ -9,8 +9,8 @@ import (
 
 const (
 	nodeSeparator = " > "
-	// maxStray is how many lines are kept of what a file printed before it crashed.
-	maxStray = 64
+	// maxOutputLines is how many lines are kept of what a file printed before it crashed.
+	maxOutputLines = 64
 )
 
 // nodeTest reads the reporters of "node --test". A test's class is its suites.
@@ -20,7 +20,7 @@ type nodeTest struct {
 	results []*nodeResult
 	suites  kit.Outline
 	// stray is a ring of the last lines that no reporter wrote, and strays their number.
-	stray  [maxStray]string
+	stray  [maxOutputLines]string
 	strays int
 	// totals are those of the run whose results start at runStart.
 	totals   result.TestCounts
@@ -35,8 +35,8 @@ type nodeTest struct {
 // A nodeResult is the end of a test, a suite or a whole file.
 type nodeResult struct {
 	test result.TestCase
-	// parent says that it holds other tests, and imitated that the totals showed it to be a test's own output.
-	parent, imitated bool
+	// parent says that it holds other tests, and isOutput that the totals showed it to be a test's own output.
+	parent, isOutput bool
 	declared         result.Location
 	// fault is its error, and crash what was printed before a file failed.
 	fault, crash     string
@@ -62,12 +62,12 @@ func (n *nodeTest) Line(text string) bool {
 		n.filtered = n.filtered || filtersTests(text)
 		n.dots.command(text)
 	}
-	n.keepStray(strings.TrimPrefix(text, "ℹ "))
+	n.keepOutput(strings.TrimPrefix(text, "ℹ "))
 	return false
 }
 
-func (n *nodeTest) keepStray(text string) {
-	n.stray[n.strays%maxStray] = text
+func (n *nodeTest) keepOutput(text string) {
+	n.stray[n.strays%maxOutputLines] = text
 	n.strays++
 }
 
@@ -80,8 +80,8 @@ func (n *nodeTest) record(depth int, name string, outcome result.TestOutcome) *n
 	}}
 	if r.isFile() && outcome == result.TestFailed {
 		var crash kit.Excerpt
-		for i := max(0, n.strays-maxStray); i < n.strays; i++ {
-			crash.Add(n.stray[i%maxStray])
+		for i := max(0, n.strays-maxOutputLines); i < n.strays; i++ {
+			crash.Add(n.stray[i%maxOutputLines])
 		}
 		r.crash = crash.String()
 	}
@@ -108,7 +108,7 @@ func (n *nodeTest) total(text string) bool {
 		n.totals.Skipped += kit.Number(value)
 	case "duration_ms":
 		for _, r := range n.results[n.runStart:] {
-			r.imitated = !n.tap.open && n.totals.Failed == 0 && r.test.Outcome == result.TestFailed
+			r.isOutput = !n.tap.open && n.totals.Failed == 0 && r.test.Outcome == result.TestFailed
 		}
 		n.out.Summary(n.totals)
 		n.totalled = true
@@ -130,7 +130,7 @@ func (n *nodeTest) End() {
 	}
 	for _, r := range n.results {
 		switch failed := r.test.Outcome == result.TestFailed; {
-		case r.imitated:
+		case r.isOutput:
 		case r.parent:
 			if r.hasOwnFault() {
 				n.addFailure(r)

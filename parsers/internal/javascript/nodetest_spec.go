@@ -75,7 +75,7 @@ func (n *nodeTest) specTest(depth int, text string) bool {
 	r := &nodeResult{}
 	if listed := s.failed[text]; s.repeating && len(listed) > 0 {
 		r, s.failed[text] = listed[0], listed[1:]
-		r.imitated = false
+		r.isOutput = false
 	} else if !s.repeating || outcome == result.TestFailed {
 		parent := depth < len(n.suites) && n.suites[depth] == name
 		r = n.record(depth, name, outcome)

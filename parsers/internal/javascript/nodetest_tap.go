@@ -43,7 +43,7 @@ func (n *nodeTest) tapLine(text string) bool {
 		return false
 	case strings.HasPrefix(rest, "#"):
 		if comment := strings.TrimPrefix(rest[1:], " "); depth > 0 || len(n.results) == 0 || !n.tapTotal(comment) {
-			n.keepStray(tapUnescaped(comment))
+			n.keepOutput(tapUnescaped(comment))
 		}
 	case kit.HasAnyPrefix(rest, "ok ", "not ok ") && n.point(depth, rest):
 	default: // with no test of Node's so far, the TAP is another tool's

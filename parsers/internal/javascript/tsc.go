@@ -55,7 +55,8 @@ func (t *tsc) head(text string) bool {
 	t.pretty = m[5] != ""
 	t.pending = &kit.Finding{Near: m[1], Problem: result.Problem{
 		Kind: kindTypeScript, Category: result.CategoryCompile, Severity: kit.SeverityOf(m[7], result.SeverityError),
-		Location: result.Location{Path: m[2], Line: kit.Number(m[3] + m[5]), Column: kit.Number(m[4] + m[6])}, Rule: m[8],
+		Location: result.Location{Path: m[2], Line: kit.Number(m[3] + m[5]), Column: kit.Number(m[4] + m[6])},
+		Rule:     m[8],
 	}}
 	if m[2] == "" || strings.HasSuffix(m[2], ".json") {
 		t.pending.Kind, t.pending.Category = kindTypeScriptConfig, result.CategoryBuild

@@ -26,7 +26,7 @@ var vitestListed = kit.LazyRegexp(`^ (?:[✓×] (.+? > .*?)(?: \d+ms)?(?: \((?:r
 // differs from run to run, so it is not taken as a list.
 type vitest struct {
 	out   *kit.Collector
-	tests kit.Roster
+	tests kit.TestList
 	// running is set from the banner to the totals, and printing within a test's own output.
 	running, printing bool
 	// section is the title of the last rule.
@@ -47,7 +47,7 @@ func (v *vitest) Line(text string) bool {
 		v.rule(strings.Trim(text, vitestRule+" "))
 	case strings.HasPrefix(text, " Test Files  "):
 		v.rule("")
-	case strings.HasPrefix(text, "      Tests  ") && (strings.HasSuffix(text, ")") || strings.HasSuffix(text, "no tests")):
+	case strings.HasPrefix(text, "      Tests  ") && kit.HasAnySuffix(text, ")", "no tests"):
 		v.out.Summary(kit.TotalsIn(text))
 		v.running = false
 	case strings.HasPrefix(text, " FAIL  ") && strings.HasPrefix(v.section, "Failed "):

@@ -45,7 +45,8 @@ func (c *checkstyle) Line(text string) bool {
 	if kit.HasAnyPrefix(text, "com.puppycrawl.", `Exception in thread "main" com.puppycrawl.`) {
 		if m := checkstyleCrash().FindStringSubmatch(text); m != nil {
 			c.crash = &kit.Finding{Problem: result.Problem{
-				Kind: KindCheckstyle, Category: result.CategoryBuild, Location: result.Location{Path: m[1]}, Message: m[0],
+				Kind: KindCheckstyle, Category: result.CategoryBuild, Location: result.Location{Path: m[1]},
+				Message: m[0],
 			}}
 			return true
 		}

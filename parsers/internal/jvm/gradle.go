@@ -91,7 +91,8 @@ func (g *gradle) event(text string) bool {
 	if outcome == "" {
 		return true
 	}
-	g.out.Test(result.TestCase{Class: class, Name: name, Outcome: outcome, Path: g.out.Project.ClassFile(class, g.module)})
+	file := g.out.Project.ClassFile(class, g.module)
+	g.out.Test(result.TestCase{Class: class, Name: name, Outcome: outcome, Path: file})
 	if outcome == result.TestFailed {
 		g.failed = &failedTest{class: class, name: name}
 	}
@@ -130,7 +131,8 @@ func (g *gradle) endEvent() {
 	if g.failed != nil {
 		f := kit.TestFailure(g.failed.class, g.failed.name)
 		g.failed.thrown.Describe(&f)
-		f.Near, f.Location = g.module, DeclaredTest(g.out.Project, g.out.Project.ClassFile(f.TestClass, g.module), f.TestName)
+		file := g.out.Project.ClassFile(f.TestClass, g.module)
+		f.Near, f.Location = g.module, DeclaredTest(g.out.Project, file, f.TestName)
 		g.out.Add(f)
 	}
 	g.inEvent, g.failed = false, nil
@@ -143,8 +145,8 @@ func (g *gradle) totals(text string) bool {
 	m := gradleTotals().FindStringSubmatch(text)
 	if m != nil {
 		failed, skipped := kit.Number(m[2]), kit.Number(m[3])
-		g.out.Summary(result.TestCounts{Passed: max(kit.Number(m[1])-failed-skipped, 0), Failed: failed, Skipped: skipped,
-			OnlyOnFailure: true})
+		passed := max(kit.Number(m[1])-failed-skipped, 0)
+		g.out.Summary(result.TestCounts{Passed: passed, Failed: failed, Skipped: skipped, OnlyOnFailure: true})
 	}
 	return m != nil
 }
@@ -215,7 +217,8 @@ func gradleFault(words string) (result.Kind, result.Category) {
 	switch {
 	case has("There were failing tests"):
 		return kit.KindStepFailed, result.CategoryTest
-	case has("Compilation failed; see the compiler"), has("Compilation error. See log"), has("Javadoc generation failed"):
+	case has("Compilation failed; see the compiler"), has("Compilation error. See log"),
+		has("Javadoc generation failed"):
 		return kit.KindStepFailed, result.CategoryCompile
 	case has("Checkstyle rule violations were found"):
 		return kit.KindStepFailed, result.CategoryLint

@@ -88,8 +88,8 @@ func (j *javac) relayed(text string, severity result.Severity) bool {
 	m := relayedHead().FindStringSubmatch(rest)
 	if m != nil {
 		message := strings.TrimPrefix(rest[len(m[0]):], string(severity)+": ") // a forked javac says it again
-		j.begin(result.Location{Path: file, Line: kit.Number(m[1] + m[3] + m[5]), Column: kit.Number(m[2] + m[4] + m[6])},
-			severity, message)
+		line, column := kit.Number(m[1]+m[3]+m[5]), kit.Number(m[2]+m[4]+m[6])
+		j.begin(result.Location{Path: file, Line: line, Column: column}, severity, message)
 	}
 	return m != nil
 }
@@ -104,7 +104,8 @@ func (j *javac) unlocated(text string) bool {
 		j.begin(result.Location{}, result.SeverityError, message)
 	case ok && kit.HasAnyPrefix(message, "invalid flag: ", "file not found: ", "release version ",
 		"invalid source release", "invalid target release",
-		"Source option ", "Target option ", "no source files", "Class names, ", "error reading ", "Annotation processor "):
+		"Source option ", "Target option ", "no source files", "Class names, ", "error reading ",
+		"Annotation processor "):
 		j.begin(result.Location{}, result.SeverityError, message)
 		j.pending.Kind, j.pending.Category = kindJVMBuild, result.CategoryBuild
 	default:

@@ -148,7 +148,8 @@ func (s *surefire) endFailure() {
 	f := kit.TestFailure(s.current.class, s.current.name)
 	s.current.thrown.Describe(&f)
 	if n := len(f.Places); n > 0 { // Surefire 2 files a nested test under the outer class
-		if inner, ok := strings.CutPrefix(f.Places[n-1].Class, f.TestClass+"$"); ok && inner != "" && !kit.IsDigit(inner[0]) {
+		inner, ok := strings.CutPrefix(f.Places[n-1].Class, f.TestClass+"$")
+		if ok && inner != "" && !kit.IsDigit(inner[0]) {
 			f.TestClass += "$" + inner
 		}
 	}

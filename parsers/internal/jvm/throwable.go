@@ -49,7 +49,8 @@ func frameworkCall(call string) bool {
 	call, _, _ = strings.Cut(call, "(")
 	return kit.HasAnyPrefix(call[strings.LastIndexByte(call, '/')+1:], "java.", "jdk.", "sun.", "junit.", "org.junit.",
 		"org.testng.",
-		"org.hamcrest.", "org.assertj.core.", "org.apache.maven.surefire.", "org.gradle.", "worker.org.gradle.", "kotlin.")
+		"org.hamcrest.", "org.assertj.core.", "org.apache.maven.surefire.", "org.gradle.", "worker.org.gradle.",
+		"kotlin.")
 }
 
 // Describe gives f the exception's words and places.

@@ -51,7 +51,7 @@ func UnusableLine(tool string, err error) Finding {
 
 // A Collector takes what one tool's parser finds.
 type Collector struct {
-	*Ledger
+	*Collection
 	tally *Tally
 }
 

@@ -7,7 +7,7 @@
 //	document.go       XML as tools really write it
 //	document_json.go  JSON, an entry at a time
 //	collector.go      findings, tests and totals
-//	ledger.go         repeats and limits
+//	collection.go         repeats and limits
 //	tally.go          the counts of tests, listed and summed
 //	locator.go        printed paths and stack frames -> a file of the project
 //	frames.go         stack frames of every language

@@ -14,7 +14,8 @@ const kindPytestConfig result.Kind = "PYTEST_CONFIG_ERROR"
 var (
 	pytestTotals = kit.LazyRegexp(`^(?:no tests ran|\d+ (?:x?failed|x?passed|skipped|deselected|warnings?|` +
 		`errors?)(?:, \d+ [a-z ]+)*) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?$`)
-	pytestBadIni = kit.LazyRegexp(`^ERROR: (\S.*?\.(?:ini|toml|cfg))(?::(\d+))?: (.*?(?:\(at line (\d+), column \d+\))?)$`)
+	pytestBadIni = kit.LazyRegexp(`^ERROR: (\S.*?\.(?:ini|toml|cfg))(?::(\d+))?: ` +
+		`(.*?(?:\(at line (\d+), column \d+\))?)$`)
 )
 
 // pytestPart is the part of a run's output that is being read.

@@ -16,7 +16,7 @@ const NeverEnded = "the test began and never ended"
 // the short summary have a test's node ID, and its report has the traceback.
 type pytestRun struct {
 	out   *kit.Collector
-	tests kit.Roster
+	tests kit.TestList
 	pytestSession
 }
 
@@ -158,7 +158,8 @@ func (r *pytestRun) mentions(totals *result.TestCounts) []pytestMention {
 func (r *pytestRun) unreported(m pytestMention) kit.Finding {
 	f := kit.TestFailure("", "")
 	f.Message = m.message
-	if len(r.crashes) > 0 && !m.isError && strings.HasPrefix(r.crashes[0].Message, strings.TrimSuffix(m.message, "...")) {
+	start := strings.TrimSuffix(m.message, "...")
+	if len(r.crashes) > 0 && !m.isError && strings.HasPrefix(r.crashes[0].Message, start) {
 		f.Message, f.Places = r.crashes[0].Message, []kit.Place{{Location: r.crashes[0].Location}}
 		r.crashes = r.crashes[1:]
 	}
@@ -173,7 +174,8 @@ func (r pytestReport) likelyID() string {
 	}
 	file := ""
 	for _, p := range r.finding.Places {
-		if base := path.Base(kit.Slashed(p.Path)); strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py") {
+		base := path.Base(kit.Slashed(p.Path))
+		if strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py") {
 			file = p.Path
 		}
 	}

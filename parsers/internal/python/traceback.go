@@ -33,7 +33,8 @@ func (t *traceback) add(text string) {
 	if _, rest := kit.Margin(text); kit.HasAnyPrefix(rest, "| ", "+-") { // an exception group is drawn in a box
 		text = strings.TrimPrefix(rest, "| ")
 	}
-	if numbered := strings.TrimLeft(text, "0123456789"); len(numbered) < len(text) && strings.Contains(numbered, ">>> ") {
+	numbered := strings.TrimLeft(text, "0123456789")
+	if len(numbered) < len(text) && strings.Contains(numbered, ">>> ") {
 		t.example, text = kit.Excerpt{}, numbered
 		t.example.Add(text)
 		return

@@ -22,7 +22,7 @@ var (
 // unittest reads the text runner of Python's standard library.
 type unittest struct {
 	out   *kit.Collector
-	tests kit.Roster
+	tests kit.TestList
 	above string
 	// running is the test of the verbose list that has no outcome yet, and failed the one whose traceback is open.
 	running, failed result.TestCase

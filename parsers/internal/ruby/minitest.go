@@ -17,7 +17,7 @@ var (
 // minitest reads Minitest's own reporter and that of Rails, with or without --verbose.
 type minitest struct {
 	out   *kit.Collector
-	tests kit.Roster
+	tests kit.TestList
 	// label is that of the line above, if it opens the report of a test.
 	label string
 	// failed is the test whose report is open, and place where its assertion stands.

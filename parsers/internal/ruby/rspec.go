@@ -38,7 +38,8 @@ func (r *rspec) Line(text string) bool {
 	case kit.HasAnyPrefix(text, "An error occurred while loading ", "An error occurred in a"):
 		r.End()
 		r.open, r.title = true, ""
-	case kit.HasAnyPrefix(text, "Finished in ", "No examples found") || r.inFailures && text != "" && !kit.Indented(text):
+	case kit.HasAnyPrefix(text, "Finished in ", "No examples found") ||
+		r.inFailures && text != "" && !kit.Indented(text):
 		r.End()
 		r.inFailures = false
 		return false

@@ -21,7 +21,8 @@ var (
 	// sourceLine matches the code that test-unit quotes.
 	sourceLine = kit.LazyRegexp(`^\s+(=> )?\s*\d+:\s`)
 	totalsPart = kit.LazyRegexp(`(\d+) (\w+)`)
-	compared   = kit.LazyRegexp(`(?m)^\s*(?:[Ee]xpected: |<)(.*?)(?:> expected but was)?\n\s*(?:got: |Actual: |<)(.*?)>?$`)
+	compared   = kit.LazyRegexp(`(?m)^\s*(?:[Ee]xpected: |<)(.*?)(?:> expected but was)?\n` +
+		`\s*(?:got: |Actual: |<)(.*?)>?$`)
 )
 
 // failure makes a finding of what a runner says of a failed test: a message, and then a backtrace.
@@ -30,7 +31,8 @@ func failure(class, name, text string) kit.Finding {
 	f.Places, f.Detail = kit.FramesIn(text), kit.Dedented(text)
 	var words []string
 	for line := range strings.Lines(text) {
-		if len(kit.FramesIn(line)) == 0 && !sourceLine().MatchString(line) && !strings.Contains(line, "Failure/Error:") {
+		quotesSource := sourceLine().MatchString(line) || strings.Contains(line, "Failure/Error:")
+		if len(kit.FramesIn(line)) == 0 && !quotesSource {
 			words = append(words, line)
 		}
 	}

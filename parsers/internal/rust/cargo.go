@@ -175,7 +175,8 @@ func labelled(message, label string) string {
 
 func (d *rustDiagnostic) finding(detail string) kit.Finding {
 	f := kit.Finding{Places: d.places, Problem: result.Problem{
-		Kind: kindRustCompile, Category: result.CategoryCompile, Severity: kit.SeverityOf(d.severity, result.SeverityError),
+		Kind: kindRustCompile, Category: result.CategoryCompile,
+		Severity: kit.SeverityOf(d.severity, result.SeverityError),
 		Location: d.at, Rule: d.code, Message: d.message, Detail: detail,
 	}}
 	if strings.HasPrefix(d.code, "clippy::") {
@@ -227,7 +228,8 @@ func (c *cargo) short(text string) bool {
 		at: result.Location{Path: m[1], Line: kit.Number(m[2]), Column: kit.Number(m[3])}}
 	d.message, _, _ = strings.Cut(m[6], ": help: ")
 	f := d.finding(m[6])
-	if f.Kind == kindRustCompile && d.code == "" && (c.checking || !c.building) && !rustcWords().MatchString(d.message) {
+	mayBeLint := d.code == "" && (c.checking || !c.building)
+	if f.Kind == kindRustCompile && mayBeLint && !rustcWords().MatchString(d.message) {
 		f.Kind, f.Category = kindClippy, result.CategoryLint
 	}
 	c.out.Add(f)

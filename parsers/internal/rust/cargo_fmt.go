@@ -55,8 +55,9 @@ func (r *rustfmt) End() {
 		return
 	}
 	r.out.Add(kit.Finding{Problem: result.Problem{
-		Kind: result.KindUnformatted, Category: result.CategoryFormat, Location: r.at, Message: "rustfmt would change this",
-		Detail: r.diff.String(),
+		Kind: result.KindUnformatted, Category: result.CategoryFormat, Location: r.at,
+		Message: "rustfmt would change this",
+		Detail:  r.diff.String(),
 	}})
 	*r = rustfmt{out: r.out}
 }

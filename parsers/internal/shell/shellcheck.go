@@ -117,7 +117,8 @@ func (s *shellcheck) add(at result.Location, level, rule, message string) {
 		severity = result.SeverityError
 	}
 	s.out.Add(kit.Finding{Problem: result.Problem{
-		Kind: kindShellcheck, Category: result.CategoryLint, Severity: severity, Location: at, Rule: rule, Message: message,
+		Kind: kindShellcheck, Category: result.CategoryLint, Severity: severity, Location: at, Rule: rule,
+		Message: message,
 	}})
 }
 

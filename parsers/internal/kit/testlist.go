@@ -4,15 +4,15 @@ import (
 	"example.com/verify/result"
 )
 
-// A Roster holds back the tests of a tool that speaks of one test several
+// A TestList holds back the tests of a tool that speaks of one test several
 // times, so that each is listed once. Its zero value is empty.
-type Roster struct {
+type TestList struct {
 	Tests []result.TestCase
 	index map[[2]string]int
 }
 
 // List adds a test, even if another has its name.
-func (r *Roster) List(t result.TestCase) {
+func (r *TestList) List(t result.TestCase) {
 	if len(r.Tests) == MaxTests {
 		return
 	}
@@ -26,7 +26,7 @@ func (r *Roster) List(t result.TestCase) {
 
 // Settle adds a test, or corrects the last of its name. An outcome only gets
 // worse, so nothing that a test prints can undo its failure.
-func (r *Roster) Settle(t result.TestCase) {
+func (r *TestList) Settle(t result.TestCase) {
 	i, listed := r.index[[2]string{Clip(t.Class, MaxMessage), Clip(t.Name, MaxMessage)}]
 	switch {
 	case !listed:
@@ -36,10 +36,10 @@ func (r *Roster) Settle(t result.TestCase) {
 	}
 }
 
-// HandTo gives out the tests, and empties the roster.
-func (r *Roster) HandTo(out *Collector) {
+// HandTo gives out the tests, and empties the list.
+func (r *TestList) HandTo(out *Collector) {
 	for _, t := range r.Tests {
 		out.Test(t)
 	}
-	*r = Roster{}
+	*r = TestList{}
 }

@@ -35,8 +35,8 @@ func without(a, b []result.TestCase) []result.TestCase {
 	return left
 }
 
-// A roll sets one stage's tests beside those that it had at the base.
-type roll struct {
+// A stageTests sets one stage's tests beside those that it had at the base.
+type stageTests struct {
 	base, now TestRun
 	// lost ran at the base and did not now. Those in fresh ran now, and the base does not list them.
 	lost, fresh []result.TestCase
@@ -49,30 +49,30 @@ type move struct {
 	stage    string
 }
 
-// callRolls accounts for every test that can be, and leaves the rest in lost.
-func callRolls(tests Tests) []*roll {
-	var rolls []*roll
+// compareStages accounts for every test that can be, and leaves the rest in lost.
+func compareStages(tests Tests) []*stageTests {
+	var stages []*stageTests
 	for _, base := range tests.Base {
 		now, _ := runOf(tests.Now, base.Stage)
-		rolls = append(rolls, &roll{base: base, now: now})
+		stages = append(stages, &stageTests{base: base, now: now})
 	}
 	for _, now := range tests.Now {
 		if base, ok := runOf(tests.Base, now.Stage); !ok {
-			rolls = append(rolls, &roll{base: base, now: now})
+			stages = append(stages, &stageTests{base: base, now: now})
 		}
 	}
-	for _, r := range rolls {
+	for _, r := range stages {
 		r.compare()
 		if again, ok := runOf(tests.BaseAgain, r.base.Stage); ok {
 			r.excuseUnstable(again)
 		}
 	}
-	findMoves(rolls, func(name string) string { return name })
-	findMoves(rolls, lastName)
-	return rolls
+	findMoves(stages, func(name string) string { return name })
+	findMoves(stages, lastName)
+	return stages
 }
 
-func (r *roll) compare() {
+func (r *stageTests) compare() {
 	known, loaded := map[testID]bool{}, map[string]bool{}
 	for _, t := range r.base.Cases {
 		known[idOf(t)] = true
@@ -86,7 +86,8 @@ func (r *roll) compare() {
 	r.lost = slices.DeleteFunc(without(r.base.Cases, r.now.Cases), func(t result.TestCase) bool {
 		return StandsForFile(t) && (loaded[t.Class] || loaded[t.Path] || loaded[t.Name])
 	})
-	r.fresh = slices.DeleteFunc(without(r.now.Cases, r.base.Cases), func(t result.TestCase) bool { return known[idOf(t)] })
+	isKnown := func(t result.TestCase) bool { return known[idOf(t)] }
+	r.fresh = slices.DeleteFunc(without(r.now.Cases, r.base.Cases), isKnown)
 }
 
 var variablePart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[[:alpha:]]*\d[[:alnum:]]*`) })
@@ -96,7 +97,7 @@ func shape(name string) string { return variablePart().ReplaceAllString(name, "0
 
 // excuseUnstable compares by count, within each class, the names that differ between
 // two runs of the base. One of the same shape was the same twice only by chance.
-func (r *roll) excuseUnstable(again TestRun) {
+func (r *stageTests) excuseUnstable(again TestRun) {
 	unstable, spare, used := map[testID]bool{}, map[string]int{}, map[string]int{}
 	shaped := func(t result.TestCase) testID { return testID{shape(t.Class), shape(t.Name)} }
 	renamed := map[string]bool{}
@@ -121,22 +122,23 @@ func (r *roll) excuseUnstable(again TestRun) {
 
 // findMoves pairs lost tests with fresh ones whose names give the same key. A test
 // that is skipped where it was has not moved.
-func findMoves(rolls []*roll, key func(name string) string) {
+func findMoves(stages []*stageTests, key func(name string) string) {
 	type arrival struct {
-		in   *roll
+		in   *stageTests
 		test result.TestCase
 	}
 	arrivals, taken := map[string][]arrival{}, map[arrival]int{}
-	for _, r := range rolls {
+	for _, r := range stages {
 		for _, t := range r.fresh {
 			arrivals[key(t.Name)] = append(arrivals[key(t.Name)], arrival{r, t})
 		}
 	}
-	for _, r := range rolls {
+	for _, r := range stages {
 		skipped := r.newlySkipped()
 		r.lost = slices.DeleteFunc(r.lost, func(t result.TestCase) bool {
 			waiting := arrivals[key(t.Name)]
-			if skipped[idOf(t)] > 0 || len(waiting) == 0 || t.Name == "" || !waiting[0].in.mayReceive(r, waiting[0].test) {
+			hasPlace := len(waiting) > 0 && waiting[0].in.mayReceive(r, waiting[0].test)
+			if skipped[idOf(t)] > 0 || t.Name == "" || !hasPlace {
 				return false
 			}
 			arrivals[key(t.Name)], taken[waiting[0]] = waiting[1:], taken[waiting[0]]+1
@@ -144,14 +146,14 @@ func findMoves(rolls []*roll, key func(name string) string) {
 			return true
 		})
 	}
-	for _, r := range rolls {
+	for _, r := range stages {
 		r.fresh = slices.DeleteFunc(r.fresh, func(t result.TestCase) bool { return take(taken, arrival{r, t}) })
 	}
 }
 
 // mayReceive reports whether a fresh test is known to be new here, and counts for as
 // much as it would have where it came from.
-func (r *roll) mayReceive(from *roll, t result.TestCase) bool {
+func (r *stageTests) mayReceive(from *stageTests, t result.TestCase) bool {
 	return r.base.NamesAll() && (t.Outcome == result.TestPassed || !r.now.Advisory || from.now.Advisory)
 }
 
@@ -169,7 +171,7 @@ func lastName(name string) string {
 	return head
 }
 
-func (r *roll) newlySkipped() map[testID]int {
+func (r *stageTests) newlySkipped() map[testID]int {
 	skipped := map[testID]int{}
 	for _, t := range r.now.Cases {
 		if isSkipped(t) {

@@ -7,8 +7,8 @@ import (
 	"example.com/verify/result"
 )
 
-// A Ledger holds all that the tools of one input have found.
-type Ledger struct {
+// A Collection holds all that the tools of one input have found.
+type Collection struct {
 	Project  *Locator
 	problems ProblemList
 	Tests    []result.TestCase
@@ -21,19 +21,21 @@ type Ledger struct {
 	seen    map[uint64]struct{}
 }
 
-// NewLedger returns an empty ledger for one input.
-func NewLedger(project *Locator) *Ledger {
-	return &Ledger{Project: project, Tallies: map[string]*Tally{}, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}}
+// NewCollection returns an empty collection for one input.
+func NewCollection(project *Locator) *Collection {
+	return &Collection{
+		Project: project, Tallies: map[string]*Tally{}, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{},
+	}
 }
 
 // Collector returns the collector for the named tool's parser.
-func (l *Ledger) Collector(tool string) *Collector {
+func (l *Collection) Collector(tool string) *Collector {
 	l.Tallies[tool] = &Tally{}
-	return &Collector{Ledger: l, tally: l.Tallies[tool]}
+	return &Collector{Collection: l, tally: l.Tallies[tool]}
 }
 
 // repeats reports whether p was seen before, and remembers it while there is room.
-func (l *Ledger) repeats(p result.Problem) bool {
+func (l *Collection) repeats(p result.Problem) bool {
 	key := maphash.Comparable(l.seed, Essence(p))
 	_, seen := l.seen[key]
 	if len(l.seen) < 10*MaxProblems {
@@ -49,7 +51,7 @@ func Essence(p result.Problem) result.Problem {
 }
 
 // Problems returns the problems in the order in which they were read, and the number of those past the limit.
-func (l *Ledger) Problems() (problems []result.Problem, omitted int) { return l.problems.Bounded() }
+func (l *Collection) Problems() (problems []result.Problem, omitted int) { return l.problems.Bounded() }
 
 // A ProblemList keeps maxProblems problems in order, errors before any other.
 type ProblemList struct {
