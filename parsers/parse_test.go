@@ -200,3 +200,8 @@ func BenchmarkManyFindings(b *testing.B) {
 func TestFilesAreListedOnlyWhenNeeded(t *testing.T) {
 	mustParse(t, auto, "all is well\n", Options{Files: func() []string { t.Error("listed the files"); return nil }})
 }
+
+func TestAWarningOfPythonsIsNoError(t *testing.T) {
+	found := mustParse(t, auto, "a.py:1: DeprecationWarning: use b\n", project("a.py"))
+	wantProblems(t, found, "warning a.py:1 use b")
+}

@@ -92,7 +92,7 @@ func newUses(base Base, isTest func(name string) bool) *uses {
 
 func isCode(name string) bool {
 	extension := strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")
-	return strings.Contains(","+codeExtensions+",", ","+extension+",")
+	return slices.Contains(strings.Split(codeExtensions, ","), extension)
 }
 
 func (u *uses) text(name string) []byte {

@@ -14,6 +14,8 @@ var (
 	// genericSeverity matches "error:", "error[E1]:", "error CS1002:", "[error]" and the "E:" of RuboCop.
 	genericSeverity = kit.LazyRegexp(`^(?:((?i:fatal error|error|warning|note|info))` +
 		`(?:\[([\w/.-]+)\]| ([A-Z]+\d+))?:|\[((?i:error|warning|note|info))\]|([EWF]):) +(\S.*)$`)
+	// genericWarning matches a warning that is named for its class, as Python's are.
+	genericWarning = kit.LazyRegexp(`^(\w*Warning): +(\S.*)$`)
 )
 
 // Generic returns the reader of "path:line[:column]: message", for a file of the project of any kind.
@@ -39,6 +41,11 @@ func (g generic) Line(text string) bool {
 	if rated := genericSeverity().FindStringSubmatch(p.Message); rated != nil {
 		p.Kind, p.Rule, p.Message = kit.KindLint, rated[2]+rated[3], rated[6]
 		p.Severity = kit.SeverityOf(rated[1]+rated[4]+rated[5], result.SeverityError)
+	} else if warned := genericWarning().FindStringSubmatch(p.Message); warned != nil {
+		p.Kind, p.Severity, p.Rule, p.Message = kit.KindLint, result.SeverityWarning, warned[1], warned[2]
+		if kit.Indented(text) {
+			return false // a test runner's summary of them
+		}
 	} else if kit.Indented(text) && p.Column == 0 || strings.HasPrefix(p.Message, "in ") {
 		return false // a test's log, or a frame of a stack
 	}
