@@ -11,7 +11,8 @@ func raceInNewWorktrees(f field, byHand string) {
 	// The path is new each time, and a link leads to the latest.
 	links := f.TempDir()
 	latest := links + "/latest"
-	add := `dir=$(mktemp -d -p '` + links + `') && git worktree add -q -b "w$$" "$dir" && ln -sfn "$dir" '` + latest + `'`
+	add := `dir=$(mktemp -d -p '` + links + `') && ` +
+		`git worktree add -q -b "w$$" "$dir" && ln -sfn "$dir" '` + latest + `'`
 	f.shell(add + ` && '` + f.verify + `' -C '` + latest + `' run --format json >"$dir.json" && ` +
 		`grep -q '"cached": true' "$dir.json" && ! grep '"cached": false' "$dir.json"`)
 	race(
@@ -49,7 +50,8 @@ func BenchmarkNewWorktreePythonExample(b *testing.B) {
 
 func BenchmarkNewWorktreeNodeExample(b *testing.B) {
 	f := newField(b, 0)
-	f.write("package.json", `{"name": "shop", "scripts": {"test": "node --test"}, "dependencies": {"is-number": "7.0.0"}}`)
+	f.write("package.json", `{"name": "shop", "scripts": {"test": "node --test"},
+  "dependencies": {"is-number": "7.0.0"}}`)
 	f.write(".gitignore", "node_modules\n")
 	f.write("test/price.test.js", `require("node:test")("total", () => require("assert")(require("is-number")(1)))`)
 	f.shell("npm install --package-lock-only --no-audit")

@@ -70,7 +70,7 @@ func (v value) publicKey() (string, bool) {
 	key = strings.TrimSpace(key)
 	if strings.HasPrefix(key, "PRIVATE+KEY+") {
 		return "", v.invalid("Private key in trust",
-			"Whoever has read this can sign entries. Make a new pair with verify cache keygen, and write its public key.")
+			"Whoever has read this can sign entries. Make a new pair with verify cache keygen.")
 	}
 	if _, err := note.NewVerifier(key); err != nil {
 		return "", v.invalid("Invalid key", "Write the whole public key, as verify cache keygen printed it.")

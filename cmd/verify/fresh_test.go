@@ -60,6 +60,10 @@ func randomStep(r *rand.Rand) string {
 	file, other := pick(r, files...), pick(r, files...)
 	write := fmt.Sprintf("echo %s > %s", pick(r, "good", "fine", "bug!", "ugly", "syntax"), file)
 	mend := "for f in src/a header tests/a $(grep -rlE 'bug|ugly|syntax' src tests); do echo good > $f; done"
+	inBuildTree := func() string {
+		copies := inTree(pick(r, "out/a.o", "src/a", "header"))
+		return fmt.Sprintf("for f in %s; do echo %s > $f; done", copies, pick(r, "good", "bug!"))
+	}
 	return pick(r, "", mend+"; ") + pick(r,
 		write, write, write,
 		write+"; touch -d 2001-01-01 "+file,
@@ -70,7 +74,7 @@ func randomStep(r *rand.Rand) string {
 		"make -s",
 		"mkdir -p out dist; echo bug ugly > "+pick(r, "out/a.o", "out/planted.o", "dist/all", "local.cfg"),
 		"rm -r out dist",
-		fmt.Sprintf("for f in %s; do echo %s > $f; done", inTree(pick(r, "out/a.o", "src/a", "header")), pick(r, "good", "bug!")),
+		inBuildTree(),
 		`rm -r "$VERIFY_BUILD_DIR"`,
 		"git add -A",
 		"true",
@@ -98,7 +102,8 @@ func TestTheVerdictIsThatOfAFreshClone(t *testing.T) {
 			var history []string
 			hits, failures := 0, 0
 			for range steps {
-				step, stages := randomStep(r), pick(r, nil, nil, nil, nil, []string{"test"}, []string{"package"}, []string{"build"})
+				step := randomStep(r)
+				stages := pick(r, nil, nil, nil, nil, []string{"test"}, []string{"package"}, []string{"build"})
 				v.shell(step + "; true")
 				if r.IntN(4) == 0 {
 					delay := time.Duration(r.IntN(120)) * time.Millisecond
@@ -116,7 +121,8 @@ func TestTheVerdictIsThatOfAFreshClone(t *testing.T) {
 				}
 			}
 			if hits < steps/5 || failures == 0 || failures == steps {
-				t.Errorf("with %d hits and %d failures, this shows little:\n%s", hits, failures, strings.Join(history, "\n"))
+				t.Errorf("with %d hits and %d failures, this shows little:\n%s",
+					hits, failures, strings.Join(history, "\n"))
 			}
 		})
 	}

@@ -18,7 +18,8 @@ import (
 // initCI adds --ci, which writes a job at the top of the repository.
 func (c *cli) initCI(cmd *cobra.Command) initStep {
 	system := cmd.Flags().String("ci", "", "also write a job for `SYSTEM`: "+strings.Join(ci.Systems(), ", "))
-	source := cmd.Flags().String("ci-source", "", "the job builds verify from the git repository at `URL` (default: its variable VERIFY_SOURCE)")
+	source := cmd.Flags().String("ci-source", "",
+		"the job builds verify from the git repository at `URL` (default: its variable VERIFY_SOURCE)")
 	completeFlag(cmd, "ci", ci.Systems())
 	return func(ctx context.Context, ws *workspace.Workspace) error {
 		if !cmd.Flags().Changed("ci") && *source == "" {
@@ -41,7 +42,8 @@ func (c *cli) initCI(cmd *cobra.Command) initStep {
 		}
 		path := filepath.Join(top, filepath.FromSlash(job.Path))
 		if old, err := os.ReadFile(path); err == nil && string(old) != job.Text {
-			c.say("%s is not the job that init writes; to get that, move the file aside, run this again, and join the two", job.Path)
+			c.say("%s is not the job that init writes; "+
+				"to get that, move the file aside, run this again, and join the two", job.Path)
 		} else if *source == "" {
 			c.say("set the CI variable VERIFY_SOURCE to the address of a clone of verify; the job fails until then")
 		}

@@ -46,7 +46,8 @@ func (c *cli) planCommand() *cobra.Command {
 		},
 	}
 	sel.addFlags(cmd)
-	cmd.Flags().IntVar(&shards, "shards", 0, "split the stages into `N` self-contained groups, and print them as a GitHub matrix")
+	cmd.Flags().IntVar(&shards, "shards", 0,
+		"split the stages into `N` self-contained groups, and print them as a GitHub matrix")
 	cmd.Flags().StringArrayVar(&timed, "durations", nil, "balance the groups by the JSON report in `FILE` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("shard", "shards")
 	return cmd

@@ -19,9 +19,11 @@ type selection struct {
 
 func (s *selection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.Base, "base", "", "compare with the merge base of `REV` and HEAD, and take the HCL from there; auto finds it in CI")
+	flags.StringVar(&s.Base, "base", "",
+		"compare with the merge base of `REV` and HEAD, and take the HCL from there; auto finds it in CI")
 	flags.BoolVar(&s.Affected, "affected", false, "skip the stages whose inputs and needs are as at the base")
-	flags.StringSliceVar(&s.allow, "allow", nil, "accept the finding with this `ID`, those of a kind such as TEST_REMOVED, or all (repeatable)")
+	flags.StringSliceVar(&s.allow, "allow", nil,
+		"accept the finding with this `ID`, those of a kind such as TEST_REMOVED, or all (repeatable)")
 	flags.BoolVar(&s.NoCache, "no-cache", false, "run every stage, whatever is known of it")
 	flags.StringVar(&s.shard, "shard", "", "take group `I/N` of the stages, or one as plan --shards prints it")
 }

@@ -23,7 +23,8 @@ func fileOf(name string) string { return strings.ReplaceAll(name, "/", ".") }
 func (s *Store) OpenArtifact(uri string) (*os.File, error) {
 	name, ok := strings.CutPrefix(uri, scheme)
 	if !ok || !fs.ValidPath(name) {
-		return nil, usage.Errorf("%q is not an artifact; give one of a result's artifactUris, such as %sRUN/commands/1/stdout.log", uri, scheme)
+		const example = scheme + "RUN/commands/1/stdout.log"
+		return nil, usage.Errorf("%q is not an artifact; give one of a result's artifactUris, such as %s", uri, example)
 	}
 	run, name, _ := strings.Cut(name, "/")
 	file, err := os.OpenInRoot(s.Path("runs"), filepath.Join(run, fileOf(name)))

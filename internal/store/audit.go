@@ -207,7 +207,7 @@ func (a *auditReader) readFile(path string) error {
 		case json.Unmarshal(line, &rec) != nil || rec.RunID == "":
 			a.damaged++
 		case rec.SchemaVersion > version:
-			return fmt.Errorf("%s has format %d, and this verify reads %d; upgrade verify", path, rec.SchemaVersion, version)
+			return otherFormat(path, rec.SchemaVersion)
 		default:
 			a.add(rec)
 		}

@@ -57,8 +57,9 @@ func (s *Store) clearTemporaries() {
 	for dir, pattern := range map[string]string{s.dir: "*/*.tmp", s.Path("..", ".."): "probe-*"} {
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {
-			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && s.now().Sub(info.ModTime()) > 24*time.Hour {
-				_ = files.RemoveAll(filepath.Join(dir, name))
+			path := filepath.Join(dir, name)
+			if info, err := os.Lstat(path); err == nil && s.now().Sub(info.ModTime()) > 24*time.Hour {
+				_ = files.RemoveAll(path)
 			}
 		}
 	}

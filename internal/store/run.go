@@ -30,7 +30,8 @@ type Run struct {
 func (s *Store) Begin() (*Run, error) {
 	s.clearScratch()
 	// Identifiers sort by time.
-	id := strings.Replace(s.now().UTC().Format("060102-150405.000"), ".", "", 1) + "-" + strings.ToLower(rand.Text()[:5])
+	began := strings.Replace(s.now().UTC().Format("060102-150405.000"), ".", "", 1)
+	id := began + "-" + strings.ToLower(rand.Text()[:5])
 	if err := os.MkdirAll(s.Path("runs", id), privateDir); err != nil {
 		return nil, unusable(err)
 	}
@@ -57,7 +58,8 @@ func (r *Run) Later(chore func()) { r.chores.Go(chore) }
 // Scratch returns the path for a folder, which the caller makes and removes. If it
 // fails to, the next run does.
 func (r *Run) Scratch() (string, error) {
-	return r.store.Path("scratch", r.ID+"."+strconv.FormatInt(r.scratch.Add(1), 10)), unusable(os.MkdirAll(r.store.Path("scratch"), privateDir))
+	name := r.ID + "." + strconv.FormatInt(r.scratch.Add(1), 10)
+	return r.store.Path("scratch", name), unusable(os.MkdirAll(r.store.Path("scratch"), privateDir))
 }
 
 // Unusable explains a fault that someone else met in the run's folders.

@@ -45,7 +45,7 @@ func (s Shelf[T]) Get(name string) (T, error) {
 		return none.Value, fmt.Errorf("%s is corrupt: %w; delete it", s.path(name), err)
 	}
 	if doc.Version != version {
-		return none.Value, fmt.Errorf("%s has format %d, and this verify reads %d; upgrade verify", s.path(name), doc.Version, version)
+		return none.Value, otherFormat(s.path(name), doc.Version)
 	}
 	return doc.Value, nil
 }

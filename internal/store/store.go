@@ -91,3 +91,7 @@ func unusable(err error) error {
 	}
 	return fmt.Errorf("the state folder is unusable: %w; mend it, or set VERIFY_STATE_DIR to a writable folder", err)
 }
+
+func otherFormat(path string, format int) error {
+	return fmt.Errorf("%s has format %d, and this verify reads %d; upgrade verify", path, format, version)
+}

@@ -56,7 +56,8 @@ func TestOldRunsArePrunedByCountButNotALiveOne(t *testing.T) {
 		logs = append(logs, uri)
 	}
 	if !hasArtifact(s, liveLog) || hasArtifact(s, logs[0]) || !hasArtifact(s, logs[len(logs)-keptRuns]) {
-		t.Errorf("live %v, oldest %v, last to keep %v", hasArtifact(s, liveLog), hasArtifact(s, logs[0]), hasArtifact(s, logs[len(logs)-keptRuns]))
+		t.Errorf("live %v, oldest %v, last to keep %v",
+			hasArtifact(s, liveLog), hasArtifact(s, logs[0]), hasArtifact(s, logs[len(logs)-keptRuns]))
 	}
 }
 

@@ -37,7 +37,8 @@ func (s *Store) Sweep() {
 		if err != nil || !filepath.IsAbs(string(root)) {
 			continue
 		}
-		if _, err := os.Stat(string(root)); errors.Is(err, fs.ErrNotExist) && s.now().Sub(lastUsed(dir)) > abandonedFor {
+		_, err = os.Stat(string(root))
+		if errors.Is(err, fs.ErrNotExist) && s.now().Sub(lastUsed(dir)) > abandonedFor {
 			_ = files.RemoveAll(dir)
 		}
 	}

@@ -27,7 +27,8 @@ func newFixture(t *testing.T) fixture {
   inputs  = ["src/**"]
 }`, map[string]string{"src/a": "", "opened": "former", "seen": "former", "measured": "", "listed/a": "", "unused": ""})
 	return fixture{p, cache.Open(cache.Options{
-		Store: p.Store, Environment: func(dsl.Command) []string { return nil }, Locate: func(paths []string) []string { return paths },
+		Store: p.Store, Environment: func(dsl.Command) []string { return nil },
+		Locate: func(paths []string) []string { return paths },
 	}), &p.Config.Stages[0]}
 }
 
@@ -48,9 +49,13 @@ func (f fixture) why(t *testing.T) string {
 }
 
 func TestAResultHoldsUntilSomethingThatItUsedChanges(t *testing.T) {
-	uses := trace.Uses{"opened": trace.Read, "seen": trace.Stat, "measured": trace.Stat, "listed": trace.Read, "sought/deep": trace.Stat}
+	uses := trace.Uses{
+		"opened": trace.Read, "listed": trace.Read,
+		"seen": trace.Stat, "measured": trace.Stat, "sought/deep": trace.Stat,
+	}
 	for edited, want := range map[string]string{
-		"src/a": "no result", "src/new": "no result", "opened": "opened", "listed/new": "listed", "sought/deep": "sought",
+		"src/a": "no result", "src/new": "no result",
+		"opened": "opened", "listed/new": "listed", "sought/deep": "sought",
 		"measured": "measured", "seen": "hit", "listed/a": "hit", "unused": "hit", "new": "hit",
 	} {
 		t.Run(edited, func(t *testing.T) {

@@ -88,7 +88,8 @@ func (c *Cache) Definition(stage *dsl.Stage, state *State) string {
 	// These say how its result is judged, and do not reach the command.
 	bare := *stage
 	bare.Timeout, bare.Limits, bare.Advisory, bare.Retries, bare.Cache = 0, dsl.Limits{}, false, 0, false
-	return Digest(c.definitionDigest(&bare), c.environmentDigest(stage, state), recipeDigest(stage, state.Sources), c.opened.id())
+	recipes := recipeDigest(stage, state.Sources)
+	return Digest(c.definitionDigest(&bare), c.environmentDigest(stage, state), recipes, c.opened.id())
 }
 
 // recipeDigest covers the scripts that a command names, and its makefiles. A tool
@@ -97,7 +98,8 @@ func recipeDigest(stage *dsl.Stage, sources *snapshot.Snapshot) string {
 	if stage.TracksDeletions || stage.Network.IsUsed() {
 		return ""
 	}
-	words := strings.FieldsFunc(strings.Join(stage.Argv, " "), func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"=", r) })
+	endsWord := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"=", r) }
+	words := strings.FieldsFunc(strings.Join(stage.Argv, " "), endsWord)
 	if slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, "make") }) {
 		words = append(words, "GNUmakefile", "makefile", "Makefile")
 	}
@@ -142,7 +144,8 @@ func Inputs(stage *dsl.Stage, sources *snapshot.Snapshot) []snapshot.File {
 		folders = append(folders, glob.Folder(pattern))
 	}
 	slices.Sort(folders)
-	folders = slices.CompactFunc(folders, func(a, b string) bool { return strings.HasPrefix(a, b) || strings.HasPrefix(b, a) })
+	areNested := func(a, b string) bool { return strings.HasPrefix(a, b) || strings.HasPrefix(b, a) }
+	folders = slices.CompactFunc(folders, areNested)
 	match := globs.Matcher()
 	inputs := slices.DeleteFunc(candidates, func(file snapshot.File) bool { return !match(file.Path) })
 	sorted := len(inputs) == 0

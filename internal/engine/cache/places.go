@@ -25,7 +25,8 @@ func (c *Cache) placesOf(stage *dsl.Stage) Places {
 		}
 		return paths
 	}
-	return Places{Home: inBothForms("~"), Others: inBothForms(slices.Concat([]string{"."}, stage.Reads, stage.Caches)...)}
+	others := slices.Concat([]string{"."}, stage.Reads, stage.Caches)
+	return Places{Home: inBothForms("~"), Others: inBothForms(others...)}
 }
 
 func (p Places) home() string    { return p.Home[0] }

@@ -34,6 +34,8 @@ type shared struct {
 	expected []Query
 	// answered holds the query that each entry of this run answers, by the entry's key.
 	answered map[string]Query
+	// equivalent says, for a key from elsewhere and one of this run, whether the first holds where the second does.
+	equivalent map[[2]string]bool
 	// uploads holds what this machine has to say of each document, by name.
 	uploads map[string][]upload
 }
@@ -54,7 +56,10 @@ func newShared(c *Cache) *shared {
 		return nil
 	}
 	opts.Copies, opts.Patience = copies{c.opts.Store}, remote.DefaultPatience
-	return &shared{cache: c, client: remote.New(opts), answered: map[string]Query{}, uploads: map[string][]upload{}}
+	return &shared{
+		cache: c, client: remote.New(opts),
+		answered: map[string]Query{}, equivalent: map[[2]string]bool{}, uploads: map[string][]upload{},
+	}
 }
 
 type copies struct{ store *store.Store }
@@ -194,17 +199,19 @@ func (s *shared) match(ctx context.Context, foreign sharedEntry, q Query) (_ *En
 // results of its own for those stages, whose keys differ because a warm tool opens less than a cold one.
 func (s *shared) needsMatch(ctx context.Context, theirs, ours []string) bool {
 	return slices.EqualFunc(theirs, ours, func(their, our string) bool {
-		q, known := s.answered[our]
-		if their == our || !known || their == "" || !s.covers(q) {
-			return their == our
+		pair := [2]string{their, our}
+		if _, isKnown := s.equivalent[pair]; !isKnown {
+			s.equivalent[pair] = their == our || their != "" && s.answers(ctx, their, s.answered[our])
 		}
-		if q.Sample != "" {
-			if entry, _ := s.find(ctx, q, their); entry != nil {
-				return true
-			}
-		}
-		q.Sample = ""
-		entry, _ := s.find(ctx, q, their)
+		return s.equivalent[pair]
+	})
+}
+
+// answers reports whether the trusted entry of a key holds for a query. At the base, a worktree's entry counts too.
+func (s *shared) answers(ctx context.Context, key string, q Query) bool {
+	return s.covers(q) && slices.ContainsFunc([]string{q.Sample, ""}, func(sample string) bool {
+		q.Sample = sample
+		entry, _ := s.find(ctx, q, key)
 		return entry != nil
 	})
 }

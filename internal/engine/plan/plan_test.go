@@ -110,7 +110,8 @@ func TestShardsAreBalancedByTimeOnlyWhereThatGains(t *testing.T) {
 func TestASplitIsReadOnlyIfItFitsTheStages(t *testing.T) {
 	g := sample()
 	for text, want := range map[string]bool{
-		"1.2.2.1": true, "1.2.2": false, "1.2.2.1.1": false, "1.1.1.1": false, "1.2.3.1": false, "0.1.2.1": false, "": false,
+		"1.2.2.1": true, "1.2.2": false, "1.2.2.1.1": false,
+		"1.1.1.1": false, "1.2.3.1": false, "0.1.2.1": false, "": false,
 	} {
 		if split, fits := g.ParseSplit(text, g.All(), 2); fits != want || fits && split.String() != text {
 			t.Errorf("%q gives %s and %t", text, split, fits)

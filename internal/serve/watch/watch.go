@@ -54,7 +54,8 @@ func Run(ctx context.Context, settings project.Settings, opts pipeline.Options, 
 		return err
 	}
 	opts.Loop = "watch" // its runs are no attempts of whoever else verifies here
-	w := &watcher{ws: ws, pipeline: p, opts: opts, display: display, events: newEvents(display.Note), timings: timings{}}
+	w := &watcher{ws: ws, pipeline: p, opts: opts, display: display, timings: timings{}}
+	w.events = newEvents(display.Note)
 	defer w.events.close()
 	return w.loop(ctx)
 }

@@ -21,7 +21,7 @@ import (
 
 const (
 	// DefaultPatience leaves room for the rest of what a slow server costs a run, which is two seconds in all.
-	DefaultPatience = 1800 * time.Millisecond
+	DefaultPatience = 1500 * time.Millisecond
 	// maxRequests is how many requests are under way at once.
 	maxRequests = 16
 )

@@ -162,12 +162,13 @@ func TestAFaultyServerGivesOneNote(t *testing.T) {
 			_, err = w.Write(make([]byte, 1<<20))
 		}
 	}
+	hangsUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 	for want, handler := range map[string]http.HandlerFunc{
 		"503 Service Unavailable":                     status(503),
 		"401 Unauthorized (check VERIFY_CACHE_TOKEN)": status(401),
 		"give the final address":                      status(302),
 		"more than 8 MiB":                             endless,
-		"could not be reached":                        func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"could not be reached":                        hangsUp,
 	} {
 		c := remote.New(machine(t, handler))
 		c.Download(t.Context(), []string{"a", "b", "c"})
@@ -189,7 +190,7 @@ func TestOnceItsPatienceIsSpentAClientSendsNothingMore(t *testing.T) {
 	c.Download(t.Context(), []string{"a"})
 	c.Download(t.Context(), []string{"b"})
 	c.Update(t.Context(), map[string]remote.Edit{"c": func([]byte) []byte { return []byte("text") }})
-	if notes := c.Close(); len(asked) > 1 || len(notes) != 2 || !strings.Contains(notes[0], "two seconds") {
+	if notes := c.Close(); len(asked) > 1 || len(notes) != 2 || !strings.Contains(notes[0], "too slow") {
 		t.Errorf("%d requests, and the notes %q", len(asked), notes)
 	}
 }

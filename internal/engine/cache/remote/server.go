@@ -114,7 +114,7 @@ type unreachableError struct{ cause error }
 
 func (e unreachableError) Error() string {
 	if errors.Is(e.cause, context.DeadlineExceeded) {
-		return "took more than the two seconds that a run waits for it"
+		return "was too slow"
 	}
 	// These name the file and the local port, which would give each request a note of its own.
 	cause := e.cause
