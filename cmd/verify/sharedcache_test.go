@@ -40,7 +40,7 @@ func TestAnotherUserHasAHitAtAnotherPath(t *testing.T) {
 	config, key := withSharedCache(t, "stage \"test\" { command = [\"grep\", \"-rq\", \"work\", \"src\"] }\n")
 	ci := newVictim(t, result.LevelLandlock, false, config)
 	ci.cacheKey = key
-	ci.verify("run")
+	ci.run(nil)
 
 	home, err := os.MkdirTemp("", "verify-test-") // the test's own folders are closed to other users
 	ci.must(err)

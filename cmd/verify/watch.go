@@ -109,7 +109,7 @@ func (v *watchView) Report(run *result.Run) error {
 
 func (v *watchView) Fail(err error) {
 	v.endProgress()
-	v.conclude(v.ctx, err)
+	_ = v.conclude(v.ctx, err) // the watch goes on, so there is no exit status
 	v.sayWaiting()
 }
 

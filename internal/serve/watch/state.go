@@ -10,6 +10,7 @@ import (
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/exec/buildtree"
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/glob"
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/repo/stamp"
@@ -111,9 +112,9 @@ func (s *state) isSubjectOf(run *result.Run) bool {
 // folders returns those in which a change may matter. Empty ones count, since a file may come to lie there.
 func (s *state) folders() []string {
 	var folders []string
-	_ = filepath.WalkDir(s.ws.Root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return nil // what cannot be read holds no source
+	_ = filepath.WalkDir(s.ws.Root, func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.IsDir() {
+			return nil
 		}
 		if entry.Name() == ".git" || path != s.ws.Root && s.worktree.Ignores(s.relative(path)) {
 			return fs.SkipDir
@@ -122,8 +123,10 @@ func (s *state) folders() []string {
 		return nil
 	})
 	for path := range s.others {
-		if folders = append(folders, filepath.Dir(path)); stamp.Of(path).Mode.IsDir() {
-			folders = append(folders, path)
+		// A folder can be watched under one name only.
+		folders = append(folders, files.RealPath(filepath.Dir(path)))
+		if stamp.Of(path).Mode.IsDir() {
+			folders = append(folders, files.RealPath(path))
 		}
 	}
 	if repository := s.ws.Worktree.Git; repository.Exists() {

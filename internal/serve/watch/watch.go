@@ -173,14 +173,17 @@ func (w *watcher) lookAgain(ctx context.Context, last *state) (*state, error) {
 	return last, nil
 }
 
-// look returns the project's state. Every folder of it was watched before it was read, so no edit is missed.
+// maxLooks bounds [watcher.look] while folders keep appearing. Each of those gives an event, and so a later look.
+const maxLooks = 3
+
+// look returns the project's state. It reads that again after it has begun to watch a folder, so no edit is missed.
 func (w *watcher) look(ctx context.Context) (*state, error) {
-	for {
+	for n := 1; ; n++ {
 		now, err := readState(ctx, w.ws)
 		if err != nil {
 			return nil, err
 		}
-		if added := w.events.follow(now.folders(), now.mayMatter); !added {
+		if added := w.events.follow(now.folders(), now.mayMatter); !added || n == maxLooks {
 			return now, nil
 		}
 	}

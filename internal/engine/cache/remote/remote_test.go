@@ -66,7 +66,9 @@ func write(t *testing.T, opts remote.Options, name, text string) (notes string) 
 	return strings.Join(c.Close(), "\n")
 }
 
-func read(t *testing.T, opts remote.Options, name string) (text, notes string) {
+// readA returns the document "a", as a machine with no key gets it.
+func readA(t *testing.T, opts remote.Options) (text, notes string) {
+	const name = "a"
 	opts.Key = ""
 	c := remote.New(opts)
 	c.Download(t.Context(), []string{name})
@@ -79,13 +81,13 @@ func read(t *testing.T, opts remote.Options, name string) (text, notes string) {
 func TestADocumentComesBackAsItWasEdited(t *testing.T) {
 	opts := machine(t, newMemory())
 	opts.Key += "\r\n"
-	if text, notes := read(t, opts, "a"); text != "" || notes != "" {
+	if text, notes := readA(t, opts); text != "" || notes != "" {
 		t.Errorf("one that is absent gives %q, and the notes %q", text, notes)
 	}
 	if notes := write(t, opts, "a", "one") + write(t, opts, "a", " two"); notes != "" {
 		t.Error(notes)
 	}
-	if text, notes := read(t, opts, "a"); text != "one two" || notes != "" {
+	if text, notes := readA(t, opts); text != "one two" || notes != "" {
 		t.Errorf("got %q, and the notes %q", text, notes)
 	}
 }
@@ -96,7 +98,7 @@ func TestAnUntrustedWriterIsNotBelievedAndDisplacesNothing(t *testing.T) {
 	other.Key = machine(t, nil).Key // it has the same name
 	write(t, trusted, "a", "true")
 	notes := write(t, other, "a", "false")
-	if text, _ := read(t, trusted, "a"); text != "true" || !strings.Contains(notes, "does not trust") {
+	if text, _ := readA(t, trusted); text != "true" || !strings.Contains(notes, "does not trust") {
 		t.Errorf("got %q, and the writer was told %q", text, notes)
 	}
 }
@@ -104,7 +106,7 @@ func TestAnUntrustedWriterIsNotBelievedAndDisplacesNothing(t *testing.T) {
 func TestACopyIsBelievedOnlyWhileItsKeyIsTrusted(t *testing.T) {
 	opts := machine(t, newMemory())
 	write(t, opts, "a", "text")
-	read(t, opts, "a")
+	readA(t, opts)
 	before := remote.New(opts).Documents("a")
 	opts.Trust = machine(t, nil).Trust
 	if after := remote.New(opts).Documents("a"); len(before) != 1 || len(after) != 0 {
@@ -132,11 +134,11 @@ func TestADamagedFileIsAMissUntilItIsWrittenAgain(t *testing.T) {
 			for file, data := range server.files {
 				server.files[file] = damage(data)
 			}
-			if text, notes := read(t, opts, "a"); text != "" || !strings.Contains(notes, "damaged") {
+			if text, notes := readA(t, opts); text != "" || !strings.Contains(notes, "damaged") {
 				t.Errorf("got %q, and the notes %q", text, notes)
 			}
 			write(t, opts, "a", "mended")
-			if text, _ := read(t, opts, "a"); text != "mended" {
+			if text, _ := readA(t, opts); text != "mended" {
 				t.Errorf("got %q", text)
 			}
 		})
@@ -202,7 +204,7 @@ func TestTheTokenIsABearerTokenOrAUserAndPassword(t *testing.T) {
 			sent <- r.Header.Get("Authorization")
 		}))
 		opts.Token = token
-		read(t, opts, "a")
+		readA(t, opts)
 		if got := <-sent; got != want {
 			t.Errorf("%q is sent as %q, want %q", token, got, want)
 		}
