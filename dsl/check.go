@@ -37,48 +37,39 @@ type checkValue struct {
 
 func (v value) check() (checkValue, bool) {
 	c := checkValue{value: v.Value}
-	entries, ok := v.entries()
-	for _, e := range entries {
-		switch e.key.AsString() {
-		case "variant":
-			c.Variant, _ = e.value.text()
-		case "dir":
-			c.Dir, _ = e.value.text()
-		case "command":
-			c.Command, _ = listOf(value.text)(e.value)
-		case "args_after":
-			c.ArgsAfter, _ = e.value.text()
-		case "advisory":
-			c.Advisory, _ = e.value.boolean()
-		case "env":
-			c.Env = e.value.textMap()
-		case "source":
-			c.Source = e.value.location()
-		}
+	if !isMap(v.Value) {
+		return c, v.expected("a check")
 	}
-	return c, ok
+	readField(v, "variant", &c.Variant, value.text)
+	readField(v, "dir", &c.Dir, value.text)
+	readField(v, "command", &c.Command, listOf(value.text))
+	readField(v, "args_after", &c.ArgsAfter, value.text)
+	readField(v, "advisory", &c.Advisory, value.boolean)
+	readField(v, "env", &c.Env, value.textMap)
+	readField(v, "source", &c.Source, value.location)
+	return c, true
 }
 
-func (v value) textMap() map[string]string {
+// readField reads a field of an object into dst, if the object has it.
+func readField[T any](v value, name string, dst *T, read reader[T]) {
+	if hasAttribute(v.Value, name) {
+		*dst, _ = read(v.part(v.GetAttr(name), v.expr))
+	}
+}
+
+func (v value) textMap() (map[string]string, bool) {
 	texts := map[string]string{}
-	entries, _ := v.entries()
+	entries, ok := v.entries()
 	for _, e := range entries {
 		texts[e.key.AsString()], _ = e.value.text()
 	}
-	return texts
+	return texts, ok
 }
 
-func (v value) location() (at result.Location) {
-	entries, _ := v.entries()
-	for _, e := range entries {
-		switch e.key.AsString() {
-		case "path":
-			at.Path, _ = e.value.text()
-		case "line":
-			at.Line, _ = atLeast(0)(e.value)
-		}
-	}
-	return at
+func (v value) location() (at result.Location, ok bool) {
+	readField(v, "path", &at.Path, value.text)
+	readField(v, "line", &at.Line, atLeast(0))
+	return at, true
 }
 
 // label returns the label of the check's stage, given that of its block.

@@ -15,6 +15,9 @@ type expression struct {
 	mentions []mention
 	// each is the first mention of "each", if any.
 	each *hcl.Range
+	// eachFields are the fields of each.value that it reads. "" stands for any other use of each.
+	eachFields []string
+	last       *memo
 }
 
 // A mention is a place where a variable or a local is named.

@@ -35,6 +35,9 @@ type module struct {
 	names map[string]*namespace
 	// prepared holds each attribute that has been through [module.prepare].
 	prepared map[*hclsyntax.Attribute]*expression
+	// openStages holds what [module.openStage] has opened, and facts what a detector gave the last use.
+	openStages map[*hclsyntax.Block]body
+	facts      map[string]fact
 
 	// partial is set when a file could not be read, so that any name may be
 	// declared there. spared holds the names in blocks that were refused.
@@ -64,12 +67,14 @@ func (n *namespace) has(name string) bool {
 
 func (l *loader) newModule(sources []Source, schema *Block) *module {
 	m := &module{
-		loader:   l,
-		schema:   schema,
-		blocks:   map[string][]*hclsyntax.Block{},
-		names:    map[string]*namespace{},
-		prepared: map[*hclsyntax.Attribute]*expression{},
-		spared:   map[string]bool{},
+		loader:     l,
+		schema:     schema,
+		blocks:     map[string][]*hclsyntax.Block{},
+		names:      map[string]*namespace{},
+		prepared:   map[*hclsyntax.Attribute]*expression{},
+		openStages: map[*hclsyntax.Block]body{},
+		facts:      map[string]fact{},
+		spared:     map[string]bool{},
 	}
 	m.functions = m.newFunctions()
 	size := 0

@@ -66,6 +66,11 @@ func (p preparer) reference(n *hclsyntax.ScopeTraversalExpr) hclsyntax.Expressio
 		return n
 	case root == "each" && (!named || name == "key" || name == "value"):
 		p.into.each = cmp.Or(p.into.each, &n.SrcRange)
+		field, _, _ := step(n.Traversal, 2)
+		if name != "value" {
+			field = ""
+		}
+		p.into.eachFields = append(p.into.eachFields, field)
 		return n
 	case root == "each":
 		p.unknown(at, "attribute of each", name, []string{"key", "value"})

@@ -25,7 +25,7 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 			`"each" can be used only in a block that has for_each, and not in for_each itself.`)
 		return v
 	}
-	got, diags := e.root.Value(s.context(e))
+	got, known, diags := s.valueOf(e)
 	if s.meter.excess != "" {
 		s.reportExcess()
 		return v
@@ -33,7 +33,6 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 	for _, diag := range diags {
 		s.add(diag)
 	}
-	known := got.IsWhollyKnown()
 	if !known && !s.dormant && !s.failed() {
 		s.report(v.at(), "Expression has no value", "A function here was given null, and cannot use it.")
 	}
@@ -43,19 +42,28 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 	return v
 }
 
+// lookUp returns the value of a variable or a local.
+func (s scope) lookUp(m mention) cty.Value {
+	if s.dormant {
+		return cty.DynamicVal
+	}
+	return s.names[m.root].values[m.name]
+}
+
 // context holds only the names that e uses, so that its cost does not grow with the file.
 func (s scope) context(e *expression) *hcl.EvalContext {
-	if len(e.mentions) == 0 && e.each == nil {
-		return &hcl.EvalContext{Functions: s.functions}
-	}
-	used := map[string]map[string]cty.Value{"var": {}, "local": {}}
-	for _, u := range e.mentions {
-		used[u.root][u.name] = s.names[u.root].values[u.name]
-		if s.dormant {
-			used[u.root][u.name] = cty.DynamicVal
+	variables := map[string]cty.Value{}
+	for _, root := range []string{"var", "local"} {
+		used := map[string]cty.Value{}
+		for _, m := range e.mentions {
+			if m.root == root {
+				used[m.name] = s.lookUp(m)
+			}
+		}
+		if len(used) > 0 {
+			variables[root] = cty.ObjectVal(used)
 		}
 	}
-	variables := map[string]cty.Value{"var": cty.ObjectVal(used["var"]), "local": cty.ObjectVal(used["local"])}
 	if s.each != nil {
 		variables["each"] = *s.each
 	}

@@ -91,7 +91,9 @@ func fromGo(v reflect.Value) cty.Value {
 		}
 		return cty.ObjectVal(entries)
 	case reflect.Struct:
-		return cty.ObjectVal(fieldsOf(v, map[string]cty.Value{}))
+		fields := map[string]cty.Value{}
+		eachField(v, func(name string, field reflect.Value) { fields[name] = fromGo(field) })
+		return cty.ObjectVal(fields)
 	case reflect.Pointer, reflect.Interface:
 		if v.IsNil() {
 			return cty.NullVal(cty.DynamicPseudoType)
@@ -101,17 +103,34 @@ func fromGo(v reflect.Value) cty.Value {
 	panic("a detector gave a variable of type " + v.Type().String())
 }
 
-// fieldsOf adds the exported fields of a struct to fields, and returns that.
-func fieldsOf(v reflect.Value, fields map[string]cty.Value) map[string]cty.Value {
+// eachField calls visit for the exported fields of a struct, with their names in HCL.
+func eachField(v reflect.Value, visit func(name string, field reflect.Value)) {
 	for i := range v.NumField() {
 		switch field := v.Type().Field(i); {
 		case field.Anonymous:
-			fieldsOf(v.Field(i), fields)
+			eachField(v.Field(i), visit)
 		case field.IsExported():
-			fields[snakeCase(field.Name)] = fromGo(v.Field(i))
+			visit(snakeCase(field.Name), v.Field(i))
 		}
 	}
-	return fields
+}
+
+// A fact is one of a detector's variables, before and after [fromGo].
+type fact struct {
+	given any
+	value cty.Value
+}
+
+// variablesOf converts what a detector found, but for what is the same as in the module's last use.
+func (m *module) variablesOf(found Detection) map[string]cty.Value {
+	variables := make(map[string]cty.Value, len(m.facts))
+	eachField(reflect.ValueOf(found.Variables), func(name string, field reflect.Value) {
+		if last, isKnown := m.facts[name]; !isKnown || !reflect.DeepEqual(last.given, field.Interface()) {
+			m.facts[name] = fact{field.Interface(), fromGo(field)}
+		}
+		variables[name] = m.facts[name].value
+	})
+	return variables
 }
 
 // snakeCase gives "foo_bar" for FooBar, and "junit" for JUnit.

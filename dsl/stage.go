@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"example.com/verify/result"
 )
 
@@ -117,14 +119,31 @@ func (m *module) decodeStages(defaults Command) {
 		switch {
 		case block.Type == "use":
 			m.decodeUse(block, defaults)
-		case m.stack != nil && block.Body.Attributes["checks"] != nil:
-			withChecks := m.schema.Block("stage").with("checks")
-			m.stages.expandChecks(block, scope{module: m}.openAs(block, withChecks), defaults)
+		case m.hasChecks(block):
+			m.stages.expandChecks(block, m.openStage(block), defaults)
 		default:
-			m.checkName(block)
-			m.stages.expand(block, m.openBlock(block), defaults)
+			m.stages.expand(block, m.openStage(block), defaults)
 		}
 	}
+}
+
+func (m *module) hasChecks(block *hclsyntax.Block) bool {
+	return m.stack != nil && block.Body.Attributes["checks"] != nil
+}
+
+// openStage opens a stage block once, for all uses of its module.
+func (m *module) openStage(block *hclsyntax.Block) body {
+	b, isOpen := m.openStages[block]
+	if !isOpen {
+		schema := m.schema.Block("stage")
+		if m.hasChecks(block) {
+			schema = schema.with("checks")
+		}
+		m.checkName(block)
+		b = scope{module: m}.openAs(block, schema)
+		m.openStages[block] = b
+	}
+	return b
 }
 
 // decodeStageBlock reads all of a stage but its name and its place in the graph.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -135,7 +134,7 @@ func (u *use) detect(b body) (map[string]cty.Value, bool) {
 		b.treeErr = err
 	case err == nil:
 		u.marker = found.Marker
-		return fieldsOf(reflect.ValueOf(found.Variables), variables), true
+		return u.module.variablesOf(found), true
 	}
 	return nil, false
 }

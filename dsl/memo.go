@@ -1,0 +1,54 @@
+package dsl
+
+import (
+	"reflect"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// A memo is the last result of an expression. A module that is used hundreds
+// of times gives most of its expressions the same inputs each time.
+type memo struct {
+	inputs []cty.Value
+	value  cty.Value
+	known  bool
+	// work is what the meter counted for it, and counts again at each reuse.
+	work int
+}
+
+// valueOf evaluates an expression, unless its inputs are those of last time. It reports whether the value is known.
+func (s scope) valueOf(e *expression) (v cty.Value, known bool, diags hcl.Diagnostics) {
+	inputs := s.inputs(e)
+	if last := e.last; last != nil && reflect.DeepEqual(inputs, last.inputs) {
+		s.meter.spend(e.root.Range(), last.work)
+		return last.value, last.known, nil
+	}
+	before := s.meter.work
+	v, diags = e.root.Value(s.context(e))
+	known = v.IsWhollyKnown()
+	if len(diags) == 0 {
+		e.last = &memo{inputs: inputs, value: v, known: known, work: s.meter.work - before}
+	}
+	return v, known, diags
+}
+
+// inputs returns all that an expression reads.
+func (s scope) inputs(e *expression) []cty.Value {
+	inputs := make([]cty.Value, 0, len(e.mentions)+len(e.eachFields))
+	for _, m := range e.mentions {
+		inputs = append(inputs, s.lookUp(m))
+	}
+	for _, field := range e.eachFields {
+		input := *s.each
+		if field != "" && hasAttribute(input, "value") && hasAttribute(input.GetAttr("value"), field) {
+			input = input.GetAttr("value").GetAttr(field)
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs
+}
+
+func hasAttribute(v cty.Value, name string) bool {
+	return present(v) && v.Type().IsObjectType() && v.Type().HasAttribute(name)
+}
