@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -19,6 +20,9 @@ type memo struct {
 
 // valueOf evaluates an expression, unless its inputs are those of last time. It reports whether the value is known.
 func (s scope) valueOf(e *expression) (v cty.Value, known bool, diags hcl.Diagnostics) {
+	if s.stack != nil && e.isName() && !s.failed() { // A detector's value needs no meter.
+		return s.lookUp(e.mentions[0]), !s.dormant, nil
+	}
 	inputs := s.inputs(e)
 	if last := e.last; last != nil && reflect.DeepEqual(inputs, last.inputs) {
 		s.meter.spend(e.root.Range(), last.work)
@@ -31,6 +35,12 @@ func (s scope) valueOf(e *expression) (v cty.Value, known bool, diags hcl.Diagno
 		e.last = &memo{inputs: inputs, value: v, known: known, work: s.meter.work - before}
 	}
 	return v, known, diags
+}
+
+// isName reports whether the expression is only a variable or a local.
+func (e *expression) isName() bool {
+	name, ok := unmetered(e.root).(*hclsyntax.ScopeTraversalExpr)
+	return ok && len(name.Traversal) == 2 && len(e.mentions) == 1
 }
 
 // inputs returns all that an expression reads.

@@ -61,7 +61,7 @@ func Detect(p kit.Project) (*Survey, error) {
 	}
 	s.settle(s.builds)
 	s.dropRivals()
-	s.rest = ci.NewPlan(s.root, p.Declared.List, s.isClaimed, s.hosts)
+	s.rest = ci.NewPlan(s.root, p.Declared.List, s.claimOf, s.hosts)
 	return s, s.root.Err()
 }
 

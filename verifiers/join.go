@@ -21,9 +21,9 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 		goesUp := slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, "../") })
 		for _, b := range deepestFirst {
 			inReach := goesUp || c.UsesScratch || glob.Within(b.folder.Dir, c.Dir) || glob.Within(c.Dir, b.folder.Dir)
-			canRun := c.CanRun() || c.UsesScratch && b.ChoosesFolders && c.Role.IsCheck()
-			if inReach && s.claims[c] == nil && canRun && b.Claim != nil && b.Claim(c) {
+			if inReach && b.takes(c) {
 				s.claims[c] = b
+				break
 			}
 		}
 		// What is only partly understood is best run whole.
@@ -34,6 +34,12 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 	}
 }
 
+// takes offers a command to the build, and reports whether it claims it.
+func (b *build) takes(c *declared.Check) bool {
+	canRun := c.CanRun() || c.UsesScratch && b.ChoosesFolders && c.Role.IsCheck()
+	return canRun && b.Claim != nil && b.Claim(c)
+}
+
 // locatesItsBuild reports whether a task builds something and gives its tests an absolute path, which
 // only the task can compute. Tests often run in a folder of their own.
 func locatesItsBuild(c *declared.Check) bool {
@@ -42,7 +48,15 @@ func locatesItsBuild(c *declared.Check) bool {
 	})
 }
 
-func (s *Survey) isClaimed(c *declared.Check) bool { return s.claims[c] != nil }
+func (s *Survey) claimOf(c *declared.Check) ci.Claim {
+	switch b := s.claims[c]; {
+	case b == nil:
+		return ci.Unclaimed
+	case b.Skipped(c):
+		return ci.Skipped
+	}
+	return ci.Claimed
+}
 
 // hosts returns the nearest build of each stack in a folder or above it.
 func (s *Survey) hosts(dir string) []ci.Host {

@@ -35,11 +35,19 @@ func (s *Survey) testRuns(config *dsl.Config) testRuns {
 		for i := range stages {
 			stage := &stages[i]
 			if stack, label, _ := strings.Cut(stage.Name, "-"); strings.HasPrefix(label, "test") {
-				runs[stage.Dir] = append(runs[stage.Dir], s.describeRun(stack, leaves[stage.Declared]))
+				dir := stage.Dir
+				for dir != "." && !s.isFolder(dir) { // A build folder serves the sources above it.
+					dir = path.Dir(dir)
+				}
+				runs[dir] = append(runs[dir], s.describeRun(stack, leaves[stage.Declared]))
 			}
 		}
 	}
 	return runs
+}
+
+func (s *Survey) isFolder(name string) bool {
+	return s.root.Sub(name).Holds(func(string) bool { return true })
 }
 
 func (s *Survey) describeRun(stack string, commands []*declared.Check) testRun {
@@ -71,7 +79,7 @@ func (s *Survey) testPaths(c *declared.Check) (paths, skipped []string) {
 	existing := func(names []string) []string {
 		var found []string
 		for _, name := range names {
-			if name = c.Resolve(name); s.root.Has(name) || s.root.Sub(name).Holds(func(string) bool { return true }) {
+			if name = c.Resolve(name); s.root.Has(name) || s.isFolder(name) {
 				found = append(found, name)
 			}
 		}

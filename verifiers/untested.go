@@ -17,7 +17,8 @@ type language struct{ name, stacks, words string }
 
 func (l language) isMentioned(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc(strings.Fields(l.words), func(word string) bool { return strings.Contains(text, word) })
+	isInText := func(word string) bool { return strings.Contains(text, word) }
+	return slices.ContainsFunc(strings.Fields(l.words), isInText) || l.stacks == "" && isInText(l.name)
 }
 
 const runnersWithNoStack = `dotnet swift mix rebar dart flutter busted luajit lein clojure crystal zig dune nimble
@@ -33,7 +34,7 @@ func languageOfTest(file string) language {
 	}
 	inTests := func() bool { return strings.Contains(strings.ToLower("/"+dir), "test") }
 	snake := strings.HasPrefix(stem, "test_") || endsWith("_test")
-	other := language{extension, "", extension + " " + runnersWithNoStack}
+	other := language{name: extension, words: runnersWithNoStack}
 	var is bool
 	var l language
 	switch extension {

@@ -59,8 +59,9 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		if with("install-only", "") == "true" {
 			return "true", fetch
 		}
-		if with("only-new-issues", "") == "true" {
-			return "golangci-lint run --new-from-rev=" + unknown("the base of the pull request"), fetch
+		if with("only-new-issues", "") == "true" { // Edits can be checked here, and earlier commits are named.
+			run := "golangci-lint run" + args("args", "") + " --new-from-rev="
+			return run + "HEAD; " + run + unknown("github.base_ref"), golangciLint(version)
 		}
 		return "golangci-lint run" + args("args", ""), golangciLint(version)
 	case "dominikh/staticcheck-action":

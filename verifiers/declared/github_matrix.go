@@ -105,10 +105,14 @@ func (c contexts) oddness(job node, s scope) int {
 	if c.system(job, s) != "Linux" {
 		n = 100
 	}
-	const odd = "nightly beta dev head tip pypy jruby lowest min minimal oldest msrv arm aarch64 i686 wasm32 musl"
+	const odd = "nightly beta dev head tip pypy jruby lowest min minimal oldest msrv pinned " +
+		"arm aarch64 i686 wasm32 musl clang"
 	for name, v := range c {
 		if strings.HasPrefix(name, "matrix.") && hasAny(splitName(v.text), odd) {
 			n++
+		}
+		if strings.HasPrefix(name, "matrix.") && v.text == "stable" {
+			n--
 		}
 	}
 	return n

@@ -29,10 +29,19 @@ func (f Folder) Reach(c *declared.Check, name string) (string, bool) {
 
 // Skip notes that a command of the project's cannot run here. It returns true, for Claim to pass on.
 func (b *Build) Skip(c *declared.Check, format string, args ...any) bool {
+	b.skipped = append(b.skipped, c)
+	b.Note(c, format, args...)
+	return true
+}
+
+// Skipped reports whether a command was given to Skip.
+func (b *Build) Skipped(c *declared.Check) bool { return slices.Contains(b.skipped, c) }
+
+// Note names a command that runs here, but not wholly as it does in CI.
+func (b *Build) Note(c *declared.Check, format string, args ...any) {
 	b.NotChecked = append(b.NotChecked, result.NotChecked{
 		Command: c.String(), Source: Place(c.Source), Reason: fmt.Sprintf(format, args...),
 	})
-	return true
 }
 
 // Place returns a file, and its line if that is known, as in "Makefile:12".

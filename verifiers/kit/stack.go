@@ -58,6 +58,8 @@ type Build struct {
 	NotChecked []result.NotChecked
 	// Problems name its manifests that do not parse.
 	Problems []result.Problem
+
+	skipped []*declared.Check
 }
 
 // Shared is what a command that no build claims needs, to run offline in a build's folder.

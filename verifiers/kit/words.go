@@ -16,13 +16,21 @@ const foreignFolders = `testdata test-data test_data fixture fixtures test-fixtu
 	example examples sample samples template templates vendor vendored third_party third-party thirdparty 3rdparty
 	node_modules bower_components site-packages venv target build dist`
 
+var isForeignName = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for name := range strings.FieldsSeq(foreignFolders) {
+		names[name] = true
+	}
+	return names
+})
+
 // IsForeign reports whether a folder, given with its last slash, holds no project to verify.
 func IsForeign(dir string) bool {
 	parent := ""
 	for name := range strings.SplitSeq(strings.ToLower(dir), "/") {
-		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || IsAmong(foreignFolders, name) ||
+		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || isForeignName()[name] ||
 			parent == "src" && IsAmong("main test it", name) ||
-			IsAmong("test tests", parent) && IsAmong("data resources cases projects inputs", name) {
+			(parent == "test" || parent == "tests") && IsAmong("data resources cases projects inputs", name) {
 			return true
 		}
 		parent = name

@@ -73,7 +73,7 @@ func (p *project) claim(c *declared.Check) bool {
 		return p.Skip(c, "%s", obstacle)
 	}
 	if p.wantsAnotherToolchain(in) {
-		p.Skip(c, "it runs with this machine's toolchain, and not with %s", in.toolchain)
+		p.Note(c, "it runs with this machine's toolchain, and not with %s", in.toolchain)
 	}
 	p.Locked = p.Locked || in.args.Has("--locked --frozen") && p.folder.Has("Cargo.lock")
 	args := in.args.Without(presentation + " --target") // It is this machine's.

@@ -28,6 +28,16 @@ type Step struct {
 	Hosts        []Host
 }
 
+// A Claim says what the other stacks have done with a command.
+type Claim int
+
+// The claims. A command that is Skipped has been named by its stack, and has no stage.
+const (
+	Unclaimed Claim = iota
+	Claimed
+	Skipped
+)
+
 // A Plan says what becomes of each of the project's own commands.
 type Plan struct {
 	// Steps are in the order in which their jobs run them.
@@ -39,7 +49,7 @@ type Plan struct {
 	TestsLeftOut string
 
 	root    kit.Folder
-	claimed func(*declared.Check) bool
+	claimOf func(*declared.Check) Claim
 	hosts   func(dir string) []Host
 	facts   facts
 	// known mirrors the blocks of facts, for naming their stages.
@@ -62,11 +72,11 @@ type leftOut struct {
 func NewPlan(
 	root kit.Folder,
 	checks []*declared.Check,
-	claimed func(*declared.Check) bool,
+	claimOf func(*declared.Check) Claim,
 	hosts func(string) []Host,
 ) *Plan {
 	p := &Plan{
-		root: root, claimed: claimed, hosts: hosts, known: map[declared.Role][]kit.Check{},
+		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
 	}
 	for _, c := range checks {
@@ -83,7 +93,7 @@ func (p *Plan) Variables() any { return p.facts }
 // part of a command that is only partly understood, it cannot run alone.
 func (p *Plan) decide(c, partial *declared.Check) {
 	switch {
-	case p.claimed(c):
+	case p.claimOf(c) != Unclaimed:
 		if c.Role.IsCheck() {
 			p.add(Step{Check: c})
 		}
@@ -118,7 +128,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 
 func (p *Plan) holdsClaim(c *declared.Check) bool {
 	return slices.ContainsFunc(c.Calls, func(call *declared.Check) bool {
-		return call.Role.IsCheck() && p.claimed(call) || p.holdsClaim(call)
+		return call.Role.IsCheck() && p.claimOf(call) != Unclaimed || p.holdsClaim(call)
 	})
 }
 
@@ -130,7 +140,7 @@ func (p *Plan) add(step Step) {
 		}
 	}
 	delete(p.waiting, step.Job)
-	p.built[step.Job] = p.built[step.Job] || Builds(step.Check)
+	p.built[step.Job] = p.built[step.Job] || Builds(step.Check) && p.claimOf(step.Check) != Skipped
 	p.Steps = append(p.Steps, step)
 }
 

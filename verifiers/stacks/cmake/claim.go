@@ -39,9 +39,12 @@ func (p *project) claim(c *declared.Check) bool {
 	return p.claimSetup(c, args)
 }
 
+func sourceOf(args kit.Args) string {
+	return cmp.Or(args.Value("-S -H"), strings.Join(args.Operands(), ""))
+}
+
 func (p *project) claimSetup(c *declared.Check, args kit.Args) bool {
-	source := cmp.Or(args.Value("-S -H"), strings.Join(args.Operands(), ""))
-	if dir, ok := p.folder.Reach(c, source); !ok || dir != "." {
+	if dir, ok := p.folder.Reach(c, sourceOf(args)); !ok || dir != "." {
 		return false
 	}
 	folder, definitions := args.Value("-B"), args.Values("-D")
@@ -98,7 +101,7 @@ func (p *project) claimTest(c *declared.Check, args kit.Args) bool {
 	}
 	return p.configurations.Use(c, folder, func(config *native.Configuration) {
 		if action := strings.ToLower(args.Value("-T --test-action -D")); strings.Contains(action, "memcheck") {
-			p.Skip(c, "its tests run without the memory checker")
+			p.Note(c, "its tests run without the memory checker")
 		}
 		config.Test(c, options)
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/native"
 )
@@ -46,7 +47,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
 	p.Build = kit.Build{
-		Includes:  func(string) bool { return true },
+		Includes:  func(dir string) bool { return !isConfiguredAlone(f, dir) },
 		Variables: p.variables,
 		Rivals:    []string{"meson", "make"},
 		Shared: kit.Shared{
@@ -56,6 +57,15 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	p.Claim = p.configurations.Claiming("cmake ctest", p.claim)
 	return &p.Build
+}
+
+// isConfiguredAlone reports whether CI gives CMake a folder below the project's as a source tree of its own.
+func isConfiguredAlone(f kit.Folder, dir string) bool {
+	return slices.ContainsFunc(f.Declared("cmake"), func(c *declared.Check) bool {
+		args := kit.ParseArgs(c.Tool[1:], cmakeValued)
+		source, ok := f.Reach(c, sourceOf(args))
+		return ok && source == dir && !args.Has("--build --install -E -P")
+	})
 }
 
 func uncommented(text string) string {

@@ -1,6 +1,8 @@
 package cmake_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,5 +29,19 @@ func TestCommands(t *testing.T) {
 		if got := tc.files.Command(t, tc.stage); !strings.HasSuffix(got, tc.want) {
 			t.Errorf("%s runs %q, want it to end with %q", tc.stage, got, tc.want)
 		}
+	}
+}
+
+func TestAFolderThatCIConfiguresAloneIsAProject(t *testing.T) {
+	files := stacktest.Files{"CMakeLists.txt": "project(a)", "test/CMakeLists.txt": "project(tests)", "test/test_a.c": ""}
+	const job = "cd test\n%s cmake -S . -B build\ncmake --build build\ncd build\n./tests"
+	stages := files.WithCI(fmt.Sprintf(job, "")).Stages(t)
+	if needs := stages["ci-test-tests:test:build"].Needs; !slices.Contains(needs, "cmake-build:test") {
+		t.Errorf("the tests need %q", needs)
+	}
+	project := files.WithCI(fmt.Sprintf(job, "CC=missing")).Project()
+	project.Installed = func(program string) bool { return program != "missing" }
+	if _, runs := stacktest.Stages(t, project)["ci-test-tests:test:build"]; runs {
+		t.Error("a program runs that nothing builds")
 	}
 }

@@ -251,6 +251,9 @@ func (w *workspace) stage(check scripted.Check, c *declared.Check) (declared.Rol
 		role = declared.RoleTest
 	}
 	check.Variant = strings.TrimPrefix(name, string(role))
+	if c.Is("pnpm", "test") && check.Command[0] == "pnpm" { // This short form refuses options that it does not know.
+		check.Command = slices.Insert(slices.Clone(check.Command), 1, "run")
+	}
 	if c.Role == declared.RoleTest {
 		w.listTests(&check, c)
 	}

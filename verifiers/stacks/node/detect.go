@@ -70,7 +70,7 @@ func detect(f kit.Folder) *kit.Build {
 		return nil
 	}
 	w.build.Includes = func(dir string) bool {
-		return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.place == dir })
+		return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.place == dir }) || onlySetsOptions(f, dir)
 	}
 	w.build.Claim = w.claim
 	w.build.Variables = func() any {
@@ -84,6 +84,12 @@ func detect(f kit.Folder) *kit.Build {
 		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch,
 	}
 	return w.build
+}
+
+// onlySetsOptions reports whether a package.json is no package, as one is that only gives its folder a "type".
+func onlySetsOptions(f kit.Folder, dir string) bool {
+	m, err := packagejson.Parse(f.Read(dir + "/package.json"))
+	return err == nil && m.Name == "" && len(m.Scripts)+len(m.Dependencies)+len(m.DevDependencies) == 0
 }
 
 // describe works out what the workspace reads and writes.

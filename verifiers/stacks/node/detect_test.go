@@ -74,6 +74,17 @@ func TestPlans(t *testing.T) {
 			"node-fetch": "npm ci --no-audit --no-fund --cache ~/.cache/npm", "node-lint?": "npm run lint",
 			"node-test": "npm run test:unit", "node-types": "npm run check",
 		}, NotChecked: "CI does not run it either"},
+		"a package.json that only sets a type": {
+			Files: stacktest.Files{
+				"package.json": npmWith(`"test": "ava"`, ""), "test/esm/package.json": `{"type": "module"}`,
+				"test/esm/a.test.js": "import test from 'node:test'",
+			},
+			Stages: map[string]string{"node-test": "npm run test"},
+		},
+		"pnpm passes options on only after run": {
+			Files:  stacktest.Files{"package.json": npmWith(`"test": "jest"`, ""), "pnpm-lock.yaml": ""}.WithCI("pnpm test"),
+			Stages: map[string]string{"node-test": "pnpm run test --json --outputFile=.verify-tests"},
+		},
 		"a member's own checks": {Files: workspace, Stages: map[string]string{
 			"node-lint": "npm run lint", "node-types:p:a": "npm run typecheck", "node-test:p:a": "npm run test",
 		}},
