@@ -30,6 +30,7 @@ func Load(sources []dsl.Source, survey func() (*Survey, error), opts dsl.Options
 		return nil, nil, err
 	}
 	s.complete(config, func(stack string) bool { return used[stack] })
+	s.narrowInputs(config.Stages)
 	return config, s, nil
 }
 

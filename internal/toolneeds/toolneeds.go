@@ -12,6 +12,9 @@ type Tool struct {
 	// Programs are the names by which a command runs it, and Manifests the files that
 	// mark a project of its. They decide which commands get its credentials.
 	Programs, Manifests []string
+	// Walkers are its programs that ask for the size and time of every file that they come upon,
+	// and whose results do not depend on those.
+	Walkers []string
 
 	// Toolchains are where its version managers keep it. Every command may read them.
 	Toolchains []string

@@ -69,6 +69,18 @@ func (h *history) save() {
 	}
 }
 
+// Edits returns how the sources differ from those of a stage's last run. It is empty if that is not known.
+func (c *Cache) Edits(q Query) []result.Change {
+	runs, _ := c.history.shelf.Get("history")
+	before, err := snapshot.Unmarshal(c.history.store.GetFile(listingsFolder, runs[q.Stage.Name].Sources))
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(snapshot.Diff(before, q.State.Sources), func(ch result.Change) bool {
+		return q.Stage.Inputs != nil && !glob.Set(q.Stage.Inputs).Match(ch.Path)
+	})
+}
+
 // Explain returns the reason of a miss that Lookup gave, with the file that made the stage stale where that is known.
 func (c *Cache) Explain(q Query, miss *Miss) string {
 	if miss.shared != "" {
@@ -84,13 +96,10 @@ func (c *Cache) explainOwn(q Query, miss *Miss) string {
 	if miss.Reason != noResult || !known || len(changed) == 0 {
 		return miss.Reason
 	}
-	before, err := snapshot.Unmarshal(c.opts.Store.GetFile(listingsFolder, last.Sources))
-	if err != nil || changed[0] != itsInputs {
+	if changed[0] != itsInputs {
 		return changedSince(changed)
 	}
-	edits := slices.DeleteFunc(snapshot.Diff(before, q.State.Sources), func(ch result.Change) bool {
-		return q.Stage.Inputs != nil && !glob.Set(q.Stage.Inputs).Match(ch.Path)
-	})
+	edits := c.Edits(q)
 	if len(edits) > 0 {
 		changed[0] = fmt.Sprintf("its input %s (%s)", edits[0].Path, edits[0].Kind)
 	}

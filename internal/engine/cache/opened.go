@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"sync"
 
+	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/trace"
 	"example.com/verify/internal/store"
 )
@@ -67,12 +68,21 @@ func (o *openedFiles) has(name string) bool {
 	return o.doc.All || o.hashes[hashPath(name)]
 }
 
-func (o *openedFiles) add(uses trace.Uses) {
+// hasBy is has for the runs of one stage.
+func (o *openedFiles) hasBy(stage, name string) bool { return o.has(stage + "\x00" + name) }
+
+func (o *openedFiles) add(stage *dsl.Stage, uses trace.Uses) {
 	defer o.lock()()
+	note := func(name string) {
+		if hash := hashPath(name); !o.hashes[hash] {
+			o.hashes[hash], o.doc.Hashes, o.dirty = true, binary.LittleEndian.AppendUint64(o.doc.Hashes, hash), true
+		}
+	}
 	for name, use := range uses {
 		// Passing over what was also written keeps temporary files out.
-		if hash := hashPath(name); use.Reads() && !use.Writes() && !o.hashes[hash] {
-			o.hashes[hash], o.doc.Hashes, o.dirty = true, binary.LittleEndian.AppendUint64(o.doc.Hashes, hash), true
+		if use.Reads() && !use.Writes() {
+			note(name)
+			note(stage.Name + "\x00" + name)
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (c *Cache) NewEntry(ctx context.Context, q Query, run Run) *Entry {
 		c.opened.addAll()
 		r.observeUntraced(usage, run.DeclaredOnly)
 	default:
-		c.opened.add(usage.Project)
+		c.opened.add(q.Stage, usage.Project)
 		if !run.DeclaredOnly {
 			r.observeProject(usage.Project)
 		}
@@ -129,9 +129,27 @@ func (r *recorder) observeProject(uses trace.Uses) {
 		case isNamed || r.State.IsDependency(name):
 			r.observeDisk(filepath.Join(r.State.project, name), name, use, r.State.Taken)
 		default:
-			r.observeSource(name, use.Reads() || trustsTimes && r.isFile(name) || r.cache.opened.has(name) && r.isFile(name), isDeclared)
+			r.observeSource(name, r.kindOf(name, use, trustsTimes), isDeclared)
 		}
 	}
+}
+
+// kindOf says how much of a source a use may have learnt.
+func (r *recorder) kindOf(name string, use trace.Use, trustsTimes bool) Kind {
+	// A tool that only came upon a file does not go by its time because some other stage reads it.
+	cameUpon := use&trace.Stat == 0 && (use&trace.Scan == 0 || dsl.IsProse(name))
+	wasOpened := r.cache.opened.hasBy(r.Stage.Name, name) || !cameUpon && r.cache.opened.has(name)
+	switch {
+	case use.Reads() || r.isFile(name) && (trustsTimes || wasOpened):
+		return SourceContent
+	case r.Stage.Network.IsUsed(): // a fetch asks only which sources there are
+		return SourceName
+	case !cameUpon:
+		return SourceSize
+	case use&trace.Scan != 0:
+		return SourceEmpty
+	}
+	return SourceName
 }
 
 func (r *recorder) isFile(name string) bool {
@@ -152,7 +170,7 @@ func declaredBy(stage *dsl.Stage) func(name string, below bool) bool {
 	}
 }
 
-func (r *recorder) observeSource(name string, readsContent bool, isDeclared func(string, bool) bool) {
+func (r *recorder) observeSource(name string, kind Kind, isDeclared func(string, bool) bool) {
 	if isDeclared(name, !r.isFile(name)) {
 		return
 	}
@@ -160,16 +178,9 @@ func (r *recorder) observeSource(name string, readsContent bool, isDeclared func
 		for r.State.name(path.Dir(name)) == absent {
 			name = path.Dir(name)
 		}
-		readsContent = false
+		kind = SourceName
 	}
-	switch {
-	case readsContent:
-		r.add(SourceContent, name)
-	case r.Stage.Network.IsUsed(): // a fetch asks only which sources there are
-		r.add(SourceName, name)
-	default:
-		r.add(SourceSize, name)
-	}
+	r.add(kind, name)
 }
 
 func (r *recorder) observeGit(name string, use trace.Use) {
@@ -269,7 +280,7 @@ func (r *recorder) observeWrites() {
 	}
 	isDeclared := declaredBy(r.Stage)
 	for _, file := range Inputs(&dsl.Stage{Inputs: r.Stage.Writes}, r.State.Sources) {
-		r.observeSource(file.Path, true, isDeclared)
+		r.observeSource(file.Path, SourceContent, isDeclared)
 	}
 }
 

@@ -34,7 +34,11 @@ func (s *Sandbox) execute(ctx context.Context, j *job) (Exit, error) {
 		return Exit{}, err
 	}
 	stopTracing := func() *trace.Trace { return &trace.Trace{} }
-	ending, err := p.follow(ctx, j, func(fd int) { stopTracing = trace.Listen(fd, j.Program) })
+	tracing := trace.Options{Program: j.Program, Parts: j.Parts}
+	for _, tool := range s.host.Tools {
+		tracing.Walkers = append(tracing.Walkers, tool.Walkers...)
+	}
+	ending, err := p.follow(ctx, j, func(fd int) { stopTracing = trace.Listen(fd, tracing) })
 	used := stopTracing()
 	if err == nil && !ending.Survivors && !p.gone {
 		s.helpers.offer(p, j.helperKind(), j.Limits.Processes)

@@ -76,8 +76,9 @@ type Spec struct {
 	ReadOnly bool
 	// Tree is nil for a command that runs in the project itself.
 	Tree *Tree
-	// Trace asks for [Exit.Trace].
+	// Trace asks for [Exit.Trace]. Parts is as in [trace.Options].
 	Trace bool
+	Parts string
 	// Scratch is where the command may have a folder of its own, until [Exit.Release].
 	Scratch string
 	// Spares is a lasting folder, on the same disk, for emptied scratch folders. It may be "".

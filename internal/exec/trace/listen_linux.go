@@ -37,16 +37,23 @@ type listener struct {
 	fd    int
 	calls map[uint32]call
 	trace *Trace
+	scans scans
+	// processes is nil if they need not be told apart.
+	processes *processTable
 	// started is set once the command's own program runs. Until then the caller is
 	// the sandbox's helper, whose memory is closed to us.
 	started bool
 	buffer  [unix.PathMax]byte
 }
 
-// Listen takes over the descriptor of a filter with [Rules], whose first program is given.
-// Call stop once the command's processes are dead.
-func Listen(fd int, program string) (stop func() *Trace) {
-	l := &listener{fd: fd, calls: map[uint32]call{}, trace: New(program)}
+// Listen takes over the descriptor of a filter with [Rules]. Call stop once the command's processes are dead.
+func Listen(fd int, opts Options) (stop func() *Trace) {
+	l := &listener{
+		fd: fd, calls: map[uint32]call{}, trace: New(opts.Program), scans: scans{}, processes: newProcessTable(opts),
+	}
+	if opts.Parts != "" {
+		l.trace.Parts = map[string]*Trace{"": New(opts.Program)}
+	}
 	for _, c := range calls(false) {
 		l.calls[c.number] = c
 	}
@@ -60,6 +67,9 @@ func Listen(fd int, program string) (stop func() *Trace) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		l.serve(wake)
+		if l.processes != nil {
+			l.processes.close()
+		}
 	}()
 	return func() *Trace {
 		_, _ = unix.Write(wake, binary.NativeEndian.AppendUint64(nil, 1))
@@ -103,30 +113,69 @@ func (l *listener) ioctl(request uintptr, argument unsafe.Pointer) unix.Errno {
 func (l *listener) record(n *notification) {
 	c, known := l.calls[n.number]
 	if !l.started {
-		l.started = n.number == unix.SYS_EXECVE
+		if l.started = n.number == unix.SYS_EXECVE; l.started && l.processes != nil {
+			l.processes.start(int(n.pid))
+		}
 		return
 	}
 	if !known || n.arch != auditArch || c.kind == blindingCall || c.kind == connectCall && l.reachesServer(n) {
 		l.trace.Complete = false
 		return
 	}
-	for _, op := range c.paths {
-		name := l.pathOf(n, op)
-		if name == "" {
-			continue
-		}
-		switch c.kind {
-		case openCall:
-			op.use = useOfOpen(n.args[c.flags])
-		case open2Call:
-			if how := l.read(n, n.args[c.flags], l.buffer[:8]); len(how) == 8 {
-				op.use = useOfOpen(binary.NativeEndian.Uint64(how))
-			}
-		case symlinkCall:
-			l.trace.links[path.Clean(name)] = l.text(n, n.args[0])
-		}
-		l.trace.Add(name, op.use)
+	var r role
+	if l.processes != nil {
+		r = l.processes.roleOf(int(n.pid))
 	}
+	for _, op := range c.paths {
+		if name := l.pathOf(n, op); name != "" {
+			l.add(r, name, l.useOf(n, c, r, name, op.use))
+		}
+	}
+	if l.processes != nil && (n.number == unix.SYS_EXECVE || n.number == unix.SYS_EXECVEAT) {
+		l.processes.willExec(int(n.pid))
+	}
+}
+
+// useOf returns how a call uses a path, given the use that its table has.
+func (l *listener) useOf(n *notification, c call, r role, name string, use Use) Use {
+	tid := int(n.pid)
+	switch c.kind {
+	case openCall, open2Call:
+		flags := n.args[c.flags]
+		if c.kind == open2Call {
+			how := l.read(n, flags, l.buffer[:8])
+			if len(how) < 8 {
+				return use
+			}
+			flags = binary.NativeEndian.Uint64(how)
+		}
+		l.scans.opened(tid, name, flags&unix.O_DIRECTORY != 0)
+		return useOfOpen(flags)
+	case symlinkCall:
+		l.trace.links[path.Clean(name)] = l.text(n, n.args[0])
+	}
+	switch {
+	case use == Stat && r.walks:
+		return Walk
+	case use == Stat && l.scans.covers(tid, name):
+		return Scan
+	}
+	return use
+}
+
+func (l *listener) add(r role, name string, use Use) {
+	t := l.trace
+	t.Add(name, use)
+	if r.lost {
+		t.Parts = nil
+	}
+	if t.Parts == nil {
+		return
+	}
+	if t.Parts[r.part] == nil {
+		t.Parts[r.part] = &Trace{Complete: true, paths: Uses{}, links: t.links}
+	}
+	t.Parts[r.part].Add(name, use)
 }
 
 // pathOf returns an operand as an absolute path, or "" if it names no file.

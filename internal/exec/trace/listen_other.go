@@ -3,6 +3,6 @@
 package trace
 
 // Listen is never called here, where no filter can be had.
-func Listen(int, string) (stop func() *Trace) {
+func Listen(int, Options) (stop func() *Trace) {
 	return func() *Trace { return &Trace{} }
 }

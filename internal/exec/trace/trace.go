@@ -28,6 +28,10 @@ const (
 	Write
 	// Exec starts it as a program.
 	Exec
+	// Scan is a Stat of an entry of a folder that the thread has just listed, as a search for tests does.
+	Scan
+	// Walk is a Stat by one of [Options.Walkers], which learns only that the file is there.
+	Walk
 	// move renames it, or something else to it. It comes with Write.
 	move
 	// replace is a write that leaves nothing of the old content, so that a later read is no input.
@@ -41,7 +45,7 @@ func (u Use) Reads() bool { return u&(Read|Exec) != 0 }
 func (u Use) Writes() bool { return u&Write != 0 }
 
 // OnlyWrites reports whether nothing was learnt of what was there before.
-func (u Use) OnlyWrites() bool { return u&(Stat|Read|Exec) == 0 }
+func (u Use) OnlyWrites() bool { return u&(Stat|Scan|Walk|Read|Exec) == 0 }
 
 // Moves reports whether the path, with all that is below it, may have been renamed.
 func (u Use) Moves() bool { return u&move != 0 }
@@ -52,10 +56,25 @@ type Uses map[string]Use
 // maxPaths bounds the memory of a trace. A command that uses more counts as not traced.
 const maxPaths = 1_000_000
 
+// Options say what is known of a command before it starts.
+type Options struct {
+	// Program is the path of its first program.
+	Program string
+	// Walkers name the programs that ask for the size and time of every file that they come upon, and
+	// whose results do not depend on those.
+	Walkers []string
+	// Parts is a pattern for the names of programs. Each process that runs one is traced apart too,
+	// with all that it starts. It may be "".
+	Parts string
+}
+
 // A Trace is what one command did. The zero value is that of a command that was not traced.
 type Trace struct {
 	// Complete is false if the command may have used paths that are not listed.
 	Complete bool
+	// Parts holds a trace for each process that [Options.Parts] matched, by the PWD that it was started
+	// with. Under "" is that of all other processes. It is nil if they could not be told apart.
+	Parts map[string]*Trace
 	// paths are absolute, as the command wrote them: not clean, and with links unresolved.
 	paths Uses
 	// links holds the targets of the links that the command made, which may be gone by now.

@@ -9,11 +9,13 @@ import (
 func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
 		Programs:     []string{"go"},
+		Walkers:      []string{"go", "golangci-lint", "staticcheck"},
 		Toolchains:   []string{".goenv"},
 		InstallMarks: []string{"pkg/tool"},
 		Variables: toolneeds.Variables{
 			Toolchains: []string{"GOROOT"},
 			Always:     []string{"GOPATH", "GOMODCACHE", "GOTOOLCHAIN"},
+			Options:    []string{"GOFLAGS"},
 			Mirrors:    []string{"GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE"},
 		},
 		Settings: []toolneeds.Settings{{Path: settingsFile(), Variable: "GOENV", Scrub: toolneeds.WithoutCredentialLines}},
@@ -24,6 +26,10 @@ func sandboxNeeds() toolneeds.Tool {
 				Keyed: "go/pkg/mod",
 			},
 			{Usual: ".cache/go-build", Variable: "GOCACHE", Setting: "GOCACHE"},
+		},
+		// Go's cache of test results does not see what a test's child processes or TestMain read.
+		Adapt: func(toolneeds.Sandbox) []toolneeds.Variable {
+			return []toolneeds.Variable{{Name: "GOFLAGS", Value: "-count=1"}}
 		},
 		Unreachable: []string{"no such host", "i/o timeout", "tls handshake timeout"},
 		TooOld:      []string{"requires go >=", "toolchain not available", "requires newer go version"},
