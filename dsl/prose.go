@@ -11,14 +11,8 @@ const (
 	pictureExtensions = "png,jpg,jpeg,gif,svg,webp"
 )
 
-// WithoutProse returns the negated globs that take prose and pictures out of a stage's inputs.
-func WithoutProse() []string {
-	var globs []string
-	for extension := range strings.SplitSeq(proseExtensions+","+pictureExtensions, ",") {
-		globs = append(globs, "!**/*."+extension)
-	}
-	return globs
-}
+// WithoutProse is the negated glob that takes prose and pictures out of a stage's inputs.
+const WithoutProse = "!**/*.{" + proseExtensions + "," + pictureExtensions + "}"
 
 // IsProse reports whether a file's name marks it as text for people.
 func IsProse(name string) bool {

@@ -41,8 +41,11 @@ type Options struct {
 	Stages []string
 	// Shard selects one of the groups that [Pipeline.Shards] gives.
 	Shard Shard
-	// FailFast ends the run at the first failure.
+	// FailFast ends the run at the first failure. It implies FailFirst.
 	FailFast bool
+	// FailFirst runs first the tests that failed last time and those nearest to the edit. If they
+	// fail, the rest does not run. A pass takes every test all the same.
+	FailFirst bool
 	// Fix keeps the edits of formatters.
 	Fix bool
 	// NoCache runs every stage, whatever is known of it.

@@ -21,8 +21,17 @@ type history struct {
 	Attempt int `json:"attempt"`
 	// Errors are fingerprints, sorted.
 	Errors []string `json:"errors"`
+	// Origins says where each error came from, by its fingerprint. Errors of the run as a whole have none.
+	Origins map[string]origin `json:"origins,omitempty"`
 	// Repeats counts the attempts in a row that had them.
 	Repeats int `json:"repeats"`
+}
+
+// An origin is the stage that showed an error, and the test if it is a test's.
+type origin struct {
+	Stage string `json:"stage"`
+	Class string `json:"class,omitempty"`
+	Test  string `json:"test,omitempty"`
 }
 
 // progress compares a run with the attempt before it in the same loop, and with
@@ -34,7 +43,13 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 	shelf := store.ShelfOf[history](v.ws.Store, "attempts")
 	name := cache.Digest(append([]string{v.opts.Loop}, run.Selection...)...)
 	last, _ := shelf.Get(name) // with no history, this is the first attempt
-	now := history{Attempt: last.Attempt + 1, Errors: v.blockingErrors(run), Repeats: 1}
+	now := history{Attempt: last.Attempt + 1, Errors: v.blockingErrors(run), Origins: map[string]origin{}, Repeats: 1}
+	for _, p := range run.Problems {
+		if _, blocks := slices.BinarySearch(now.Errors, p.Fingerprint); blocks && p.Stage != "" {
+			now.Origins[p.Fingerprint] = origin{p.Stage, p.TestClass, p.TestName}
+		}
+	}
+	now.keepUnchecked(last, run)
 	if slices.Equal(now.Errors, last.Errors) {
 		now.Repeats += last.Repeats
 	}
@@ -58,6 +73,28 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 	}
 	shelf.Trim(keptHistories, keptHistoryBytes)
 	return progress
+}
+
+// keepUnchecked takes over the errors that a run which ended at its first tests did not look for again.
+func (h *history) keepUnchecked(last history, run *result.Run) {
+	stages, checked := map[string]result.Stage{}, map[origin]bool{}
+	for _, stage := range run.Stages {
+		if stages[stage.Name] = stage; stage.Partial {
+			for _, t := range stage.TestCases {
+				checked[origin{stage.Name, t.Class, t.Name}] = true
+			}
+			// Its code compiles if a test ran.
+			checked[origin{Stage: stage.Name}] = len(stage.TestCases) > 0
+		}
+	}
+	for fingerprint, from := range last.Origins {
+		stage := stages[from.Stage]
+		wasCutShort := stage.Partial && !checked[from] || stages[stage.Cause].Partial || stage.Status == result.StatusCancelled
+		if _, found := h.Origins[fingerprint]; wasCutShort && !found {
+			h.Errors, h.Origins[fingerprint] = append(h.Errors, fingerprint), from
+		}
+	}
+	slices.Sort(h.Errors)
 }
 
 // blockingErrors returns the fingerprints of the errors that keep a run from passing.

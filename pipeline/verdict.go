@@ -69,6 +69,8 @@ func summarize(run *result.Run) string {
 			excused = append(excused, stage.Name+" (as at the base)")
 		case stage.Code.Unverified():
 			unverified = append(unverified, stage.Name)
+		case stage.Partial:
+			failed = append(failed, stage.Name+" (the rest of its tests has not run)")
 		default:
 			failed = append(failed, stage.Name)
 		}

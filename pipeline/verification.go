@@ -90,10 +90,14 @@ func (v *verification) begin(ctx context.Context, journal *store.Run) engine.Job
 	v.runner = runner.New(v.ws.RunnerOptions(v.config, store.BySystem, journal))
 	v.session = engine.NewSession(ctx, v.runner, engine.SessionOptions{
 		Store: v.ws.Store, Pool: v.ws.Pool, Remote: v.sharedCache(ctx), Progress: v.opts.Observer.Note,
+		TestTools: verifiers.TestTools(),
 	})
 	job := engine.Job{
 		Config: v.config, Graph: v.graph, Chosen: maps.Clone(v.chosen), Worktree: v.tree,
 		Fix: v.opts.Fix, FailFast: v.opts.FailFast, NoCache: v.opts.NoCache, Observer: v.opts.Observer,
+	}
+	if job.FailFirst = v.opts.FailFirst || v.opts.FailFast; v.base != nil {
+		job.Base = v.base.Sources
 	}
 	if !v.opts.Affected {
 		return job
@@ -119,12 +123,17 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 
 	job := v.begin(ctx, journal)
 	defer v.session.Close() // what is not stored is found out again
-	res, err := engine.Run(work, v.session, job)
-	var compared baseline.Comparison
+	res, compared, err := v.runAndCompare(work, job)
+	// Old failures among the first tests say nothing of the rest.
+	if v.opts.OnlyNew && slices.ContainsFunc(res.Steps, func(st *engine.Step) bool {
+		return st.Report.Partial && compared.AsAtBase[st.Name]
+	}) {
+		job.FailFirst = false
+		res, compared, err = v.runAndCompare(work, job)
+	}
 	if v.base == nil {
 		journal.Later(v.ws.Sandbox.CloseIdleHelpers)
-	} else if err == nil && work.Err() == nil {
-		compared, err = baseline.Compare(work, v.comparison(work, res))
+	} else if compared.AsAtBase != nil {
 		v.problems, v.notes = compared.Problems, append(v.notes, compared.Notes...)
 	}
 	switch {
@@ -138,6 +147,15 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 	run := v.report(journal.ID, res, compared.AsAtBase)
 	judge(run, ctx.Err() != nil)
 	return run
+}
+
+func (v *verification) runAndCompare(ctx context.Context, job engine.Job) (engine.Result, baseline.Comparison, error) {
+	res, err := engine.Run(ctx, v.session, job)
+	if v.base == nil || err != nil || ctx.Err() != nil {
+		return res, baseline.Comparison{}, err
+	}
+	compared, err := baseline.Compare(ctx, v.comparison(ctx, res))
+	return res, compared, err
 }
 
 func (v *verification) comparison(ctx context.Context, res engine.Result) baseline.Request {

@@ -91,6 +91,10 @@ type Stage struct {
 	// Flaky means that it passed only on a retry.
 	Flaky    bool `json:"flaky,omitempty"`
 	Attempts int  `json:"attempts,omitempty"`
+	// Partial means that it failed in the tests that ran first, and that the rest has not run.
+	Partial bool `json:"partial,omitempty"`
+	// ReusedTests counts the tests that did not run again, since nothing that they use has changed.
+	ReusedTests int `json:"reusedTests,omitempty"`
 	// Cause names the failed stage that kept this one from running. A skipped
 	// stage without one had nothing to do.
 	Cause string `json:"cause,omitempty"`

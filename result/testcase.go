@@ -1,5 +1,7 @@
 package result
 
+import "time"
+
 // A TestCase is one test that a tool reported. Class and Name identify it from
 // run to run; Class is its class, package or file, as the tool has it.
 type TestCase struct {
@@ -8,6 +10,8 @@ type TestCase struct {
 	Outcome TestOutcome `json:"outcome"`
 	// Path is the test's source file, where known.
 	Path string `json:"path,omitempty"`
+	// Took is zero where the tool does not say. It is not part of a report.
+	Took time.Duration `json:"-"`
 }
 
 // TestOutcome says how a test ended. One that began and never ended has

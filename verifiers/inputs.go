@@ -31,11 +31,10 @@ func (s *Survey) narrowInputs(stages []dsl.Stage) {
 			nested[above] = append(nested[above], negated)
 		}
 	}
-	withoutProse := dsl.WithoutProse()
 	for i, stage := range stages {
 		if stage.BuiltIn && stage.Inputs == nil && !stage.Fixes && !stage.PassFiles && !stage.CachesOnly {
 			dir := projectOf(stage.Dir)
-			stages[i].Inputs = slices.Concat([]string{everythingIn(dir)}, nested[dir], withoutProse)
+			stages[i].Inputs = slices.Concat([]string{everythingIn(dir)}, nested[dir], []string{dsl.WithoutProse})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package verifiers
 
 import (
 	"example.com/verify/internal/judges"
+	"example.com/verify/internal/testtool"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/cargo"
 	"example.com/verify/verifiers/stacks/ci"
@@ -44,4 +45,15 @@ func Judges() judges.Rules {
 		}
 	}
 	return rules
+}
+
+// TestTools returns how every stack's tests can be run apart. They hold for hand-written stages too.
+func TestTools() []testtool.Tool {
+	var tools []testtool.Tool
+	for _, stack := range Stacks() {
+		if stack.Tests != nil {
+			tools = append(tools, stack.Tests())
+		}
+	}
+	return tools
 }

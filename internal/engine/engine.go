@@ -56,7 +56,11 @@ type Job struct {
 	// Reason is what the audit log says of why the commands ran.
 	Reason                 string
 	Fix, FailFast, NoCache bool
-	Observer               Observer
+	// FailFirst runs first the stages and tests that are likely to fail. If such tests do, no more stages start.
+	FailFirst bool
+	// Base holds the sources from before the work began. If it is nil, those are the last commit's.
+	Base     *snapshot.Snapshot
+	Observer Observer
 	// BeforeRound is told which stages are about to run. It may be nil.
 	BeforeRound func(stages []string)
 }

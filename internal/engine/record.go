@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/runner"
 	"example.com/verify/result"
 )
@@ -31,7 +32,8 @@ func (r *round) record(ctx context.Context, st *Step, began int, outcome cache.O
 		}
 	}
 	if res.Code != result.CodeCancelled && !st.final {
-		st.entry = r.cache.NewEntry(ctx, q, cache.Run{Outcome: outcome, Usage: res.Usage, DeclaredOnly: r.onlyFillsCaches(st)})
+		run := cache.Run{Outcome: outcome, Usage: res.Usage, DeclaredOnly: r.onlyFillsCaches(st), Reused: st.reused}
+		st.entry = r.cache.NewEntry(ctx, q, run)
 		if res.InTree != nil {
 			st.entry.HasFiles, st.entry.HasExports = res.InTree.HasFiles(), res.InTree.HasExports()
 		}
@@ -51,6 +53,9 @@ func (r *round) record(ctx context.Context, st *Step, began int, outcome cache.O
 	st.began, st.ended, r.ran = began, r.events, append(r.ran, st)
 	if !rebuilt {
 		st.renewed = st.ended
+	}
+	if outcome.Report.Partial {
+		r.failedEarly = st.Name
 	}
 	if changesProject {
 		r.exporters = append(r.exporters, st)
@@ -73,10 +78,15 @@ func (r *round) review() {
 			continue
 		}
 		readsOthers := r.checkNeeds(st)
-		if st.last.InTree.Disturbed() {
+		if slices.ContainsFunc(st.commands(), (*buildtree.Command).Disturbed) {
 			r.repeat(st, "a stage that ran beside it changed the project's files")
 		}
 		r.tree.SetKey(st.Name, st.entry.Key)
+		if !readsOthers && st.again == "" {
+			for _, part := range st.parts {
+				r.cache.Store(part.Entry, part.sample)
+			}
+		}
 		sample := r.query(st).Sample
 		switch {
 		case st.again != "":
@@ -101,7 +111,10 @@ func (r *round) repeat(st *Step, why string) {
 // checkNeeds reports whether a step read the files of a stage that it does not need, and warns of that. Unless
 // a run of one stage at a time in a fresh checkout would have found those very files, the step runs again.
 func (r *round) checkNeeds(st *Step) bool {
-	owners := st.last.InTree.ReadWithoutNeeds()
+	owners := map[string]string{}
+	for _, command := range st.commands() {
+		maps.Copy(owners, command.ReadWithoutNeeds())
+	}
 	// A step that fails once those files are gone keeps the warning that says why.
 	if len(owners) > 0 || st.Report.OK {
 		st.warnings = nil
@@ -127,6 +140,17 @@ func (r *round) checkNeeds(st *Step) bool {
 	return len(owners) > 0
 }
 
+// commands returns those of a step's last run in the build tree.
+func (st *Step) commands() []*buildtree.Command {
+	commands := []*buildtree.Command{st.last.InTree}
+	for _, res := range st.earlier {
+		if res.InTree != nil {
+			commands = append(commands, res.InTree)
+		}
+	}
+	return commands
+}
+
 // isRepeatable reports whether a step's outcome follows from its entry. A failure with network may be the
 // network's, and one that changed a file that it had read was not run on what is there now.
 func (st *Step) isRepeatable() bool {
@@ -137,5 +161,5 @@ func (st *Step) isRepeatable() bool {
 		return false
 	}
 	failedByItself := res.Code == result.CodeExitNonzero || res.Code == result.CodeProblemsReported
-	return res.OK || failedByItself && res.ExitCode != nil && !res.Mutated && !st.Network.IsUsed()
+	return res.OK || failedByItself && !st.Report.Partial && res.ExitCode != nil && !res.Mutated && !st.Network.IsUsed()
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/failfirst"
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/engine/schedule"
 	"example.com/verify/internal/exec/buildtree"
@@ -32,6 +33,8 @@ type round struct {
 	ran []*Step
 	// exporters have changed the project's files. Once there is one, no further step starts.
 	exporters []*Step
+	// failedEarly names a step that ended at its first tests. Once there is one, the rest are skipped.
+	failedEarly string
 	// current holds the steps whose files were those of their present keys as the round began.
 	current plan.Set
 }
@@ -54,6 +57,11 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 	}
 	if e.BeforeRound != nil {
 		e.BeforeRound(plan.Names(e.Graph.InOrder(todo.Set())))
+	}
+	if e.FailFirst {
+		slices.SortStableFunc(steps, func(a, b *Step) int {
+			return failfirst.Compare(e.history.Get(a.Name), e.history.Get(b.Name))
+		})
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -165,9 +173,9 @@ func (r *round) do(ctx context.Context, st *Step) bool {
 	job := r.job(st)
 	r.mu.Lock()
 	r.events++
-	began, waits := r.events, len(r.exporters) > 0
+	began, waits, failedEarly := r.events, len(r.exporters) > 0, r.failedEarly
 	r.mu.Unlock()
-	switch cause := st.blockedBy(); {
+	switch cause := cmp.Or(st.blockedBy(), failedEarly); {
 	case waits:
 		return false
 	case cause != "":
@@ -178,7 +186,7 @@ func (r *round) do(ctx context.Context, st *Step) bool {
 		st.conclude(NothingToDo(noInputFiles))
 	default:
 		r.Observer.Started(st.Name)
-		outcome, res := attempt(ctx, r.runner, job, st.Retries)
+		outcome, res := r.runStep(ctx, st, job)
 		r.record(context.WithoutCancel(ctx), st, began, outcome, res)
 	}
 	st.announced = true

@@ -3,21 +3,29 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"example.com/verify/internal/engine/cache"
 	"example.com/verify/internal/engine/cache/remote"
+	"example.com/verify/internal/engine/failfirst"
 	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/files"
 	"example.com/verify/internal/store"
+	"example.com/verify/internal/testtool"
 	"example.com/verify/result"
 )
 
 // A Session is what the jobs of one run share: a runner, the cache, and the build trees that have been opened.
 type Session struct {
-	runner *runner.Runner
-	cache  *cache.Cache
-	trees  *trees
+	runner    *runner.Runner
+	cache     *cache.Cache
+	trees     *trees
+	store     *store.Store
+	history   *failfirst.History
+	testTools []testtool.Tool
+	// controls lets one stage at a time use the base's tree, while a round runs in that of the stages.
+	controls sync.Mutex
 }
 
 // SessionOptions say where a session keeps things.
@@ -26,6 +34,8 @@ type SessionOptions struct {
 	Pool  buildtree.Pool
 	// Remote is the shared cache, if it has a URL.
 	Remote remote.Options
+	// TestTools say how to run only some of a stage's tests. Without them, each stage runs whole.
+	TestTools []testtool.Tool
 	// Progress hears of long waits, and may be nil.
 	Progress func(string)
 }
@@ -39,7 +49,7 @@ func NewSession(ctx context.Context, r *runner.Runner, opts SessionOptions) *Ses
 	progress := opts.Progress
 	level, _ := r.Sandbox.Level(ctx) // with none to be had, each stage misses and then says so
 	return &Session{
-		runner: r,
+		runner: r, store: opts.Store, testTools: opts.TestTools, history: failfirst.Open(opts.Store, cache.Folder),
 		cache: cache.Open(cache.Options{
 			Store: opts.Store, Level: level, Parsers: r.Config.Parsers, Environment: r.Environment, Locate: r.Locate,
 			Repository: repository, Remote: opts.Remote, Secrets: r.Secrets(), ReadOnly: r.Journal == nil,
@@ -57,6 +67,7 @@ func (s *Session) Publish(ctx context.Context) (notes []string) { return s.cache
 // Close stores what the session has learnt. Whatever it fails to store costs only time.
 func (s *Session) Close() error {
 	s.cache.Close()
+	s.history.Close()
 	var failures []error
 	for _, tree := range s.trees.opened {
 		failures = append(failures, tree.Close())

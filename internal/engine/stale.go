@@ -93,9 +93,10 @@ func (e *engine) lookUp(ctx context.Context, st *Step, q cache.Query) (*cache.En
 // next returns the steps to run in this round, with why.
 func (e *engine) next(stale plan.Reasons) plan.Reasons {
 	failed := slices.IndexFunc(e.steps, func(st *Step) bool {
-		return stale[st.Name] == "" && st.Report.Status == result.StatusFailed && Blocks(st.Stage, st.Report)
+		hasFailed := stale[st.Name] == "" && st.Report.Status == result.StatusFailed && Blocks(st.Stage, st.Report)
+		return hasFailed && (e.FailFast || st.Report.Partial)
 	})
-	if e.FailFast && failed >= 0 {
+	if failed >= 0 {
 		for name := range stale {
 			if st := e.byName[name]; st.Report.Status != result.StatusCancelled {
 				st.conclude(SkippedFor(e.steps[failed].Name))

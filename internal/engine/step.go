@@ -26,6 +26,11 @@ type Step struct {
 	// before its first. renewed is when it last ran for another reason than to rebuild its files.
 	began, ended, renewed int
 	last                  runner.Result
+	// earlier are the commands of that run before its last.
+	earlier []runner.Result
+	// parts are those of its parts that passed in it, and reused those that did not have to run.
+	parts  []partEntry
+	reused []*cache.Entry
 	// outdated means that it had a result in this run, and that a change to the files has made that stale.
 	outdated bool
 	// final means that it is not to run again, whatever changes.
@@ -102,6 +107,7 @@ func (st *Step) setOutcome(o cache.Outcome) {
 func (st *Step) replay(entry *cache.Entry) {
 	o := entry.Outcome
 	o.Report.Cached, o.Report.Attempts, o.Report.DurationMs, o.Report.Changes, o.Report.Usage = true, 0, 0, nil, nil
+	o.Report.ReusedTests = 0
 	st.setOutcome(o)
 	st.entry = entry
 }

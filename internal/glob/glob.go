@@ -146,8 +146,9 @@ func Folder(pattern string) string {
 // Matcher returns [Set.Match] in a form that is several times faster over many paths.
 func (s Set) Matcher() func(name string) bool {
 	type rule struct {
-		pattern, folder, prefix, suffix string
-		negated, literal                bool
+		pattern, folder, prefix string
+		suffixes                []string
+		negated, literal        bool
 	}
 	rules := make([]rule, len(s))
 	for i, entry := range s {
@@ -156,17 +157,29 @@ func (s Set) Matcher() func(name string) bool {
 		r.folder = strings.TrimSuffix(r.pattern, "/**")
 		if r.literal = IsLiteral(r.folder); !r.literal {
 			r.prefix = strings.TrimSuffix(r.pattern[:strings.IndexAny(r.pattern, special)], "/")
-			r.suffix = strings.TrimPrefix(r.pattern[strings.LastIndexAny(r.pattern, special+"]}")+1:], "/")
+			r.suffixes = suffixesOf(r.pattern)
 		}
 	}
 	return func(name string) bool {
 		for i := len(rules) - 1; i >= 0; i-- {
 			r := &rules[i]
-			if Within(r.folder, name) || !r.literal && strings.HasSuffix(name, r.suffix) && strings.HasPrefix(name, r.prefix) &&
-				doublestar.MatchUnvalidated(r.pattern, name) {
+			mayMatch := strings.HasPrefix(name, r.prefix) &&
+				slices.ContainsFunc(r.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+			if Within(r.folder, name) || mayMatch && doublestar.MatchUnvalidated(r.pattern, name) {
 				return !r.negated
 			}
 		}
 		return len(rules) > 0 && rules[0].negated
 	}
+}
+
+// suffixesOf returns texts with one of which every match of a glob ends.
+func suffixesOf(pattern string) []string {
+	if start := strings.LastIndex(pattern, ".{"); start >= 0 && strings.HasSuffix(pattern, "}") {
+		extensions := pattern[start+len(".{") : len(pattern)-1]
+		if !strings.ContainsAny(extensions, special+"]}/") && !strings.ContainsAny(pattern[:start], `{[\`) {
+			return strings.Split(extensions, ",")
+		}
+	}
+	return []string{strings.TrimPrefix(pattern[strings.LastIndexAny(pattern, special+"]}")+1:], "/")}
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"example.com/verify/internal/judges"
+	"example.com/verify/internal/testtool"
 	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
@@ -29,6 +30,8 @@ type Stack struct {
 	Sandbox func() toolneeds.Tool
 	// Judges returns what its tests and the settings of its checks are. It may be nil.
 	Judges func() judges.Rules
+	// Tests returns how to run only some of its tests. It may be nil.
+	Tests func() testtool.Tool
 }
 
 // A Build is one project of one stack. Only Variables is required.

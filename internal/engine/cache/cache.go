@@ -238,6 +238,9 @@ func (c *Cache) Close() {
 	}
 }
 
+// Folder is where others may keep, beside the cache, what costs only time if it is lost.
+const Folder = stateFolder
+
 // Folders names what the cache keeps in a project's store.
 func Folders() []string { return []string{resultsFolder, stateFolder, listingsFolder, copiesFolder} }
 

@@ -28,6 +28,8 @@ type Run struct {
 	Usage *runner.Usage
 	// DeclaredOnly means that it gives no verdict on the sources, so that what it opened of them does not count.
 	DeclaredOnly bool
+	// Reused are the entries of parts of it that did not have to run. What they observed counts too.
+	Reused []*Entry
 }
 
 // NewEntry returns the entry for a run on the query's state.
@@ -47,6 +49,14 @@ func (c *Cache) NewEntry(ctx context.Context, q Query, run Run) *Entry {
 		r.observeMachine(usage, run.DeclaredOnly)
 	}
 	r.observeWrites()
+	isDeclared := declaredBy(q.Stage)
+	for _, part := range run.Reused {
+		for _, o := range part.Observed {
+			if o.Kind != SourceContent || !r.isFile(o.Path) || !isDeclared(o.Path, false) {
+				r.kinds[o] = true
+			}
+		}
+	}
 
 	entry := &Entry{Outcome: run.Outcome, Declared: c.declared(q), Cached: r.cached}
 	entry.Places, entry.query = c.placesOf(q.Stage), q

@@ -58,6 +58,8 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 	for _, job := range jobs {
 		t.index.set(job.name, entry{Origin: origins[job.name], Owner: stage.Name, Stamp: found{stamp: job.made}.hash()})
 	}
+	from.mu.Lock()
+	defer from.mu.Unlock()
 	record := *from.index.Stages[stage.Name]
 	record.Exports, record.Sources, record.Built = nil, slices.Clone(record.Sources), slices.Clone(record.Built)
 	t.index.Stages[stage.Name] = &record

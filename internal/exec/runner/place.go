@@ -79,6 +79,7 @@ func (p place) spec(job Job, leases, hidden []string) (sandbox.Spec, error) {
 		return spec, nil
 	}
 	spec.Trace, spec.Tree = true, &sandbox.Tree{Dir: t.Dir, Top: t.Top, Project: t.Project, ProjectTop: t.ProjectTop}
+	spec.Parts = job.Parts
 	for _, b := range t.Borrowed {
 		spec.Tree.Borrowed = append(spec.Tree.Borrowed, sandbox.Borrowed(b))
 	}

@@ -88,6 +88,8 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles and CachesOnly are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly bool
 	Expect                               Expect
+	// Parts is as in [trace.Options], and asks for [Usage.Parts].
+	Parts string
 	// Answers holds the exit statuses besides zero that are no failure, with their meanings.
 	Answers map[int]string
 }

@@ -24,6 +24,36 @@ type Usage struct {
 	Original trace.Uses
 	// For a command that was not traced, Folders are those of its tools and reads, and Path its PATH.
 	Folders, Path []string
+	// Parts holds the usage of each of the job's Parts by its folder, and that of all other processes
+	// under "". It is nil if they could not be told apart.
+	Parts map[string]*Usage
+}
+
+func newUsage(began time.Time) *Usage {
+	return &Usage{
+		Began: began, Project: trace.Uses{}, Shared: trace.Uses{}, Writable: trace.Uses{}, Original: trace.Uses{},
+	}
+}
+
+// With returns what two commands used together, without their parts. If either was not traced, it is that one's.
+func (u *Usage) With(other *Usage) *Usage {
+	switch {
+	case u == nil || u.Project == nil || other == nil:
+		return u
+	case other.Project == nil:
+		return other
+	}
+	both := newUsage(u.Began)
+	if other.Began.Before(u.Began) {
+		both.Began = other.Began
+	}
+	for _, one := range []*Usage{u, other} {
+		both.Project.Add(one.Project)
+		both.Shared.Add(one.Shared)
+		both.Writable.Add(one.Writable)
+		both.Original.Add(one.Original)
+	}
+	return both
 }
 
 // observe adds one call of the command to its usage.
@@ -33,9 +63,7 @@ func (c *command) observe(exit sandbox.Exit) {
 		return
 	}
 	if c.usage == nil {
-		c.usage = &Usage{
-			Began: c.began, Project: trace.Uses{}, Shared: trace.Uses{}, Writable: trace.Uses{}, Original: trace.Uses{},
-		}
+		c.usage = newUsage(c.began)
 	}
 	u := c.usage
 	if !exit.Trace.Complete || u.Project == nil {
@@ -44,17 +72,6 @@ func (c *command) observe(exit sandbox.Exit) {
 			u.Folders = exit.ToolFolders()
 		}
 		return
-	}
-	seen, gitDir := t.Seen(), filepath.Join(t.Top, ".git")
-	onHost := func(path string) string { return path }
-	if t.InPlace {
-		gitDir = filepath.Join(t.ProjectTop, ".git")
-		onHost = func(path string) string {
-			if glob.Within(seen, path) && !t.Contents().IsShared(relative(seen, path)) {
-				return filepath.Join(t.Root, relative(seen, path))
-			}
-			return path
-		}
 	}
 	// We looked the program up ourselves, and another that comes earlier on PATH would take its place.
 	for _, candidate := range c.place.candidates(c.job.Command) {
@@ -66,7 +83,34 @@ func (c *command) observe(exit sandbox.Exit) {
 		}
 		exit.Trace.Add(candidate, trace.Stat)
 	}
-	for path, use := range exit.Trace.Resolve(onHost) {
+	c.classify(exit, exit.Trace, u)
+	if exit.Trace.Parts != nil {
+		u.Parts = map[string]*Usage{}
+	}
+	for dir, part := range exit.Trace.Parts {
+		if dir != "" {
+			dir = relative(t.Seen(), dir)
+		}
+		u.Parts[dir] = newUsage(c.began)
+		c.classify(exit, part, u.Parts[dir])
+	}
+}
+
+// classify adds each path of a trace to a usage, by where it lies.
+func (c *command) classify(exit sandbox.Exit, traced *trace.Trace, u *Usage) {
+	t := c.job.Tree
+	seen, gitDir := t.Seen(), filepath.Join(t.Top, ".git")
+	onHost := func(path string) string { return path }
+	if t.InPlace {
+		gitDir = filepath.Join(t.ProjectTop, ".git")
+		onHost = func(path string) string {
+			if glob.Within(seen, path) && !t.Contents().IsShared(relative(seen, path)) {
+				return filepath.Join(t.Root, relative(seen, path))
+			}
+			return path
+		}
+	}
+	for path, use := range traced.Resolve(onHost) {
 		name := relative(seen, path)
 		switch isShared := glob.Within(t.Project, path) && t.Contents().IsShared(relative(t.Project, path)); {
 		case glob.Within(gitDir, path):

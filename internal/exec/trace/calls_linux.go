@@ -113,6 +113,8 @@ func useOfOpen(flags uint64) Use {
 		return Write | Stat
 	case access == unix.O_RDWR || flags&unix.O_CREAT != 0:
 		return Read | Write
+	case flags&unix.O_DIRECTORY != 0:
+		return Read | List
 	}
 	return Read
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // A Use is a set of the ways in which a path was used. An attempt counts, whether or not it succeeded.
-type Use uint8
+type Use uint16
 
 // The uses.
 const (
@@ -28,6 +28,8 @@ const (
 	Write
 	// Exec starts it as a program.
 	Exec
+	// List opens it as a folder. It comes with Read.
+	List
 	// Scan is a Stat of an entry of a folder that the thread has just listed, as a search for tests does.
 	Scan
 	// Walk is a Stat by one of [Options.Walkers], which learns only that the file is there.
@@ -52,6 +54,13 @@ func (u Use) Moves() bool { return u&move != 0 }
 
 // Uses maps paths to how they were used.
 type Uses map[string]Use
+
+// Add adds the uses of another command.
+func (u Uses) Add(other Uses) {
+	for name, use := range other {
+		u[name] |= use
+	}
+}
 
 // maxPaths bounds the memory of a trace. A command that uses more counts as not traced.
 const maxPaths = 1_000_000

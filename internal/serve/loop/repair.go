@@ -38,7 +38,7 @@ func (l *Loop) Repair(ctx context.Context, r Repair) (run *result.Run, gaveUp st
 		}
 		observer, done := r.Watch()
 		// A round counts once, however often the agent verifies within it.
-		run, err := l.verify(ctx, s, pipeline.Options{Loop: s.ID + " repair", Observer: observer})
+		run, err := l.verify(ctx, s, pipeline.Options{FailFirst: true, Loop: s.ID + " repair", Observer: observer})
 		if done(run); err != nil {
 			return run, "", err
 		}

@@ -62,7 +62,7 @@ func (l *Loop) Verify(ctx context.Context, observer pipeline.Observer) (*result.
 	if err != nil {
 		return nil, err
 	}
-	return l.verify(ctx, s, pipeline.Options{Loop: s.count(false), Observer: observer})
+	return l.verify(ctx, s, pipeline.Options{FailFirst: true, Loop: s.count(false), Observer: observer})
 }
 
 // GiveUp ends the loop as not verified, and puts the agent's reason, which the

@@ -95,7 +95,7 @@ func (st stop) decide(ctx context.Context) (Decision, error) {
 	if st.turn.Commands > 0 {
 		count += " background" // a failure may be the passing work of a command, and must not spend the budget
 	}
-	run, err := st.verify(ctx, st.state, pipeline.Options{Loop: count, OnlyNew: !st.all})
+	run, err := st.verify(ctx, st.state, pipeline.Options{FailFirst: true, Loop: count, OnlyNew: !st.all})
 	if err != nil {
 		return Decision{}, err
 	}

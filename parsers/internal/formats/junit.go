@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/verify/parsers/internal/golang"
 	"example.com/verify/parsers/internal/javascript"
@@ -21,6 +22,7 @@ type junitCase struct {
 	Class    string       `xml:"classname,attr"`
 	File     string       `xml:"file,attr"`
 	Line     string       `xml:"line,attr"`
+	Time     string       `xml:"time,attr"`
 	Status   string       `xml:"status,attr"`
 	Failures []junitFault `xml:"failure"`
 	Errors   []junitFault `xml:"error"`
@@ -138,6 +140,7 @@ func (j *junit) attempt(c junitCase, suite string) attempt {
 	}
 	a := attempt{test: result.TestCase{Class: c.Class, Name: c.Name, Outcome: c.outcome(), Path: j.fileOf(c)}}
 	a.line = c.Line
+	a.test.Took, _ = time.ParseDuration(c.Time + "s") // it is zero if there is none
 	faults := slices.Concat(c.Failures, c.Errors, c.FlakyFailures, c.FlakyErrors)
 	if a.test.Outcome == result.TestFailed || len(faults) > 0 {
 		j.accounted++

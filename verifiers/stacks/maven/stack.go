@@ -18,6 +18,7 @@ func Stack() kit.Stack {
 		Files:   files,
 		Detect:  detect,
 		Judges:  judgeRules,
+		Tests:   testTool,
 		Sandbox: sandboxNeeds,
 	}
 }

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/verify/dsl"
+	"example.com/verify/internal/engine/cache"
+	"example.com/verify/internal/engine/failfirst"
+	"example.com/verify/internal/engine/plan"
+	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/repo/snapshot"
+	"example.com/verify/internal/show"
+	"example.com/verify/internal/testtool"
+	"example.com/verify/result"
+)
+
+// A stageRun is one turn of a step, which may take several commands: its likeliest
+// tests to fail, a list of its parts, and the parts whose results do not hold.
+type stageRun struct {
+	*round
+	st  *Step
+	job runner.Job
+	// tool is nil if the stage can only run whole.
+	tool *testtool.Tool
+	// earlier are the commands that have run before its last.
+	earlier []runner.Result
+	// parts is nil until they have been listed.
+	parts *parts
+}
+
+// runStep runs a step. Its outcome is a pass only if it covers the whole stage.
+func (r *round) runStep(ctx context.Context, st *Step, job runner.Job) (cache.Outcome, runner.Result) {
+	s := &stageRun{round: r, st: st, job: job}
+	if job.Tree != nil && len(st.Writes) == 0 && !st.PassFiles && !st.Network.IsUsed() && len(st.Sockets) == 0 {
+		s.tool = testtool.Find(r.testTools, st.Argv)
+	}
+	st.parts, st.reused = nil, nil
+	outcome, res := s.run(ctx)
+	st.earlier = s.earlier
+	for _, other := range s.earlier {
+		outcome.Report.DurationMs += other.DurationMs
+		res.Usage = res.Usage.With(other.Usage)
+	}
+	return outcome, res
+}
+
+func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
+	if s.detached() {
+		return s.runParts(ctx, nil)
+	}
+	record := s.history.Get(s.st.Name)
+	var early failfirst.Run
+	if choice, isEdited := s.choose(ctx, record); len(choice.Groups) > 0 {
+		outcome, res := s.runParts(ctx, choice.Groups)
+		early = failfirst.Run(outcome)
+		evidence := record.Weigh(s.tool, early, isEdited)
+		switch {
+		case res.Mutated:
+		case evidence == failfirst.Sure,
+			evidence == failfirst.NeedsControl && s.passesWithoutEdits(ctx, choice.Groups, outcome.Report):
+			s.history.Put(s.st.Name, record.AfterBlame(s.tool, early, evidence))
+			return partial(outcome), res
+		}
+		record, s.earlier = record.AfterEarly(choice, early), append(s.earlier, res)
+	}
+	outcome, res := s.runParts(ctx, nil)
+	if res.ExitCode != nil && !res.Code.Unverified() {
+		whole := failfirst.Run(outcome)
+		if len(s.st.reused) > 0 {
+			whole.Report.DurationMs = max(whole.Report.DurationMs, record.Took.Milliseconds())
+		}
+		s.history.Put(s.st.Name, record.AfterWhole(s.tool, whole, early))
+	}
+	return outcome, res
+}
+
+// choose returns the tests to run first, and whether the sources have changed since the stage last ran.
+func (s *stageRun) choose(ctx context.Context, record failfirst.Record) (_ failfirst.Choice, isEdited bool) {
+	st, sources := s.st, s.state.Sources
+	if !s.FailFirst || s.tool == nil || record.Took == 0 || st.Advisory || st.Retries > 0 || s.rebuilds[st.Name] != "" {
+		return failfirst.Choice{}, false
+	}
+	now := failfirst.Sources{
+		Paths: func() []string {
+			var paths []string
+			for _, file := range sources.Below(strings.TrimPrefix(st.Dir+"/", "./")) {
+				paths = append(paths, file.Path)
+			}
+			return paths
+		},
+		Read: func(name string) []byte {
+			text, _ := sources.ReadFile(ctx, name) // a file that is gone mentions nothing
+			return text
+		},
+	}
+	for _, change := range s.cache.Edits(s.query(st)) {
+		now.Edited = append(now.Edited, change.Path)
+	}
+	return record.Choose(s.tool, now), len(now.Edited) > 0
+}
+
+// passesWithoutEdits runs the same few tests on the base, or else on the last commit. If those
+// that failed pass there, they need no other test to run before them.
+func (s *stageRun) passesWithoutEdits(ctx context.Context, groups []string, early result.Stage) bool {
+	s.controls.Lock()
+	defer s.controls.Unlock()
+	before := s.Base
+	if before == nil {
+		var err error
+		if before, err = s.runner.Worktree.At(ctx, s.Worktree.Head); err != nil {
+			return false
+		}
+	}
+	stages := slices.Clone(s.Config.Stages)
+	stage := &stages[slices.IndexFunc(stages, func(stage dsl.Stage) bool { return stage.Name == s.st.Name })]
+	stage.Argv, stage.MinTests, stage.MaxSkipped = s.tool.Only(stage.Argv, stage.Dir, groups), 0, nil
+	graph := plan.NewGraph(stages)
+	control, err := Run(ctx, s.Session, Job{
+		Config: s.Config, Graph: graph, Chosen: graph.Closure(stage.Name), Worktree: s.Worktree, Sources: before,
+		Reason: "see whether tests that failed apart pass so without the edits",
+	})
+	at := slices.IndexFunc(control.Steps, func(st *Step) bool { return st.Name == stage.Name })
+	return err == nil && failfirst.PassesApart(early, control.Steps[at].Report, func(name string) bool {
+		return isSameFile(before, s.state.Sources, name)
+	})
+}
+
+func isSameFile(a, b *snapshot.Snapshot, name string) bool {
+	one, inA := a.Lookup(name)
+	other, inB := b.Lookup(name)
+	return inA && inB && one.ID == other.ID
+}
+
+// partial makes the outcome of a few tests that of their stage.
+func partial(o cache.Outcome) cache.Outcome {
+	o.Problems, o.Report.Partial = failfirst.Blamed(o.Problems), true
+	ran := "the tests most likely to fail"
+	if counts := o.Report.Tests; counts != nil && counts.Failed > 0 {
+		ran = "the " + show.Count(counts.Passed+counts.Failed, "test") + " most likely to fail"
+	}
+	o.Report.Message = fmt.Sprintf("it ran %s, and the rest has not run; mend the problems", ran)
+	return o
+}

@@ -1,0 +1,106 @@
+package failfirst
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"example.com/verify/internal/testtool"
+	"example.com/verify/result"
+)
+
+// maxUnconfirmed is how many runs in a row may end at a failure that no whole run has shown.
+// An edit may itself have made a test depend on others, and only a whole run can tell.
+const maxUnconfirmed = 2
+
+// Evidence says whether the failure of a few tests, run apart, would be a failure of the whole stage.
+type Evidence int
+
+// The kinds of evidence.
+const (
+	// Lacking means that the whole stage must run.
+	Lacking Evidence = iota
+	// Sure means that the code does not compile, or that the tests fail as they did among the rest.
+	Sure
+	// NeedsControl means that it is so if the same tests pass apart without the edits: see [PassesApart].
+	NeedsControl
+)
+
+// Weigh judges an early run. isEdited says whether the sources have changed since the stage last ran.
+func (r Record) Weigh(tool *testtool.Tool, early Run, isEdited bool) Evidence {
+	blamed, failed := Blamed(early.Problems), failedTests(early.Report)
+	isOld := func(p result.Problem) bool {
+		return p.Category == result.CategoryCompile || slices.Contains(r.Failures, hash(p.TestClass, p.TestName, p.Message))
+	}
+	switch {
+	case early.Report.Code != result.CodeExitNonzero || !slices.ContainsFunc(blamed, isError):
+		return Lacking
+	case tool.Isolated || !slices.ContainsFunc(blamed, func(p result.Problem) bool { return isError(p) && !isOld(p) }):
+		return Sure
+	// The narrower command may have let in a test that the stage leaves out.
+	case len(failed) == 0 || r.Tests != nil && slices.ContainsFunc(failed, r.lacks):
+		return Lacking
+	case r.Unconfirmed >= maxUnconfirmed || r.Unconfirmed > 0 && !isEdited || 2*early.took() > r.Took:
+		return Lacking
+	}
+	return NeedsControl
+}
+
+// Blamed returns the problems of an early run, less those that may come of running so few tests, such as low coverage.
+func Blamed(problems []result.Problem) []result.Problem {
+	return slices.DeleteFunc(slices.Clone(problems), func(p result.Problem) bool {
+		isOfTest := p.Category == result.CategoryTest && p.TestName+p.TestClass != ""
+		return isError(p) && !isOfTest && (p.Category != result.CategoryCompile || p.Path == "")
+	})
+}
+
+func isError(p result.Problem) bool { return p.Severity == result.SeverityError }
+
+func failedTests(report result.Stage) []result.TestCase {
+	return slices.DeleteFunc(slices.Clone(report.TestCases), func(t result.TestCase) bool {
+		return t.Outcome != result.TestFailed
+	})
+}
+
+// lacks reports whether the last whole run did not have a test.
+func (r Record) lacks(t result.TestCase) bool {
+	wanted := hash(t.Class, t.Name)
+	for known := range slices.Chunk(r.Tests, 4) {
+		if len(known) == 4 && binary.LittleEndian.Uint32(known) == wanted {
+			return false
+		}
+	}
+	return true
+}
+
+// PassesApart reports whether each test that failed in an early run passed in the control: the
+// same command on earlier sources. isSame says whether a file is alike in both.
+func PassesApart(early, control result.Stage, isSame func(path string) bool) bool {
+	return !slices.ContainsFunc(failedTests(early), func(t result.TestCase) bool {
+		if !namesAll(control) {
+			return !control.OK || !isSame(t.Path)
+		}
+		return !slices.ContainsFunc(control.TestCases, func(old result.TestCase) bool {
+			return old.Class == t.Class && old.Name == t.Name && old.Outcome == result.TestPassed
+		})
+	})
+}
+
+// AfterEarly returns the record with what an early run has shown of the tool's own time.
+func (r Record) AfterEarly(c Choice, early Run) Record {
+	if early.Report.OK {
+		r.Startup = max(early.took()-c.took, time.Millisecond)
+	}
+	return r
+}
+
+// AfterBlame returns the record after a run that ended at the failure of its first tests.
+func (r Record) AfterBlame(tool *testtool.Tool, early Run, evidence Evidence) Record {
+	if r.Failed = true; evidence == NeedsControl {
+		r.Unconfirmed++
+	}
+	if failing := failingGroups(tool, early); len(failing) > 0 {
+		r.Failing = failing
+	}
+	return r
+}

@@ -1,0 +1,60 @@
+// Package testtool is the form in which a stack says how to run only some of its tool's tests.
+// The engine uses it to run first what is likely to fail, and to reuse the results of parts that
+// have not changed, without knowing any tool by name. Start at [Tool].
+package testtool
+
+import (
+	"io"
+	"time"
+
+	"example.com/verify/result"
+)
+
+// A Tool is a test runner.
+type Tool struct {
+	// Group names the set of tests, such as a file or a class, that runs if this one is asked for.
+	// It returns "" for a test that cannot be asked for.
+	Group func(result.TestCase) string
+	// Only returns the command that runs just these groups, or nil if the command is not this tool's or
+	// cannot be narrowed. dir is the command's folder, from the root.
+	Only func(argv []string, dir string, groups []string) []string
+	// Files are globs of its test files, for a command that does not name the tests that pass.
+	Files []string
+	// Startup is what it usually takes before its first test.
+	Startup time.Duration
+	// Isolated means that each group has a process of its own anyway, so that to run one alone changes nothing.
+	Isolated bool
+	// Split returns nil unless the command's result is that of its parts together. It may be nil.
+	Split func(argv []string) *Split
+}
+
+// Find returns the tool that can narrow a command, or nil.
+func Find(tools []Tool, argv []string) *Tool {
+	for i, tool := range tools {
+		if tool.Only(argv, ".", []string{"any"}) != nil {
+			return &tools[i]
+		}
+	}
+	return nil
+}
+
+// A Split divides a command into parts. Each is a group, and is tested by a program that is built for it.
+type Split struct {
+	// List is a command that changes nothing, and Parts reads what it printed.
+	List  []string
+	Parts func(stdout io.Reader) ([]Part, error)
+	// Programs matches the names of the programs. Each starts with its part's Dir as PWD.
+	Programs string
+	// Sources is the end of the name of each file that counts only for the parts whose Files have it.
+	Sources string
+	// Passed reads what the command printed, and names the parts that passed.
+	Passed func(stdout io.Reader) []string
+}
+
+// A Part is what one test program is built from. Its paths are absolute.
+type Part struct {
+	Name, Dir string
+	// Files are the project's, and ID stands for all else. A part with no ID is never reused.
+	Files []string
+	ID    string
+}
