@@ -69,8 +69,6 @@ func summarize(run *result.Run) string {
 			excused = append(excused, stage.Name+" (as at the base)")
 		case stage.Code.Unverified():
 			unverified = append(unverified, stage.Name)
-		case stage.Partial:
-			failed = append(failed, stage.Name+" (the rest of its tests has not run)")
 		default:
 			failed = append(failed, stage.Name)
 		}
@@ -78,6 +76,9 @@ func summarize(run *result.Run) string {
 	var parts []string
 	if failed = slices.Concat(failed, excused); len(failed) > 0 {
 		parts = append(parts, show.List(failed)+" failed")
+	}
+	if slices.ContainsFunc(run.Stages, func(stage result.Stage) bool { return stage.Partial }) {
+		parts = append(parts, "the rest of the tests has not run")
 	}
 	if len(unverified) > 0 {
 		parts = append(parts, show.List(unverified)+" could not be verified")

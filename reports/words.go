@@ -105,7 +105,8 @@ func stageFacts(s *result.Stage) string {
 		when(!s.Cached, duration(s.DurationMs)),
 		when(s.Advisory && s.Status != result.StatusPassed, "advisory"),
 		when(s.Flaky, "flaky"), when(s.Attempts > 1, show.Count(s.Attempts, "attempt")),
-		testWords(s.Tests), when(s.OmittedProblems > 0, omittedWords(s.OmittedProblems)))
+		testWords(s.Tests), when(s.ReusedTests > 0, fmt.Sprint(s.ReusedTests, " of them cached")),
+		when(s.OmittedProblems > 0, omittedWords(s.OmittedProblems)))
 }
 
 func skipReason(s *result.Stage) string {

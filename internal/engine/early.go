@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/exec/runner"
 	"example.com/verify/internal/repo/snapshot"
-	"example.com/verify/internal/show"
 	"example.com/verify/internal/testtool"
 	"example.com/verify/result"
 )
@@ -137,10 +135,6 @@ func isSameFile(a, b *snapshot.Snapshot, name string) bool {
 // partial makes the outcome of a few tests that of their stage.
 func partial(o cache.Outcome) cache.Outcome {
 	o.Problems, o.Report.Partial = failfirst.Blamed(o.Problems), true
-	ran := "the tests most likely to fail"
-	if counts := o.Report.Tests; counts != nil && counts.Failed > 0 {
-		ran = "the " + show.Count(counts.Passed+counts.Failed, "test") + " most likely to fail"
-	}
-	o.Report.Message = fmt.Sprintf("it ran %s, and the rest has not run; mend the problems", ran)
+	o.Report.Message = "it failed in the tests that were run first, and the rest has not run; mend the problems"
 	return o
 }
