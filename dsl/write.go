@@ -83,8 +83,11 @@ func term(text string) string {
 
 // writePath writes a folder or a glob, and keeps a folder named ~ from meaning the home folder.
 func writePath(name string) string {
-	if glob.Within("~", name) {
+	switch {
+	case glob.Within("~", name):
 		name = "./" + name
+	case glob.Within("!~", name):
+		name = "!./" + name[1:]
 	}
 	return writeString(name)
 }
