@@ -53,6 +53,8 @@ type Options struct {
 	// Files returns the sorted paths of the tree being verified, for fileset.
 	// It is called at most once, and only if fileset is.
 	Files func() ([]string, error)
+	// ParseCache may be nil.
+	ParseCache *ParseCache
 }
 
 // A loader holds what the decoders of one [Load] share.

@@ -26,7 +26,7 @@ type mention struct {
 	at         hcl.Range
 }
 
-// prepare rewrites an attribute's tree in place, the first time that it is asked for.
+// prepare rewrites a copy of an attribute's tree, the first time that it is asked for.
 func (m *module) prepare(attr *hclsyntax.Attribute) *expression {
 	e, ok := m.prepared[attr]
 	if !ok {
@@ -60,6 +60,7 @@ func (p preparer) visitAll(nodes []hclsyntax.Expression) {
 }
 
 func (p preparer) rewrite(node hclsyntax.Expression) hclsyntax.Expression {
+	node = shallowCopy(node)
 	switch n := node.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		return p.reference(n)

@@ -100,7 +100,7 @@ func (l *loader) newModule(sources []Source, schema *Block) *module {
 }
 
 func (m *module) addSource(src Source) {
-	parsed, whole := m.parse(src)
+	parsed, whole := m.parse(src, m.opts.ParseCache)
 	if parsed != nil && parsed.Attributes["version"] != nil {
 		m.versions = append(m.versions, parsed.Attributes["version"])
 	}

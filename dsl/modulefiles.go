@@ -22,6 +22,10 @@ import (
 // project's own modules that they use at any depth, and the files that those
 // name in a call of file. What is missing or malformed is left for [Load] to report.
 func WithModules(fsys fs.FS, sources []Source) ([]Source, error) {
+	return withModules(fsys, sources, nil)
+}
+
+func withModules(fsys fs.FS, sources []Source, cache *ParseCache) ([]Source, error) {
 	seen := map[string]bool{".": true}
 	size := 0
 	for i := 0; i < len(sources); i++ {
@@ -32,7 +36,7 @@ func WithModules(fsys fs.FS, sources []Source) ([]Source, error) {
 				"With its modules, a configuration may have %d files, of %d MiB together.", maxFiles, maxTotalSize>>20)
 			return nil, r.err()
 		}
-		names, err := referredFiles(fsys, sources[i])
+		names, err := referredFiles(fsys, sources[i], cache)
 		if err != nil {
 			return nil, fmt.Errorf("read a module of %s: %w", sources[i].Name, err)
 		}
@@ -56,13 +60,13 @@ func isAbsent(err error) bool {
 }
 
 // referredFiles returns the HCL files of the modules that a source uses, and the files that it reads.
-func referredFiles(fsys fs.FS, src Source) ([]string, error) {
+func referredFiles(fsys fs.FS, src Source, cache *ParseCache) ([]string, error) {
 	// Most configurations have no module, and need not be parsed twice.
 	mayUse := bytes.Contains(src.Text, []byte("use")) && bytes.Contains(src.Text, []byte("./"))
 	if !src.IsHCL() || !src.InModule && !mayUse {
 		return nil, nil
 	}
-	parsed, _ := newReporter().parse(src)
+	parsed, _ := newReporter().parse(src, cache)
 	if parsed == nil {
 		return nil, nil
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 // parse returns what could be read of a file, which may be nil, and whether
-// that is all of it.
-func (r *reporter) parse(src Source) (parsed *hclsyntax.Body, whole bool) {
+// that is all of it. The cache may be nil.
+func (r *reporter) parse(src Source, cache *ParseCache) (parsed *hclsyntax.Body, whole bool) {
 	if !r.checkSize(src) {
 		return nil, false
 	}
@@ -22,7 +22,7 @@ func (r *reporter) parse(src Source) (parsed *hclsyntax.Body, whole bool) {
 		return nil, false
 	}
 	r.addFile(src.Name, text)
-	file := syntaxReader{src.Name, text}.parseFile()
+	file := syntaxReader{src.Name, text, cache}.parseFile()
 	return file.body, r.checkSyntax(file.diags)
 }
 
@@ -62,7 +62,7 @@ func (r *reporter) checkSyntax(diags hcl.Diagnostics) bool {
 // the line ends that it had. A file with a syntax error is an [*Error].
 func Format(src Source) ([]byte, error) {
 	r := newReporter()
-	r.parse(src)
+	r.parse(src, nil)
 	if err := r.err(); err != nil {
 		return nil, err
 	}

@@ -41,10 +41,15 @@ func IsConfigFile(name string) bool {
 	return strings.HasPrefix(base, "verify.") && strings.HasSuffix(base, ".hcl")
 }
 
-// Read returns verify.hcl, then each verify.*.hcl by name, from the top of
-// fsys, and then the files of their modules. To find none is no error. A file that is too large, or whose name is in
-// the wrong letter case, is an [*Error].
-func Read(fsys fs.FS) ([]Source, error) {
+// Read returns verify.hcl, then each verify.*.hcl by name, from the top of fsys,
+// and then the files of their modules. To find none is no error. A file that is
+// too large, or whose name is in the wrong letter case, is an [*Error].
+func Read(fsys fs.FS) ([]Source, error) { return read(fsys, nil) }
+
+// Read is the function [Read], with the help of the cache.
+func (c *ParseCache) Read(fsys fs.FS) ([]Source, error) { return read(fsys, c) }
+
+func read(fsys fs.FS, cache *ParseCache) ([]Source, error) {
 	names, err := configFiles(fsys)
 	if err != nil {
 		return nil, fmt.Errorf("look for %s: %w", MainFile, err)
@@ -68,7 +73,7 @@ func Read(fsys fs.FS) ([]Source, error) {
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	return WithModules(fsys, sources)
+	return withModules(fsys, sources, cache)
 }
 
 func configFiles(fsys fs.FS) ([]string, error) {

@@ -11,8 +11,8 @@ import (
 	"example.com/verify/internal/textfile"
 )
 
-// A section is a run of whole lines of a file. HCL's parser is several times as fast on
-// many short texts as on one long one, so a file is parsed in sections, and in parallel.
+// A section is a run of whole lines of a file. A file is parsed in sections so that they
+// can be parsed in parallel, and kept in a [ParseCache].
 type section struct {
 	start hcl.Pos
 	end   int
@@ -31,12 +31,19 @@ func (s parsedText) isBroken() bool { return len(s.diags) > 0 }
 type syntaxReader struct {
 	name string
 	text []byte
+	// cache may be nil.
+	cache *ParseCache
 }
 
 // parseFile accepts the same texts as a parse in one piece, and gives the same tree for them.
 func (r syntaxReader) parseFile() parsedText {
 	sections := r.split()
-	parts := iter.Map(sections, func(s *section) parsedText { return r.parse(*s) })
+	var parts []parsedText
+	if r.cache != nil {
+		parts = r.cache.parse(r, sections)
+	} else {
+		parts = r.parseEach(sections)
+	}
 	if first := slices.IndexFunc(parts, parsedText.isBroken); first >= 0 {
 		// A cut in the wrong place breaks the sections on both sides, so the broken ones are parsed again as one.
 		last := len(parts) - 1
@@ -72,8 +79,14 @@ func (r syntaxReader) split() []section {
 	return sections
 }
 
+func (r syntaxReader) textOf(s section) []byte { return r.text[s.start.Byte:s.end] }
+
+func (r syntaxReader) parseEach(sections []section) []parsedText {
+	return iter.Map(sections, func(s *section) parsedText { return r.parse(*s) })
+}
+
 func (r syntaxReader) parse(s section) parsedText {
-	text := r.text[s.start.Byte:s.end]
+	text := r.textOf(s)
 	if at, found := tooDeep(text, r.name, s.start); found {
 		return parsedText{diags: hcl.Diagnostics{nestedTooDeeply(at)}}
 	}
@@ -84,7 +97,7 @@ func (r syntaxReader) parse(s section) parsedText {
 
 // endsInsideText reports whether a section leaves a heredoc or a comment open. Any later line could close it.
 func (r syntaxReader) endsInsideText(s section) bool {
-	tokens, _ := hclsyntax.LexConfig(r.text[s.start.Byte:s.end], r.name, s.start)
+	tokens, _ := hclsyntax.LexConfig(r.textOf(s), r.name, s.start)
 	heredocs := 0
 	for i, token := range tokens {
 		switch {

@@ -33,6 +33,8 @@ type HCL struct {
 	From    result.ConfigSource
 	// origin is the tree that it was read from, in which its use blocks find their projects.
 	origin *origin
+	// parseCache may be nil.
+	parseCache *dsl.ParseCache
 }
 
 // A Tree gives the state of the project that a configuration is loaded for. It
@@ -69,7 +71,7 @@ func (w *Workspace) Load(hcl HCL, tree Tree) (*dsl.Config, error) {
 	if hcl.origin == nil {
 		hcl.origin = w.newOrigin(context.Background(), tree, nil)
 	}
-	config, survey, err := w.load(hcl.Sources, hcl.origin, tree)
+	config, survey, err := w.load(hcl, hcl.origin, tree)
 	if err != nil || survey == nil {
 		return config, err
 	}
@@ -77,7 +79,7 @@ func (w *Workspace) Load(hcl HCL, tree Tree) (*dsl.Config, error) {
 	if err != nil || here == hcl.origin {
 		return config, err
 	}
-	now, surveyNow, err := w.load(hcl.Sources, here, tree)
+	now, surveyNow, err := w.load(hcl, here, tree)
 	if errors.As(err, new(*dsl.Error)) {
 		config.Problems = nil // They were the other tree's.
 		return config, nil    // A project is gone, and its stages will say so.
@@ -89,9 +91,9 @@ func (w *Workspace) Load(hcl HCL, tree Tree) (*dsl.Config, error) {
 }
 
 // load also returns the survey of the origin, if the HCL uses a stack.
-func (w *Workspace) load(sources []dsl.Source, from *origin, tree Tree) (*dsl.Config, *verifiers.Survey, error) {
-	return verifiers.Load(sources, from.survey, dsl.Options{
-		Vars: w.Vars, Parsers: parsers.Names(), Catalogs: catalogs.FS(),
+func (w *Workspace) load(hcl HCL, from *origin, tree Tree) (*dsl.Config, *verifiers.Survey, error) {
+	return verifiers.Load(hcl.Sources, from.survey, dsl.Options{
+		Vars: w.Vars, Parsers: parsers.Names(), Catalogs: catalogs.FS(), ParseCache: hcl.parseCache,
 		Files: func() ([]string, error) {
 			snap, err := tree()
 			if err != nil {

@@ -23,8 +23,8 @@ func (w *Workspace) NewLoader(ctx context.Context) *Loader {
 func (l *Loader) Root() string { return l.w.Root }
 
 // Load loads the sources, with the presets if they need them.
-func (l *Loader) Load(sources []dsl.Source) (*dsl.Config, error) {
-	hcl, err := l.w.orPresets(HCL{Sources: sources, From: result.SourceWorktree, origin: l.origin})
+func (l *Loader) Load(sources []dsl.Source, cache *dsl.ParseCache) (*dsl.Config, error) {
+	hcl, err := l.w.orPresets(HCL{Sources: sources, From: result.SourceWorktree, origin: l.origin, parseCache: cache})
 	if err != nil {
 		return nil, err
 	}

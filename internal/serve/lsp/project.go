@@ -20,6 +20,7 @@ type configuration struct {
 	settings project.Settings
 	// loader is nil until it is needed. It keeps what the stacks detected from one edit to the next.
 	loader *workspace.Loader
+	parsed dsl.ParseCache
 
 	sources []dsl.Source
 	readErr error
@@ -39,7 +40,7 @@ func (c *configuration) path(name string) string {
 func (c *configuration) forgetProject() { c.loader, c.checked = nil, false }
 
 func (c *configuration) read(f files) {
-	sources, err := dsl.Read(f.below(c.root()))
+	sources, err := c.parsed.Read(f.below(c.root()))
 	same := func(a, b dsl.Source) bool { return a.Name == b.Name && bytes.Equal(a.Text, b.Text) }
 	c.checked = c.checked && err == nil && slices.EqualFunc(sources, c.sources, same)
 	c.sources, c.readErr = sources, err
@@ -60,7 +61,7 @@ func (c *configuration) load(ctx context.Context, sources []dsl.Source) (*dsl.Co
 		}
 		c.loader = ws.NewLoader(ctx)
 	}
-	return c.loader.Load(sources)
+	return c.loader.Load(sources, &c.parsed)
 }
 
 // check finds what verify check would.
