@@ -57,16 +57,19 @@ func (c *Catalog) Profiles(ctx context.Context, opts Options) ([]Profile, error)
 	}
 	profiles := make([]Profile, len(config.Profiles))
 	for i, p := range config.Profiles {
-		ruling, err := rule(config.Policy, newOrder(p), tree)
+		evaluation, err := evaluatePolicy(config.Policy, newInvocation(p), tree)
 		if err != nil {
 			return nil, err
 		}
-		profiles[i] = Profile{Name: p.Name, Description: p.Description, Risk: ruling.risk, Usage: usageOf(p), Decision: ruling.decision}
+		profiles[i] = Profile{
+			Name: p.Name, Description: p.Description, Usage: usageOf(p),
+			Risk: evaluation.risk, Decision: evaluation.decision,
+		}
 	}
 	return profiles, nil
 }
 
-// load returns the configuration that rules a request. Unlike a verification, it
+// load returns the configuration by which a request is judged. Unlike a verification, it
 // never falls back from a base to the worktree: no policy there means no profiles.
 func (c *Catalog) load(ctx context.Context, opts Options, tree workspace.Tree) (*dsl.Config, error) {
 	if opts.Base == "" {

@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// questionLife is how long a request waits, and answerLife how long a single grant or a denial lasts.
-	questionLife = 24 * time.Hour
-	answerLife   = time.Hour
-	maxTickets   = 200
+	// pendingTTL is how long a request waits, and answerTTL how long a single grant or a denial lasts.
+	pendingTTL = 24 * time.Hour
+	answerTTL  = time.Hour
+	maxPending = 200
 )
 
 // A Grant is a person's yes to a request.
@@ -35,8 +35,8 @@ type Grant struct {
 	For time.Duration
 }
 
-// A ticket is a question and its answer. It is filed under the key of its order.
-type ticket struct {
+// An approvalRecord is a question for a person, and its answer. It is stored under the key of its invocation.
+type approvalRecord struct {
 	Approval result.Approval `json:"approval"`
 	// Answer is empty while it waits.
 	Answer   dsl.Decision `json:"answer,omitempty"`
@@ -48,8 +48,8 @@ type ticket struct {
 
 // key identifies all that a person agrees to: the command, and the profile's
 // definition wherever in the HCL it stands.
-func (o order) key() (string, error) {
-	p := o.profile
+func (inv invocation) key() (string, error) {
+	p := inv.profile
 	p.Declared, p.Accepts, p.Rejects = result.Location{}, nil, nil
 	p.Options, p.Operands = slices.Clone(p.Options), slices.Clone(p.Operands)
 	for i := range p.Options {
@@ -60,80 +60,88 @@ func (o order) key() (string, error) {
 	}
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
-	err := errors.Join(encoder.Encode(p), encoder.Encode(o.command))
+	err := errors.Join(encoder.Encode(p), encoder.Encode(inv.command))
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// withTickets calls use with the tickets that have not expired, by key, while no
-// other process can touch them.
-func (c *Catalog) withTickets(ctx context.Context, use func(store.Shelf[ticket], map[string]ticket) error) error {
+// approvalRecords holds records by the keys of their invocations.
+type approvalRecords map[string]approvalRecord
+
+type approvalShelf = store.Shelf[approvalRecord]
+
+// withApprovals calls use with the records that have not expired, while no other process can touch them.
+func (c *Catalog) withApprovals(ctx context.Context, use func(approvalShelf, approvalRecords) error) error {
 	unlock, err := c.ws.Store.Lock(ctx, "approvals", nil)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	shelf := store.ShelfOf[ticket](c.ws.Store, "approvals")
+	shelf := store.ShelfOf[approvalRecord](c.ws.Store, "approvals")
 	keys, err := shelf.Names()
 	if err != nil {
 		return err
 	}
-	tickets := map[string]ticket{}
+	records := approvalRecords{}
 	for _, key := range keys {
 		// One that cannot be read grants nothing, and the question is asked again.
-		if t, err := shelf.Get(key); err == nil && c.ws.Now().Before(t.Expires) {
-			tickets[key] = t
+		if record, err := shelf.Get(key); err == nil && c.ws.Now().Before(record.Expires) {
+			records[key] = record
 		} else if err := shelf.Delete(key); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return use(shelf, tickets)
+	return use(shelf, records)
 }
 
-// consult returns the ticket of an order, and files the question if it is new.
+// findOrRequestApproval returns the record of an invocation, and stores the question if it is new.
 // A single grant is spent by this call.
-func (c *Catalog) consult(ctx context.Context, o order, question result.Approval) (t ticket, err error) {
-	key, err := o.key()
+func (c *Catalog) findOrRequestApproval(
+	ctx context.Context, inv invocation, question result.Approval,
+) (record approvalRecord, err error) {
+	key, err := inv.key()
 	if err != nil {
-		return t, err
+		return record, err
 	}
-	err = c.withTickets(ctx, func(shelf store.Shelf[ticket], tickets map[string]ticket) error {
+	err = c.withApprovals(ctx, func(shelf approvalShelf, records approvalRecords) error {
 		var known bool
-		switch t, known = tickets[key]; {
-		case known && t.Answer == dsl.Allow && !t.Repeats:
+		record, known = records[key]
+		switch {
+		case known && record.Answer == dsl.Allow && !record.Repeats:
 			return shelf.Delete(key)
 		case known:
 			return nil
-		case len(waiting(tickets)) >= maxTickets:
-			return refuseCommand("it needs approval, and %d requests are waiting already; wait for a person to answer those", maxTickets)
+		case len(waiting(records)) >= maxPending:
+			return refuseCommand("it needs approval, and %d requests are waiting already; "+
+				"wait for a person to answer those", maxPending)
 		}
 		question.ID = strings.ToLower(rand.Text()[:10])
-		t = ticket{Approval: question, Expires: c.ws.Now().Add(questionLife)}
-		return shelf.Put(key, t)
+		record = approvalRecord{Approval: question, Expires: c.ws.Now().Add(pendingTTL)}
+		return shelf.Put(key, record)
 	})
-	return t, err
+	return record, err
 }
 
-func waiting(tickets map[string]ticket) []result.Approval {
-	var open []ticket
-	for _, t := range tickets {
-		if t.Answer == "" {
-			open = append(open, t)
+func waiting(records approvalRecords) []result.Approval {
+	var open []approvalRecord
+	for _, record := range records {
+		if record.Answer == "" {
+			open = append(open, record)
 		}
 	}
-	slices.SortFunc(open, func(a, b ticket) int {
+	slices.SortFunc(open, func(a, b approvalRecord) int {
 		return cmp.Or(a.Expires.Compare(b.Expires), cmp.Compare(a.Approval.ID, b.Approval.ID))
 	})
 	approvals := make([]result.Approval, len(open))
-	for i, t := range open {
-		approvals[i] = t.Approval
+	for i, record := range open {
+		approvals[i] = record.Approval
 	}
 	return approvals
 }
 
 // Waiting lists the requests that no person has answered, oldest first.
 func (c *Catalog) Waiting(ctx context.Context) (approvals []result.Approval, err error) {
-	err = c.withTickets(ctx, func(_ store.Shelf[ticket], tickets map[string]ticket) error {
-		approvals = waiting(tickets)
+	err = c.withApprovals(ctx, func(_ approvalShelf, records approvalRecords) error {
+		approvals = waiting(records)
 		return nil
 	})
 	return approvals, err
@@ -145,32 +153,34 @@ func (c *Catalog) Approve(ctx context.Context, id string, grant Grant) error {
 	if grant.For < 0 {
 		return usage.Errorf("a grant cannot last %s; give a time such as 1h", grant.For)
 	}
-	return c.answer(ctx, id, ticket{
+	return c.answer(ctx, id, approvalRecord{
 		Answer: dsl.Allow, Approver: grant.Approver, Repeats: grant.For > 0,
-		Expires: c.ws.Now().Add(cmp.Or(grant.For, answerLife)),
+		Expires: c.ws.Now().Add(cmp.Or(grant.For, answerTTL)),
 	})
 }
 
 // Deny refuses a request for an hour, or takes back its grant. The model is told the reason.
 func (c *Catalog) Deny(ctx context.Context, id, approver, reason string) error {
-	return c.answer(ctx, id, ticket{Answer: dsl.Deny, Approver: approver, Reason: reason, Expires: c.ws.Now().Add(answerLife)})
+	expires := c.ws.Now().Add(answerTTL)
+	return c.answer(ctx, id, approvalRecord{Answer: dsl.Deny, Approver: approver, Reason: reason, Expires: expires})
 }
 
-func (c *Catalog) answer(ctx context.Context, id string, answer ticket) error {
-	return c.withTickets(ctx, func(shelf store.Shelf[ticket], tickets map[string]ticket) error {
-		for key, t := range tickets {
-			if strings.EqualFold(t.Approval.ID, strings.TrimSpace(id)) {
-				answer.Approval = t.Approval
+func (c *Catalog) answer(ctx context.Context, id string, answer approvalRecord) error {
+	return c.withApprovals(ctx, func(shelf approvalShelf, records approvalRecords) error {
+		for key, record := range records {
+			if strings.EqualFold(record.Approval.ID, strings.TrimSpace(id)) {
+				answer.Approval = record.Approval
 				return shelf.Put(key, answer)
 			}
 		}
-		return usage.Errorf("this project has no request %q, or it was used or has expired; verify approve lists those that wait", id)
+		return usage.Errorf("this project has no request %q, or it was used or has expired; "+
+			"verify approve lists those that wait", id)
 	})
 }
 
-// question describes an order to a person. The model's reason comes last, in quotes.
-func (e *execution) question(o order, r ruling) result.Approval {
-	cmd := o.command
+// question describes an invocation to a person. The model's reason comes last, in quotes.
+func (e *execution) question(inv invocation, r evaluation) result.Approval {
+	cmd := inv.command
 	var keys []string
 	for _, entry := range e.runner.Environment(cmd) {
 		name, _, _ := strings.Cut(entry, "=")
@@ -193,7 +203,7 @@ func (e *execution) question(o order, r ruling) result.Approval {
 		text += fmt.Sprintf(" The model says: %.500q", e.runner.Redact(e.req.Reason))
 	}
 	return result.Approval{
-		Kind: "COMMAND_APPROVAL", Profile: o.profile.Name, ArgvPreview: argv, Risk: r.risk, Network: hostsOf(cmd),
+		Kind: "COMMAND_APPROVAL", Profile: inv.profile.Name, ArgvPreview: argv, Risk: r.risk, Network: hostsOf(cmd),
 		WorkspaceMutation: len(cmd.Writes) > 0 && r.risk != result.RiskRead, EnvKeys: keys, Question: text,
 	}
 }

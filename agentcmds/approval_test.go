@@ -103,7 +103,7 @@ func TestAGrantCoversExactlyItsRequest(t *testing.T) {
 func TestGrantsExpire(t *testing.T) {
 	d := openDesk(t)
 	id := d.grant(0)
-	d.now = d.now.Add(answerLife)
+	d.now = d.now.Add(answerTTL)
 	if err := d.Approve(t.Context(), id, Grant{}); !errors.Is(err, project.ErrUsage) {
 		t.Errorf("an expired request is approved: %v", err)
 	}

@@ -104,7 +104,7 @@ const looseProfile = `profile "loose" {
 // checkOnlyDeclaredOptions holds however loose the patterns: the program finds no
 // option but those declared, and no argument file.
 func checkOnlyDeclaredOptions(t interface{ Fatalf(string, ...any) }, p dsl.Profile, args []string) {
-	argv, err := arguments(p, literalWords(args), &guard{})
+	argv, err := arguments(p, literalWords(args), &pathGuard{})
 	if err != nil && codeOf(err) != result.CodeArgumentRejected {
 		t.Fatalf("%q fails with %v", args, err)
 	}

@@ -2,6 +2,7 @@ package agentcmds
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,22 +22,22 @@ func Check(config *dsl.Config, root string) []result.Problem {
 }
 
 func checkExamples(p dsl.Profile, root string) (problems []result.Problem) {
-	try := func(example dsl.Example, imaginary bool) error {
-		g := newGuard(root, nil, p.Reads, func() ([]string, error) { return nil, nil })
-		_, _ = g.enter(p.Dir) // a folder that a build makes may not be there yet
-		g.imaginary = imaginary
+	try := func(example dsl.Example, assumeExists bool) error {
+		g := newPathGuard(root, nil, p.Reads, func() ([]string, error) { return nil, nil })
+		_, _ = g.setWorkingDir(p.Dir) // a folder that a build makes may not be there yet
+		g.assumeExists = assumeExists
 		_, err := arguments(p, literalWords(example.Args), g)
 		return err
 	}
 	for _, example := range p.Accepts {
 		if err := try(example, true); err != nil {
-			problems = append(problems, finding(result.SeverityError, example.Declared, "Example is rejected",
+			problems = append(problems, newProblem(result.SeverityError, example.Declared, "Example is rejected",
 				"The profile %q should accept `%s`, but %v.", p.Name, show.Argv(example.Args), err))
 		}
 	}
 	for _, example := range p.Rejects {
 		if try(example, false) == nil {
-			problems = append(problems, finding(result.SeverityError, example.Declared, "Example is accepted",
+			problems = append(problems, newProblem(result.SeverityError, example.Declared, "Example is accepted",
 				"The profile %q should reject `%s`, but its rules accept that.", p.Name, show.Argv(example.Args)))
 		}
 	}
@@ -45,36 +46,50 @@ func checkExamples(p dsl.Profile, root string) (problems []result.Problem) {
 
 func checkRules(p dsl.Profile) (problems []result.Problem) {
 	warn := func(at result.Location, summary, format string, args ...any) {
-		problems = append(problems, finding(result.SeverityWarning, at, summary, format, args...))
+		problems = append(problems, newProblem(result.SeverityWarning, at, summary, format, args...))
 	}
-	const anyOption, loose = "--any-option=x", "Rule lets any option through"
+	const loose = "Rule lets any option through"
 	for _, o := range p.Options {
 		switch {
 		case o.Value == nil:
 		case strings.Trim(o.Name, "-=") == "" || o.Name == "-D" || o.Name == "-c":
 			if o.Value.MatchString("any.setting=x") {
-				warn(o.Declared, loose, "With %s, a request to %q can set anything. Name each setting in an option of its own.", o.Name, p.Name)
+				warn(o.Declared, loose,
+					"With %s, a request to %q can set anything. Name each setting in an option of its own.",
+					o.Name, p.Name)
 			}
 		case !isJoined(o) && len(o.Aliases) == 0 && o.Value.MatchString(anyOption):
-			warn(o.Declared, loose, "The value of %s in %q matches %s. Such a value is refused all the same, but say what is meant, as in \"\\\\w+\".", o.Name, p.Name, anyOption)
+			warn(o.Declared, loose,
+				"The value of %s in %q matches %s. Such a value is refused all the same, but say what is meant, "+
+					"as in \"\\\\w+\".", o.Name, p.Name, anyOption)
 		}
 	}
 	for _, o := range p.Operands {
-		if o.Pattern != nil && (o.Pattern.MatchString(anyOption) || o.Pattern.MatchString("--any-option") && strings.HasPrefix(source(o.Pattern), "-")) {
-			warn(o.Declared, loose, "The operand %q of %q matches any option. Those are refused all the same, but a subcommand or a path "+
-				"outside the project is not. Narrow the pattern, or use path = true.", o.Name, p.Name)
+		if o.Pattern != nil && matchesAnyOption(o.Pattern) {
+			warn(o.Declared, loose, "The operand %q of %q matches any option. "+
+				"Those are refused all the same, but a subcommand or a path outside the project is not. "+
+				"Narrow the pattern, or use path = true.", o.Name, p.Name)
 		}
 	}
-	if newOrder(p).risk() == result.RiskPrivileged {
+	if newInvocation(p).risk() == result.RiskPrivileged {
 		warn(p.Declared, "Profile can never run", "The command of %q is privileged, which no policy allows.", p.Name)
 	}
 	if p.Risk == result.RiskRead && len(p.Writes) > 0 {
-		warn(p.Declared, "Writes of a read profile", "The risk of %q is read, so it can write nothing. Give it another risk, or no writes.", p.Name)
+		warn(p.Declared, "Writes of a read profile",
+			"The risk of %q is read, so it can write nothing. Give it another risk, or no writes.", p.Name)
 	}
 	return problems
 }
 
-func finding(severity result.Severity, at result.Location, summary, format string, args ...any) result.Problem {
+// anyOption stands for the options that no profile means to allow.
+const anyOption = "--any-option=x"
+
+func matchesAnyOption(pattern *regexp.Regexp) bool {
+	wantsDash := strings.HasPrefix(patternText(pattern), "-")
+	return pattern.MatchString(anyOption) || wantsDash && pattern.MatchString("--any-option")
+}
+
+func newProblem(severity result.Severity, at result.Location, summary, format string, args ...any) result.Problem {
 	return result.Problem{
 		Kind: result.KindConfigError, Category: result.CategoryBuild, Severity: severity,
 		Location: at, Message: summary, Detail: fmt.Sprintf(format, args...),

@@ -19,7 +19,8 @@ func takesCode(fixed, added []string) bool {
 	if !isOneOf(interpreters, program) {
 		return false
 	}
-	hasScript := slices.ContainsFunc(rest, func(arg string) bool { return !strings.HasPrefix(arg, "-") || arg == "--test" })
+	isScript := func(arg string) bool { return !strings.HasPrefix(arg, "-") || arg == "--test" }
+	hasScript := slices.ContainsFunc(rest, isScript)
 	if !hasScript || isCodeOption(rest[len(rest)-1]) || rest[len(rest)-1] == "-m" {
 		return true
 	}
@@ -30,7 +31,8 @@ func takesCode(fixed, added []string) bool {
 // isCodeOption reports whether an interpreter takes code after this option, as after -c or -ne.
 func isCodeOption(arg string) bool {
 	name, _, _ := strings.Cut(strings.ToLower(arg), "=")
-	return isShortOption(name) && strings.ContainsAny(name[len(name)-1:], "ce") || isOneOf("-p -r --eval --print --require --import --expression -command /c eval", name)
+	const others = "-p -r --eval --print --require --import --expression -command /c eval"
+	return isShortOption(name) && strings.ContainsAny(name[len(name)-1:], "ce") || isOneOf(others, name)
 }
 
 func hasVariableCode(call []string) bool {

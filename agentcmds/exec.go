@@ -18,17 +18,17 @@ import (
 	"example.com/verify/result"
 )
 
-// An execution is one request on its way.
+// An execution is the handling of one request.
 type execution struct {
 	*Catalog
 	req     result.Request
 	config  *dsl.Config
 	journal *store.Run
 	runner  *runner.Runner
-	// tree takes a snapshot when first asked, and seen is that snapshot.
-	tree   workspace.Tree
-	seen   *snapshot.Snapshot
-	record store.Record
+	// tree takes a snapshot when first asked, and snapshot is nil until then.
+	tree     workspace.Tree
+	snapshot *snapshot.Snapshot
+	record   store.Record
 }
 
 // Exec answers a request, and leaves a record of it. A refusal or a question is a
@@ -40,8 +40,8 @@ func (c *Catalog) Exec(ctx context.Context, req result.Request, opts Options) (*
 	e := &execution{Catalog: c, req: req}
 	worktree := c.ws.LazySnapshot(ctx)
 	e.tree = func() (_ *snapshot.Snapshot, err error) {
-		e.seen, err = worktree()
-		return e.seen, err
+		e.snapshot, err = worktree()
+		return e.snapshot, err
 	}
 	config, err := c.load(ctx, opts, e.tree)
 	if err != nil {
@@ -51,7 +51,7 @@ func (c *Catalog) Exec(ctx context.Context, req result.Request, opts Options) (*
 		return nil, err
 	}
 	defer e.journal.End()
-	res, err := e.proceed(ctx)
+	res, err := e.decideAndRun(ctx)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return e.refuse(refused)
 	}
@@ -85,63 +85,69 @@ func (e *execution) begin(config *dsl.Config) (err error) {
 	return nil
 }
 
-func (e *execution) proceed(ctx context.Context) (*result.Command, error) {
-	o, err := e.understand()
+func (e *execution) decideAndRun(ctx context.Context) (*result.Command, error) {
+	inv, err := e.resolveRequest()
 	if err != nil {
 		return nil, err
 	}
-	r, err := rule(e.config.Policy, o, e.tree)
+	r, err := evaluatePolicy(e.config.Policy, inv, e.tree)
 	if err != nil {
 		return nil, err
 	}
-	e.record.Argv, e.record.Dir, e.record.Risk, e.record.Decision = o.command.Argv, o.command.Dir, r.risk, string(r.decision)
+	e.record.Argv, e.record.Dir = inv.command.Argv, inv.command.Dir
+	e.record.Risk, e.record.Decision = r.risk, string(r.decision)
 	switch r.decision {
 	case dsl.Allow:
-		return e.run(ctx, o, r.risk)
+		return e.run(ctx, inv, r.risk)
 	case dsl.Approve:
-		return e.runIfGranted(ctx, o, r)
+		return e.runIfGranted(ctx, inv, r)
 	}
-	if o.profile.Name == "" {
-		return nil, refuseCommand("%s is refused: %s; %s", quote(e.req.Line), r.whyDenied(), lineChoices(e.config.Profiles))
+	if inv.profile.Name == "" {
+		choices := lineChoices(e.config.Profiles)
+		return nil, refuseCommand("%s is refused: %s; %s", quote(e.req.Line), r.whyDenied(), choices)
 	}
-	others := slices.DeleteFunc(slices.Clone(e.config.Profiles), func(p dsl.Profile) bool { return e.config.Policy.Risks[newOrder(p).risk()] == dsl.Deny })
-	return nil, refuseCommand("%s is refused: %s; %s", o.profile.Name, r.whyDenied(), profileChoices(others))
+	isDenied := func(p dsl.Profile) bool { return e.config.Policy.Risks[newInvocation(p).risk()] == dsl.Deny }
+	others := slices.DeleteFunc(slices.Clone(e.config.Profiles), isDenied)
+	return nil, refuseCommand("%s is refused: %s; %s", inv.profile.Name, r.whyDenied(), profileChoices(others))
 }
 
-func (e *execution) runIfGranted(ctx context.Context, o order, r ruling) (*result.Command, error) {
-	t, err := e.consult(ctx, o, e.question(o, r))
+func (e *execution) runIfGranted(ctx context.Context, inv invocation, r evaluation) (*result.Command, error) {
+	stored, err := e.findOrRequestApproval(ctx, inv, e.question(inv, r))
 	if err != nil {
 		return nil, err
 	}
-	e.record.ApprovalID, e.record.Approver = t.Approval.ID, t.Approver
-	switch t.Answer {
+	e.record.ApprovalID, e.record.Approver = stored.Approval.ID, stored.Approver
+	switch stored.Answer {
 	case dsl.Allow:
-		return e.run(ctx, o, r.risk)
+		return e.run(ctx, inv, r.risk)
 	case dsl.Deny:
-		return nil, refuseCommand("a person denied this request: %s; do not send it again", cmp.Or(t.Reason, "they gave no reason"))
+		reason := cmp.Or(stored.Reason, "they gave no reason")
+		return nil, refuseCommand("a person denied this request: %s; do not send it again", reason)
 	}
-	res, err := e.end(store.AwaitingApproval, result.CodeApprovalRequired,
-		fmt.Sprintf("a person must agree first, with: verify approve %s; wait, and then send the same request again", t.Approval.ID))
+	const wait = "a person must agree first, with: verify approve %s; wait, and then send the same request again"
+	message := fmt.Sprintf(wait, stored.Approval.ID)
+	res, err := e.finishWithoutRunning(store.AwaitingApproval, result.CodeApprovalRequired, message)
 	if err == nil {
-		res.Approval = &t.Approval
+		res.Approval = &stored.Approval
 	}
 	return res, err
 }
 
-func (e *execution) run(ctx context.Context, o order, risk result.Risk) (*result.Command, error) {
-	job := runner.Job{Command: o.command, Record: e.record, Answers: o.profile.Answers, Snapshot: e.seen}
-	if o.profile.Catalog == "gradle" {
+func (e *execution) run(ctx context.Context, inv invocation, risk result.Risk) (*result.Command, error) {
+	job := runner.Job{Command: inv.command, Record: e.record, Answers: inv.profile.Answers, Snapshot: e.snapshot}
+	if inv.profile.Catalog == "gradle" {
 		e.lendGradleHome(&job.Command)
 	}
 	var done func()
 	var err error
 	if risk == result.RiskRead {
-		job.Mode, done, err = runner.Read, func() {}, e.disarmGit(ctx, &job.Command)
+		job.Mode, done, err = runner.Read, func() {}, e.restrictGit(ctx, &job.Command)
 	} else {
-		done, err = e.prepareToWrite(ctx, &job, o.profile.Name, risk)
+		done, err = e.prepareToWrite(ctx, &job, inv.profile.Name, risk)
 	}
 	if err != nil && ctx.Err() != nil {
-		return e.end(store.Cancelled, result.CodeCancelled, "it was cancelled while it waited for another run to end")
+		return e.finishWithoutRunning(store.Cancelled, result.CodeCancelled,
+			"it was cancelled while it waited for another run to end")
 	}
 	if err != nil {
 		return nil, err
@@ -150,11 +156,15 @@ func (e *execution) run(ctx context.Context, o order, risk result.Risk) (*result
 	res := e.runner.Run(ctx, job)
 	e.journal.Later(e.ws.Sandbox.CloseIdleHelpers)
 	annotate.Fingerprint(res.Problems)
-	return &result.Command{SchemaVersion: result.SchemaVersion, Profile: o.profile.Name, Outcome: res.Outcome, Problems: res.Problems}, nil
+	return &result.Command{
+		SchemaVersion: result.SchemaVersion, Profile: inv.profile.Name, Outcome: res.Outcome, Problems: res.Problems,
+	}, nil
 }
 
 // prepareToWrite waits for the project's turn, and gives the job a build tree unless it must run in the project.
-func (e *execution) prepareToWrite(ctx context.Context, job *runner.Job, name string, risk result.Risk) (done func(), err error) {
+func (e *execution) prepareToWrite(
+	ctx context.Context, job *runner.Job, name string, risk result.Risk,
+) (done func(), err error) {
 	release, err := e.ws.TakeTurn(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -180,11 +190,11 @@ func (e *execution) prepareToWrite(ctx context.Context, job *runner.Job, name st
 
 func (e *execution) refuse(r *refusal) (*result.Command, error) {
 	e.record.Decision = string(dsl.Deny)
-	return e.end(store.Rejected, r.code, r.message)
+	return e.finishWithoutRunning(store.Rejected, r.code, r.message)
 }
 
-// end records and answers a request for which no process starts.
-func (e *execution) end(state store.State, code result.Code, message string) (*result.Command, error) {
+// finishWithoutRunning records and answers a request for which no process starts.
+func (e *execution) finishWithoutRunning(state store.State, code result.Code, message string) (*result.Command, error) {
 	rec, redact := &e.record, e.runner.Redact
 	rec.Code, rec.Argv = code, e.redactAll(rec.Argv)
 	rec.Profile, rec.Dir, rec.Reason = redact(rec.Profile), redact(rec.Dir), redact(rec.Reason)

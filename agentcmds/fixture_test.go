@@ -35,7 +35,8 @@ func trappedProject(t testing.TB) (root string) {
 		.env conf/notes.txt conf/private.txt .git/config sub/.GIT/config`) {
 		write(t, root, name, "text\n")
 	}
-	for link, target := range map[string]string{"out": "../outside", "git": ".git", "env": ".env", "deep": "src/deep", "gone": "nowhere"} {
+	links := map[string]string{"out": "../outside", "git": ".git", "env": ".env", "deep": "src/deep", "gone": "nowhere"}
+	for link, target := range links {
 		if err := os.Symlink(target, filepath.Join(root, link)); err != nil {
 			testenv.Missing(t, "no symbolic links: %v", err)
 		}
@@ -43,8 +44,8 @@ func trappedProject(t testing.TB) (root string) {
 	return root
 }
 
-func trappedGuard(root string) *guard {
-	return newGuard(root, nil, nil, func() ([]string, error) { return []string{".env", "conf/private.txt"}, nil })
+func trappedGuard(root string) *pathGuard {
+	return newPathGuard(root, nil, nil, func() ([]string, error) { return []string{".env", "conf/private.txt"}, nil })
 }
 
 func loadHCL(t testing.TB, text string) *dsl.Config {

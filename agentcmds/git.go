@@ -12,16 +12,17 @@ import (
 	"example.com/verify/result"
 )
 
-// disarmGit keeps a git that is to read from starting the programs that the
+// restrictGit keeps a git that is to read from starting the programs that the
 // repository configures, and from writing its index. Filters have no switch that
 // turns them all off, so this cannot be left to a profile's arguments.
-func (e *execution) disarmGit(ctx context.Context, cmd *dsl.Command) error {
+func (e *execution) restrictGit(ctx context.Context, cmd *dsl.Command) error {
 	if programName(cmd.Argv[0]) != "git" {
 		return nil
 	}
 	settings := [][2]string{
 		{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"safe.bareRepository", "explicit"},
-		{"log.showSignature", "false"}, {"gpg.program", "false"}, {"gpg.ssh.program", "false"}, {"gpg.x509.program", "false"},
+		{"log.showSignature", "false"}, {"gpg.program", "false"}, {"gpg.ssh.program", "false"},
+		{"gpg.x509.program", "false"},
 		{"diff.submodule", "short"}, {"status.submoduleSummary", "false"},
 	}
 	filters, err := e.ws.Worktree.Git.Filters(ctx, filepath.Join(e.ws.Root, cmd.Dir))

@@ -17,5 +17,6 @@ func (e *execution) lendGradleHome(cmd *dsl.Command) {
 	caches := filepath.Join(home, "caches")
 	env := map[string]string{"FETCHED_GRADLE_HOME": home, "GRADLE_RO_DEP_CACHE": caches}
 	maps.Copy(env, cmd.Env)
-	cmd.Env, cmd.Reads = env, slices.Concat(cmd.Reads, []string{filepath.Join(caches, "modules-2"), filepath.Join(home, "wrapper")})
+	downloads := []string{filepath.Join(caches, "modules-2"), filepath.Join(home, "wrapper")}
+	cmd.Env, cmd.Reads = env, slices.Concat(cmd.Reads, downloads)
 }

@@ -18,24 +18,25 @@ type hiddenFile struct {
 }
 
 // isSecret reports whether an argument, which leads to target, is a secret file under any name.
-func (g *guard) isSecret(arg, target string) (bool, error) {
+func (g *pathGuard) isSecret(arg, target string) (bool, error) {
 	info, missing := os.Stat(target)
 	if target == "" || missing == nil && info.IsDir() {
 		return false, nil
 	}
-	for _, full := range []string{filepath.Clean(g.locate(arg)), target} {
-		if name, _ := g.name(full); secretfile.Is(g.root, name) && !g.revealed.Match(name) {
+	for _, full := range []string{filepath.Clean(g.absolute(arg)), target} {
+		if name, _ := g.projectPath(full); secretfile.Is(g.root, name) && !g.revealed.Match(name) {
 			return true, nil
 		}
 	}
 	hidden, err := g.hidden()
-	return missing == nil && slices.ContainsFunc(hidden, func(h hiddenFile) bool { return os.SameFile(h.info, info) }), err
+	isSame := func(h hiddenFile) bool { return os.SameFile(h.info, info) }
+	return missing == nil && slices.ContainsFunc(hidden, isSame), err
 }
 
 // exclusions returns the options that keep a program which searches these
 // operands out of .git and hidden files. With no way to exclude, it refuses a
 // folder that holds one.
-func (g *guard) exclusions(operands []string, prefix string) ([]string, error) {
+func (g *pathGuard) exclusions(operands []string, prefix string) ([]string, error) {
 	if len(operands) == 0 {
 		operands = []string{"."}
 	}
@@ -54,12 +55,13 @@ func (g *guard) exclusions(operands []string, prefix string) ([]string, error) {
 			names = append(names, ".git")
 		}
 		for _, h := range hidden {
-			if holds(folder, h.path) {
+			if isWithin(folder, h.path) {
 				names = append(names, filepath.Base(h.path))
 			}
 		}
 		if prefix == "" && len(names) > 0 {
-			return nil, refuseArgument("the folder %s holds %q, which may not be read; name files or narrower folders", quote(operand), names[0])
+			return nil, refuseArgument("the folder %s holds %q, which may not be read; name files or narrower folders",
+				quote(operand), names[0])
 		}
 		for _, name := range names {
 			// In a rule of git's kind, such as rg's, a final space counts only if it is escaped.

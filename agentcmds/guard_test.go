@@ -15,12 +15,14 @@ import (
 func TestWorkingDirectory(t *testing.T) {
 	root := trappedProject(t)
 	for dir, want := range map[string]string{".": ".", "src/": "src", "deep": "src/deep", "src/../conf": "conf"} {
-		if got, err := trappedGuard(root).enter(dir); got != want {
+		if got, err := trappedGuard(root).setWorkingDir(dir); got != want {
 			t.Errorf("%s gives %q, %v; want %q", dir, got, err, want)
 		}
 	}
-	for _, dir := range []string{"..", root, "out", "git", ".git", "sub/.GIT", "README.md", "missing", "missing/..", "gone", "src\x00"} {
-		if got, err := trappedGuard(root).enter(dir); codeOf(err) != result.CodeWorkdirRejected {
+	for _, dir := range []string{
+		"..", root, "out", "git", ".git", "sub/.GIT", "README.md", "missing", "missing/..", "gone", "src\x00",
+	} {
+		if got, err := trappedGuard(root).setWorkingDir(dir); codeOf(err) != result.CodeWorkdirRejected {
 			t.Errorf("%q gives %q, %v", dir, got, err)
 		}
 	}
@@ -28,12 +30,13 @@ func TestWorkingDirectory(t *testing.T) {
 
 // checkPathIsHarmless asks the system what an accepted path opens.
 func checkPathIsHarmless(t interface{ Fatalf(string, ...any) }, root, arg string) {
-	given, err := trappedGuard(root).path(arg, false)
+	given, err := trappedGuard(root).checkPath(arg, false)
 	if err != nil {
 		return
 	}
 	opened, err := os.Stat(root + "/" + given)
-	for name := range strings.FieldsSeq(". README.md src src/main.py src/deep src/deep/util.py src/-rf src/.dot.py conf conf/notes.txt sub") {
+	const names = ". README.md src src/main.py src/deep src/deep/util.py src/-rf src/.dot.py conf conf/notes.txt sub"
+	for name := range strings.FieldsSeq(names) {
 		if harmless, _ := os.Stat(filepath.Join(root, name)); err == nil && os.SameFile(opened, harmless) {
 			return
 		}
@@ -43,7 +46,8 @@ func checkPathIsHarmless(t interface{ Fatalf(string, ...any) }, root, arg string
 
 func TestAcceptedPathsAreHarmless(t *testing.T) {
 	root := trappedProject(t)
-	step := rapid.SampledFrom(strings.Fields(". .. .. project outside file src deep conf private.txt .env env out git .git config main.py"))
+	const names = ". .. .. project outside file src deep conf private.txt .env env out git .git config main.py"
+	step := rapid.SampledFrom(strings.Fields(names))
 	testenv.Check(t, func(t *rapid.T) {
 		checkPathIsHarmless(t, root, strings.Join(rapid.SliceOfN(step, 1, 5).Draw(t, "steps"), "/"))
 	})
@@ -51,7 +55,10 @@ func TestAcceptedPathsAreHarmless(t *testing.T) {
 
 func FuzzPath(f *testing.F) {
 	root := trappedProject(f)
-	for _, seed := range []string{"src", "", "/", "deep/../../.env", "../project/env", "out/../project/.git", "missing/../.env", ".env/", "deep/util.py"} {
+	for _, seed := range []string{
+		"src", "", "/", "deep/../../.env", "../project/env", "out/../project/.git", "missing/../.env", ".env/",
+		"deep/util.py",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, arg string) { checkPathIsHarmless(t, root, arg) })

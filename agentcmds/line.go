@@ -40,11 +40,12 @@ func parseLine(line string) ([]word, error) {
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(line), "")
 	switch {
 	case err != nil:
-		return nil, refuseCommand("the line cannot be read: %v; put an argument with special characters in single quotes", err)
+		const hint = "put an argument with special characters in single quotes"
+		return nil, refuseCommand("the line cannot be read: %v; %s", err, hint)
 	case len(file.Stmts) == 0:
 		return nil, refuseCommand("the line is empty; give one command, such as: git status")
 	case len(file.Stmts) > 1:
-		return nil, refuseSyntax(aChain, oneByOne)
+		return nil, refuseSyntax(chainSyntax, hintSeparateCommands)
 	}
 	call, err := simpleCall(file.Stmts[0])
 	if err != nil {
@@ -60,9 +61,9 @@ func parseLine(line string) ([]word, error) {
 }
 
 const (
-	aChain   = "a chain (;, && or ||)"
-	oneByOne = "send each command by itself, and give a folder as the working directory"
-	spellOut = "write the value out, or put it in single quotes if it is plain text"
+	chainSyntax          = "a chain (;, && or ||)"
+	hintSeparateCommands = "send each command by itself, and give a folder as the working directory"
+	hintLiteralValue     = "write the value out, or put it in single quotes if it is plain text"
 )
 
 func refuseSyntax(name, instead string) error {
@@ -74,15 +75,16 @@ func simpleCall(stmt *syntax.Stmt) (*syntax.CallExpr, error) {
 	binary, isBinary := stmt.Cmd.(*syntax.BinaryCmd)
 	switch {
 	case isBinary && (binary.Op == syntax.Pipe || binary.Op == syntax.PipeAll):
-		return nil, refuseSyntax("a pipe (|)", "run the first command alone, and search its output with verify show; quote a | that is part of a pattern")
+		return nil, refuseSyntax("a pipe (|)",
+			"run the first command alone, and search its output with verify show; quote a | that is part of a pattern")
 	case isBinary:
-		return nil, refuseSyntax(aChain, oneByOne)
+		return nil, refuseSyntax(chainSyntax, hintSeparateCommands)
 	case len(stmt.Redirs) > 0:
 		return nil, refuseSyntax("a redirect (< or >)", "leave it out, since the result holds both streams")
 	case stmt.Background || stmt.Coprocess:
 		return nil, refuseSyntax("a background job (&)", "leave the & out")
 	case !isCall || stmt.Negated:
-		return nil, refuseSyntax("a subshell, a loop or another compound command", oneByOne)
+		return nil, refuseSyntax("a subshell, a loop or another compound command", hintSeparateCommands)
 	case len(call.Assigns) > 0:
 		return nil, refuseSyntax("a variable assignment", "leave it out, since only a profile sets the environment")
 	}
@@ -121,11 +123,11 @@ func (b *wordBuilder) add(parts []syntax.WordPart, inQuotes bool) error {
 				return err
 			}
 		case *syntax.ParamExp:
-			return refuseSyntax("a variable ($NAME)", spellOut)
+			return refuseSyntax("a variable ($NAME)", hintLiteralValue)
 		case *syntax.ExtGlob:
 			return refuseSyntax("an extended glob", "use *, ** or ?, or put it in single quotes")
 		default:
-			return refuseSyntax("a substitution, such as $(...)", spellOut)
+			return refuseSyntax("a substitution, such as $(...)", hintLiteralValue)
 		}
 	}
 	return nil

@@ -15,11 +15,14 @@ func TestShellSyntaxIsRefusedByName(t *testing.T) {
 	for line, name := range map[string]string{
 		"ls | wc": "pipe", "ls |& wc": "pipe", "ls; ls": "chain", "ls && ls": "chain", "ls\nls": "chain",
 		"ls > x": "redirect", "ls 2>&1": "redirect", "cat <<<x": "redirect", "ls &": "background",
-		"ls $(id)": "substitution", "ls `id`": "substitution", `ls "a$(id)"`: "substitution", "cat <(ls)": "substitution", "ls $((1))": "substitution",
-		"ls $HOME": "variable", `ls "${HOME}"`: "variable", "A=1 ls": "variable", "(ls)": "subshell", "! ls": "compound",
+		"ls $(id)": "substitution", "ls `id`": "substitution", `ls "a$(id)"`: "substitution",
+		"cat <(ls)": "substitution", "ls $((1))": "substitution",
+		"ls $HOME": "variable", `ls "${HOME}"`: "variable", "A=1 ls": "variable", "(ls)": "subshell",
+		"! ls":  "compound",
 		"ls 'a": "cannot be read", " # nothing": "empty", "l\x00s": "NUL",
 	} {
-		if _, err := parseLine(line); codeOf(err) != result.CodeCommandRejected || !strings.Contains(err.Error(), name) {
+		_, err := parseLine(line)
+		if codeOf(err) != result.CodeCommandRejected || !strings.Contains(err.Error(), name) {
 			t.Errorf("%q gives %v, want a refusal that says %q", line, err, name)
 		}
 	}
@@ -27,7 +30,9 @@ func TestShellSyntaxIsRefusedByName(t *testing.T) {
 
 func TestQuotes(t *testing.T) {
 	words, err := parseLine(`rg 'a|b' "\d \"x\" \$y end$" a\ b '*'x* "" ` + "\r\n")
-	want := []word{{text: "rg"}, {text: "a|b"}, {text: `\d "x" $y end$`}, {text: "a b"}, {text: "*x*", glob: `\*x*`}, {}}
+	want := []word{
+		{text: "rg"}, {text: "a|b"}, {text: `\d "x" $y end$`}, {text: "a b"}, {text: "*x*", glob: `\*x*`}, {},
+	}
 	if !slices.Equal(words, want) {
 		t.Errorf("got %q, %v; want %q", words, err, want)
 	}
@@ -49,7 +54,9 @@ func TestQuotedWordsComeBack(t *testing.T) {
 }
 
 func FuzzLine(f *testing.F) {
-	for _, seed := range []string{`git log -5`, `rg "a\"b" 'c d' e\ f`, `ls {a,b}* $(x)`, `a=(`, `> x`, `"" \`, strings.Repeat("(", maxText)} {
+	for _, seed := range []string{
+		`git log -5`, `rg "a\"b" 'c d' e\ f`, `ls {a,b}* $(x)`, `a=(`, `> x`, `"" \`, strings.Repeat("(", maxText),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

@@ -20,8 +20,8 @@ func matchLine(profiles []dsl.Profile, words []word) (best *dsl.Profile, rest []
 			best, rest = &profiles[i], words[n:]
 		}
 	}
-	for _, habit := range habits() {
-		typed, meant := strings.Fields(habit[0]), strings.Fields(habit[1])
+	for _, alias := range lineAliases() {
+		typed, meant := strings.Fields(alias[0]), strings.Fields(alias[1])
 		if best == nil && startsWith(texts, typed) {
 			return matchLine(profiles, slices.Concat(literalWords(meant), words[len(typed):]))
 		}
@@ -29,8 +29,8 @@ func matchLine(profiles []dsl.Profile, words []word) (best *dsl.Profile, rest []
 	return best, rest
 }
 
-// habits pairs other ways to start a line with the way that the catalogs know.
-func habits() [][2]string {
+// lineAliases pairs other ways to start a line with the way that the catalogs know.
+func lineAliases() [][2]string {
 	return [][2]string{
 		{"git --no-pager", "git"}, {"python3", "python"}, {"python -m pytest", "pytest"},
 		{"./gradlew", "gradle"}, {"npm run test", "npm test"},

@@ -11,7 +11,7 @@ import (
 
 // arguments returns what to add to a profile's command for a request's words, or
 // refuses them.
-func arguments(p dsl.Profile, words []word, g *guard) ([]string, error) {
+func arguments(p dsl.Profile, words []word, g *pathGuard) ([]string, error) {
 	for _, w := range words {
 		if !isPlainText(w.text) {
 			return nil, refuseArgument("%s holds a control character, or is not UTF-8", quote(w.text))
@@ -51,7 +51,7 @@ type slot struct {
 
 // An operandReader gives each operand to the first rule left that takes it.
 type operandReader struct {
-	guard   *guard
+	guard   *pathGuard
 	options *optionReader
 	slots   []slot
 	next    int
@@ -118,15 +118,17 @@ func (r *operandReader) fill(s *slot, arg string) error {
 		i := slices.IndexFunc(r.options.rules, func(o dsl.Option) bool { return o.Name == s.Option })
 		return r.options.take(&r.options.rules[i], arg)
 	case looksLikeOption(arg) && s.Path:
-		err = refuseArgument("%s could be read as an option or an argument file; write ./ before such a path", quote(arg))
+		err = refuseArgument("%s could be read as an option or an argument file; write ./ before such a path",
+			quote(arg))
 	case looksLikeOption(arg):
 		err = refuseArgument("an operand cannot start with - or @, as %s does", quote(arg))
 	case s.Path:
-		arg, err = r.guard.path(arg, s.Pathspec)
+		arg, err = r.guard.checkPath(arg, s.Pathspec)
 	case s.Revision:
 		arg, err = r.revision(arg)
 	case !s.Pattern.MatchString(arg):
-		err = refuseArgument("%s does not fit %s, which must match %s", quote(arg), strings.ToUpper(s.Name), source(s.Pattern))
+		err = refuseArgument("%s does not fit %s, which must match %s",
+			quote(arg), strings.ToUpper(s.Name), patternText(s.Pattern))
 	}
 	if err == nil {
 		s.argv = append(s.argv, arg)
@@ -145,12 +147,13 @@ var revisionPattern = sync.OnceValue(func() *regexp.Regexp {
 func (r *operandReader) revision(arg string) (string, error) {
 	name, file, hasFile := strings.Cut(arg, ":")
 	if !revisionPattern().MatchString(name) {
-		return "", refuseArgument("%s is neither a file of the project nor a revision, such as HEAD~1, main..HEAD or HEAD:README.md", quote(arg))
+		return "", refuseArgument("%s is neither a file of the project nor a revision, such as HEAD~1, "+
+			"main..HEAD or HEAD:README.md", quote(arg))
 	}
 	if !hasFile {
 		return arg, nil
 	}
-	file, err := r.guard.path("./"+file, true)
+	file, err := r.guard.checkPath("./"+file, true)
 	return name + ":./" + strings.TrimPrefix(file, "./"), err
 }
 

@@ -111,7 +111,7 @@ func (r *optionReader) takeNext(o *dsl.Option, typed string) error {
 		return nil
 	}
 	if len(r.words) == 0 {
-		return refuseArgument("%s needs a value that matches %s", typed, source(o.Value))
+		return refuseArgument("%s needs a value that matches %s", typed, patternText(o.Value))
 	}
 	value := r.words[0].text
 	r.words = r.words[1:]
@@ -122,7 +122,7 @@ func (r *optionReader) take(o *dsl.Option, value string) error {
 	name := strings.TrimSuffix(o.Name, "=")
 	switch {
 	case !o.Value.MatchString(value):
-		return refuseArgument("%s is not a value for %s, which must match %s", quote(value), name, source(o.Value))
+		return refuseArgument("%s is not a value for %s, which must match %s", quote(value), name, patternText(o.Value))
 	case isJoined(*o):
 		r.argv = append(r.argv, o.Name+value)
 	case looksLikeOption(value) && !isNegativeNumber(value):

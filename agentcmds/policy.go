@@ -22,55 +22,60 @@ import (
 // longTimeout is the most that a command gets without a person's approval.
 const longTimeout = 900 * time.Second
 
-// An order is a request that has been understood.
-type order struct {
+const reasonSuppliesCode = "the model supplies the code that it runs"
+
+// An invocation is a request that has been resolved to a profile and a command.
+type invocation struct {
 	// profile has no name for a line that fits none.
 	profile dsl.Profile
 	// command is the profile's, with the request's arguments, folder and limits.
 	command dsl.Command
 }
 
-func newOrder(p dsl.Profile) order { return order{profile: p, command: p.Command} }
+func newInvocation(p dsl.Profile) invocation { return invocation{profile: p, command: p.Command} }
 
-// A ruling is what the policy says of an order.
-type ruling struct {
+// An evaluation is what the policy says of an invocation.
+type evaluation struct {
 	risk     result.Risk
 	decision dsl.Decision
 	// reasons say, in plain words, why it is not simply allowed.
 	reasons []string
 }
 
-func (r *ruling) askIf(needed bool, format string, args ...any) {
+func (r *evaluation) requireApprovalIf(needed bool, format string, args ...any) {
 	if needed && r.decision != dsl.Deny {
 		r.decision, r.reasons = dsl.Approve, append(r.reasons, fmt.Sprintf(format, args...))
 	}
 }
 
-func (o order) risk() result.Risk {
-	inferred := inferRisk(o.command.Argv)
+func (inv invocation) risk() result.Risk {
+	inferred := inferRisk(inv.command.Argv)
 	switch {
 	case inferred == result.RiskPrivileged:
 		return inferred
-	case inferred == result.RiskRead && len(o.command.Writes) > 0:
+	case inferred == result.RiskRead && len(inv.command.Writes) > 0:
 		inferred = result.RiskBuild
 	}
-	return cmp.Or(o.profile.Risk, inferred)
+	return cmp.Or(inv.profile.Risk, inferred)
 }
 
-// rule asks for the tree only if the command has writes.
-func rule(policy dsl.Policy, o order, tree workspace.Tree) (ruling, error) {
-	r := ruling{risk: o.risk()}
-	if r.decision = policy.Risks[r.risk]; o.profile.Name == "" {
-		r.ruleOnLine(policy, o.command.Argv)
+// evaluatePolicy asks for the tree only if the command has writes.
+func evaluatePolicy(policy dsl.Policy, inv invocation, tree workspace.Tree) (evaluation, error) {
+	r := evaluation{risk: inv.risk()}
+	r.decision = policy.Risks[r.risk]
+	if inv.profile.Name == "" {
+		r.evaluateLine(policy, inv.command.Argv)
 	}
-	declared, cmd := o.profile.Command, o.command
+	declared, cmd := inv.profile.Command, inv.command
 	memory := cmp.Or(declared.Limits.Memory, sandbox.DefaultMemory())
-	r.askIf(o.profile.Name != "" && takesCode(declared.Argv, cmd.Argv[len(declared.Argv):]), "the model supplies the code that it runs")
-	r.askIf(len(hostsOf(cmd)) > 0, "it reaches the network")
-	r.askIf(len(cmd.Sockets) > 0, "it reaches the sockets %s", strings.Join(cmd.Sockets, ", "))
-	r.askIf(len(cmd.Secrets) > 0, "it is lent a secret")
-	r.askIf(cmd.Timeout > min(longTimeout, declared.Timeout), "it may run for %s", cmd.Timeout)
-	r.askIf(cmd.Limits.Memory > memory, "it may use %s of memory", humanize.IBytes(uint64(cmd.Limits.Memory)))
+	suppliesCode := inv.profile.Name != "" && takesCode(declared.Argv, cmd.Argv[len(declared.Argv):])
+	r.requireApprovalIf(suppliesCode, reasonSuppliesCode)
+	r.requireApprovalIf(len(hostsOf(cmd)) > 0, "it reaches the network")
+	r.requireApprovalIf(len(cmd.Sockets) > 0, "it reaches the sockets %s", strings.Join(cmd.Sockets, ", "))
+	r.requireApprovalIf(len(cmd.Secrets) > 0, "it is lent a secret")
+	r.requireApprovalIf(cmd.Timeout > min(longTimeout, declared.Timeout), "it may run for %s", cmd.Timeout)
+	askedMemory := humanize.IBytes(uint64(cmd.Limits.Memory))
+	r.requireApprovalIf(cmd.Limits.Memory > memory, "it may use %s of memory", askedMemory)
 
 	hasBudget := cmd.Limits.ChangedFiles != nil || cmd.Limits.ChangedLines != nil
 	if len(cmd.Writes) == 0 || r.risk == result.RiskFormat && hasBudget {
@@ -81,19 +86,21 @@ func rule(policy dsl.Policy, o order, tree workspace.Tree) (ruling, error) {
 		return r, err
 	}
 	files := snap.Files()
-	if i := slices.IndexFunc(files, func(f snapshot.File) bool { return f.Tracked && glob.Set(cmd.Writes).Match(f.Path) }); i >= 0 {
-		r.askIf(true, "it may change tracked files, such as %q", files[i].Path)
+	isWritten := func(f snapshot.File) bool { return f.Tracked && glob.Set(cmd.Writes).Match(f.Path) }
+	if i := slices.IndexFunc(files, isWritten); i >= 0 {
+		r.requireApprovalIf(true, "it may change tracked files, such as %q", files[i].Path)
 	}
 	return r, nil
 }
 
-// ruleOnLine decides on a line that fits no profile. The risks that the policy
+// evaluateLine decides on a line that fits no profile. The risks that the policy
 // denies are its built-in denylist, which only a pattern that spells out the whole line lifts.
-func (r *ruling) ruleOnLine(policy dsl.Policy, argv []string) {
+func (r *evaluation) evaluateLine(policy dsl.Policy, argv []string) {
 	line := show.Argv(argv)
 	denies := func(p *regexp.Regexp) bool { return p.MatchString(line) || p.MatchString(strings.Join(argv, " ")) }
 	allows := func(p *regexp.Regexp) bool {
-		return p.MatchString(line) && (r.decision != dsl.Deny || source(p) == line || source(p) == regexp.QuoteMeta(line))
+		spellsOut := patternText(p) == line || patternText(p) == regexp.QuoteMeta(line)
+		return p.MatchString(line) && (r.decision != dsl.Deny || spellsOut)
 	}
 	switch {
 	case r.risk == result.RiskPrivileged:
@@ -101,19 +108,20 @@ func (r *ruling) ruleOnLine(policy dsl.Policy, argv []string) {
 		r.decision, r.reasons = dsl.Deny, []string{"it fits no profile, and the policy denies such a line"}
 	case slices.ContainsFunc(policy.Allow, allows):
 		r.decision = dsl.Allow
-		r.askIf(takesCode(argv[:1], argv[1:]) && slices.ContainsFunc(argv, isCodeOption), "the model supplies the code that it runs")
+		suppliesCode := takesCode(argv[:1], argv[1:]) && slices.ContainsFunc(argv, isCodeOption)
+		r.requireApprovalIf(suppliesCode, reasonSuppliesCode)
 	case policy.Unknown == dsl.Deny:
 		r.decision, r.reasons = dsl.Deny, []string{"it fits no profile"}
 	default:
-		r.askIf(true, "it fits no profile")
+		r.requireApprovalIf(true, "it fits no profile")
 	}
 }
 
-func (r ruling) riskInWords() string {
+func (r evaluation) riskInWords() string {
 	return fmt.Sprintf("%s (%s)", r.risk, riskClasses()[rank(r.risk)].meaning)
 }
 
-func (r ruling) whyDenied() string {
+func (r evaluation) whyDenied() string {
 	if len(r.reasons) > 0 {
 		return r.reasons[0]
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -64,18 +63,20 @@ func whatIsMalformed(err error) string {
 // checkShape refuses a request that is incomplete, contradictory or too large.
 func checkShape(req result.Request) error {
 	texts := append([]string{req.Profile, req.Line, req.WorkingDirectory, req.Reason, req.Memory}, req.ExtraArgs...)
-	size := 0
+	size, longest := 0, 0
 	for _, text := range texts {
 		size += len(text)
+		longest = max(longest, len(text))
 	}
 	switch {
 	case req.SchemaVersion != 0 && req.SchemaVersion != result.SchemaVersion:
-		return refuseCommand("the request has schemaVersion %d, and this verify reads %d", req.SchemaVersion, result.SchemaVersion)
+		return refuseCommand("the request has schemaVersion %d, and this verify reads %d",
+			req.SchemaVersion, result.SchemaVersion)
 	case (req.Profile == "") == (req.Line == ""):
 		return refuseCommand("a request has either a profile or a line; %s", requestForm)
 	case req.Line != "" && len(req.ExtraArgs) > 0:
 		return refuseCommand("a line takes no extraArgs; write them in the line")
-	case size > maxRequest || len(req.ExtraArgs) > maxArguments || slices.ContainsFunc(texts, func(s string) bool { return len(s) > maxText }):
+	case size > maxRequest || len(req.ExtraArgs) > maxArguments || longest > maxText:
 		return refuseArgument("the request is too large; it may have %d arguments, %s in one field and %s in all",
 			maxArguments, humanize.IBytes(maxText), humanize.IBytes(maxRequest))
 	}
@@ -89,7 +90,8 @@ func isPlainText(text string) bool {
 // adjustLimits gives a command the time and memory that the request asks for.
 func adjustLimits(cmd *dsl.Command, req result.Request) error {
 	if req.TimeoutSeconds < 0 || req.TimeoutSeconds > int(maxTimeout.Seconds()) {
-		return refuseArgument("timeoutSeconds is %d; give a number from 1 to %.0f, or leave it out", req.TimeoutSeconds, maxTimeout.Seconds())
+		return refuseArgument("timeoutSeconds is %d; give a number from 1 to %.0f, or leave it out",
+			req.TimeoutSeconds, maxTimeout.Seconds())
 	}
 	if req.TimeoutSeconds > 0 {
 		cmd.Timeout = time.Duration(req.TimeoutSeconds) * time.Second

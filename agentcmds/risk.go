@@ -19,22 +19,30 @@ type riskClass struct {
 // riskClasses go from the least risk to the greatest. An unlisted program is a script.
 func riskClasses() []riskClass {
 	return []riskClass{
-		{result.RiskRead, "it only reads the project", `ls cat head tail wc find stat du df diff cmp rg grep egrep tree file pwd echo printf
-			true false test [ cd exit sleep date sort uniq cut tr nl jq basename dirname realpath which
-			git:status git:diff git:log git:show git:blame git:ls-files git:grep git:rev-parse git:describe git:shortlog git:ls-tree`},
-		{result.RiskBuild, "it builds or tests the project, and so runs its code", `mvn mvnw gradle gradlew javac tsc pytest mypy gcc g++ cc clang
-			cmake ctest ninja go:build go:test go:vet go:list cargo:build cargo:test cargo:check cargo:clippy dotnet:build dotnet:test ruff:check`},
-		{result.RiskFormat, "it rewrites the project's files", `gofmt goimports prettier black isort rustfmt clang-format go:fmt cargo:fmt ruff:format`},
-		{result.RiskInstall, "it installs packages, which can run their authors' code", `apt apt-get brew npm:install npm:i npm:ci npm:add npm:update
-			pnpm:install pnpm:add yarn:install yarn:add pip:install uv:add uv:sync uv:pip poetry:install poetry:add gem:install bundle:install
+		{result.RiskRead, "it only reads the project", `
+			ls cat head tail wc find stat du df diff cmp rg grep egrep tree file pwd echo printf true false test
+			[ cd exit sleep date sort uniq cut tr nl jq basename dirname realpath which git:status git:diff
+			git:log git:show git:blame git:ls-files git:grep git:rev-parse git:describe git:shortlog git:ls-tree`},
+		{result.RiskBuild, "it builds or tests the project, and so runs its code", `
+			mvn mvnw gradle gradlew javac tsc pytest mypy gcc g++ cc clang cmake ctest ninja go:build go:test
+			go:vet go:list cargo:build cargo:test cargo:check cargo:clippy dotnet:build dotnet:test ruff:check`},
+		{result.RiskFormat, "it rewrites the project's files", `
+			gofmt goimports prettier black isort rustfmt clang-format go:fmt cargo:fmt ruff:format`},
+		{result.RiskInstall, "it installs packages, which can run their authors' code", `
+			apt apt-get brew npm:install npm:i npm:ci npm:add npm:update pnpm:install pnpm:add yarn:install
+			yarn:add pip:install uv:add uv:sync uv:pip poetry:install poetry:add gem:install bundle:install
 			go:get go:install go:mod cargo:install cargo:add cargo:fetch`},
 		{result.RiskScript, "it runs a script, which can do anything that its sandbox allows", ""},
-		{result.RiskNetwork, "it talks to other machines", `curl wget ssh scp sftp rsync nc ncat netcat socat telnet ftp ping dig gh kubectl aws gcloud
-			git:push git:pull git:fetch git:clone git:ls-remote npm:publish pnpm:publish yarn:publish cargo:publish mvn:deploy mvnw:deploy`},
-		{result.RiskDestructive, "it deletes or overwrites things", `rm rmdir unlink shred dd mkfs truncate kill killall pkill find:-delete
-			git:reset git:clean git:restore git:checkout git:rebase git:rm git:filter-branch git:-D git:--force git:--hard`},
-		{result.RiskPrivileged, "it takes another user's or the system's powers", `sudo sudoedit su doas pkexec runuser runas mount umount chroot nsenter
-			insmod modprobe systemctl shutdown reboot`},
+		{result.RiskNetwork, "it talks to other machines", `
+			curl wget ssh scp sftp rsync nc ncat netcat socat telnet ftp ping dig gh kubectl aws gcloud git:push
+			git:pull git:fetch git:clone git:ls-remote npm:publish pnpm:publish yarn:publish cargo:publish
+			mvn:deploy mvnw:deploy`},
+		{result.RiskDestructive, "it deletes or overwrites things", `
+			rm rmdir unlink shred dd mkfs truncate kill killall pkill find:-delete git:reset git:clean
+			git:restore git:checkout git:rebase git:rm git:filter-branch git:-D git:--force git:--hard`},
+		{result.RiskPrivileged, "it takes another user's or the system's powers", `
+			sudo sudoedit su doas pkexec runuser runas mount umount chroot nsenter insmod modprobe systemctl
+			shutdown reboot`},
 	}
 }
 
@@ -42,7 +50,8 @@ const (
 	// wrappers start the program that their arguments name.
 	wrappers     = "env nice nohup time timeout xargs command exec stdbuf setsid ionice busybox"
 	shells       = "sh bash dash zsh ksh ash"
-	interpreters = shells + " fish pwsh powershell cmd python pypy node nodejs deno bun perl ruby php lua awk gawk mawk sed tclsh rscript jshell osascript npx"
+	interpreters = shells + " fish pwsh powershell cmd python pypy node nodejs deno bun" +
+		" perl ruby php lua awk gawk mawk sed tclsh rscript jshell osascript npx"
 )
 
 func isOneOf(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
@@ -51,7 +60,7 @@ func rank(risk result.Risk) int {
 	return slices.IndexFunc(riskClasses(), func(c riskClass) bool { return c.risk == risk })
 }
 
-func greater(a, b result.Risk) result.Risk {
+func higherRisk(a, b result.Risk) result.Risk {
 	if rank(b) > rank(a) {
 		return b
 	}
@@ -95,7 +104,7 @@ func inferRisk(argv []string) result.Risk {
 	if isOneOf(wrappers, program) || program == "find" && slices.ContainsFunc(argv, executes) {
 		// Its options are not known to us, so any later word may be the program.
 		for i := 1; i < len(argv); i++ {
-			risk = greater(risk, ownRisk(argv[i:min(len(argv), i+lookAhead)]))
+			risk = higherRisk(risk, ownRisk(argv[i:min(len(argv), i+lookAhead)]))
 		}
 	}
 	return risk
@@ -109,7 +118,7 @@ func ownRisk(argv []string) result.Risk {
 		risk := result.RiskRead
 		calls, _ := callsOf(script)
 		for _, call := range calls {
-			risk = greater(risk, inferRisk(call))
+			risk = higherRisk(risk, inferRisk(call))
 		}
 		return risk
 	}
@@ -117,7 +126,8 @@ func ownRisk(argv []string) result.Risk {
 		argv = argv[2:]
 	}
 	risk := listedRisk(argv)
-	if risk == "" || risk == result.RiskRead && path.Base(argv[0]) != argv[0] && !path.IsAbs(argv[0]) { // ./ls is the project's own
+	isProjectFile := path.Base(argv[0]) != argv[0] && !path.IsAbs(argv[0]) // as ./ls is
+	if risk == "" || risk == result.RiskRead && isProjectFile {
 		return result.RiskScript
 	}
 	return risk

@@ -51,8 +51,8 @@ func shortestName(o dsl.Option) string {
 
 func operandUsage(o dsl.Operand) string {
 	text := strings.ToUpper(o.Name)
-	if o.Pattern != nil && len(source(o.Pattern)) <= maxShownPattern {
-		text += ":<" + source(o.Pattern) + ">"
+	if o.Pattern != nil && len(patternText(o.Pattern)) <= maxShownPattern {
+		text += ":<" + patternText(o.Pattern) + ">"
 	}
 	if o.Pathspec {
 		text = "-- " + text
@@ -67,7 +67,7 @@ func operandUsage(o dsl.Operand) string {
 }
 
 func placeholder(pattern *regexp.Regexp) string {
-	switch text := source(pattern); {
+	switch text := patternText(pattern); {
 	case text == `\d+`:
 		return "N"
 	case text == ".+" || text == ".*" || len(text) > maxShownPattern:
@@ -77,20 +77,21 @@ func placeholder(pattern *regexp.Regexp) string {
 	}
 }
 
-// source returns a whole pattern as the HCL has it.
-func source(pattern *regexp.Regexp) string {
+// patternText returns a whole pattern as the HCL has it.
+func patternText(pattern *regexp.Regexp) string {
 	return strings.TrimSuffix(strings.TrimPrefix(pattern.String(), "^(?:"), ")$")
 }
 
-// accepted tells a model what a profile takes.
-func accepted(p dsl.Profile) string {
+// describeArguments tells a model what a profile takes.
+func describeArguments(p dsl.Profile) string {
 	if len(p.Options)+len(p.Operands) == 0 {
 		return p.Name + " takes no arguments"
 	}
 	return p.Name + " accepts: " + usageOf(p)
 }
 
-const noProfiles = `this project has no profiles; a person can add some to verify.profiles.hcl, such as catalog "git" {}`
+const noProfiles = `this project has no profiles; a person can add some to verify.profiles.hcl, ` +
+	`such as catalog "git" {}`
 
 func profileChoices(profiles []dsl.Profile) string {
 	if len(profiles) == 0 {
@@ -114,5 +115,6 @@ func lineChoices(profiles []dsl.Profile) string {
 		return profileChoices(profiles)
 	}
 	slices.Sort(lines)
-	return "a line may start with: " + strings.Join(slices.Compact(lines), ", ") + "; verify profiles lists their arguments"
+	starts := strings.Join(slices.Compact(lines), ", ")
+	return "a line may start with: " + starts + "; verify profiles lists their arguments"
 }

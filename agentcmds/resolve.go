@@ -10,34 +10,35 @@ import (
 	"example.com/verify/dsl"
 )
 
-// understand turns the request into an order. It fills in the record as it goes,
+// resolveRequest turns the request into an invocation. It fills in the record as it goes,
 // so that a refusal's says as much as was known.
-func (e *execution) understand() (order, error) {
+func (e *execution) resolveRequest() (invocation, error) {
 	if err := checkShape(e.req); err != nil {
-		return order{}, err
+		return invocation{}, err
 	}
 	e.record.Reason, e.record.Dir = e.req.Reason, e.req.WorkingDirectory
 	p, words, err := e.findProfile()
 	if err != nil {
-		return order{}, err
+		return invocation{}, err
 	}
 	e.record.Profile, e.record.Risk = p.Name, p.Risk
 	e.record.Argv = slices.Concat(p.Argv, textsOf(words))
 
-	o := newOrder(p)
-	g := newGuard(e.ws.Root, e.ws.Worktree.Git.Dirs(), p.Reads, func() ([]string, error) { return e.runner.Hidden(p.Command, e.tree) })
-	if o.command.Dir, err = g.enter(cmp.Or(e.req.WorkingDirectory, p.Dir)); err != nil {
-		return order{}, err
+	inv := newInvocation(p)
+	findHidden := func() ([]string, error) { return e.runner.Hidden(p.Command, e.tree) }
+	g := newPathGuard(e.ws.Root, e.ws.Worktree.Git.Dirs(), p.Reads, findHidden)
+	if inv.command.Dir, err = g.setWorkingDir(cmp.Or(e.req.WorkingDirectory, p.Dir)); err != nil {
+		return invocation{}, err
 	}
 	if p.Name == "" {
-		o.command.Argv, err = freeArguments(words, g)
+		inv.command.Argv, err = unmatchedLineArgv(words, g)
 	} else {
-		o.command.Argv, err = commandLine(p, words, g)
+		inv.command.Argv, err = commandLine(p, words, g)
 	}
 	if err != nil {
-		return order{}, err
+		return invocation{}, err
 	}
-	return o, adjustLimits(&o.command, e.req)
+	return inv, adjustLimits(&inv.command, e.req)
 }
 
 // findProfile returns the profile that the request names or types, and its
@@ -56,25 +57,28 @@ func (e *execution) findProfile() (dsl.Profile, []word, error) {
 		return profiles[i], literalWords(e.req.ExtraArgs), nil
 	}
 	e.record.Profile, e.record.Argv = e.req.Profile, e.req.ExtraArgs
-	return dsl.Profile{}, nil, refuseCommand("there is no profile %s; %s", quote(e.req.Profile), profileChoices(profiles))
+	choices := profileChoices(profiles)
+	return dsl.Profile{}, nil, refuseCommand("there is no profile %s; %s", quote(e.req.Profile), choices)
 }
 
-func commandLine(p dsl.Profile, words []word, g *guard) ([]string, error) {
+func commandLine(p dsl.Profile, words []word, g *pathGuard) ([]string, error) {
 	args, err := arguments(p, words, g)
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		refused.message += ". " + accepted(p)
+		refused.message += ". " + describeArguments(p)
 	}
 	argv := slices.Concat(p.Argv, args)
 	// The request's folder must not choose another ./mvnw than the one that the profile names.
-	if program, home := argv[0], filepath.Join(g.root, p.Dir); path.Base(program) != program && !filepath.IsAbs(program) && home != g.dir {
-		argv[0] = "./" + g.relative(filepath.Join(home, program))
+	program, profileDir := argv[0], filepath.Join(g.root, p.Dir)
+	isRelativePath := path.Base(program) != program && !filepath.IsAbs(program)
+	if isRelativePath && profileDir != g.dir {
+		argv[0] = "./" + g.relative(filepath.Join(profileDir, program))
 	}
 	return argv, err
 }
 
-// freeArguments returns the argv of a line that fits no profile. No rule says
+// unmatchedLineArgv returns the argv of a line that fits no profile. No rule says
 // which words are paths, so it refuses only a word that names a secret file.
-func freeArguments(words []word, g *guard) ([]string, error) {
+func unmatchedLineArgv(words []word, g *pathGuard) ([]string, error) {
 	argv := []string{words[0].text}
 	for _, w := range words[1:] {
 		args, err := g.expand(w)
