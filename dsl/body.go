@@ -17,9 +17,9 @@ type body struct {
 	attributes map[string]*hclsyntax.Attribute
 	blocks     map[string][]*hclsyntax.Block
 	refused    []*hclsyntax.Block
-	// excused holds the names that were misspelt or written in the wrong form,
+	// miswritten holds the names that were misspelt or written in the wrong form,
 	// so that they are not reported as missing too.
-	excused map[string]bool
+	miswritten map[string]bool
 }
 
 // openBlock opens one of the blocks that b holds.
@@ -38,15 +38,15 @@ func (s scope) open(content *hclsyntax.Body, header hcl.Range, schema *Block) bo
 		header:     header,
 		attributes: map[string]*hclsyntax.Attribute{},
 		blocks:     map[string][]*hclsyntax.Block{},
-		excused:    map[string]bool{},
+		miswritten: map[string]bool{},
 	}
 	for _, attr := range inOrder(content.Attributes) {
-		if b.admitAttribute(attr) {
+		if b.acceptAttribute(attr) {
 			b.attributes[attr.Name] = attr
 		}
 	}
 	for _, block := range content.Blocks {
-		if b.admitBlock(block) {
+		if b.acceptBlock(block) {
 			b.blocks[block.Type] = append(b.blocks[block.Type], block)
 		} else {
 			b.refused = append(b.refused, block)
@@ -61,12 +61,12 @@ func inOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
 	})
 }
 
-func (b body) admitAttribute(attr *hclsyntax.Attribute) bool {
+func (b body) acceptAttribute(attr *hclsyntax.Attribute) bool {
 	if _, ok := b.schema.Attribute(attr.Name); ok {
 		return true
 	}
 	if block := b.schema.Block(attr.Name); block != nil {
-		b.excused[attr.Name] = true
+		b.miswritten[attr.Name] = true
 		b.report(attr.NameRange, "Block written as an attribute", `Write it with no "=": %s.`, block.Form())
 		return false
 	}
@@ -74,12 +74,12 @@ func (b body) admitAttribute(attr *hclsyntax.Attribute) bool {
 	return false
 }
 
-func (b body) admitBlock(block *hclsyntax.Block) bool {
+func (b body) acceptBlock(block *hclsyntax.Block) bool {
 	if schema := b.schema.Block(block.Type); schema != nil {
 		return b.checkLabels(block, schema)
 	}
 	if _, ok := b.schema.Attribute(block.Type); ok {
-		b.excused[block.Type] = true
+		b.miswritten[block.Type] = true
 		b.report(block.TypeRange, "Attribute written as a block", `Write it with "=": %s = ...`, block.Type)
 		return false
 	}
@@ -92,7 +92,7 @@ func (b body) refuse(at hcl.Range, kind, name string, candidates []string) {
 	if meant == "" && slices.Contains(candidates, usualName(name)) {
 		meant = usualName(name)
 	}
-	b.excused[meant] = true
+	b.miswritten[meant] = true
 	hint := b.suggest(cmp.Or(meant, name), candidates)
 	if limits := b.schema.Block("limits"); limits != nil && slices.Contains(limits.attributeNames(), name) {
 		hint = " It belongs in a limits block."
@@ -177,7 +177,7 @@ func (b body) has(name string) bool {
 
 // missing reports an attribute that a block must have.
 func (b body) missing(name, example string) {
-	if !b.excused[name] {
+	if !b.miswritten[name] {
 		b.report(b.header, "Missing "+name, "This block needs one, such as %s = %s.", name, example)
 	}
 }

@@ -27,8 +27,8 @@ func bounded(f function.Function, estimate func(args []cty.Value) float64) funct
 	})
 }
 
-// extent counts the bytes of a string or the elements of a list. Anything else is one.
-func extent(v cty.Value) float64 {
+// lengthOf counts the bytes of a string or the elements of a list. Anything else is one.
+func lengthOf(v cty.Value) float64 {
 	switch {
 	case isString(v):
 		return float64(len(v.AsString()))
@@ -41,8 +41,8 @@ func extent(v cty.Value) float64 {
 func productWeight(lists []cty.Value) float64 {
 	rows, rowWeight := 1.0, 0.0
 	for _, list := range lists {
-		rows *= max(1, extent(list))
-		rowWeight += float64(weigh(list, maxValueDepth)) / max(1, extent(list))
+		rows *= max(1, lengthOf(list))
+		rowWeight += float64(weigh(list, maxValueDepth)) / max(1, lengthOf(list))
 	}
 	return rows * rowWeight
 }
@@ -50,20 +50,20 @@ func productWeight(lists []cty.Value) float64 {
 func joinWeight(args []cty.Value) float64 {
 	elements := 0.0
 	for _, list := range args[1:] {
-		elements += extent(list)
+		elements += lengthOf(list)
 	}
-	return elements * extent(args[0]) / bytesPerElement
+	return elements * lengthOf(args[0]) / bytesPerElement
 }
 
 func replaceWeight(args []cty.Value) float64 {
-	return (extent(args[0]) + 1) * extent(args[2]) / bytesPerElement
+	return (lengthOf(args[0]) + 1) * lengthOf(args[2]) / bytesPerElement
 }
 
-func splitWeight(args []cty.Value) float64 { return extent(args[1]) / 4 }
+func splitWeight(args []cty.Value) float64 { return lengthOf(args[1]) / 4 }
 
 func indentWeight(args []cty.Value) float64 {
 	spaces, _ := args[0].AsBigFloat().Float64()
-	return math.Abs(spaces) * extent(args[1]) / bytesPerElement
+	return math.Abs(spaces) * lengthOf(args[1]) / bytesPerElement
 }
 
 // formatWeight supposes that each verb prints the largest argument, and that
@@ -88,12 +88,12 @@ func formatListWeight(args []cty.Value) float64 {
 	for _, arg := range args[1:] {
 		weight := float64(weigh(arg, maxValueDepth))
 		if isList(arg) {
-			rows, weight = max(rows, extent(arg)), weight/max(1, extent(arg))
+			rows, weight = max(rows, lengthOf(arg)), weight/max(1, lengthOf(arg))
 		}
 		largest = max(largest, weight)
 	}
 	verbs := strings.Split(args[0].AsString(), "%")[1:]
-	return rows * (extent(args[0])/bytesPerElement + float64(len(verbs))*largest + padding(verbs))
+	return rows * (lengthOf(args[0])/bytesPerElement + float64(len(verbs))*largest + padding(verbs))
 }
 
 func padding(verbs []string) float64 {

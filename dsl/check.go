@@ -80,8 +80,8 @@ func (c Check) label(block string) string {
 	return block + "-" + c.Variant
 }
 
-// under returns the defaults with what the check sets and its block may replace.
-func (c Check) under(defaults Command) Command {
+// applyToDefaults returns the defaults with what the check sets and its block may replace.
+func (c Check) applyToDefaults(defaults Command) Command {
 	defaults.Dir = path.Join(defaults.Dir, c.Dir)
 	if len(c.Command) > 0 {
 		defaults.Argv = c.Command
@@ -89,8 +89,8 @@ func (c Check) under(defaults Command) Command {
 	return defaults
 }
 
-// layOver sets in a stage what the check says whatever its block does.
-func (c Check) layOver(s *Stage) {
+// applyToStage sets in a stage what the check says whatever its block does.
+func (c Check) applyToStage(s *Stage) {
 	s.Advisory = s.Advisory || c.Advisory
 	if s.Env == nil && len(c.Env) > 0 {
 		s.Env = map[string]string{}

@@ -102,7 +102,7 @@ func baseCommand() Command {
 // decodeCommand lays a block's attributes over c: a single value replaces, a
 // map merges by key, and a list adds. The result shares no list or map with c.
 func decodeCommand(b body, c Command) Command {
-	if !b.afford(b.header, c.weight()) {
+	if !b.charge(b.header, c.weight()) {
 		return c
 	}
 	c.Argv, c.Network.Hosts = slices.Clone(c.Argv), slices.Clone(c.Network.Hosts)
@@ -114,14 +114,14 @@ func decodeCommand(b body, c Command) Command {
 // decodeRunnable is decodeCommand for a block that must end up with a program and a timeout.
 func decodeRunnable(b body, defaults Command, timeout time.Duration) Command {
 	c := decodeCommand(b, defaults)
-	if c.Argv == nil && b.meter.excess == "" {
+	if c.Argv == nil && b.meter.overLimit == "" {
 		b.missing("command", `["make", "test"]`)
 	}
 	c.Timeout = cmp.Or(c.Timeout, timeout)
 	return c
 }
 
-// weight counts the elements that each heir of c has to copy.
+// weight counts the elements that each command that inherits from c has to copy.
 func (c Command) weight() int {
 	return len(c.Argv) + len(c.Env) + len(c.PassEnv) + len(c.Secrets) + len(c.Writes) + len(c.Outputs) +
 		len(c.Reads) + len(c.Caches) + len(c.Sockets) + len(c.Network.Hosts) + len(c.Hide) + len(c.Reports)

@@ -115,9 +115,11 @@ func TestEveryAttribute(t *testing.T) {
 					Secrets: []dsl.Secret{{Name: "npm", Env: "NPM_TOKEN", TTL: 10 * time.Minute}},
 					Writes:  []string{"target/**"}, Hide: []string{"*.key"}, Reads: []string{"~/.m2", "../sdk"},
 					Caches: []string{"~/.npm"}, Sockets: []string{"/run/app.sock"}, Loopback: true,
-					Network: dsl.Network{Hosts: []string{"*.example.com", "localhost:5432", "192.0.2.1", "[2001:db8::1]:443", "::1"}},
-					Parser:  "todo",
-					Reports: []dsl.Report{{Parser: "junit", Glob: "a/*.xml"}, {Parser: "junit", Glob: "b.xml"}, {Parser: "todo", Glob: "todo.txt"}},
+					Network: dsl.Network{Hosts: []string{"*.example.com", "localhost:5432", "192.0.2.1",
+						"[2001:db8::1]:443", "::1"}},
+					Parser: "todo",
+					Reports: []dsl.Report{{Parser: "junit", Glob: "a/*.xml"}, {Parser: "junit", Glob: "b.xml"},
+						{Parser: "todo", Glob: "todo.txt"}},
 					Limits: dsl.Limits{
 						Memory: 2 << 30, Disk: 1_500_000_000, Output: 4096, Egress: 1 << 20,
 						Processes: 64, CPUs: 2, ChangedFiles: new(0), ChangedLines: new(200),
@@ -128,16 +130,18 @@ func TestEveryAttribute(t *testing.T) {
 		Profiles: []dsl.Profile{
 			{
 				Name: "count", Description: "Count lines", Risk: "read", Line: []string{"wc"},
-				Command:  command(time.Minute, "wc -l", nothing),
-				Options:  []dsl.Option{{Name: "--total=", Value: regexp.MustCompile("^(?:auto|never)$")}, {Name: "-c"}},
-				Operands: []dsl.Operand{{Name: "word", Pattern: regexp.MustCompile(`^(?:\w+)$`)}, {Name: "files", Path: true, Repeated: true}},
-				Accepts:  []dsl.Example{{Args: []string{"-c", "x"}}}, Rejects: []dsl.Example{{Args: []string{"-z"}}},
+				Command: command(time.Minute, "wc -l", nothing),
+				Options: []dsl.Option{{Name: "--total=", Value: regexp.MustCompile("^(?:auto|never)$")}, {Name: "-c"}},
+				Operands: []dsl.Operand{{Name: "word", Pattern: regexp.MustCompile(`^(?:\w+)$`)},
+					{Name: "files", Path: true, Repeated: true}},
+				Accepts: []dsl.Example{{Args: []string{"-c", "x"}}}, Rejects: []dsl.Example{{Args: []string{"-z"}}},
 			},
 			{Name: "git.log", Catalog: "git", Command: command(time.Minute, "git --no-pager log", nothing)},
 			{Name: "git.status", Command: command(time.Minute, "git status -s", nothing)},
 		},
 		Parsers: []dsl.Parser{{
-			Name: "todo", Category: "build", Severity: "note", Patterns: []*regexp.Regexp{regexp.MustCompile("TODO (?P<message>.+)")},
+			Name: "todo", Category: "build", Severity: "note",
+			Patterns: []*regexp.Regexp{regexp.MustCompile("TODO (?P<message>.+)")},
 		}},
 		Secrets: []dsl.Secret{{Name: "npm", Env: "NPM_TOKEN", TTL: 10 * time.Minute}},
 		Policy: dsl.Policy{
@@ -146,14 +150,18 @@ func TestEveryAttribute(t *testing.T) {
 				"script": dsl.Allow, "network": dsl.Deny, "destructive": dsl.Deny, "privileged": dsl.Deny,
 			},
 			Unknown: dsl.Approve,
-			Deny:    []*regexp.Regexp{regexp.MustCompile("deploy")}, Allow: []*regexp.Regexp{regexp.MustCompile("^(?:make .*)$")},
+			Deny:    []*regexp.Regexp{regexp.MustCompile("deploy")},
+			Allow:   []*regexp.Regexp{regexp.MustCompile("^(?:make .*)$")},
 		},
-		Integrity: dsl.Integrity{Protect: []string{".mvn/**"}, Dependencies: []string{"node_modules"}, SuppressionAdded: "error"},
+		Integrity: dsl.Integrity{Protect: []string{".mvn/**"}, Dependencies: []string{"node_modules"},
+			SuppressionAdded: "error"},
 		Cache: dsl.Cache{
-			URL: "https://cache.example.com/verify", Trust: []string{"ci+256981f3+AUiJk3i/8JRpM3ERngooZHi9utqV4jc7HKbxqyiGmb2U"},
+			URL:   "https://cache.example.com/verify",
+			Trust: []string{"ci+256981f3+AUiJk3i/8JRpM3ERngooZHi9utqV4jc7HKbxqyiGmb2U"},
 		},
 	}, anywhere, cmpopts.IgnoreFields(dsl.Config{}, "Digest", "Policy.Command"))
-	equal(t, got.Profiles[0].Declared, result.Location{Path: "verify.profiles.hcl", Line: 3, Column: 1, EndLine: 3, EndColumn: 16})
+	equal(t, got.Profiles[0].Declared,
+		result.Location{Path: "verify.profiles.hcl", Line: 3, Column: 1, EndLine: 3, EndColumn: 16})
 }
 
 func TestEmptyConfiguration(t *testing.T) {
@@ -205,8 +213,10 @@ stage "heir" { command = ["make"] }
 	all := func(c *dsl.Command) {
 		helpful(c)
 		c.Dir, c.Reads, c.Writes = "app", []string{"~/.m2", ".env"}, []string{"out/**"}
-		c.Caches, c.Sockets, c.Secrets = []string{"~/.npm"}, []string{"/run/app.sock"}, []dsl.Secret{{Name: "npm", Env: "NPM_TOKEN"}}
-		c.Reports, c.Network.Open, c.Loopback, c.Staging = []dsl.Report{{Parser: "junit", Glob: "all.xml"}}, true, true, false
+		c.Caches, c.Sockets = []string{"~/.npm"}, []string{"/run/app.sock"}
+		c.Secrets = []dsl.Secret{{Name: "npm", Env: "NPM_TOKEN"}}
+		c.Reports = []dsl.Report{{Parser: "junit", Glob: "all.xml"}}
+		c.Network.Open, c.Loopback, c.Staging = true, true, false
 	}
 	equal(t, cfg.Stages[0].Command, command(time.Minute, "make", func(c *dsl.Command) {
 		all(c)

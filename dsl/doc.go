@@ -7,6 +7,9 @@
 // reports a mistake and carries on, and what depends on a mistake is unknown
 // and reported no further, so one [Error] holds each mistake once.
 //
+// A file is parsed in sections (syntax.go), which a [ParseCache] keeps between
+// loads. So nothing may change a parsed tree: expression.go works on copies.
+//
 // A use block applies a module to a folder: see use.go. A built-in module is a
 // [Stack], whose detector supplies its variables.
 //

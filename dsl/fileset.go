@@ -84,7 +84,8 @@ func matching(files []string, dir, pattern string) (cty.Value, error) {
 		}
 		// cty would change such a name into that of a file that does not exist.
 		if !utf8.ValidString(name) || cty.NormalizeString(name) != name {
-			return cty.NilVal, fmt.Errorf("the name %+q is not composed (NFC) UTF-8, as strings in HCL must be; rename the file", file)
+			return cty.NilVal, fmt.Errorf("the name %+q is not composed (NFC) UTF-8, as strings in HCL must be; "+
+				"rename the file", file)
 		}
 		found = append(found, cty.StringVal(name))
 	}

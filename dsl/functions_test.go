@@ -9,7 +9,8 @@ import (
 
 // asJSON evaluates an expression, with the given declarations before it.
 func asJSON(declarations, expr string, opts dsl.Options) (string, error) {
-	cfg, err := dsl.Load(source(fmt.Sprintf("%s\nstage \"a\" { command = [jsonencode(%s)] }", declarations, expr)), opts)
+	text := fmt.Sprintf("%s\nstage \"a\" { command = [jsonencode(%s)] }", declarations, expr)
+	cfg, err := dsl.Load(source(text), opts)
 	if err != nil {
 		return "", err
 	}

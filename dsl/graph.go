@@ -32,12 +32,12 @@ type walk struct {
 	graph
 	*reporter
 	marks           []mark
-	trail, finished []int
+	stack, finished []int
 }
 
 type mark struct {
 	visited, inCycle bool
-	// depth is the node's place on the trail, from 1, while it is there.
+	// depth is the node's place on the stack, from 1, while it is there.
 	depth int
 }
 
@@ -45,17 +45,17 @@ func (w *walk) visit(node int) {
 	if w.marks[node].visited {
 		return
 	}
-	w.trail = append(w.trail, node)
-	w.marks[node] = mark{visited: true, depth: len(w.trail)}
+	w.stack = append(w.stack, node)
+	w.marks[node] = mark{visited: true, depth: len(w.stack)}
 	for _, e := range w.edges[node] {
 		if target := w.marks[e.to]; target.depth == 0 {
 			w.visit(e.to)
 		} else if !target.inCycle && !w.marks[node].inCycle {
-			w.reportCycle(w.trail[target.depth-1:], e.at)
+			w.reportCycle(w.stack[target.depth-1:], e.at)
 		}
 	}
 	w.marks[node].depth = 0
-	w.trail = w.trail[:len(w.trail)-1]
+	w.stack = w.stack[:len(w.stack)-1]
 	w.finished = append(w.finished, node)
 }
 
@@ -70,5 +70,6 @@ func (w *walk) reportCycle(cycle []int, at hcl.Range) {
 			steps = append(steps, "...")
 		}
 	}
-	w.report(at, "Dependency cycle", "A %s cannot depend on itself: %s -> %s.", w.kind, strings.Join(steps, " -> "), steps[0])
+	chain := strings.Join(append(steps, steps[0]), " -> ")
+	w.report(at, "Dependency cycle", "A %s cannot depend on itself: %s.", w.kind, chain)
 }

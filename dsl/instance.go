@@ -57,7 +57,7 @@ func (it iteration) each() *cty.Value {
 func (b body) iterations() (iterations []iteration, keyed, ok bool) {
 	v, present := b.get("for_each")
 	if !present {
-		if b.excused["for_each"] {
+		if b.miswritten["for_each"] {
 			return nil, true, false
 		}
 		return []iteration{{}}, false, true
@@ -77,7 +77,7 @@ func (all *instances) expand(block *hclsyntax.Block, b body, defaults Command) {
 	}
 	overrides := u.overridesOf(label)
 	if len(iterations) == 0 && b.stack == nil {
-		b.each, b.dormant = &cty.DynamicVal, true
+		b.each, b.neverRuns = &cty.DynamicVal, true
 		decodeInstance(b, Check{}, overrides, defaults) // For its mistakes alone.
 	}
 	for _, it := range iterations {
@@ -104,7 +104,7 @@ func (all *instances) expandChecks(block *hclsyntax.Block, b body, defaults Comm
 		return
 	}
 	for i, c := range checks {
-		own := c.under(defaults)
+		own := c.applyToDefaults(defaults)
 		name := u.stageName(c.label(label), own.Dir)
 		overrides := u.overridesOf(label, c.label(label), strings.TrimPrefix(name, u.name+"-"))
 		b.each = iteration{c.Variant, c.value}.each()
@@ -141,7 +141,7 @@ func (all *instances) hasRoom(b body, more int) bool {
 	}
 	b.meter.stop(b.header, "A configuration may have %d stages, counting each instance, and passes that here.",
 		maxInstances)
-	b.reportExcess()
+	b.reportOverLimit()
 	return false
 }
 
@@ -169,7 +169,7 @@ func decodeInstance(b body, c Check, overrides []body, defaults Command) instanc
 	}
 	inst.enabled = inst.enabled && !b.use.disabled
 	inst.turnedOff = offered && !inst.enabled
-	b.dormant = b.dormant || !inst.enabled
+	b.neverRuns = b.neverRuns || !inst.enabled
 	inst.Stage = decodeStageBlock(b, c, overrides, defaults)
 	inst.BuiltIn = b.stack != nil
 	return inst
@@ -213,7 +213,9 @@ func (v value) iterations() ([]iteration, bool) {
 
 func (v value) instanceKey(taken map[string]bool) (string, bool) {
 	if isList(v.Value) || isMap(v.Value) {
-		return "", v.invalid("Invalid instance key", "An instance is named by a string, but this is %s. Use a map, such as { for x in list : x.name => x }.", describe(v.Value))
+		return "", v.invalid("Invalid instance key",
+			"An instance is named by a string, but this is %s. Use a map, such as { for x in list : x.name => x }.",
+			describe(v.Value))
 	}
 	key, ok := v.text()
 	switch {

@@ -30,7 +30,7 @@ func (m *module) declareLocals() (attrs []*hclsyntax.Attribute, index map[string
 	index = map[string]int{}
 	for _, block := range m.blocks["locals"] {
 		for _, inner := range block.Body.Blocks {
-			m.spared[inner.Type] = true
+			m.inRefusedBlocks[inner.Type] = true
 			m.report(inner.TypeRange, "Attribute written as a block", `Write it with "=": %s = ...`, inner.Type)
 		}
 		for _, attr := range inOrder(block.Body.Attributes) {

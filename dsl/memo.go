@@ -21,7 +21,7 @@ type memo struct {
 // valueOf evaluates an expression, unless its inputs are those of last time. It reports whether the value is known.
 func (s scope) valueOf(e *expression) (v cty.Value, known bool, diags hcl.Diagnostics) {
 	if s.stack != nil && e.isName() && !s.failed() { // A detector's value needs no meter.
-		return s.lookUp(e.mentions[0]), !s.dormant, nil
+		return s.lookUp(e.mentions[0]), !s.neverRuns, nil
 	}
 	inputs := s.inputs(e)
 	if last := e.last; last != nil && reflect.DeepEqual(inputs, last.inputs) {

@@ -30,36 +30,38 @@ const (
 // every step. Once it is past a limit, all that is left evaluates to unknown.
 type meter struct {
 	work int
-	// excess says which limit was passed, and at says where.
-	excess string
-	at     hcl.Range
+	// overLimit says which limit was passed, and at says where.
+	overLimit string
+	at        hcl.Range
 }
 
 func (m *meter) stop(at hcl.Range, format string, args ...any) {
-	if m.excess == "" {
-		m.excess, m.at = fmt.Sprintf(format, args...), at
+	if m.overLimit == "" {
+		m.overLimit, m.at = fmt.Sprintf(format, args...), at
 	}
 }
 
 // spend reports whether evaluation may go on.
 func (m *meter) spend(at hcl.Range, work int) bool {
-	if m.work += work; m.work > maxWork {
-		m.stop(at, "A configuration may handle %d elements in all, and passes that here. Look for nested loops, or a large value that is used many times.", maxWork)
+	m.work += work
+	if m.work > maxWork {
+		m.stop(at, "A configuration may handle %d elements in all, and passes that here. Look for nested loops, "+
+			"or a large value that is used many times.", maxWork)
 	}
-	return m.excess == ""
+	return m.overLimit == ""
 }
 
-// afford is spend for work outside an expression, and reports the excess itself.
-func (l *loader) afford(at hcl.Range, work int) bool {
+// charge is spend for work outside an expression, and reports a limit that is passed.
+func (l *loader) charge(at hcl.Range, work int) bool {
 	ok := l.meter.spend(at, work)
 	if !ok {
-		l.reportExcess()
+		l.reportOverLimit()
 	}
 	return ok
 }
 
-func (l *loader) reportExcess() {
-	l.report(l.meter.at, "Too much to evaluate", "%s", l.meter.excess)
+func (l *loader) reportOverLimit() {
+	l.report(l.meter.at, "Too much to evaluate", "%s", l.meter.overLimit)
 }
 
 type metered struct {
@@ -77,14 +79,16 @@ func unmetered(expr hclsyntax.Expression) hclsyntax.Expression {
 }
 
 func (e *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if e.meter.excess != "" {
+	if e.meter.overLimit != "" {
 		return cty.DynamicVal, nil
 	}
 	original, diags := e.Expression.Value(ctx)
 	v := longTupleAsList(original)
 	weight := weigh(v, maxValueDepth)
 	if weight > maxWeight {
-		e.meter.stop(e.Range(), "This value is too large. One may hold %d elements or %s of text, nested %d deep, and numbers of up to %d digits.",
+		e.meter.stop(e.Range(),
+			"This value is too large. One may hold %d elements or %s of text, nested %d deep, "+
+				"and numbers of up to %d digits.",
 			maxWeight, humanize.Bytes(maxWeight*bytesPerElement), maxValueDepth, maxDigits)
 	}
 	// A diagnostic holds on to the context of its iteration.
@@ -122,7 +126,7 @@ func weigh(v cty.Value, depth int) int {
 		return 1
 	case v.Type() == cty.String:
 		return 1 + len(v.AsString())/bytesPerElement
-	case v.Type() == cty.Number && !isModest(v):
+	case v.Type() == cty.Number && !isWithinDigitLimit(v):
 		return maxWeight + 1
 	case !v.CanIterateElements():
 		return 1
@@ -145,7 +149,7 @@ func weigh(v cty.Value, depth int) int {
 	return weight
 }
 
-func isModest(number cty.Value) bool {
+func isWithinDigitLimit(number cty.Value) bool {
 	f := number.AsBigFloat()
 	exponent := f.MantExp(nil)
 	if exponent == maxExponent+1 {

@@ -57,15 +57,17 @@ func TestBlowUpsAreRefused(t *testing.T) {
 		"long number":    {local(`"x${1e9999}"`), "value is too large"},
 		"78 digits":      {local("-1" + strings.Repeat("0", 77)), "value is too large"},
 		"33 deep":        {local(nest(33, "[", `"a"`, "]")), "value is too large"},
-		"loops":          {local(`[for s in [format("%999999s", "")] : [for a in range(30) : [for b in range(30) : s == ""]]]`), "elements in all"},
-		"range":          {local("range(1000000)"), "more than 1024 values"},
-		"setproduct":     {local("setproduct(range(100), range(100), range(100))"), "would be too large"},
-		"format":         {local(`format("%99999999s", "")`), "would be too large"},
-		"formatlist":     {local(`formatlist("%99999d", range(1000))`), "would be too large"},
-		"indent":         {local(`indent(99999999, "\n")`), "would be too large"},
-		"replace":        {local(`replace(` + kilo + `, " ", ` + kilo + `)`), "would be too large"},
-		"join":           {local(`join(` + kilo + `, range(1000), range(1000))`), "would be too large"},
-		"instances":      {"stage \"a\" {\ncommand = [\"x\"]\nfor_each = flatten([for a in range(11) : formatlist(\"${a}-%d\", range(1000))])\n}", "10000 stages"},
+		"loops": {local(`[for s in [format("%999999s", ` +
+			`"")] : [for a in range(30) : [for b in range(30) : s == ""]]]`), "elements in all"},
+		"range":      {local("range(1000000)"), "more than 1024 values"},
+		"setproduct": {local("setproduct(range(100), range(100), range(100))"), "would be too large"},
+		"format":     {local(`format("%99999999s", "")`), "would be too large"},
+		"formatlist": {local(`formatlist("%99999d", range(1000))`), "would be too large"},
+		"indent":     {local(`indent(99999999, "\n")`), "would be too large"},
+		"replace":    {local(`replace(` + kilo + `, " ", ` + kilo + `)`), "would be too large"},
+		"join":       {local(`join(` + kilo + `, range(1000), range(1000))`), "would be too large"},
+		"instances": {"stage \"a\" {\ncommand = [\"x\"]\nfor_each = flatten([for a in range(11) : " +
+			"formatlist(\"${a}-%d\", range(1000))])\n}", "10000 stages"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := dsl.Load(source(test.text), options())
@@ -108,6 +110,7 @@ func TestMistakesAreCapped(t *testing.T) {
 }
 
 func TestLongTemplateLoops(t *testing.T) {
-	cfg := load(t, `stage "a" { command = ["echo", "%{for a in range(300)}%{for b in range(300)}x%{endfor}%{endfor}"] }`)
+	cfg := load(t,
+		`stage "a" { command = ["echo", "%{for a in range(300)}%{for b in range(300)}x%{endfor}%{endfor}"] }`)
 	equal(t, cfg.Stages[0].Argv[1], strings.Repeat("x", 300*300))
 }

@@ -40,9 +40,9 @@ type module struct {
 	facts      map[string]fact
 
 	// partial is set when a file could not be read, so that any name may be
-	// declared there. spared holds the names in blocks that were refused.
-	partial bool
-	spared  map[string]bool
+	// declared there. inRefusedBlocks holds the names in blocks that were refused.
+	partial         bool
+	inRefusedBlocks map[string]bool
 }
 
 // A namespace holds the variables, the locals, the stages or the secrets.
@@ -67,27 +67,30 @@ func (n *namespace) has(name string) bool {
 
 func (l *loader) newModule(sources []Source, schema *Block) *module {
 	m := &module{
-		loader:     l,
-		schema:     schema,
-		blocks:     map[string][]*hclsyntax.Block{},
-		names:      map[string]*namespace{},
-		prepared:   map[*hclsyntax.Attribute]*expression{},
-		openStages: map[*hclsyntax.Block]body{},
-		facts:      map[string]fact{},
-		spared:     map[string]bool{},
+		loader:          l,
+		schema:          schema,
+		blocks:          map[string][]*hclsyntax.Block{},
+		names:           map[string]*namespace{},
+		prepared:        map[*hclsyntax.Attribute]*expression{},
+		openStages:      map[*hclsyntax.Block]body{},
+		facts:           map[string]fact{},
+		inRefusedBlocks: map[string]bool{},
 	}
 	m.functions = m.newFunctions()
 	size := 0
 	for _, src := range sources {
-		if size += min(len(src.Text), MaxFileSize); size > maxTotalSize {
+		size += min(len(src.Text), MaxFileSize)
+		if size > maxTotalSize {
 			m.report(wholeFile(src.Name), "Configuration too large",
-				"The HCL files may hold %d MiB together, and pass that with this one. Use for_each for stages that are alike.", maxTotalSize>>20)
+				"The HCL files may hold %d MiB together, and pass that with this one. "+
+					"Use for_each for stages that are alike.", maxTotalSize>>20)
 			m.partial = true
 			break
 		}
 		m.addSource(src)
 	}
-	for root, kind := range map[string]string{"var": "variable", "local": "local", "stage": "stage", "secret": "secret"} {
+	kinds := map[string]string{"var": "variable", "local": "local", "stage": "stage", "secret": "secret"}
+	for root, kind := range kinds {
 		m.names[root] = &namespace{kind: kind, values: map[string]cty.Value{}}
 		for _, block := range m.blocks[kind] {
 			m.names[root].declare(block.Labels[0])
@@ -118,15 +121,15 @@ func (m *module) addSource(src Source) {
 	)...)
 	for _, block := range top.refused {
 		for _, name := range slices.Concat(block.Labels, sortedKeys(block.Body.Attributes)) {
-			m.spared[name] = true
+			m.inRefusedBlocks[name] = true
 		}
 	}
-	m.partial = m.partial || top.excused["locals"] && parsed.Attributes["locals"] != nil
+	m.partial = m.partial || top.miswritten["locals"] && parsed.Attributes["locals"] != nil
 }
 
 // undeclared reports a name that no block declares, unless an earlier mistake may be why.
 func (m *module) undeclared(at hcl.Range, kind, name string, candidates []string) {
-	if !m.partial && !m.spared[name] {
+	if !m.partial && !m.inRefusedBlocks[name] {
 		m.unknown(at, kind, name, candidates)
 	}
 }
@@ -167,6 +170,7 @@ func (m *module) dir() string {
 func (m *module) checkName(block *hclsyntax.Block) {
 	if !isName(block.Labels[0]) {
 		m.report(block.LabelRanges[0], "Invalid "+block.Type+" name",
-			`A name starts with a letter, a digit or "_", may go on with "-", "." and ":" too, and has at most %d bytes.`, maxNameLength)
+			`A name starts with a letter, a digit or "_", may go on with "-", "." and ":" too, `+
+				`and has at most %d bytes.`, maxNameLength)
 	}
 }

@@ -50,7 +50,7 @@ func (all *instances) link(m *module) []Stage {
 		g.names = append(g.names, inst.Name)
 		for _, ref := range inst.needs {
 			e, keys := all.resolve(m, ref)
-			if !m.afford(ref.at, edgeWork*len(keys)) {
+			if !m.charge(ref.at, edgeWork*len(keys)) {
 				return nil
 			}
 			for _, key := range keys {
@@ -84,7 +84,8 @@ func (all *instances) resolve(m *module, ref reference) (*expansion, []string) {
 	}
 	switch _, found := e.index[*ref.key]; {
 	case !e.keyed:
-		m.report(ref.keyAt, "Stage has no instances", "%q has no for_each. Write %s.", ref.name, Reference("stage", ref.name))
+		m.report(ref.keyAt, "Stage has no instances", "%q has no for_each. Write %s.",
+			ref.name, Reference("stage", ref.name))
 	case found:
 		return e, []string{*ref.key}
 	case !e.broken:
@@ -99,7 +100,7 @@ func (all *instances) enabledAmong(m *module, edges []edge) []string {
 	for _, e := range edges {
 		if target := &all.list[e.to]; target.enabled {
 			names = append(names, target.Name)
-		} else if m.afford(e.at, len(target.Needs)) {
+		} else if m.charge(e.at, len(target.Needs)) {
 			names = append(names, target.Needs...)
 		}
 	}

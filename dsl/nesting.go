@@ -41,7 +41,8 @@ func depthBound(text []byte) int {
 }
 
 func nestedTooDeeply(at hcl.Range) *hcl.Diagnostic {
-	const detail = "Blocks, brackets, templates and operators may be nested or chained %d deep. Move a part into a local."
+	const detail = "Blocks, brackets, templates and operators may be nested or chained %d deep. " +
+		"Move a part into a local."
 	return &hcl.Diagnostic{
 		Severity: hcl.DiagError, Subject: &at, Summary: "Nested too deeply", Detail: fmt.Sprintf(detail, maxNesting),
 	}

@@ -95,14 +95,19 @@ func cleanHostName(name string) (string, error) {
 		return "", errors.New("a host has no path, and ranges of addresses are not supported")
 	case strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }):
 		return "", errors.New(`write an international name in its "xn--" form`)
-	case len(name) > 253 || slices.ContainsFunc(labels, isBadLabel) || strings.Trim(labels[len(labels)-1], "0123456789") == "":
+	case len(name) > 253 || slices.ContainsFunc(labels, isBadLabel) || isDigits(labels[len(labels)-1]):
 		return "", errors.New(`write a name or an address, such as "example.com", "*.example.com" or "localhost:5432"`)
 	}
 	return name, nil
 }
 
 func isBadLabel(label string) bool {
-	return label == "" || len(label) > 63 || label[0] == '-' || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != ""
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_"
+	return label == "" || len(label) > 63 || label[0] == '-' || strings.Trim(label, allowed) != ""
+}
+
+func isDigits(text string) bool {
+	return strings.Trim(text, "0123456789") == ""
 }
 
 // IsUsed reports whether a command has any network.

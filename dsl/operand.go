@@ -55,13 +55,15 @@ var operandFields = sync.OnceValue(func() fields[Operand] {
 		bind("searched", boolType(), func(o *Operand) *bool { return &o.Searched },
 			"the program reads the files in a folder, so a folder that holds a hidden file is refused"),
 		bind("exclude", textType(), func(o *Operand) *string { return &o.Exclude },
-			"a prefix such as `\"--exclude=\"`, passed with the name of each hidden file, so that no folder is refused"),
+			"a prefix such as `\"--exclude=\"`, passed with the name of each hidden file, "+
+				"so that no folder is refused"),
 	}
 })
 
 func operandBlock() *Block {
 	return &Block{
-		Type: "operand", Named: true, Meaning: "a positional argument that a request may add, in the order of the blocks",
+		Type: "operand", Named: true,
+		Meaning:    "a positional argument that a request may add, in the order of the blocks",
 		Attributes: operandFields().describe(Operand{}),
 	}
 }
@@ -110,7 +112,7 @@ func decodeOperandBlock(block *hclsyntax.Block, b body, options []Option) Operan
 func (b body) isOn(name string) bool {
 	v, ok := b.get(name)
 	if !ok {
-		return b.excused[name]
+		return b.miswritten[name]
 	}
 	on, ok := v.boolean()
 	return on || !ok

@@ -26,7 +26,8 @@ func optionBlock() *Block {
 		Type: "option", Named: true, Meaning: "an option that a request may add",
 		Attributes: []Attribute{{
 			Name: "value", Type: patternType(value.wholePattern).Type, Default: "it takes no value",
-			Meaning: "it matches the whole value, which is joined to a name that ends in `=`, or else is the next argument",
+			Meaning: "it matches the whole value, which is joined to a name that ends in `=`, " +
+				"or else is the next argument",
 		}},
 	}
 }

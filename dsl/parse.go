@@ -41,7 +41,8 @@ func (r *reporter) checkLineEnds(name string, text []byte) bool {
 	before, _, found := bytes.Cut(text, []byte("\r"))
 	if found {
 		r.report(wholeFile(name), "Carriage return without a line feed",
-			"Line %d has a lone CR, which HCL does not take for the end of a line. Save the file with LF or CRLF line ends.", 1+bytes.Count(before, []byte("\n")))
+			"Line %d has a lone CR, which HCL does not take for the end of a line. "+
+				"Save the file with LF or CRLF line ends.", 1+bytes.Count(before, []byte("\n")))
 	}
 	return !found
 }

@@ -41,7 +41,8 @@ func asReference(v cty.Value, root string) (reference, bool) {
 func referenceTo(root string) reader[reference] {
 	return func(v value) (reference, bool) {
 		if isString(v.Value) {
-			return reference{}, v.invalid("Wrong type", "Refer to a %s with no quotes: %s.", root, Reference(root, v.AsString()))
+			meant := Reference(root, v.AsString())
+			return reference{}, v.invalid("Wrong type", "Refer to a %s with no quotes: %s.", root, meant)
 		}
 		ref, ok := asReference(v.Value, root)
 		return ref, ok || v.expected("a reference such as "+root+".name")
@@ -137,7 +138,7 @@ func step(t hcl.Traversal, i int) (name string, at hcl.Range, ok bool) {
 }
 
 func keyText(key cty.Value) (string, bool) {
-	if !present(key) || key.Type() == cty.Number && !isModest(key) {
+	if !present(key) || key.Type() == cty.Number && !isWithinDigitLimit(key) {
 		return "", false
 	}
 	text, err := convert.Convert(key, cty.String)

@@ -24,9 +24,9 @@ type reporter struct {
 	files    map[string]indexedText
 	problems []result.Problem
 	seen     map[mistake]bool
-	// blame is the use block of the stack that is being evaluated. A person cannot
+	// stackUse is the use block of the stack that is being evaluated. A person cannot
 	// open a stack's file, so a mistake that shows there is reported here.
-	blame hcl.Range
+	stackUse hcl.Range
 }
 
 type mistake struct {
@@ -36,9 +36,9 @@ type mistake struct {
 
 type indexedText struct {
 	text string
-	// starts holds the offset of each line, and tails that of each byte that
+	// starts holds the offset of each line, and continuations that of each byte that
 	// continues a character.
-	starts, tails []int
+	starts, continuations []int
 }
 
 func newReporter() *reporter {
@@ -53,7 +53,7 @@ func (r *reporter) addFile(name string, text []byte) {
 		if b == '\n' {
 			file.starts = append(file.starts, i+1)
 		} else if !utf8.RuneStart(b) {
-			file.tails = append(file.tails, i)
+			file.continuations = append(file.continuations, i)
 		}
 	}
 	r.files[name] = file
@@ -61,9 +61,9 @@ func (r *reporter) addFile(name string, text []byte) {
 
 // report records a mistake. The zero range is the command line.
 func (r *reporter) report(at hcl.Range, summary, format string, args ...any) {
-	if r.blame.Filename != "" && strings.HasPrefix(at.Filename, builtInPrefix) {
+	if r.stackUse.Filename != "" && strings.HasPrefix(at.Filename, builtInPrefix) {
 		format, args = format+" (%s:%d)", append(args, at.Filename, at.Start.Line)
-		at = r.blame
+		at = r.stackUse
 	}
 	key := mistake{at, summary}
 	if r.seen[key] || len(r.problems) > maxProblems {
@@ -116,7 +116,7 @@ func fileAndLine(at hcl.Range) string { return fmt.Sprintf("%s:%d", at.Filename,
 
 func (r *reporter) failed() bool { return len(r.problems) > 0 }
 
-func (r *reporter) forget() {
+func (r *reporter) clearProblems() {
 	r.problems = nil
 	clear(r.seen)
 }
@@ -139,8 +139,8 @@ func (f indexedText) position(offset int) (line, column int) {
 
 // characters counts those before an offset.
 func (f indexedText) characters(offset int) int {
-	tails, _ := slices.BinarySearch(f.tails, offset)
-	return offset - tails
+	continuations, _ := slices.BinarySearch(f.continuations, offset)
+	return offset - continuations
 }
 
 // err returns an [*Error], or nil if there was no mistake.

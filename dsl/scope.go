@@ -11,9 +11,9 @@ type scope struct {
 	*module
 	// each is the instance's key and value, or nil outside a stage with for_each.
 	each *cty.Value
-	// dormant is set in a stage that will not run. Variables and locals are
+	// neverRuns is set in a stage that will not run. Variables and locals are
 	// unknown there, so only what is wrong whatever they hold is reported.
-	dormant bool
+	neverRuns bool
 }
 
 // evaluate returns an attribute's value, which is unknown where it has a mistake.
@@ -26,14 +26,14 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 		return v
 	}
 	got, known, diags := s.valueOf(e)
-	if s.meter.excess != "" {
-		s.reportExcess()
+	if s.meter.overLimit != "" {
+		s.reportOverLimit()
 		return v
 	}
 	for _, diag := range diags {
 		s.add(diag)
 	}
-	if !known && !s.dormant && !s.failed() {
+	if !known && !s.neverRuns && !s.failed() {
 		s.report(v.at(), "Expression has no value", "A function here was given null, and cannot use it.")
 	}
 	if !known || !diags.HasErrors() {
@@ -44,7 +44,7 @@ func (s scope) evaluate(attr *hclsyntax.Attribute) value {
 
 // lookUp returns the value of a variable or a local.
 func (s scope) lookUp(m mention) cty.Value {
-	if s.dormant {
+	if s.neverRuns {
 		return cty.DynamicVal
 	}
 	return s.names[m.root].values[m.name]

@@ -56,7 +56,8 @@ func read(fsys fs.FS, cache *ParseCache) ([]Source, error) {
 	}
 	r := newReporter()
 	if len(names) > maxFiles {
-		r.report(wholeFile(names[maxFiles]), "Too many files", "A configuration may have %d files. Merge some of them.", maxFiles)
+		r.report(wholeFile(names[maxFiles]), "Too many files", "A configuration may have %d files. Merge some of them.",
+			maxFiles)
 		return nil, r.err()
 	}
 	var sources []Source

@@ -33,7 +33,8 @@ func TestRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, sources, []dsl.Source{
-		{Name: "verify.hcl", Text: []byte("# main")}, {Name: "verify.CI.hcl", Text: []byte{}}, {Name: "verify.z.hcl", Text: []byte{}},
+		{Name: "verify.hcl", Text: []byte("# main")}, {Name: "verify.CI.hcl", Text: []byte{}},
+		{Name: "verify.z.hcl", Text: []byte{}},
 	})
 	if sources, err := dsl.Read(fstest.MapFS{}); sources != nil || err != nil {
 		t.Errorf("an empty folder gave %v, %v", sources, err)
@@ -78,8 +79,10 @@ func TestDigestFollowsTextAndVariables(t *testing.T) {
 }
 
 func TestFormat(t *testing.T) {
-	const messy, tidy = "budget {\ntimeout=\"1m\" # short\n    parallel =2\n}\n", "budget {\n  timeout  = \"1m\" # short\n  parallel = 2\n}\n"
-	for text, want := range map[string]string{messy: tidy, asOnWindows(messy): asOnWindows(tidy), asOnWindows(tidy): asOnWindows(tidy)} {
+	const messy = "budget {\ntimeout=\"1m\" # short\n    parallel =2\n}\n"
+	const tidy = "budget {\n  timeout  = \"1m\" # short\n  parallel = 2\n}\n"
+	cases := map[string]string{messy: tidy, asOnWindows(messy): asOnWindows(tidy), asOnWindows(tidy): asOnWindows(tidy)}
+	for text, want := range cases {
 		got, err := dsl.Format(source(text)[0])
 		if err != nil {
 			t.Fatal(err)
@@ -97,6 +100,7 @@ func TestALoneCarriageReturnIsRefused(t *testing.T) {
 
 func TestFilesAreBoundedTogether(t *testing.T) {
 	text := []byte("#" + strings.Repeat("x", 400<<10))
-	_, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: text}, {Name: "verify.a.hcl", Text: text}, {Name: "verify.b.hcl", Text: text}}, options())
+	_, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: text}, {Name: "verify.a.hcl", Text: text},
+		{Name: "verify.b.hcl", Text: text}}, options())
 	wantMistake(t, err, "1 MiB together")
 }

@@ -37,7 +37,8 @@ type Stage struct {
 	Pinned     []string
 	// TracksDeletions says that the tool itself discards what it built from a deleted source.
 	TracksDeletions bool
-	// CachesOnly says that the stage only downloads: what it writes in the build tree is discarded, but for its outputs.
+	// CachesOnly says that the stage only downloads: what it writes in the build tree is discarded, but for
+	// its outputs.
 	CachesOnly bool
 	// DiscardNewFiles lets it leave new files in the build tree that git does not ignore.
 	DiscardNewFiles bool
@@ -54,8 +55,9 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 		unbound[Stage]("needs", needsType(),
 			"stages that must pass first, such as `[stage.compile]`. Inner lists are flattened and `null` is left out"),
 		bind("inputs", listType("globs", globType(value.inputGlob)), func(s *Stage) *[]string { return &s.Inputs },
-			"files that its result depends on, besides those that it is seen to use. The last glob that matches a file "+
-				"decides, and `[\"!**/*.md\"]` is all but those. One that matches nothing gives a note",
+			"files that its result depends on, besides those that it is seen to use. "+
+				"The last glob that matches a file decides, and `[\"!**/*.md\"]` is all but those. "+
+				"One that matches nothing gives a note",
 		).ifAbsent("every file that git does not ignore"),
 		unbound[Stage]("enabled", boolType().Type,
 			"`false` leaves it out. A stage that needs it needs what it needed").ifAbsent("`true`"),
@@ -151,7 +153,7 @@ func (m *module) openStage(block *hclsyntax.Block) body {
 func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage {
 	s := Stage{Command: decodeRunnable(b, defaults, stageTimeout)}
 	stageFields().decode(b, &s)
-	c.layOver(&s)
+	c.applyToStage(&s)
 	for _, o := range overrides {
 		s.Command = decodeCommand(o, s.Command)
 		stageFields().decode(o, &s)

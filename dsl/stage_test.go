@@ -63,7 +63,8 @@ command = ["make"]
 func TestCacheDefault(t *testing.T) {
 	for attribute, want := range map[string]bool{
 		"network = false": true, "network = []": true, "loopback = true": true, "cache = false": false,
-		"network = true": false, `network = ["example.com"]`: false, `sockets = ["/s"]`: false, "secrets = [secret.s]": false,
+		"network = true": false, `network = ["example.com"]`: false, `sockets = ["/s"]`: false,
+		"secrets = [secret.s]": false,
 	} {
 		if got := stage(t, attribute).Cache; got != want {
 			t.Errorf("with %s, cache is %v", attribute, got)
@@ -87,7 +88,9 @@ func BenchmarkLoad(b *testing.B) {
 		var text strings.Builder
 		text.WriteString("stage \"s0\" { command = [\"make\"] }\n")
 		for i := 1; i < n; i++ {
-			fmt.Fprintf(&text, "locals { l%d = [\"make\"] }\nstage \"s%[1]d\" {\ncommand = concat(local.l%[1]d, [\"x\"])\nneeds = [stage.s%d]\n}\n", i, i-1)
+			fmt.Fprintf(&text,
+				"locals { l%d = [\"make\"] }\nstage \"s%[1]d\" {\ncommand = concat(local.l%[1]d, "+
+					"[\"x\"])\nneeds = [stage.s%d]\n}\n", i, i-1)
 		}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			b.ReportAllocs()

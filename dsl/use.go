@@ -73,10 +73,11 @@ func (m *module) decodeUse(block *hclsyntax.Block, defaults Command) {
 	b := scope{module: m}.openAs(block, m.schema.Block("use").with(used.variableNames()...))
 	iterations, keyed, _ := b.iterations()
 	for _, it := range iterations {
-		if m.uses++; m.uses > maxUses {
+		m.uses++
+		if m.uses > maxUses {
 			m.meter.stop(b.header, "Modules may be used %d times in all, and this is once more.", maxUses)
 		}
-		if !m.afford(b.header, stepWork) {
+		if !m.charge(b.header, stepWork) {
 			return
 		}
 		if keyed {
@@ -114,7 +115,7 @@ func (u *use) decode(b body) (map[string]cty.Value, bool) {
 	variables, ok := u.detect(b)
 	for _, name := range u.module.variableNames() {
 		if v, given := b.get(name); given && ok {
-			variables[name] = v.like(variables[name])
+			variables[name] = v.ofSameKindAs(variables[name])
 		}
 	}
 	return variables, ok
@@ -159,9 +160,9 @@ func (u *use) decodeOverrides(b body) {
 // apply evaluates the module for one use. Its syntax trees serve every use in turn.
 func (m *module) apply(u *use, variables map[string]cty.Value, defaults Command) {
 	m.use = u
-	outer := m.blame
+	outer := m.stackUse
 	if m.stack != nil {
-		m.blame = u.header
+		m.stackUse = u.header
 	}
 	m.bindVariables(variables)
 	m.decodeLocals()
@@ -173,7 +174,7 @@ func (m *module) apply(u *use, variables map[string]cty.Value, defaults Command)
 	if !u.disabled {
 		moduleIntegrityFields().decode(m.single("integrity"), &m.integrity)
 	}
-	m.use, m.blame, m.applied = nil, outer, true
+	m.use, m.stackUse, m.applied = nil, outer, true
 }
 
 // findModule returns the module that a use block names, or reports why it cannot be used.

@@ -200,9 +200,11 @@ func TestMistakesPointIntoTheRightFile(t *testing.T) {
 		{`use "tool" { dir = "../a" }`, "", "verify.hcl:1:20: Invalid folder"},
 		{`use "tool" { cache_dir = [] }`, "", "verify.hcl:1:26: Wrong type"},
 		{`use "tool" { cache_dir = "$HOME" }`, "", "verify.hcl:1:1: Invalid path"},
-		{"use \"tool\" {\n  stage \"tset\" {}\n}", "", `verify.hcl:2:9: Unknown stage. No stage is named "tset". Did you mean "test"?`},
+		{"use \"tool\" {\n  stage \"tset\" {}\n}", "",
+			`verify.hcl:2:9: Unknown stage. No stage is named "tset". Did you mean "test"?`},
 		{"use \"tool\" {\n  stage \"test\" { timeout = 3 }\n}", "", "verify.hcl:2:28: Invalid duration"},
-		{"use \"tool\" {}\n" + stage + "needs = [stage.tool-tets]\n}", "", `verify.hcl:4:18: Unknown stage. No stage is named "tool-tets". Did`},
+		{"use \"tool\" {}\n" + stage + "needs = [stage.tool-tets]\n}", "",
+			`verify.hcl:4:18: Unknown stage. No stage is named "tool-tets". Did`},
 		{useM + "\n" + useM, stage + "}", "verify.hcl:2:1: Duplicate stage"},
 		{useM + "\nstage \"m-a\" { command = [\"a\"] }", stage + "}", "verify.hcl:2:7: Duplicate stage"},
 		{`use "./m" { strct = true }`, `variable "strict" { default = false }`, "verify.hcl:1:13: Unknown attribute"},
@@ -228,7 +230,8 @@ func TestLimitsOfModules(t *testing.T) {
 	chain := func(length, width int) error {
 		pairs := []string{"verify.hcl", `use "./m1" {}`, fmt.Sprintf("m%d/m.hcl", length), ""}
 		for i := 1; i < length; i++ {
-			pairs = append(pairs, fmt.Sprintf("m%d/m.hcl", i), strings.Repeat(fmt.Sprintf("use \"../m%d\" {}\n", i+1), width))
+			pairs = append(pairs, fmt.Sprintf("m%d/m.hcl", i),
+				strings.Repeat(fmt.Sprintf("use \"../m%d\" {}\n", i+1), width))
 		}
 		_, err := loadFiles(pairs...)
 		return err

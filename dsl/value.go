@@ -144,7 +144,8 @@ func oneOf[T ~string](choices ...T) reader[T] {
 
 func (v value) elements() ([]value, bool) {
 	if isString(v.Value) {
-		return nil, v.invalid("Wrong type", "Expected a list in %q, but found a string. Write [%q].", v.attribute, v.AsString())
+		return nil, v.invalid("Wrong type", "Expected a list in %q, but found a string. Write [%q].",
+			v.attribute, v.AsString())
 	}
 	if !isList(v.Value) {
 		return nil, v.expected("a list")

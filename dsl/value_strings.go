@@ -23,7 +23,8 @@ func (v value) duration() (time.Duration, bool) {
 	d, err := time.ParseDuration(s)
 	switch {
 	case err != nil:
-		return 0, v.invalid("Invalid duration", `%q is not a duration. Write a number and a unit, such as "90s", "10m" or "1h30m".`, s)
+		return 0, v.invalid("Invalid duration",
+			`%q is not a duration. Write a number and a unit, such as "90s", "10m" or "1h30m".`, s)
 	case d <= 0:
 		return 0, v.invalid("Invalid duration", "%q must be longer than zero.", v.attribute)
 	}
@@ -142,7 +143,8 @@ func (v value) hostPath() (string, bool) {
 func (v value) envName() (string, bool) {
 	s, ok := v.text()
 	if ok && (s == "" || strings.ContainsAny(s, "=*$") || strings.ContainsFunc(s, isBlank)) {
-		return "", v.invalid("Invalid environment variable", `%q is not a name. Write one in full, such as "JAVA_HOME".`, s)
+		return "", v.invalid("Invalid environment variable",
+			`%q is not a name. Write one in full, such as "JAVA_HOME".`, s)
 	}
 	return s, ok
 }

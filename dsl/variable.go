@@ -26,7 +26,7 @@ func (m *module) decodeVariables() {
 		variables.values[block.Labels[0]] = decodeVariableBlock(block, m.openBlock(block))
 	}
 	for _, name := range sortedKeys(m.opts.Vars) {
-		if !variables.has(name) && !m.partial && !m.spared[name] {
+		if !variables.has(name) && !m.partial && !m.inRefusedBlocks[name] {
 			m.report(hcl.Range{}, "Unknown variable", "--var sets %q, which no variable block declares.%s", name,
 				m.suggest(name, variables.order))
 		}
@@ -71,15 +71,15 @@ func (m *module) moduleVariable(name string, b body, given map[string]cty.Value)
 		return v
 	case b.attributes["default"] != nil:
 		return fallback.Value
-	case !b.excused["default"]:
+	case !b.miswritten["default"]:
 		m.report(m.use.header, "Missing "+name, "The module %s needs a value for this variable, which has no default.",
 			m.folder)
 	}
 	return cty.DynamicVal
 }
 
-// like returns the value for a stack's variable, which must be of the same sort as the one detected.
-func (v value) like(detected cty.Value) cty.Value {
+// ofSameKindAs returns the value for a stack's variable, which must be of the same sort as the one detected.
+func (v value) ofSameKindAs(detected cty.Value) cty.Value {
 	if detected.Type() != cty.NilType && v.IsKnown() && describe(detected) != describe(v.Value) {
 		v.expected(describe(detected))
 		return cty.DynamicVal
@@ -96,7 +96,7 @@ func decodeVariableBlock(block *hclsyntax.Block, b body) cty.Value {
 	fallback, _ := b.get("default")
 	given, isGiven := b.opts.Vars[name]
 	switch {
-	case b.excused["default"]:
+	case b.miswritten["default"]:
 		return cty.DynamicVal
 	case b.attributes["default"] != nil && !isGiven:
 		return fallback.Value
@@ -108,7 +108,7 @@ func decodeVariableBlock(block *hclsyntax.Block, b body) cty.Value {
 	case !fallback.IsKnown():
 		return cty.DynamicVal
 	}
-	v, ok := b.parseLike(fallback.Value, given)
+	v, ok := b.parseAsTypeOf(fallback.Value, given)
 	if !ok {
 		b.report(at, "Invalid value for a variable",
 			"--var sets %q to %q, but its default is %s. Write the value as HCL, like the default.",
@@ -135,8 +135,8 @@ func (b body) checkConstants() bool {
 	return true
 }
 
-// parseLike reads the text of a --var as a value of the same sort as the default.
-func (m *module) parseLike(fallback cty.Value, text string) (cty.Value, bool) {
+// parseAsTypeOf reads the text of a --var as a value of the same sort as the default.
+func (m *module) parseAsTypeOf(fallback cty.Value, text string) (cty.Value, bool) {
 	if fallback.Type().IsPrimitiveType() {
 		v, err := convert.Convert(cty.StringVal(text), fallback.Type())
 		return v, err == nil

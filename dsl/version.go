@@ -25,11 +25,13 @@ func (m *module) checkVersion() error {
 		}
 		switch {
 		case version < 1:
-			m.report(attr.Expr.Range(), "Invalid version", "Write the version of the HCL as a plain number: version = %d.", formatVersion)
+			m.report(attr.Expr.Range(), "Invalid version",
+				"Write the version of the HCL as a plain number: version = %d.", formatVersion)
 		case version > formatVersion:
-			m.forget()
+			m.clearProblems()
 			m.report(attr.Expr.Range(), "Unsupported version",
-				"This file is written in version %d of the HCL, and this verify reads version %d. Upgrade verify.", version, formatVersion)
+				"This file is written in version %d of the HCL, and this verify reads version %d. Upgrade verify.",
+				version, formatVersion)
 			return m.err()
 		}
 	}

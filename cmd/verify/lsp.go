@@ -20,7 +20,7 @@ func (c *cli) lspCommand() *cobra.Command {
 				return err
 			}
 			if settings.Config != "" {
-				return usage.Errorf("lsp takes no --config: it checks each open file with the verify.hcl that it belongs to")
+				return usage.Errorf("lsp takes no --config: it finds the verify.hcl of each open file itself")
 			}
 			if err = lsp.Serve(cmd.Context(), settings, c.stdin, c.stdout); errors.Is(err, lsp.ErrNoShutdown) {
 				return statusFailed // The protocol asks for this code.

@@ -112,7 +112,8 @@ func (c cursor) namesOf(root string) []candidate {
 	}
 	if len(c.blocks("use")) > 0 {
 		for _, stage := range c.stages() {
-			names = append(names, candidate{label: stage.Block, kind: completeVariable, explanation: explainStage(stage)})
+			explanation := explainStage(stage)
+			names = append(names, candidate{label: stage.Block, kind: completeVariable, explanation: explanation})
 		}
 	}
 	// A stage cannot need itself.

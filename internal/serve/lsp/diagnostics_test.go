@@ -90,10 +90,12 @@ func TestAChangeMayHaveARange(t *testing.T) {
 func TestExamplesOfAProfileAreTried(t *testing.T) {
 	e := newEditor(t, "")
 	profile := func(flags string) string {
-		return "profile \"ls\" {\ncommand = [\"ls\"]\nflags = " + flags + "\naccepts = [[\"-l\"]]\nrejects = [[\"-R\"]]\n}"
+		return "profile \"ls\" {\ncommand = [\"ls\"]\nflags = " + flags + "\naccepts = [[\"-l\"]]\nrejects = " +
+			"[[\"-R\"]]\n}"
 	}
 	e.edit("verify.profiles.hcl", profile(`["-R"]`))
-	e.wantMistakes(`verify.profiles.hcl «["-l"]» Example is rejected`, `verify.profiles.hcl «["-R"]» Example is accepted`)
+	e.wantMistakes(`verify.profiles.hcl «["-l"]» Example is rejected`,
+		`verify.profiles.hcl «["-R"]» Example is accepted`)
 	e.edit("verify.profiles.hcl", profile(`["-l"]`))
 	e.wantMistakes()
 	e.edit("verify.profiles.hcl", `profile "root" { command = ["sudo"] }`)

@@ -52,7 +52,8 @@ func newProject(t testing.TB, archive string) project.Settings {
 	root := filepath.Join(t.TempDir(), "mon café #1")
 	for _, file := range append(txtar.Parse([]byte(archive)).Files, txtar.File{Name: "README"}) {
 		path := filepath.Join(root, file.Name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, file.Data, 0o644)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, file.Data, 0o644))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

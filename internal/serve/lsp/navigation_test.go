@@ -9,7 +9,7 @@ func TestHover(t *testing.T) {
 	e := newEditor(t, shop)
 	// want holds parts of the text, between bars. It is empty for no hover.
 	for _, tc := range []struct{ text, want string }{
-		{`stage "a" { time‸out = "1m" }`, "«timeout»|duration|How long it may run.|Default: stage `\"10m\"`|\"5m\""},
+		{`stage "a" { time‸out = "1m" }`, "«timeout»|duration|it may run.|Default: stage `\"10m\"`|\"5m\""},
 		{`stage "a" { ‸retries = 1 }`, "Default: `0`."},
 		{`stage "a" { command‸ = [`, "Required."},
 		{`budget { time‸out = "1m" }`, "whole run|Default: `\"1h\"`."},

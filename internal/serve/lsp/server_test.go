@@ -45,7 +45,8 @@ func TestFraming(t *testing.T) {
 	const initialize = `{"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {"locale": "é"}} `
 	for _, tc := range []struct{ in, out, err string }{
 		{"", "", "<nil>"},
-		{"Content-Type: application/vscode-jsonrpc\r\n" + strings.ToLower(frame(initialize)), `"id":0,"result"`, "<nil>"},
+		{"Content-Type: application/vscode-jsonrpc\r\n" + strings.ToLower(frame(initialize)), `"id":0,"result"`,
+			"<nil>"},
 		{frame("{") + frame(initialize), `"id":null,"error":{"code":-32700`, "<nil>"},
 		{frame("[]") + frame(initialize), `"capabilities"`, "<nil>"},
 		{frame(`{"jsonrpc": "2.0", "method": "exit"}`), "", ErrNoShutdown.Error()},
