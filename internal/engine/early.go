@@ -36,11 +36,17 @@ func (r *round) runStep(ctx context.Context, st *Step, job runner.Job) (cache.Ou
 		s.tool = testtool.Find(r.testTools, st.Argv)
 	}
 	st.parts, st.reused = nil, nil
+	for _, o := range r.overlooked() {
+		s.job.Env = o.addTo(s.job.Env)
+	}
 	outcome, res := s.run(ctx)
 	st.earlier = s.earlier
 	for _, other := range s.earlier {
 		outcome.Report.DurationMs += other.DurationMs
 		res.Usage = res.Usage.With(other.Usage)
+	}
+	for _, o := range r.overlooked() {
+		o.countIn(res.Usage)
 	}
 	return outcome, res
 }
@@ -77,27 +83,31 @@ func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 
 // choose returns the tests to run first, and whether the sources have changed since the stage last ran.
 func (s *stageRun) choose(ctx context.Context, record failfirst.Record) (_ failfirst.Choice, isEdited bool) {
-	st, sources := s.st, s.state.Sources
+	st := s.st
 	if !s.FailFirst || s.tool == nil || record.Took == 0 || st.Advisory || st.Retries > 0 || s.rebuilds[st.Name] != "" {
 		return failfirst.Choice{}, false
 	}
-	now := failfirst.Sources{
+	now := failfirst.Sources{Sources: s.sourcesIn(ctx, st.Dir)}
+	for _, change := range s.cache.Edits(s.query(st)) {
+		now.Edited = append(now.Edited, change.Path)
+	}
+	return record.Choose(s.tool, now), len(now.Edited) > 0
+}
+
+func (e *engine) sourcesIn(ctx context.Context, dir string) testtool.Sources {
+	return testtool.Sources{
 		Paths: func() []string {
 			var paths []string
-			for _, file := range sources.Below(strings.TrimPrefix(st.Dir+"/", "./")) {
+			for _, file := range e.state.Sources.Below(strings.TrimPrefix(dir+"/", "./")) {
 				paths = append(paths, file.Path)
 			}
 			return paths
 		},
 		Read: func(name string) []byte {
-			text, _ := sources.ReadFile(ctx, name) // a file that is gone mentions nothing
+			text, _ := e.state.Sources.ReadFile(ctx, name)
 			return text
 		},
 	}
-	for _, change := range s.cache.Edits(s.query(st)) {
-		now.Edited = append(now.Edited, change.Path)
-	}
-	return record.Choose(s.tool, now), len(now.Edited) > 0
 }
 
 // passesWithoutEdits runs the same few tests on the base, or else on the last commit. If those

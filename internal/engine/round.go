@@ -29,6 +29,8 @@ type round struct {
 	// alone holds the steps that must have the tree to themselves.
 	alone plan.Set
 
+	overlooked func() []overlooked
+
 	mu  sync.Mutex
 	ran []*Step
 	// exporters have changed the project's files. Once there is one, no further step starts.
@@ -43,6 +45,7 @@ type round struct {
 func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*Step, err error) {
 	e.runner.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU(), len(todo)))
 	r := &round{engine: e, alone: plan.Set{}, current: plan.Set{}}
+	r.overlooked = sync.OnceValue(func() []overlooked { return e.findOverlooked(ctx) })
 	if err := r.prepare(ctx, todo); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,26 @@ type Tool struct {
 	Isolated bool
 	// Split returns nil unless the command's result is that of its parts together. It may be nil.
 	Split func(argv []string) *Split
+	// Overlooked returns nil unless the tool's own build cache would miss an edit to some of these sources. It may be nil.
+	Overlooked func(Sources) *Overlooked
+}
+
+// Overlooked says how to make a tool build anew when files change that its build cache does not look at.
+type Overlooked struct {
+	Files []string
+	// Program is the name of the tool's. The files count as read by each command that starts it.
+	Program string
+	// Options returns what to add to the variable, given a digest of the files.
+	Variable string
+	Options  func(digest string) string
+}
+
+// Sources are the project's files.
+type Sources struct {
+	// Paths start from the root.
+	Paths func() []string
+	// Read returns nothing for a file that cannot be read.
+	Read func(name string) []byte
 }
 
 // Find returns the tool that can narrow a command, or nil.

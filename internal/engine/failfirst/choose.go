@@ -23,13 +23,11 @@ const (
 	maxEdits, maxSearched = 100, 1000
 )
 
-// Sources are the files that a stage is about to run on.
+// Sources are the files below a stage's folder as it is about to run.
 type Sources struct {
-	// Edited are those that have changed since its last run.
+	testtool.Sources
+	// Edited are those of its inputs that have changed since its last run.
 	Edited []string
-	// Paths lists those below its folder.
-	Paths func() []string
-	Read  func(name string) []byte
 }
 
 // A Choice is the groups to run first.

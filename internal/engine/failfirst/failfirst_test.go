@@ -45,7 +45,8 @@ func after(failed map[string]string) failfirst.Record {
 
 func editing(files ...string) failfirst.Sources {
 	texts := map[string]string{"test_till.py": "import cart"}
-	return failfirst.Sources{Edited: files, Read: func(name string) []byte { return []byte(texts[name]) }}
+	read := func(name string) []byte { return []byte(texts[name]) }
+	return failfirst.Sources{Edited: files, Sources: testtool.Sources{Read: read}}
 }
 
 func TestChoose(t *testing.T) {

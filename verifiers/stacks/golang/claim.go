@@ -74,7 +74,8 @@ func (p *project) claim(c *declared.Check) bool {
 		if args.Has("-o") && args.Value("-o") != os.DevNull {
 			return false // A later command may want the program.
 		}
-		command := slices.Concat([]string{"go", "build", "-o", os.DevNull}, args.Without("-o").Words())
+		// A stamp would make every file an input, through git status.
+		command := slices.Concat([]string{"go", "build", "-buildvcs=false", "-o", os.DevNull}, args.Without("-o").Words())
 		kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, command))
 	case "golangci-lint run":
 		own := kit.ParseArgs(tool[2:], "--out-format")

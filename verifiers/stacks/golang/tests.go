@@ -27,11 +27,12 @@ const (
 
 func testTool() testtool.Tool {
 	return testtool.Tool{
-		Group:    func(t result.TestCase) string { return t.Class },
-		Only:     onlyPackages,
-		Startup:  300 * time.Millisecond,
-		Isolated: true,
-		Split:    split,
+		Group:      func(t result.TestCase) string { return t.Class },
+		Only:       onlyPackages,
+		Startup:    300 * time.Millisecond,
+		Isolated:   true,
+		Split:      split,
+		Overlooked: overlookedHeaders,
 	}
 }
 
@@ -59,7 +60,8 @@ func split(argv []string) *testtool.Split {
 		return nil
 	}
 	fields := "-json=ImportPath,Dir,Standard,DepOnly,ForTest,Module,DefaultGODEBUG,Imports," + fileFields
-	list := []string{argv[0], "list", "-test", "-deps", fields}
+	// With -buildvcs it would run git status, and so depend on every file.
+	list := []string{argv[0], "list", "-test", "-deps", "-buildvcs=false", fields}
 	return &testtool.Split{
 		List:     slices.Concat(list, args.Only(buildFlags).Words(), args.Operands()),
 		Parts:    readPackages,
