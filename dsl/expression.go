@@ -60,6 +60,12 @@ func (p preparer) visitAll(nodes []hclsyntax.Expression) {
 }
 
 func (p preparer) rewrite(node hclsyntax.Expression) hclsyntax.Expression {
+	// Most nodes are plain strings, which HCL would evaluate as templates.
+	if template, ok := node.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
+		if literal, ok := template.Parts[0].(*hclsyntax.LiteralValueExpr); ok && isString(literal.Val) {
+			return constant(literal.Val, node)
+		}
+	}
 	node = shallowCopy(node)
 	switch n := node.(type) {
 	case *hclsyntax.ScopeTraversalExpr:

@@ -31,7 +31,8 @@ func (s scope) valueOf(e *expression) (v cty.Value, known bool, diags hcl.Diagno
 	before := s.meter.work
 	v, diags = e.root.Value(s.context(e))
 	known = v.IsWhollyKnown()
-	if len(diags) == 0 {
+	// A stage of the project's own files is evaluated only once, unless it has for_each.
+	if len(diags) == 0 && (s.folder != "" || s.each != nil) {
 		e.last = &memo{inputs: inputs, value: v, known: known, work: s.meter.work - before}
 	}
 	return v, known, diags

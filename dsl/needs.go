@@ -61,11 +61,14 @@ func (all *instances) link(m *module) []Stage {
 	for _, i := range g.order(m.reporter) {
 		all.list[i].Needs = all.enabledAmong(m, g.edges[i])
 	}
-	var stages []Stage
-	for _, inst := range all.list {
-		if inst.enabled {
-			stages = append(stages, inst.Stage)
+	stages := make([]Stage, 0, len(all.list))
+	for i := range all.list {
+		if all.list[i].enabled {
+			stages = append(stages, all.list[i].Stage)
 		}
+	}
+	if len(stages) == 0 {
+		return nil
 	}
 	return stages
 }

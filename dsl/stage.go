@@ -117,6 +117,7 @@ func overrideBlock() *Block {
 // decodeStages adds the module's stages, and those of the modules that it uses, in the order of declaration.
 func (m *module) decodeStages(defaults Command) {
 	m.checkUnique(m.blocks["stage"])
+	m.stages.list = slices.Grow(m.stages.list, len(m.blocks["stage"]))
 	for _, block := range m.stagesAndUses {
 		switch {
 		case block.Type == "use":

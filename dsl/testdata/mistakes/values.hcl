@@ -55,7 +55,7 @@ stage "b" {
   command = ["make"]
   dir     = "C:\\src" # want «"C:\\src"» relative to the project root
   network = "example.com" # want «"example.com"» Write ["example.com"].
-  inputs  = fileset("../*") # want «../*» inside the project
+  inputs  = fileset("../*") # want «"../*"» inside the project
 }
 
 locals { a = indent(-1, "a") } # want «indent(» a value is out of range.
