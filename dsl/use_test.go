@@ -241,3 +241,24 @@ func TestLimitsOfModules(t *testing.T) {
 	wantMistake(t, chain(8, 50), "Modules may be used 2000 times")
 	wantMistake(t, chain(200, 1), "may have 100 files")
 }
+
+func TestEachUseSeesItsOwnValues(t *testing.T) {
+	_, stages, _ := loadUses(t, `use "./m" {
+		for_each = { a = "x", b = "x", c = "y", d = "x" }
+		dir      = each.key
+		word     = each.value
+	}`, "m/m.hcl", `variable "word" {}
+	locals { loud = upper(var.word) }
+	stage "say" {
+		for_each = { one = { n = 1 }, two = { n = 2 } }
+		command  = ["say", "${local.loud}${each.value.n}", each.key]
+	}`)
+	for name, want := range map[string]string{
+		"m-say:b[one]": "say X1 one", "m-say:b[two]": "say X2 two", "m-say:c[one]": "say Y1 one",
+		"m-say:d[two]": "say X2 two",
+	} {
+		if got := strings.Join(stages[name].Argv, " "); got != want {
+			t.Errorf("%s runs %q, want %q", name, got, want)
+		}
+	}
+}

@@ -14,8 +14,18 @@ import (
 func manyProjects() stacktest.Files {
 	kinds := []struct{ manifest, text, source, commands string }{
 		{"go.mod", "module a\n", "a%d_test.go", "go vet ./... && go test -race ./..."},
-		{"package.json", `{"scripts": {"lint": "eslint .", "test": "jest"}, "devDependencies": {"jest": "29"}}`, "a%d.test.js", "npm ci && npm run lint && npm test"},
-		{"pyproject.toml", "[project]\ndependencies = ['pytest', 'ruff']\n[tool.ruff]\n", "test_%d.py", "pip install . && ruff check && pytest"},
+		{
+			"package.json",
+			`{"scripts": {"lint": "eslint .", "test": "jest"}, "devDependencies": {"jest": "29"}}`,
+			"a%d.test.js",
+			"npm ci && npm run lint && npm test",
+		},
+		{
+			"pyproject.toml",
+			"[project]\ndependencies = ['pytest', 'ruff']\n[tool.ruff]\n",
+			"test_%d.py",
+			"pip install . && ruff check && pytest",
+		},
 		{"Cargo.toml", "[package]\nname = 'a'\n", "src/a%d.rs", "cargo test --locked"},
 		{"pom.xml", "<project></project>", "src/test/java/A%dTest.java", "mvn -B verify"},
 	}

@@ -21,8 +21,12 @@ import (
 
 func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
-		"nothing":        {Files: stacktest.Files{"README.md": ""}, Want: ""},
-		"several stacks": {Files: stacktest.Files{"go.mod": "", "a.go": "", "services/api/pom.xml": "", "-app/build.gradle": ""}, Want: "go-fetch go-test go-vet gradle-fetch:-app gradle-test:-app maven-fetch:services:api maven-test:services:api"},
+		"nothing": {Files: stacktest.Files{"README.md": ""}, Want: ""},
+		"several stacks": {
+			Files: stacktest.Files{"go.mod": "", "a.go": "", "services/api/pom.xml": "", "-app/build.gradle": ""},
+			Want: "go-fetch go-test go-vet gradle-fetch:-app gradle-test:-app " +
+				"maven-fetch:services:api maven-test:services:api",
+		},
 		"fixtures": {Files: stacktest.Files{
 			"pom.xml": "", "src/it/a/pom.xml": "", "src/test/resources/pom.xml": "", "a/testdata/pom.xml": "",
 			"node_modules/a/pom.xml": "", "vendor/a/pom.xml": "", ".cache/pom.xml": "", "Examples/a/pom.xml": "",
@@ -36,15 +40,28 @@ func TestPresetCommands(t *testing.T) {
 		stage, want string
 	}{
 		{stacktest.Files{"go.mod": "", "a.go": "", "vendor/modules.txt": ""}, "go-fetch", "go version"},
-		{stacktest.Files{"go.mod": "tool example.com/v2/cmd/golangci-lint\r\n", "a.go": "", ".golangci.yml": ""}, "go-lint", "go tool golangci-lint run"},
-		{stacktest.Files{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": ""}, "maven-test", "./mvnw "},
+		{
+			stacktest.Files{"go.mod": "tool example.com/v2/cmd/golangci-lint\r\n", "a.go": "", ".golangci.yml": ""},
+			"go-lint", "go tool golangci-lint run",
+		},
+		{
+			stacktest.Files{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": ""},
+			"maven-test", "./mvnw ",
+		},
 		{stacktest.Files{"pom.xml": "", "mvnw": ""}, "maven-test", "mvn "},
-		{stacktest.Files{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": ""}, "gradle-test", " ./gradlew "},
+		{
+			stacktest.Files{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.properties": ""},
+			"gradle-test", " ./gradlew ",
+		},
 		{
 			stacktest.Files{"Cargo.toml": ""}, "cargo-test", "cargo test",
 		},
 	} {
-		if got := strings.Join(tc.files.Stages(t)[tc.stage].Argv, " "); !strings.HasPrefix(got, tc.want) && !strings.Contains(got, " sh"+tc.want) {
+		if got := strings.Join(
+			tc.files.Stages(t)[tc.stage].Argv,
+			" ",
+		); !strings.HasPrefix(got, tc.want) &&
+			!strings.Contains(got, " sh"+tc.want) {
 			t.Errorf("%s runs %q, want it to start with %q", tc.stage, got, tc.want)
 		}
 	}
@@ -90,14 +107,21 @@ func TestAwkwardFolderNames(t *testing.T) {
 
 func TestOutputsAreDeclaredAndChangeNoStage(t *testing.T) {
 	files := stacktest.Files{
-		"package.json": `{"scripts": {"test": "vitest", "build": "tsc"}}`, "tsconfig.json": `{"compilerOptions": {"outDir": "lib"}}`, ".yarnrc.yml": "", "yarn.lock": "",
-		"pyproject.toml": "[build-system]\n[project]\ndependencies = ['six']", "test_a.py": "", "Cargo.toml": "", "CMakeLists.txt": "project(a)",
+		"package.json":   `{"scripts": {"test": "vitest", "build": "tsc"}}`,
+		"tsconfig.json":  `{"compilerOptions": {"outDir": "lib"}}`,
+		".yarnrc.yml":    "",
+		"yarn.lock":      "",
+		"pyproject.toml": "[build-system]\n[project]\ndependencies = ['six']",
+		"test_a.py":      "",
+		"Cargo.toml":     "",
+		"CMakeLists.txt": "project(a)",
 	}
 	before := files.Stages(t)
 	for stage, outputs := range map[string]string{
-		"node-fetch":   "node_modules/a/package.json .yarn/unplugged/a/package.json .pnp.cjs",
-		"node-build":   "lib/a.js tsconfig.tsbuildinfo",
-		"node-test":    "coverage/a/index.html .nyc_output/a.json node_modules/.vite/vitest/results.json node_modules/.cache/nyc/a.js",
+		"node-fetch": "node_modules/a/package.json .yarn/unplugged/a/package.json .pnp.cjs",
+		"node-build": "lib/a.js tsconfig.tsbuildinfo",
+		"node-test": "coverage/a/index.html .nyc_output/a.json node_modules/.vite/vitest/results.json " +
+			"node_modules/.cache/nyc/a.js",
 		"python-fetch": "src/a.egg-info/PKG-INFO",
 		"python-test":  ".coverage .coverage.host.1 .pytest_cache/v/a tests/__pycache__/test_a.pyc",
 		"cargo-fetch":  "Cargo.lock",
@@ -140,17 +164,32 @@ func TestUnreadableMarker(t *testing.T) {
 
 func TestExpandedPresetsGiveTheSameStages(t *testing.T) {
 	want := stacktest.Load(t, stacktest.Files{
-		"go.work": "use .", "a.go": "", ".golangci.yml": "", "~/pom.xml": "", "!a/build.gradle": "", "${x}/Cargo.toml": "",
-		"${x}/rustfmt.toml": "", "[a]/CMakeLists.txt": "project(a)\nenable_testing()", "py/test_a.py": "",
-		"c/Makefile": "test: a.o", "c/a.c": "", "m/meson.build": "project('a')",
-		"py/requirements.txt": "six", "package.json": `{"scripts": {"test": "jest"}, "dependencies": {"jest": "29"}}`,
+		"go.work":             "use .",
+		"a.go":                "",
+		".golangci.yml":       "",
+		"~/pom.xml":           "",
+		"!a/build.gradle":     "",
+		"${x}/Cargo.toml":     "",
+		"${x}/rustfmt.toml":   "",
+		"[a]/CMakeLists.txt":  "project(a)\nenable_testing()",
+		"py/test_a.py":        "",
+		"c/Makefile":          "test: a.o",
+		"c/a.c":               "",
+		"m/meson.build":       "project('a')",
+		"py/requirements.txt": "six",
+		"package.json":        `{"scripts": {"test": "jest"}, "dependencies": {"jest": "29"}}`,
 	}.Project())
 	text := verifiers.Expanded(want)
 	got, err := dsl.Load([]dsl.Source{{Name: "verify.hcl", Text: text}}, stacktest.Options(nil))
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	if diff := cmp.Diff(want.Stages, got.Stages, cmpopts.IgnoreFields(dsl.Stage{}, "Declared", "BuiltIn"), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(
+		want.Stages,
+		got.Stages,
+		cmpopts.IgnoreFields(dsl.Stage{}, "Declared", "BuiltIn"),
+		cmpopts.EquateEmpty(),
+	); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff(want.Integrity, got.Integrity); diff != "" {
@@ -170,7 +209,10 @@ func TestANewMemberOfAWorkspaceIsTestedWithABase(t *testing.T) {
 	base, before := load(old)
 	now, after := load(old.With("go.work", "use ./a\nuse ./b").With("b/go.mod", "").With("b/b_test.go", ""))
 	verifiers.Merge(base, before, now, after)
-	if !slices.ContainsFunc(base.Stages, func(s dsl.Stage) bool { return s.Argv[1] == "test" && slices.Contains(s.Argv, "./b/...") }) {
+	if !slices.ContainsFunc(
+		base.Stages,
+		func(s dsl.Stage) bool { return s.Argv[1] == "test" && slices.Contains(s.Argv, "./b/...") },
+	) {
 		t.Error("no stage tests the new module")
 	}
 }
@@ -178,7 +220,10 @@ func TestANewMemberOfAWorkspaceIsTestedWithABase(t *testing.T) {
 func TestEveryStackIsFormatted(t *testing.T) {
 	for _, stack := range verifiers.Stacks() {
 		text, _ := fs.ReadFile(stack.Files, "stack.hcl")
-		if formatted, err := dsl.Format(dsl.Source{Name: stack.Name, Text: text}); err != nil || !bytes.Equal(formatted, text) {
+		if formatted, err := dsl.Format(
+			dsl.Source{Name: stack.Name, Text: text},
+		); err != nil ||
+			!bytes.Equal(formatted, text) {
 			t.Errorf("the stack.hcl of %s is not as verify fmt leaves it: %v", stack.Name, err)
 		}
 	}

@@ -27,7 +27,8 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 			}
 		}
 		// What is only partly understood is best run whole.
-		runsWhole := (c.Partial || locatesItsBuild(c)) && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
+		isIndivisible := c.Partial || locatesItsBuild(c)
+		runsWhole := isIndivisible && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
 		if s.claims[c] == nil && c.Obstacle == "" && !runsWhole {
 			s.offer(c.Calls, deepestFirst)
 		}

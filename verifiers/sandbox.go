@@ -23,7 +23,11 @@ func SandboxNeeds() []toolneeds.Tool {
 func withoutStack() toolneeds.Tool {
 	return toolneeds.Tool{
 		Toolchains: []string{
-			".asdf", ".tool-versions", ".local/share/mise", ".config/mise/config.toml", ".local/state/mise/trusted-configs",
+			".asdf",
+			".tool-versions",
+			".local/share/mise",
+			".config/mise/config.toml",
+			".local/state/mise/trusted-configs",
 		},
 		InstallMarks: []string{"bin/cache/dart-sdk"},
 		Variables: toolneeds.Variables{

@@ -56,7 +56,7 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
 		Installed: programsOn(environ.Get(w.Env, "PATH")),
 	}
-	if project.Declared, err = w.declaredChecks(ctx, snap, project); err != nil {
+	if project.Declared, err = w.readChecks(ctx, snap, project); err != nil {
 		return nil, err
 	}
 	if base != nil {

@@ -17,8 +17,8 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-// declaredChecks reads the checks of a project's own files, and those of the repository's CI if it lies in a folder.
-func (w *Workspace) declaredChecks(ctx context.Context, snap *snapshot.Snapshot, p kit.Project) (declared.Checks, error) {
+// readChecks reads the checks of a project's own files, and those of the repository's CI if it lies in a folder.
+func (w *Workspace) readChecks(ctx context.Context, snap *snapshot.Snapshot, p kit.Project) (declared.Checks, error) {
 	own := declared.Read(declared.Tree{Files: p.Files, Read: p.Read, OS: runtime.GOOS})
 	repo := w.Worktree.Git
 	if !repo.Exists() || repo.Prefix == "" {

@@ -64,9 +64,10 @@ func (r *Reader) workflows(workflows []node) []*Check {
 	var checks []*Check
 	for _, workflow := range workflows {
 		values := contexts{
-			"github.event_name": text(eventOf(workflow)), "github.ref": text(ref), "github.ref_type": text("branch"),
-			"github.ref_name": text(path.Base(ref)), "github.workspace": text(rootMark), "github.actor": text("someone"),
-			"github.event.pull_request.user.login": text("someone"), "runner.os": text("Linux"), "runner.arch": text("X64"),
+			"github.event_name": text(eventOf(workflow)), "github.workspace": text(rootMark),
+			"github.ref": text(ref), "github.ref_type": text("branch"), "github.ref_name": text(path.Base(ref)),
+			"github.actor": text("someone"), "github.event.pull_request.user.login": text("someone"),
+			"runner.os": text("Linux"), "runner.arch": text("X64"),
 		}
 		checks = append(checks, r.workflow(scope{dir: "."}, workflow, values)...)
 	}

@@ -144,10 +144,11 @@ func golangciLint(version string) Packages {
 
 // foreign names an action or a workflow of another repository, unless its name shows that it is no check.
 func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
-	const noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov coveralls
-		coverage comment label labeler stale assign login auth credentials token metadata changed changes filter notify
-		slack report reporter results summary annotate annotations matcher matchers alls green harden cancel skip
-		automerge merge approve commit pages drafter qemu buildx free init autobuild sccache ccache mise script attest`
+	const noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov
+		coveralls coverage comment label labeler stale assign login auth credentials token metadata changed changes
+		filter notify slack report reporter results summary annotate annotations matcher matchers alls green harden
+		cancel skip automerge merge approve commit pages drafter qemu buildx free init autobuild sccache ccache mise
+		script attest`
 	name, _, _ := strings.Cut(uses, "@")
 	_, repository, _ := strings.Cut(name, "/")
 	isService := strings.HasPrefix(name, "coverallsapp/") || strings.HasPrefix(name, "pre-commit-ci/")

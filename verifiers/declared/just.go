@@ -35,7 +35,9 @@ func (r *Reader) just(s scope, c *Check, args []string) bool {
 	if name == "" || hasAny(args, "--fmt --list") {
 		return false
 	}
-	j := &justfile{Reader: r, recipes: map[string]*justRecipe{}, variables: map[string]string{}, done: map[string]bool{}}
+	j := &justfile{
+		Reader: r, recipes: map[string]*justRecipe{}, variables: map[string]string{}, done: map[string]bool{},
+	}
 	j.parse(name, s.depth+1)
 	s.dir = path.Join(path.Dir(name), j.dir)
 	for args = operands(args, "-f --justfile"); len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
@@ -91,7 +93,8 @@ func (j *justfile) parse(name string, depth int) {
 		default:
 			recipe = &justRecipe{parameters: word.FindAllString(parts[2], -1)}
 			for _, dependency := range word.FindAllString(strings.ReplaceAll(parts[3], "&&", ""), -1) {
-				recipe.dependencies = append(recipe.dependencies, word.FindAllString(strings.Trim(dependency, "()"), -1))
+				call := word.FindAllString(strings.Trim(dependency, "()"), -1)
+				recipe.dependencies = append(recipe.dependencies, call)
 			}
 			j.add(parts[1], recipe, attributes)
 			attributes = ""

@@ -31,7 +31,7 @@ func unwrap(s scope, argv []string) launch {
 // usualName returns "python" for ".venv/bin/python3.12", and so on. A script of the project's keeps its path.
 func usualName(program string) string {
 	dir, name := path.Split(program)
-	for _, installed := range []string{"node_modules/.bin/", "vendor/bin/", "env/bin/", "/usr/bin/", "/usr/local/bin/"} {
+	for installed := range strings.FieldsSeq("node_modules/.bin/ vendor/bin/ env/bin/ /usr/bin/ /usr/local/bin/") {
 		if strings.HasSuffix(dir, installed) {
 			dir = ""
 		}
@@ -138,7 +138,8 @@ func (l *launch) dropRunner() bool {
 		if l.fetch.Manager == "" && !hasAny(l.tool[1:2], "--no --no-install -p --package") {
 			l.npx = append(operands(l.tool[1:], ""), "")[0]
 		}
-	case is("npm", "exec"), is("pnpm", "exec"), is("yarn", "exec"), is("pnpm", "dlx"), is("yarn", "dlx"), is("bun", "x"):
+	case is("npm", "exec"), is("pnpm", "exec"), is("yarn", "exec"),
+		is("pnpm", "dlx"), is("yarn", "dlx"), is("bun", "x"):
 		rest = l.fetchedByNode(l.tool[2:])
 	case is("bundle", "exec"), is("composer", "exec"):
 		rest = operands(l.tool[2:], "")
@@ -241,7 +242,8 @@ func provider(install *Check, program string) Packages {
 			return Packages{"npm", []string{name}}
 		case install.Is("pip") || install.Is("pipx") || install.Is("uv"):
 			// Plugins have names like flake8-bugbear.
-			if isAmong(standaloneLinters, program) && strings.Contains(name, program) && !strings.Contains(name, ".txt") {
+			isPart := strings.Contains(name, program) && !strings.Contains(name, ".txt")
+			if isPart && isAmong(standaloneLinters, program) {
 				p = Packages{"pip", append(p.Names, name)}
 			}
 		}

@@ -79,7 +79,8 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		c.Calls = append(c.Calls, m.target(s, goal)...)
 	}
 	if installs { // What it builds is no check, but a stack may want what it fetches.
-		c.Role, c.Calls = RoleInstall, slices.DeleteFunc(c.Calls, func(call *Check) bool { return call.Role != RoleInstall })
+		c.Role = RoleInstall
+		c.Calls = slices.DeleteFunc(c.Calls, func(call *Check) bool { return call.Role != RoleInstall })
 		return true
 	}
 	if c.Partial = m.partial; c.Partial {
@@ -151,11 +152,30 @@ func (m *makefile) recipe(s scope, lines []sourceLine) []*Check {
 // recipeLine reads a line of make or just, in which a leading @ hides the command and a leading - ignores its failure.
 func (r *Reader) recipeLine(s scope, line string) []*Check {
 	script := strings.TrimLeft(line, "@+- \t")
-	checks := r.script(s, script)
+	checks := r.script(s, markQuotedCommands(script))
 	if strings.Contains(line[:len(line)-len(script)], "-") {
 		return withoutChecks(checks)
 	}
 	return checks
+}
+
+// markQuotedCommands marks each $(command) within single quotes as unread. We leave
+// a runner's own commands for the shell to run, and there a shell would not.
+func markQuotedCommands(script string) string {
+	var marked strings.Builder
+	quote := rune(0)
+	for i, r := range script {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '\'' || r == '"'):
+			quote = r
+		case quote == '\'' && strings.HasPrefix(script[i:], "$("):
+			marked.WriteString(unreadMark)
+		}
+		marked.WriteRune(r)
+	}
+	return marked.String()
 }
 
 // logicalLines joins the lines that end in a backslash to the next, and keeps the backslashes.
@@ -317,7 +337,8 @@ func (m *makefile) rule(line sourceLine) []*makeRule {
 			rule.assignments = append(rule.assignments, strings.TrimSpace(right))
 			continue
 		}
-		rule.prerequisites = append(rule.prerequisites, strings.Fields(strings.ReplaceAll(m.expand(right, 0), "|", " "))...)
+		prerequisites := strings.ReplaceAll(m.expand(right, 0), "|", " ")
+		rule.prerequisites = append(rule.prerequisites, strings.Fields(prerequisites)...)
 		if recipe != "" {
 			rule.recipe = append(rule.recipe, sourceLine{recipe, line.at})
 		}

@@ -12,7 +12,8 @@ func (m *makefile) variable(name string) (v makeVariable, isSet bool) {
 		return v, true
 	}
 	builtIn := map[string]string{
-		"MAKE": "make", "CURDIR": m.absolute(), "PWD": m.absolute(), "CC": "cc", "CXX": "c++", "AR": "ar", "RM": "rm -f",
+		"MAKE": "make", "CURDIR": m.absolute(), "PWD": m.absolute(),
+		"CC": "cc", "CXX": "c++", "AR": "ar", "RM": "rm -f",
 		"MAKEFILE_LIST": "Makefile", "CI": "true", "HOME": "$HOME", "PATH": "$PATH", "SHELL": "sh",
 	}
 	text := cmp.Or(m.env[name], builtIn[name])

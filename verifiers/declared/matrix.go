@@ -34,7 +34,7 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 		}
 		addsChecks := slices.ContainsFunc(row.checks, func(c *Check) bool {
 			_, isKnown := firstRows[c.kind()]
-			return c.Role.IsCheck() && c.Obstacle == "" && !isKnown
+			return isRunnableCheck(c) && !isKnown
 		})
 		for _, c := range row.checks {
 			switch first, isKnown := firstRows[c.kind()]; {
@@ -49,11 +49,13 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 			kept = append(kept, c)
 		}
 	}
-	if repeats != nil && slices.ContainsFunc(kept, func(c *Check) bool { return c.Role.IsCheck() && c.Obstacle == "" }) {
+	if repeats != nil && slices.ContainsFunc(kept, isRunnableCheck) {
 		kept = append(kept, nameRows(s, owner, rows[0], repeats))
 	}
 	return kept
 }
+
+func isRunnableCheck(c *Check) bool { return c.Role.IsCheck() && c.Obstacle == "" }
 
 // nameRows returns one entry for the rows that run the same commands as another, with other values.
 func nameRows(s scope, owner string, first jobRun, repeats []jobRun) *Check {
@@ -77,7 +79,7 @@ func nameContainer(s scope, image string, job []*Check) []*Check {
 	const usual = `ubuntu debian node python golang rust ruby php composer maven gradle openjdk temurin gcc uv bun`
 	words := splitName(image)
 	isUsual := image == "" || hasAny(words, usual) && !hasAny(words, "alpine musl")
-	if isUsual || !slices.ContainsFunc(job, func(c *Check) bool { return c.Role.IsCheck() && c.Obstacle == "" }) {
+	if isUsual || !slices.ContainsFunc(job, isRunnableCheck) {
 		return job
 	}
 	obstacle := "its commands run on this machine, and not in the image " + s.relative(image)

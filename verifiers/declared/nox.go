@@ -20,7 +20,8 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 	file := r.nearest(s.dir, "noxfile.py")
 	text := r.text(file)
 	var asked []string
-	if i := slices.IndexFunc(args, func(arg string) bool { return isAmong("-s -e --session --sessions", arg) }); i >= 0 {
+	namesSessions := func(arg string) bool { return isAmong("-s -e --session --sessions", arg) }
+	if i := slices.IndexFunc(args, namesSessions); i >= 0 {
 		for _, arg := range args[i+1:] {
 			if strings.HasPrefix(arg, "-") {
 				break
@@ -72,7 +73,8 @@ func noxSessions(text string) []noxSession {
 func (r *Reader) noxSession(s scope, body, module string) []*Check {
 	env := pythonEnvironment{skipsProject: true}
 	var commands []*Check
-	for _, at := range regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run)\(`).FindAllStringSubmatchIndex(body, -1) {
+	sessionCall := regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run)\(`)
+	for _, at := range sessionCall.FindAllStringSubmatchIndex(body, -1) {
 		rest := body[at[1]:]
 		args := pythonStrings(rest[:max(0, indexOutside(rest, ")"))], body+module)
 		inner := s.at(s.source.Line + strings.Count(body[:at[0]], "\n"))
@@ -100,7 +102,8 @@ func (r *Reader) noxSession(s scope, body, module string) []*Check {
 func pythonStrings(arguments, source string) []string {
 	var values []string
 	argument := regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\([^)]*\)|\[[^\]]*\]|\{[^}]*\}|[^,])+`)
-	for _, arg := range argument.FindAllString(regexp.MustCompile(`(?m)(^|\s)#.*`).ReplaceAllString(arguments, ""), -1) {
+	uncommented := regexp.MustCompile(`(?m)(^|\s)#.*`).ReplaceAllString(arguments, "")
+	for _, arg := range argument.FindAllString(uncommented, -1) {
 		arg = strings.TrimSpace(arg)
 		name := strings.TrimPrefix(arg, "*")
 		keyword, _, _ := strings.Cut(arg, "=")
@@ -109,7 +112,8 @@ func pythonStrings(arguments, source string) []string {
 		case len(inner) == len(arg)-2:
 			values = append(values, inner)
 		case isIdentifier(name):
-			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = (?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*))`)
+			const listOrString = `(?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*))`
+			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = ` + listOrString)
 			if match := definition.FindStringSubmatch(source); match != nil {
 				values = append(values, pythonStrings(match[1]+match[2], "")...)
 			} else {

@@ -237,7 +237,8 @@ func (r *Reader) readsRemoteDocs(s scope, c *Check) bool {
 		return false
 	}
 	isStrict := slices.ContainsFunc(flags, func(flag string) bool {
-		return flag == "--fail-on-warning" || len(flag) <= 4 && strings.HasPrefix(flag, "-") && strings.Contains(flag, "W")
+		isShort := len(flag) <= 4 && strings.HasPrefix(flag, "-")
+		return flag == "--fail-on-warning" || isShort && strings.Contains(flag, "W")
 	})
 	settings := r.first(s.dir, "conf.py", "source/conf.py", "docs/conf.py", "doc/conf.py", "docs/source/conf.py")
 	return isStrict && strings.Contains(r.text(settings), "intersphinx_mapping")

@@ -38,13 +38,16 @@ func outline(checks declared.Checks) string {
 				strings.Join(strings.Fields(c.String()), " "))
 			for _, fact := range [][2]string{
 				{"in", strings.TrimPrefix(c.Dir, ".")}, {"env", strings.Join(c.Environment(), " ")},
-				{"fetch", strings.Join(c.Fetch.Names, " ")}, {"files", strings.Join(c.Files, " ")}, {"cannot", c.Obstacle},
+				{"fetch", strings.Join(c.Fetch.Names, " ")}, {"files", strings.Join(c.Files, " ")},
+				{"cannot", c.Obstacle},
 			} {
 				if fact[1] != "" {
 					fmt.Fprintf(&text, " [%s %s]", fact[0], fact[1])
 				}
 			}
-			text.WriteString(map[bool]string{true: " [edits]"}[c.Edits] + map[bool]string{true: " [advisory]"}[c.Advisory] + "\n")
+			text.WriteString(
+				map[bool]string{true: " [edits]"}[c.Edits] + map[bool]string{true: " [advisory]"}[c.Advisory] + "\n",
+			)
 			add(c.Calls, indent+"  ")
 		}
 	}
@@ -106,7 +109,8 @@ const ciFile = ".github/workflows/ci.yml"
 
 func TestNothingThatPublishesCanRun(t *testing.T) {
 	for _, command := range []string{
-		"npm publish", "npx semantic-release", "uv run twine upload x", "cargo publish", "./gradlew test publishToCentral",
+		"npm publish", "npx semantic-release", "uv run twine upload x", "cargo publish",
+		"./gradlew test publishToCentral",
 		"mvn -B deploy", "make deploy", "make check", "npm test", "./scripts/deploy.sh", "sh tools/verify.sh",
 		"python scripts/upload.py", "docker build --push .", "pytest | tee log; if true; then git push; fi",
 		"bash -c 'pytest && gh release create'", "env A=1 timeout 5 kubectl apply -f .", "bundle exec rake release",
@@ -129,6 +133,7 @@ func TestInputPastALimitIsRefusedByName(t *testing.T) {
 	for i := 1; i < 19; i++ {
 		laughs += fmt.Sprintf(".a%d: &a%d [*a%d, *a%d, *a%d]\n", i, i, i-1, i-1, i-1)
 	}
+	endless := files{ciFile: workflow("npm test"), "package.json": `{"scripts": {"test": "npm t && npm t"}}`}
 	axes := "on: pull_request\njobs:\n  a:\n    strategy:\n      matrix:\n"
 	for i := range 30 {
 		axes += fmt.Sprintf("        k%d: [1, 2]\n", i)
@@ -142,7 +147,7 @@ func TestInputPastALimitIsRefusedByName(t *testing.T) {
 		"extends cycle":   {files{".gitlab-ci.yml": "a: {extends: a}"}, ".gitlab-ci.yml", "20 levels"},
 		"aliases":         {files{".gitlab-ci.yml": laughs + "a: {script: *a18}"}, ".gitlab-ci.yml", "200000 steps"},
 		"matrix":          {files{ciFile: axes}, ciFile, "256 rows"},
-		"scripts":         {files{ciFile: workflow("npm test"), "package.json": `{"scripts": {"test": "npm t && npm t"}}`}, "package.json", "20 levels"},
+		"scripts":         {endless, "package.json", "20 levels"},
 		"missing include": {files{".gitlab-ci.yml": "include: ci/a.yml"}, ".gitlab-ci.yml", "does not exist"},
 	} {
 		problems := tc.project.read().Problems
@@ -177,11 +182,14 @@ func TestDamagedFiles(t *testing.T) {
 			text := project[name]
 			start := rapid.IntRange(0, len(text)).Draw(rt, "start")
 			end := min(len(text), start+rapid.IntRange(0, 12).Draw(rt, "length"))
-			splice := rapid.SampledFrom([]string{"", " ", "\n", "''", `""`, "$(", "${{", "{", "-", ":", "=", "--", "@", "*"})
+			splice := rapid.SampledFrom(
+				[]string{"", " ", "\n", "''", `""`, "$(", "${{", "{", "-", ":", "=", "--", "@", "*"},
+			)
 			project[name] = text[:start] + splice.Draw(rt, "splice") + text[end:]
 		}
 		for c := range project.read().All() {
-			if c.Role == "" || (c.Argv == nil) == (c.Script == "") || c.Source.Path == "" || strings.HasPrefix(c.Dir, "..") {
+			if c.Role == "" || (c.Argv == nil) == (c.Script == "") || c.Source.Path == "" ||
+				strings.HasPrefix(c.Dir, "..") {
 				rt.Fatalf("malformed: %+v", c)
 			}
 		}

@@ -21,35 +21,37 @@ const (
 		composer+show lcov genhtml gcovr gcov nyc+report c8+report husky docker+ps docker+logs docker+images`
 	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv conda
 		mamba micromamba mise asdf pip pipx gem pecl ensurepip venv virtualenv uv+sync uv+pip uv+venv uv+python uv+tool
-		uv+add uv+export uv+lock poetry+install poetry+sync poetry+self poetry+add poetry+lock poetry+export pipenv+install
-		pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update npm+rebuild npm+link
-		yarn+install yarn+add yarn+set pnpm+install pnpm+i pnpm+add pnpm+fetch bun+install bun+i bun+ci bun+add go+get
-		go+install go+mod+download go+mod+tidy go+mod+vendor cargo+install cargo+binstall cargo+fetch cargo+update
-		bundle+install bundle+update composer+install composer+update composer+require composer+global composer+remove
-		composer+self-update playwright+install playwright+install-deps cypress+install git+clone git+fetch git+submodule
-		git+lfs git+pull docker+pull docker+compose+up docker+compose+down docker-compose+up docker-compose+down service
-		systemctl mix+deps.get dotnet+restore pre-commit+install lerna+bootstrap`
+		uv+add uv+export uv+lock poetry+install poetry+sync poetry+self poetry+add poetry+lock poetry+export
+		pipenv+install pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update
+		npm+rebuild npm+link yarn+install yarn+add yarn+set pnpm+install pnpm+i pnpm+add pnpm+fetch bun+install bun+i
+		bun+ci bun+add go+get go+install go+mod+download go+mod+tidy go+mod+vendor cargo+install cargo+binstall
+		cargo+fetch cargo+update bundle+install bundle+update composer+install composer+update composer+require
+		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
+		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
+		docker-compose+up docker-compose+down service systemctl mix+deps.get dotnet+restore pre-commit+install
+		lerna+bootstrap`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
 		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version
 		lerna+publish pkg-pr-new np aws gcloud gsutil az kubectl helm+push helm+install helm+upgrade terraform+apply
 		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
-		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic sonar-scanner`
+		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic
+		sonar-scanner`
 	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
 		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin`
-	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check phpstan
-		psalm srb steep`
+	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
+		phpstan psalm srb steep`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
 		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
-	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt cargo+fmt
-		rustfmt clang-format shfmt php-cs-fixer pint`
+	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
+		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
 	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf ./configure ./autogen.sh
-		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc parcel
-		sphinx-build sphinx mkdocs typedoc`
+		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
+		parcel sphinx-build sphinx mkdocs typedoc`
 	assertions = `test [ grep egrep diff cmp false git+grep coverage+report`
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny

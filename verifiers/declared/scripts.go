@@ -187,7 +187,8 @@ func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string
 		if script == name && len(args) > 0 {
 			line += " " + ShellLine(args)
 		}
-		checks = append(checks, r.script(s.task(name, pkg.file, packagejson.ScriptLine(r.text(pkg.file), script)), line)...)
+		inner := s.task(name, pkg.file, packagejson.ScriptLine(r.text(pkg.file), script))
+		checks = append(checks, r.script(inner, line)...)
 	}
 	return checks
 }

@@ -159,7 +159,8 @@ func changesShell(st *syntax.Stmt) bool {
 		case *syntax.FuncDecl, *syntax.DeclClause:
 			return true
 		case *syntax.CallExpr:
-			return len(node.Args) == 0 || node.Args[0].Lit() == "exit" && len(node.Args) > 1 && node.Args[1].Lit() == "0"
+			endsWell := len(node.Args) > 1 && node.Args[0].Lit() == "exit" && node.Args[1].Lit() == "0"
+			return len(node.Args) == 0 || endsWell
 		}
 		return false
 	})

@@ -39,7 +39,8 @@ func (sh *shell) variable(name string) (value string, known bool) {
 		return strconv.Itoa(max(0, len(sh.params)-1)), true
 	}
 	first, _, _ := strings.Cut(name, "_")
-	isSecret := strings.Contains(name, "TOKEN") || strings.Contains(name, "SECRET") || strings.Contains(name, "PASSWORD")
+	isSecret := strings.Contains(name, "TOKEN") || strings.Contains(name, "SECRET") ||
+		strings.Contains(name, "PASSWORD")
 	if isSecret || isAmong("GITHUB RUNNER CI", first) {
 		return unknown(name), true
 	}

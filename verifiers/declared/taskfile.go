@@ -111,7 +111,8 @@ func (r *Reader) task(s scope, file node, name string, given taskVariables) []*C
 			continue
 		}
 		if called := command.get("task"); called.exists() {
-			checks = append(checks, r.task(s, file, variables.fill(called.text()), variables.with(command.get("vars")))...)
+			passed := variables.with(command.get("vars"))
+			checks = append(checks, r.task(s, file, variables.fill(called.text()), passed)...)
 			continue
 		}
 		script := command

@@ -46,7 +46,8 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 }
 
 func (r *Reader) toxConfig(s scope, args []string) (config toxConfig, dir string) {
-	for _, name := range append(OptionValues(args, "-c", "--conf"), "tox.ini", "setup.cfg", "pyproject.toml", "tox.toml") {
+	given := OptionValues(args, "-c", "--conf")
+	for _, name := range append(given, "tox.ini", "setup.cfg", "pyproject.toml", "tox.toml") {
 		file := r.nearest(s.dir, name)
 		switch path.Ext(file) {
 		case "":
@@ -222,7 +223,8 @@ func (e toxEnvironment) lines(section, key string, depth int) []sourceLine {
 			}
 		}
 		const deepest = 3
-		if reference, ok := strings.CutPrefix(line.text, "{["); ok && strings.HasSuffix(reference, "}") && depth < deepest {
+		reference, isReference := strings.CutPrefix(line.text, "{[")
+		if isReference && strings.HasSuffix(reference, "}") && depth < deepest {
 			other, otherKey, _ := strings.Cut(strings.TrimSuffix(reference, "}"), "]")
 			lines = append(lines, e.lines(other, strings.ReplaceAll(otherKey, "_", ""), depth+1)...)
 		} else if line.text = substitute(line.text, e.field); line.text != "" {

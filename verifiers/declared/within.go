@@ -21,10 +21,9 @@ func (c Checks) WithRepository(repository Checks, folder string) Checks {
 	for i := range problems {
 		problems[i].Location = m.place(problems[i].Location)
 	}
-	runsHere := func(check *Check) bool { return check.Obstacle == "" && isGate(check) }
 	return Checks{
 		List:     append(list, c.List...),
-		HasCI:    c.HasCI || repository.HasCI && slices.ContainsFunc(list, runsHere),
+		HasCI:    c.HasCI || repository.HasCI && slices.ContainsFunc(list, isRunnableCheck),
 		Problems: append(problems, c.Problems...),
 	}
 }

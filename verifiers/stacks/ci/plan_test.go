@@ -10,33 +10,53 @@ import (
 )
 
 func TestPlans(t *testing.T) {
-	scripts := stacktest.Files{"tools/owners.sh": "grep -q Owner a.txt", "Makefile": "lint:\n\tshellcheck a.sh\n\tmissing-linter\n"}
+	scripts := stacktest.Files{
+		"tools/owners.sh": "grep -q Owner a.txt",
+		"Makefile":        "lint:\n\tshellcheck a.sh\n\tmissing-linter\n",
+	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"a script runs as written": {
-			Files: scripts.WithCI("sh tools/owners.sh"), Stages: map[string]string{"ci-check-owners": "sh tools/owners.sh"},
+			Files: scripts.WithCI(
+				"sh tools/owners.sh",
+			),
+			Stages: map[string]string{"ci-check-owners": "sh tools/owners.sh"},
 		},
 		"a task runs as far as it can": {
 			Files: scripts.WithCI("make lint"), Stages: map[string]string{"ci-lint-shellcheck": "shellcheck a.sh"},
 			NotChecked: "missing-linter is not installed",
 		},
 		"what needs the output of a command that is left out": {
-			Files:  scripts.WithCI("missing-build -o a.o a.c\nshellcheck a.o | tee found.txt\ngrep -q x found.txt\nshellcheck a.sh"),
+			Files: scripts.WithCI(
+				"missing-build -o a.o a.c\nshellcheck a.o | tee found.txt\ngrep -q x found.txt\nshellcheck a.sh",
+			),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "missing-build is not installed; it needs a.o, which is not made here; " +
 				"it needs found.txt, which is not made here",
 		},
-		"what publishes is left alone": {Files: scripts.WithCI("shellcheck a.sh\nnpm publish"), Stages: map[string]string{
-			"ci-lint-shellcheck": "shellcheck a.sh",
-		}},
+		"what publishes is left alone": {
+			Files: scripts.WithCI("shellcheck a.sh\nnpm publish"),
+			Stages: map[string]string{
+				"ci-lint-shellcheck": "shellcheck a.sh",
+			},
+		},
 		"what needs more than the sandbox gives is named": {
-			Files: scripts.WithCI("shellcheck a.sh\nnpm audit\ndocker build ."), Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
+			Files: scripts.WithCI(
+				"shellcheck a.sh\nnpm audit\ndocker build .",
+			),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "it needs the network; it needs Docker",
 		},
 		"a script with no #! line is for bash": {
-			Files: scripts.WithCI("tools/owners.sh"), Stages: map[string]string{"ci-check-owners": "bash tools/owners.sh"},
+			Files: scripts.WithCI(
+				"tools/owners.sh",
+			),
+			Stages: map[string]string{"ci-check-owners": "bash tools/owners.sh"},
 		},
 		"a step that only fails": {
-			Files: scripts.WithCI("echo no\nexit 1\nshellcheck a.sh"), Stages: map[string]string{"ci-check-script": "exit 1"},
+			Files: scripts.WithCI(
+				"echo no\nexit 1\nshellcheck a.sh",
+			),
+			Stages: map[string]string{"ci-check-script": "exit 1"},
 		},
 		"a script that only fails": {
 			Files:  scripts.With("check.sh", "exit 1").WithCI("sh check.sh"),

@@ -32,11 +32,8 @@ func (f *facts) block(role declared.Role) *[]stage {
 // stageFor makes the stage that runs a command as it is written.
 func (p *Plan) stageFor(c *declared.Check) Step {
 	step := Step{Check: c}
-	s := stage{
-		Check:     kit.Check{Variant: variantOf(c), Dir: c.Dir, Command: c.Argv, Advisory: c.Advisory, Source: c.Source},
-		PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits,
-	}
-	s.Env = map[string]string{}
+	s := stage{Check: kit.CheckOf(c, c.Dir, c.Argv), PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits}
+	s.Variant, s.Env = variantOf(c), map[string]string{}
 	var folders []string
 	if c.Fetch.Manager != "" {
 		var bin string
@@ -127,7 +124,8 @@ func (p *Plan) near(c *declared.Check) []Host {
 
 // isProvided reports whether some build knows the program of a command as its own.
 func (p *Plan) isProvided(c *declared.Check) bool {
-	return kit.IsAmong("grep test [ diff cmp shellcheck", c.Tool[0]) || slices.ContainsFunc(p.near(c), func(h Host) bool {
+	needsNoBuild := kit.IsAmong("grep test [ diff cmp shellcheck", c.Tool[0])
+	return needsNoBuild || slices.ContainsFunc(p.near(c), func(h Host) bool {
 		return slices.Contains(h.Tools, c.Tool[0]) || h.Provides != nil && h.Provides(c)
 	})
 }

@@ -21,9 +21,13 @@ func TestPlans(t *testing.T) {
 		},
 		"only documents":       {Files: stacktest.Files{"Makefile": "html:\n\tpandoc a.md\n"}, Stages: stages{}},
 		"beside another stack": {Files: scripts.With("Cargo.toml", ""), Stages: stages{"cargo-test": ""}},
-		"beside CMake":         {Files: program.With("CMakeLists.txt", "project(a)"), Stages: stages{"cmake-configure": "", "cmake-build": ""}},
+		"beside CMake": {
+			Files:  program.With("CMakeLists.txt", "project(a)"),
+			Stages: stages{"cmake-configure": "", "cmake-build": ""},
+		},
 		"chosen by CI": {
-			Files:      program.With("CMakeLists.txt", "project(a)").WithCI("make -j4 V=1\nmake test V=1", "make CC=missing-cc", "make DEBUG=1"),
+			Files: program.With("CMakeLists.txt", "project(a)").
+				WithCI("make -j4 V=1\nmake test V=1", "make CC=missing-cc", "make DEBUG=1"),
 			Stages:     stages{"make-build": "make V=1", "make-test": "make test V=1"},
 			NotChecked: "missing-cc is not installed; only the first job's configuration is built",
 		},

@@ -7,6 +7,8 @@ const checkRules = `(?m)^((?:test|check|lint|verify|vet|unit|typecheck)[\w./-]*)
 
 func judgeRules() judges.Rules {
 	return judges.Rules{
-		Parts: []judges.Part{{Files: []string{"**/{Makefile,GNUmakefile,justfile}"}, Appendable: true, Find: judges.Matches(checkRules)}},
+		Parts: []judges.Part{
+			{Files: []string{"**/{Makefile,GNUmakefile,justfile}"}, Appendable: true, Find: judges.Matches(checkRules)},
+		},
 	}
 }

@@ -80,7 +80,8 @@ func detect(f kit.Folder) *kit.Build {
 		return w.facts
 	}
 	w.build.Shared = kit.Shared{
-		Tools: strings.Fields("node npm npx"), Provides: w.provides, Path: append([]string{"node_modules/.bin"}, w.bin...),
+		Tools: strings.Fields("node npm npx"), Provides: w.provides,
+		Path:  append([]string{"node_modules/.bin"}, w.bin...),
 		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch,
 	}
 	return w.build

@@ -13,15 +13,52 @@ const withTools = `, "devDependencies": {"eslint": "9", "typescript": "5", "moch
 
 func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
-		"npm's placeholder":                       {Files: stacktest.Files{"package.json": npmWith(`"test": "echo \"Error: no test specified\" && exit 1"`, withTools)}, Want: ""},
-		"a test that is none":                     {Files: stacktest.Files{"package.json": npmWith(`"test": "echo ok"`, "")}, Want: ""},
-		"nothing to install":                      {Files: stacktest.Files{"package.json": "\ufeff" + npmWith(`"test": "node --test"`, "")}, Want: "node-test"},
-		"configured tools":                        {Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools), "eslint.config.js": "", "tsconfig.json": "{/* none */}"}, Want: "node-fetch node-lint node-test node-types"},
-		"tools that the tests run":                {Files: stacktest.Files{"package.json": npmWith(`"pretest": "npm run lint && npm run build", "test": "jest", "lint": "eslint", "build": "tsc"`, withTools), "tsconfig.json": "{}"}, Want: "node-fetch node-test"},
-		"a site's build, and a linter that edits": {Files: stacktest.Files{"package.json": npmWith(`"test": "jest", "build": "next build", "lint": "xo --fix"`, "")}, Want: "node-build node-test"},
+		"npm's placeholder": {
+			Files: stacktest.Files{
+				"package.json": npmWith(`"test": "echo \"Error: no test specified\" && exit 1"`, withTools),
+			},
+			Want: "",
+		},
+		"a test that is none": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "echo ok"`, "")},
+			Want:  "",
+		},
+		"nothing to install": {
+			Files: stacktest.Files{"package.json": "\ufeff" + npmWith(`"test": "node --test"`, "")},
+			Want:  "node-test",
+		},
+		"configured tools": {
+			Files: stacktest.Files{
+				"package.json":     npmWith(`"test": "jest"`, withTools),
+				"eslint.config.js": "",
+				"tsconfig.json":    "{/* none */}",
+			},
+			Want: "node-fetch node-lint node-test node-types",
+		},
+		"tools that the tests run": {
+			Files: stacktest.Files{
+				"package.json": npmWith(
+					`"pretest": "npm run lint && npm run build", "test": "jest", "lint": "eslint", "build": "tsc"`,
+					withTools,
+				),
+				"tsconfig.json": "{}",
+			},
+			Want: "node-fetch node-test",
+		},
+		"a site's build, and a linter that edits": {
+			Files: stacktest.Files{
+				"package.json": npmWith(`"test": "jest", "build": "next build", "lint": "xo --fix"`, ""),
+			},
+			Want: "node-build node-test",
+		},
 		"workspaces": {Files: stacktest.Files{
-			"package.json": `{"workspaces": ["p/*", "!p/old"]}`, "p/a/package.json": npmWith(`"build": "tsc"`, ""),
-			"p/b/package.json": npmWith(`"test": "jest"`, ""), "p/old/package.json": npmWith(`"test": "jest"`, withTools),
+			"package.json":     `{"workspaces": ["p/*", "!p/old"]}`,
+			"p/a/package.json": npmWith(`"build": "tsc"`, ""),
+			"p/b/package.json": npmWith(
+				`"test": "jest"`,
+				"",
+			),
+			"p/old/package.json": npmWith(`"test": "jest"`, withTools),
 		}, Want: "node-build node-fetch node-fetch:p:old node-test:p:b node-test:p:old"},
 	})
 }
@@ -40,14 +77,20 @@ func TestCommands(t *testing.T) {
 		stage, want string
 	}{
 		{script("cross-env A=1 jest"), "node-test", "npm run test -- --json --outputFile=.verify-tests"},
-		{script("tsc && nyc mocha", "yarn.lock"), "node-test", "yarn run test --reporter=json --reporter-option=output=.verify-tests"},
+		{
+			script("tsc && nyc mocha", "yarn.lock"),
+			"node-test", "yarn run test --reporter=json --reporter-option=output=.verify-tests",
+		},
 		{script("jest && tsd"), "node-test", "npm run test"},
 		{script("jest | tee log"), "node-test", "npm run test"},
 		{script("mocha -R dot"), "node-test", "npm run test"},
 		{script("jest", "yarn.lock"), "node-fetch", "yarn install --frozen-lockfile"},
 		{script("jest", "yarn.lock", ".yarnrc.yml"), "node-fetch", "yarn install --immutable"},
 		{
-			stacktest.Files{"package.json": "{}", "pnpm-workspace.yaml": "packages:\n  - p/*", "p/a/package.json": npmWith(`"test": "vitest"`, "")},
+			stacktest.Files{
+				"package.json": "{}", "pnpm-workspace.yaml": "packages:\n  - p/*",
+				"p/a/package.json": npmWith(`"test": "vitest"`, ""),
+			},
 			"node-test:p:a", "--outputFile.junit=.verify-tests",
 		},
 	} {
@@ -66,14 +109,25 @@ func TestPlans(t *testing.T) {
 		"p/a/package.json": npmWith(`"lint": "eslint src", "typecheck": "tsc --noEmit", "test": "ava"`, ""),
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"with no CI, every script that checks": {Files: app, NotChecked: "it needs a browser", Stages: map[string]string{
-			"node-fetch": "install --no-save --no-audit --no-fund --cache ~/.cache/npm", "node-build": "npm run build",
-			"node-lint": "npm run lint", "node-test": "npm run test:unit", "node-check": "npm run check",
-		}},
-		"CI decides what is a gate": {Files: app.WithCI("npm ci\nnpm run test:unit\nnpm run check"), Stages: map[string]string{
-			"node-fetch": "npm ci --no-audit --no-fund --cache ~/.cache/npm", "node-lint?": "npm run lint",
-			"node-test": "npm run test:unit", "node-types": "npm run check",
-		}, NotChecked: "CI does not run it either"},
+		"with no CI, every script that checks": {
+			Files:      app,
+			NotChecked: "it needs a browser",
+			Stages: map[string]string{
+				"node-fetch": "install --no-save --no-audit --no-fund --cache ~/.cache/npm",
+				"node-build": "npm run build",
+				"node-lint":  "npm run lint",
+				"node-test":  "npm run test:unit",
+				"node-check": "npm run check",
+			},
+		},
+		"CI decides what is a gate": {
+			Files: app.WithCI("npm ci\nnpm run test:unit\nnpm run check"),
+			Stages: map[string]string{
+				"node-fetch": "npm ci --no-audit --no-fund --cache ~/.cache/npm", "node-lint?": "npm run lint",
+				"node-test": "npm run test:unit", "node-types": "npm run check",
+			},
+			NotChecked: "CI does not run it either",
+		},
 		"a package.json that only sets a type": {
 			Files: stacktest.Files{
 				"package.json": npmWith(`"test": "ava"`, ""), "test/esm/package.json": `{"type": "module"}`,
@@ -82,7 +136,12 @@ func TestPlans(t *testing.T) {
 			Stages: map[string]string{"node-test": "npm run test"},
 		},
 		"pnpm passes options on only after run": {
-			Files:  stacktest.Files{"package.json": npmWith(`"test": "jest"`, ""), "pnpm-lock.yaml": ""}.WithCI("pnpm test"),
+			Files: stacktest.Files{
+				"package.json":   npmWith(`"test": "jest"`, ""),
+				"pnpm-lock.yaml": "",
+			}.WithCI(
+				"pnpm test",
+			),
 			Stages: map[string]string{"node-test": "pnpm run test --json --outputFile=.verify-tests"},
 		},
 		"a member's own checks": {Files: workspace, Stages: map[string]string{
@@ -93,7 +152,11 @@ func TestPlans(t *testing.T) {
 				"package.json": `{"devDependencies": {"@biomejs/biome": "1", "oxlint": "1", "prettier": "3"}}`,
 				"biome.json":   "", ".oxlintrc.json": "", ".prettierrc": "",
 			},
-			Stages: map[string]string{"node-lint": "biome ci .", "node-lint-oxlint": "oxlint", "node-format?": "prettier --check ."},
+			Stages: map[string]string{
+				"node-lint":        "biome ci .",
+				"node-lint-oxlint": "oxlint",
+				"node-format?":     "prettier --check .",
+			},
 		},
 		"Bun": {
 			Files:  stacktest.Files{"package.json": "{}", "bun.lock": "", "a.test.ts": `import "bun:test"`},
@@ -103,7 +166,9 @@ func TestPlans(t *testing.T) {
 }
 
 func TestAMissingManagerIsFetchedAtItsVersion(t *testing.T) {
-	p := stacktest.Files{"package.json": npmWith(`"test": "ava"`, `, "packageManager": "pnpm@9.1.0+sha512.ab"`)}.Project()
+	p := stacktest.Files{
+		"package.json": npmWith(`"test": "ava"`, `, "packageManager": "pnpm@9.1.0+sha512.ab"`),
+	}.Project()
 	p.Installed = func(program string) bool { return program != "pnpm" }
 	stages := stacktest.Stages(t, p)
 	if got := stages["node-manager"].Argv; got[len(got)-1] != "pnpm@9.1.0" {

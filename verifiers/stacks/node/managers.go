@@ -49,8 +49,12 @@ func (p pkg) manager() manager {
 		}, "bun@"+cmp.Or(version, "1")
 	case uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"):
 		m, source = manager{
-			name:       "pnpm",
-			Install:    p.frozen("pnpm install --store-dir ~/.local/share/pnpm/store", "--no-lockfile", "pnpm-lock.yaml"),
+			name: "pnpm",
+			Install: p.frozen(
+				"pnpm install --store-dir ~/.local/share/pnpm/store",
+				"--no-lockfile",
+				"pnpm-lock.yaml",
+			),
 			Settings:   []string{"pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.cjs", ".npmrc", "patches"},
 			Caches:     []string{"~/.local/share/pnpm/store", "~/.local/share/pnpm/.tools"},
 			everywhere: strings.Fields("pnpm --recursive run"),

@@ -12,10 +12,19 @@ func sandboxNeeds() toolneeds.Tool {
 		PackageFolders: []string{"node_modules"},
 		Variables: toolneeds.Variables{
 			Toolchains: []string{"NVM_DIR", "FNM_DIR", "VOLTA_HOME"},
-			Mirrors:    []string{"NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "COREPACK_NPM_REGISTRY"},
-			Files:      []string{"NODE_EXTRA_CA_CERTS", "NPM_CONFIG_CAFILE", "YARN_HTTPS_CA_FILE_PATH"},
+			Mirrors: []string{
+				"NPM_CONFIG_REGISTRY",
+				"YARN_REGISTRY",
+				"YARN_NPM_REGISTRY_SERVER",
+				"COREPACK_NPM_REGISTRY",
+			},
+			Files: []string{"NODE_EXTRA_CA_CERTS", "NPM_CONFIG_CAFILE", "YARN_HTTPS_CA_FILE_PATH"},
 			Proxies: []string{
-				"NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY", "NPM_CONFIG_NOPROXY", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
+				"NPM_CONFIG_PROXY",
+				"NPM_CONFIG_HTTPS_PROXY",
+				"NPM_CONFIG_NOPROXY",
+				"YARN_HTTP_PROXY",
+				"YARN_HTTPS_PROXY",
 			},
 		},
 		Settings: []toolneeds.Settings{

@@ -38,7 +38,8 @@ func detect(f kit.Folder) *kit.Build {
 		return nil
 	}
 	usesComposer := func(c *declared.Check) bool {
-		return c.Is("composer") || c.Source.Path == f.Path("composer.json") || strings.Contains(c.String(), "vendor/bin/")
+		return c.Is("composer") || c.Source.Path == f.Path("composer.json") ||
+			strings.Contains(c.String(), "vendor/bin/")
 	}
 	if f.Has("composer.json") && (!ownRuns || slices.ContainsFunc(f.Commands(), usesComposer)) {
 		b.Install = strings.Fields("composer install --no-interaction --no-progress")
@@ -48,7 +49,8 @@ func detect(f kit.Folder) *kit.Build {
 		Claim: func(c *declared.Check) bool {
 			// Tests must run or say why not. A linter that cannot is only left out.
 			return c.Calls == nil && b.provides(c) &&
-				(c.Role == declared.RoleTest || f.Installed("php") && (c.Is("php") || b.requires(c.Tool[0]))) && b.add(c)
+				(c.Role == declared.RoleTest || f.Installed("php") && (c.Is("php") || b.requires(c.Tool[0]))) &&
+				b.add(c)
 		},
 		Variables: func() any {
 			for _, c := range chosen {

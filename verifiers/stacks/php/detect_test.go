@@ -9,8 +9,11 @@ import (
 func TestPlans(t *testing.T) {
 	const report = " --log-junit .verify-tests.xml"
 	library := stacktest.Files{
-		"composer.json":    `{"require-dev": {"phpstan/phpstan": "2"}, "scripts": {"test": "phpunit --coverage-clover a.xml --testsuite unit"}}`,
-		"phpunit.xml.dist": "", "phpstan.neon": "", "tests/ATest.php": "",
+		"composer.json": `{"require-dev": {"phpstan/phpstan": "2"},
+			"scripts": {"test": "phpunit --coverage-clover a.xml --testsuite unit"}}`,
+		"phpunit.xml.dist": "",
+		"phpstan.neon":     "",
+		"tests/ATest.php":  "",
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"nothing to check": {Files: stacktest.Files{"composer.json": "{}"}},

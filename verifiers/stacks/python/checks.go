@@ -54,7 +54,8 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 func listPytestTests(check *scripted.Check) {
 	report := "__pycache__/" + scripted.ReportName(*check) + ".xml"
 	check.Command = kit.Union(check.Command, []string{"--continue-on-collection-errors", "--junitxml=" + report})
-	check.Parser, check.ReportParser, check.Report, check.MinTests = "pytest", "junit", kit.Globs(check.Dir, report)[0], 1
+	check.Parser, check.MinTests = "pytest", 1
+	check.Report, check.ReportParser = kit.Globs(check.Dir, report)[0], "junit"
 }
 
 // withoutEnvironment keeps flake8, which knows nothing of git, out of a virtual environment that CI does not have
@@ -136,8 +137,8 @@ func (b *build) unittest(files []string) []string {
 	foreign := regexp.MustCompile(`(?m)^(async )?def test|^class Test\w*:|\bpytest\b`)
 	for _, name := range files {
 		text := b.Read(name)
-		if path.Dir(name) != start || !strings.HasPrefix(path.Base(name), "test") || !strings.Contains(text, "unittest") ||
-			foreign.MatchString(text) {
+		isFound := path.Dir(name) == start && strings.HasPrefix(path.Base(name), "test")
+		if !isFound || !strings.Contains(text, "unittest") || foreign.MatchString(text) {
 			return nil
 		}
 	}
@@ -191,8 +192,9 @@ func (b *build) dependsOn(tool string) bool {
 
 func (p project) mypy() []string {
 	settings := p.ReadAll("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+	namesFiles := regexp.MustCompile(`(?m)^\[(tool\.)?mypy\]\n([^\[\n].*\n|\n)*(files|packages|modules) *=`)
 	switch {
-	case regexp.MustCompile(`(?m)^\[(tool\.)?mypy\]\n([^\[\n].*\n|\n)*(files|packages|modules) *=`).MatchString(settings):
+	case namesFiles.MatchString(settings):
 		return []string{"mypy"}
 	case len(p.Matching("src/*.py", "src/*/*.py")) > 0:
 		return []string{"mypy", "src"}

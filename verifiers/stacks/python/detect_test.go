@@ -15,11 +15,28 @@ const (
 
 func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
-		"Python with no tests":         {Files: stacktest.Files{"pyproject.toml": pep621, "a.py": ""}, Want: ""},
-		"Python on PATH":               {Files: stacktest.Files{"pyproject.toml": "[tool.ruff]\n", "test_a.py": ""}, Want: "python-lint python-test"},
-		"a linter of no known version": {Files: stacktest.Files{"pyproject.toml": pep621 + "[tool.mypy]\n", "test_a.py": ""}, Want: "python-fetch python-test"},
-		"a linter that is declared":    {Files: stacktest.Files{"pyproject.toml": pep621 + "[tool.mypy]\n", "requirements/typing.txt": "mypy==1.9", "tests/requirements.txt": "", "tests/test_a.py": ""}, Want: "python-fetch python-test python-types"},
-		"Python projects below":        {Files: stacktest.Files{"requirements.txt": "", "api/pyproject.toml": "", "api/test_a.py": ""}, Want: "python-test:api"},
+		"Python with no tests": {Files: stacktest.Files{"pyproject.toml": pep621, "a.py": ""}, Want: ""},
+		"Python on PATH": {
+			Files: stacktest.Files{"pyproject.toml": "[tool.ruff]\n", "test_a.py": ""},
+			Want:  "python-lint python-test",
+		},
+		"a linter of no known version": {
+			Files: stacktest.Files{"pyproject.toml": pep621 + "[tool.mypy]\n", "test_a.py": ""},
+			Want:  "python-fetch python-test",
+		},
+		"a linter that is declared": {
+			Files: stacktest.Files{
+				"pyproject.toml":          pep621 + "[tool.mypy]\n",
+				"requirements/typing.txt": "mypy==1.9",
+				"tests/requirements.txt":  "",
+				"tests/test_a.py":         "",
+			},
+			Want: "python-fetch python-test python-types",
+		},
+		"Python projects below": {
+			Files: stacktest.Files{"requirements.txt": "", "api/pyproject.toml": "", "api/test_a.py": ""},
+			Want:  "python-test:api",
+		},
 	})
 }
 
@@ -29,17 +46,28 @@ func TestCommands(t *testing.T) {
 		// The command of stage ends with want.
 		stage, want string
 	}{
-		{stacktest.Files{"setup.py": "", "tests/test_a.py": unitTest}, "python-test", "python3 -m unittest discover --verbose --start-directory=tests"},
-		{stacktest.Files{"setup.py": "", "test_a.py": unitTest + "def test_b(): pass"}, "python-test", "pytest --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml"},
 		{
-			stacktest.Files{"test_a.py": "", "pyproject.toml": pep621 + "[dependency-groups]\ntest = ['a>1', {include-group = 'b'}]\nb = ['b', {include-group = 'test'}]\ndocs = ['c']"},
+			stacktest.Files{"setup.py": "", "tests/test_a.py": unitTest},
+			"python-test", "python3 -m unittest discover --verbose --start-directory=tests",
+		},
+		{
+			stacktest.Files{"setup.py": "", "test_a.py": unitTest + "def test_b(): pass"},
+			"python-test", "pytest --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml",
+		},
+		{
+			stacktest.Files{"test_a.py": "", "pyproject.toml": pep621 + "[dependency-groups]\n" +
+				"test = ['a>1', {include-group = 'b'}]\nb = ['b', {include-group = 'test'}]\ndocs = ['c']"},
 			"python-fetch", "install 'a>1' b -e . install pytest",
 		},
 		{
-			stacktest.Files{"test_a.py": "", "uv.lock": "\nname = \"pytest\"\n", "pyproject.toml": pep621 + "[project.optional-dependencies]\ntest = ['pytest']"},
+			stacktest.Files{"test_a.py": "", "uv.lock": "\nname = \"pytest\"\n", "pyproject.toml": pep621 +
+				"[project.optional-dependencies]\ntest = ['pytest']"},
 			"python-fetch", "uv sync --inexact --all-packages --extra test",
 		},
-		{stacktest.Files{"test_a.py": "", "pyproject.toml": "[tool.poetry.dependencies]\npython = \"3\"\nsix = \"*\"\n"}, "python-fetch", "install six install pytest"},
+		{
+			stacktest.Files{"test_a.py": "", "pyproject.toml": "[tool.poetry.dependencies]\npython = '3'\nsix = '*'"},
+			"python-fetch", "install six install pytest",
+		},
 	} {
 		if got := tc.files.Command(t, tc.stage); !strings.HasSuffix(got, tc.want) {
 			t.Errorf("%s runs %q, want it to end with %q", tc.stage, got, tc.want)
@@ -51,7 +79,13 @@ func TestAPersonsVirtualEnvironmentIsBroughtUpToDate(t *testing.T) {
 	p := stacktest.Files{"pyproject.toml": pep621, "uv.lock": "", "test_a.py": ""}.Project()
 	p.Disk = fstest.MapFS{".venv/pyvenv.cfg": {}, ".venv/bin/pytest": {}}
 	stages := stacktest.Stages(t, p)
-	if got := strings.Join(stages["python-fetch"].Argv, " "); !strings.HasSuffix(got, " .venv create uv uv sync --inexact --all-packages  install pytest") {
+	if got := strings.Join(
+		stages["python-fetch"].Argv,
+		" ",
+	); !strings.HasSuffix(
+		got,
+		" .venv create uv uv sync --inexact --all-packages  install pytest",
+	) {
 		t.Errorf("the fetch runs %q", got)
 	}
 	if got := stages["python-test"].Argv[2]; !strings.Contains(got, ".venv/bin") {
@@ -62,7 +96,9 @@ func TestAPersonsVirtualEnvironmentIsBroughtUpToDate(t *testing.T) {
 func TestPlans(t *testing.T) {
 	const report = " --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml"
 	linted := stacktest.Files{
-		"pyproject.toml": "[tool.black]\n[tool.pyright]\n", ".flake8": "[flake8]\nextend-exclude = old,\n  gen\n", "test_a.py": "",
+		"pyproject.toml":       "[tool.black]\n[tool.pyright]\n",
+		".flake8":              "[flake8]\nextend-exclude = old,\n  gen\n",
+		"test_a.py":            "",
 		"requirements-dev.txt": "pytest\nblack\nflake8\npyright\nmypy",
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
@@ -71,7 +107,10 @@ func TestPlans(t *testing.T) {
 			"python-types": "pyright", "python-test": "python -m pytest" + report,
 		}},
 		"CI's flags, and its gates": {
-			Files: linted.WithCI("pip install -U pip six -r requirements-dev.txt\nmypy a.py\nblack --check src\ncoverage run -m pytest -x"),
+			Files: linted.WithCI(
+				"pip install -U pip six -r requirements-dev.txt\nmypy a.py\n" +
+					"black --check src\ncoverage run -m pytest -x",
+			),
 			Stages: map[string]string{
 				"python-fetch": "install six -r requirements-dev.txt install coverage", "python-types": "mypy a.py",
 				"python-format": "black --check src", "python-test": "coverage run -m pytest -x" + report,
@@ -79,21 +118,37 @@ func TestPlans(t *testing.T) {
 			},
 		},
 		"a locked uv project": {
-			Files:  stacktest.Files{"pyproject.toml": pep621, "uv.lock": "name = \"pytest\""}.WithCI("uv run --locked --extra cli pytest"),
-			Stages: map[string]string{"python-fetch": "--all-packages --locked --extra cli", "python-test": "pytest pytest" + report},
+			Files: stacktest.Files{
+				"pyproject.toml": pep621,
+				"uv.lock":        "name = \"pytest\"",
+			}.WithCI(
+				"uv run --locked --extra cli pytest",
+			),
+			Stages: map[string]string{
+				"python-fetch": "--all-packages --locked --extra cli",
+				"python-test":  "pytest pytest" + report,
+			},
 		},
 		"what tox would install": {
-			Files:  stacktest.Files{"tox.ini": "[testenv]\ndeps =\n  pytest\n  six\ncommands = pytest", "test_a.py": ""},
+			Files: stacktest.Files{
+				"tox.ini":   "[testenv]\ndeps =\n  pytest\n  six\ncommands = pytest",
+				"test_a.py": "",
+			},
 			Stages: map[string]string{"python-fetch": "install pytest six", "python-test": report},
 		},
 		"an application that CI does not install": {
 			Files: stacktest.Files{
-				"pyproject.toml": pep621 + "[project.optional-dependencies]\ndev = ['pytest']", "requirements-ci.txt": "pytest\nsix",
+				"pyproject.toml":      pep621 + "[project.optional-dependencies]\ndev = ['pytest']",
+				"requirements-ci.txt": "pytest\nsix",
 			}.WithCI("pip install -r requirements-ci.txt\npytest"),
 			Stages: map[string]string{"python-fetch": "create  install -r requirements-ci.txt", "python-test": report},
 		},
 		"a program that is not named like its package": {
-			Files:  stacktest.Files{"setup.py": `extras_require={"test": ["cogapp"]}`}.WithCI("pip install .[test]\ncog --check a.md"),
+			Files: stacktest.Files{
+				"setup.py": `extras_require={"test": ["cogapp"]}`,
+			}.WithCI(
+				"pip install .[test]\ncog --check a.md",
+			),
 			Stages: map[string]string{"python-check": "cog --check a.md"},
 		},
 		"Pipenv": {
@@ -106,7 +161,9 @@ func TestPlans(t *testing.T) {
 		},
 		"a member's linter": {
 			Files: stacktest.Files{
-				"pyproject.toml": "[tool.uv.workspace]\n", "uv.lock": "name = \"ruff\"", "p/a/pyproject.toml": "[tool.ruff.lint]\n",
+				"pyproject.toml":     "[tool.uv.workspace]\n",
+				"uv.lock":            "name = \"ruff\"",
+				"p/a/pyproject.toml": "[tool.ruff.lint]\n",
 			},
 			Stages: map[string]string{"python-lint:p:a": "ruff check --no-fix"},
 		},

@@ -96,15 +96,19 @@ func (b *build) needsNothing(sets []requirementSet) bool {
 	if sets == nil {
 		sets, _ = b.neededSets(nil)
 	}
-	return len(sets)+len(b.Project.Dependencies)+len(b.installs) == 0 && !b.hasSection("tool.poetry") &&
-		b.manager() == "" && len(b.generated()) <= 1 && !strings.Contains(b.declared(), "install_requires") && !slices.Contains(b.Project.Dynamic, "dependencies")
+	if len(sets)+len(b.Project.Dependencies)+len(b.installs) > 0 || b.manager() != "" {
+		return false
+	}
+	hasDependencies := b.hasSection("tool.poetry") || strings.Contains(b.declared(), "install_requires") ||
+		slices.Contains(b.Project.Dynamic, "dependencies")
+	return !hasDependencies && len(b.generated()) <= 1
 }
 
 // extensionSources are the files that an install compiles.
 func (p project) extensionSources() []string {
 	text := strings.ToLower(p.declared())
-	if !slices.ContainsFunc([]string{"ext_modules", "ext-modules", "maturin", "scikit-build", "scikit_build", "mesonpy"},
-		func(word string) bool { return strings.Contains(text, word) }) {
+	signs := []string{"ext_modules", "ext-modules", "maturin", "scikit-build", "scikit_build", "mesonpy"}
+	if !slices.ContainsFunc(signs, func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
 	}
 	return []string{"**/*.{c,cc,cpp,h,hpp,pyx,pxd,rs}"}

@@ -121,9 +121,7 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		options = c.Argv[:len(c.Argv)-len(c.Tool)]
 	}
 	list := func(names ...string) []string {
-		return strings.FieldsFunc(strings.Join(declared.OptionValues(options, names...), ","), func(r rune) bool {
-			return r == ',' || r == ' '
-		})
+		return splitList(strings.Join(declared.OptionValues(options, names...), ","))
 	}
 	r.extras = kit.Union(r.extras, list("--extra", "--extras", "-E"))
 	r.groups = kit.Union(r.groups, list("--group", "--only-group"))
@@ -137,6 +135,10 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 			r.options = kit.Union(r.options, []string{option})
 		}
 	}
+}
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 // ciTools serve CI, and no check.
@@ -175,7 +177,7 @@ func (b *build) followPip(r *request, c *declared.Check) {
 			args = append(args, "-r", path.Join(dir, arg))
 		case path.Join(dir, place) == ".":
 			r.project = true
-			r.extras = kit.Union(r.extras, strings.FieldsFunc(extras, func(r rune) bool { return r == ',' || r == ' ' }))
+			r.extras = kit.Union(r.extras, splitList(extras))
 		case b.Sub(path.Join(dir, place)).Has("pyproject.toml", "setup.py"):
 			args = append(args, "-e", "./"+path.Join(dir, arg))
 		default:

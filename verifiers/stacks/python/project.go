@@ -253,7 +253,8 @@ func (b *build) neededSets(tools []string) (needed []requirementSet, missing []s
 	ciTests := b.ciPreparesTests()
 	for _, names := range []string{"test tests testing runner", "dev develop development"} {
 		if len(needed) == 0 && !ciTests {
-			needed = slices.DeleteFunc(slices.Clone(sets), func(s requirementSet) bool { return !kit.IsAmong(names, s.name) })
+			isOther := func(s requirementSet) bool { return !kit.IsAmong(names, s.name) }
+			needed = slices.DeleteFunc(slices.Clone(sets), isOther)
 		}
 	}
 	for _, s := range sets {

@@ -71,7 +71,8 @@ func (b *build) provides(c *declared.Check) bool {
 func (b *build) choose() []*declared.Check {
 	var chosen []*declared.Check
 	add := func(role declared.Role, tool ...string) {
-		c := &declared.Check{Argv: tool, Tool: tool, Dir: b.Dir, Role: role, Source: scripted.Marker(b.Folder, b.Marker)}
+		source := scripted.Marker(b.Folder, b.Marker)
+		c := &declared.Check{Argv: tool, Tool: tool, Dir: b.Dir, Role: role, Source: source}
 		if c.Advisory = role != declared.RoleTest && b.HasCI(); b.Bundled {
 			c.Argv = append([]string{"bundle", "exec"}, tool...)
 		}
@@ -125,7 +126,8 @@ func (b *build) add(c *declared.Check) bool {
 	switch {
 	case c.Is("rspec"):
 		report := scripted.ReportName(check) + ".json"
-		check.Command = slices.Concat(check.Command, []string{"--format", "progress", "--format", "json", "--out", report})
+		formats := []string{"--format", "progress", "--format", "json", "--out", report}
+		check.Command = slices.Concat(check.Command, formats)
 		check.Parser, check.MinTests = "rspec", 1
 		check.Report, check.ReportParser = kit.Globs(check.Dir, report)[0], "rspec"
 	case c.Role != declared.RoleTest:
