@@ -79,8 +79,9 @@ func hasAny(args []string, words string) bool {
 	})
 }
 
-func asksForHelp(tool []string) bool {
-	return len(tool) == 2 && isAmong("--version -version -V version --help", tool[1]) ||
+// asksForVersion leaves out --help, with which CI sees that the project's own program starts.
+func asksForVersion(tool []string) bool {
+	return len(tool) == 2 && isAmong("--version -version -V version", tool[1]) ||
 		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn", tool[0])
 }
 
@@ -220,7 +221,7 @@ func roleOfWords(tool []string) Role {
 	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest {
 		return RoleTest
 	}
-	if slices.Contains(tool, "--check") {
+	if slices.Contains(tool, "--check") || len(tool) == 2 && tool[1] == "--help" {
 		return RoleOther
 	}
 	return ""
