@@ -44,8 +44,16 @@ type pyproject struct {
 		Uv struct {
 			DevDependencies []string `toml:"dev-dependencies"`
 		}
+		Poetry struct {
+			Dependencies    poetryDependencies
+			DevDependencies poetryDependencies `toml:"dev-dependencies"`
+			Group           map[string]struct{ Dependencies poetryDependencies }
+		}
 	}
 }
+
+// poetryDependencies give each package a version, or a table of settings.
+type poetryDependencies map[string]any
 
 // A groupEntry is a requirement, or a table that names another group.
 type groupEntry struct {
@@ -149,17 +157,18 @@ func (p project) readRequirementNames() map[string]bool {
 
 // poetryRequirements names the packages in Poetry's own tables, which pip does not read.
 func (p project) poetryRequirements() []string {
-	if !p.hasSection("tool.poetry") {
-		return nil
+	poetry := p.Tool.Poetry
+	tables := []poetryDependencies{poetry.Dependencies, poetry.DevDependencies}
+	for group := range strings.FieldsSeq("dev test tests") {
+		tables = append(tables, poetry.Group[group].Dependencies)
 	}
 	var names []string
-	tables := regexp.MustCompile(
-		`(?m)^\[tool\.poetry\.(?:dev-|group\.(?:dev|tests?)\.)?dependencies\]\n(?:[^\[\n].*\n|\n)*`,
-	)
-	text := strings.Join(tables.FindAllString(p.settings, -1), "")
-	for _, match := range regexp.MustCompile(`(?m)^(\w[\w.-]*) *= *"`).FindAllStringSubmatch(text, -1) {
-		if match[1] != "python" {
-			names = append(names, match[1])
+	for _, table := range tables {
+		for _, name := range slices.Sorted(maps.Keys(table)) {
+			// A table may name a path or a repository, or hold only for some platforms.
+			if _, isVersion := table[name].(string); isVersion && name != "python" {
+				names = append(names, name)
+			}
 		}
 	}
 	return names
