@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,6 +43,11 @@ type Stage struct {
 	CachesOnly bool
 	// DiscardNewFiles lets it leave new files in the build tree that git does not ignore.
 	DiscardNewFiles bool
+	// Workers are texts that mark the command lines of the processes that may outlast the command.
+	// WorkersReread matches the files whose changes those notice.
+	Workers, WorkersReread []string
+	// MergeArgs are the last words of a linter's command, which may be run within another stage's.
+	MergeArgs []string
 }
 
 const (
@@ -85,6 +91,15 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 			"it runs only to fill its `caches`: what it writes in the tree is undone, but for its `outputs`"),
 		bind("discard_new_files", boolType(), func(s *Stage) *bool { return &s.DiscardNewFiles },
 			"a new file that git does not ignore is treated as if it did. An edit to a source still fails"),
+		bind("merge_args", textsType(), func(s *Stage) *[]string { return &s.MergeArgs },
+			"the last words of a linter's command. If the command of another stage starts with the rest of it, "+
+				"they are put in there, so that the tool starts once"),
+		bind("workers", listType("strings", stringType("string", "GradleDaemon", value.workerMark)),
+			func(s *Stage) *[]string { return &s.Workers },
+			"a process that has one of these texts in its command line, such as a daemon, may wait for the next run"),
+		bind("workers_reread", listType("globs", globType(value.inputGlob)),
+			func(s *Stage) *[]string { return &s.WorkersReread },
+			"files that its workers look at afresh in each run. They end when any other file changes that they used"),
 		bind("cache", boolType(), func(s *Stage) *bool { return &s.Cache },
 			"a pass is reused until something that it depends on changes",
 		).ifAbsent("`true`, unless it has network, sockets or secrets"),
@@ -174,6 +189,14 @@ func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage
 		s.Writes = formatterWrites(s)
 	}
 	return s
+}
+
+func (v value) workerMark() (string, bool) {
+	text, ok := v.text()
+	if ok && strings.TrimSpace(text) == "" {
+		return "", v.invalid("Empty worker", "It would match every process. Give a part of the worker's command line.")
+	}
+	return text, ok
 }
 
 // isOffline reports whether the stage reaches nothing that may change between two runs.

@@ -14,6 +14,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine"
+	"example.com/verify/internal/exec/sandbox"
 	"example.com/verify/internal/store"
 	"example.com/verify/internal/workspace"
 	"example.com/verify/project"
@@ -93,6 +94,9 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	defer release()
 	watch := newStopwatch(opts.Observer, p.ws.Now)
 	opts.Observer = watch
+
+	ctx, endWorkers := KeepWorkers(ctx) // Its stages may share one, and it ends before another run has its turn.
+	defer endWorkers()
 	defer p.ws.Sandbox.CloseIdleHelpers()
 	if opts.NoCache { // then commands are sure to run
 		p.ws.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU()))
@@ -119,6 +123,12 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 }
 
 const reportArtifact = "report.json"
+
+// KeepWorkers lets the runs under the returned context leave workers for each other, such as Gradle's
+// daemon. They are dead when end returns. Without it, each run ends its own.
+func KeepWorkers(ctx context.Context) (keeping context.Context, end func()) {
+	return sandbox.KeepWorkers(ctx)
+}
 
 func saveReport(journal *store.Run, run *result.Run) error {
 	file, _, err := journal.Create(reportArtifact)

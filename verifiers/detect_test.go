@@ -61,7 +61,7 @@ func TestPresetCommands(t *testing.T) {
 			tc.files.Stages(t)[tc.stage].Argv,
 			" ",
 		); !strings.HasPrefix(got, tc.want) &&
-			!strings.Contains(got, " sh"+tc.want) {
+			!strings.Contains(got, " gradle"+tc.want) {
 			t.Errorf("%s runs %q, want it to start with %q", tc.stage, got, tc.want)
 		}
 	}

@@ -53,7 +53,7 @@ func (r *round) runStep(ctx context.Context, st *Step, job runner.Job) (cache.Ou
 
 func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 	if s.detached() {
-		return s.runParts(ctx, nil)
+		return s.runWhole(ctx)
 	}
 	record := s.history.Get(s.st.Name)
 	var early failfirst.Run
@@ -70,7 +70,7 @@ func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 		}
 		record, s.earlier = record.AfterEarly(choice, early), append(s.earlier, res)
 	}
-	outcome, res := s.runParts(ctx, nil)
+	outcome, res := s.runWhole(ctx)
 	if res.ExitCode != nil && !res.Code.Unverified() {
 		whole := failfirst.Run(outcome)
 		if len(s.st.reused) > 0 {

@@ -27,7 +27,8 @@ type round struct {
 	// rebuilds holds the steps whose results hold, and that run only to make their files again.
 	rebuilds plan.Reasons
 	// alone holds the steps that must have the tree to themselves.
-	alone plan.Set
+	alone  plan.Set
+	merges map[*Step]*merge
 
 	overlooked func() []overlooked
 
@@ -58,6 +59,7 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 		}
 		r.current[st.Name] = todo[st.Name] == "" && st.entry != nil && r.tree.Key(st.Name) == st.entry.Key
 	}
+	r.merges = r.planMerges(steps)
 	if e.BeforeRound != nil {
 		e.BeforeRound(plan.Names(e.Graph.InOrder(todo.Set())))
 	}
@@ -152,7 +154,8 @@ func (r *round) clash(a, b *Step) bool {
 		!slices.Equal(a.Hide, b.Hide) || !slices.Equal(r.state.NamedBy(a.Name).Secrets, r.state.NamedBy(b.Name).Secrets)
 }
 
-// after returns what a step waits for: its needs and, under --fix, the formatters of the files that it reads.
+// after returns what a step waits for: its needs, the step that it is merged into and,
+// under --fix, the formatters of the files that it reads.
 func (r *round) after() func(*Step) []*Step {
 	fixers := slices.DeleteFunc(slices.Clone(r.steps), func(st *Step) bool { return !st.Fixes || !r.Fix })
 	// These cannot wait, since a formatter waits for them.
@@ -162,6 +165,9 @@ func (r *round) after() func(*Step) []*Step {
 	}
 	return func(st *Step) []*Step {
 		earlier := slices.Clone(st.needs)
+		if m := r.merges[st]; m != nil && m.host != st {
+			earlier = append(earlier, m.host)
+		}
 		for _, fixer := range fixers {
 			if !early[st.Name] && (st.Inputs == nil || glob.Set(fixer.Writes).Overlaps(st.Inputs)) {
 				earlier = append(earlier, fixer)
@@ -199,7 +205,7 @@ func (r *round) do(ctx context.Context, st *Step) bool {
 
 func (r *round) job(st *Step) runner.Job {
 	job := runner.Job{
-		BuiltIn: st.BuiltIn,
+		BuiltIn: st.BuiltIn, Workers: st.Workers, WorkersReread: st.WorkersReread,
 		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly, DiscardNewFiles: st.DiscardNewFiles,
 		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},

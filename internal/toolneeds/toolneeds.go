@@ -5,7 +5,12 @@
 // Paths use / and start from the user's home folder, unless a field says otherwise.
 package toolneeds
 
-import "example.com/verify/result"
+import (
+	"io/fs"
+	"slices"
+
+	"example.com/verify/result"
+)
 
 // A Tool is a build tool or a family of them. Every field may be empty.
 type Tool struct {
@@ -84,6 +89,48 @@ type Folder struct {
 	// Private is the name of a lasting folder in the sandbox's ~/.cache that stands in for
 	// it, with links to the settings.
 	Private string
+	// Seed lets the folder that stands in for it in the sandbox's ~/.cache start from the user's.
+	// Downloads says that only a command which has network and runs the tool may gain so.
+	Seed      Seed
+	Downloads bool
+}
+
+// A Seed chooses the files of the user's cache to copy, in order, when a command is about to miss one in its own.
+// It must choose nothing that could stand in for a verdict, or that may be stale.
+type Seed func(Missing) []string
+
+// Missing is a file that a command seeks in a tool's cache.
+type Missing struct {
+	// Name is its path in the tool's folder, and Cache is the user's own such folder.
+	Name  string
+	Cache fs.FS
+}
+
+// IfPresent returns those of the names that are files in the user's cache.
+func (m Missing) IfPresent(names ...string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		info, err := fs.Lstat(m.Cache, name)
+		return err != nil || !info.Mode().IsRegular()
+	})
+}
+
+// Below returns the files below a folder of the user's cache, or nil if it holds anything but files and folders.
+func (m Missing) Below(folder string) []string {
+	var names []string
+	err := fs.WalkDir(m.Cache, folder, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.IsDir():
+			return err
+		case !entry.Type().IsRegular():
+			return fs.ErrInvalid
+		}
+		names = append(names, name)
+		return nil
+	})
+	if err != nil {
+		return nil
+	}
+	return names
 }
 
 // Sandbox is how a command's surroundings differ from the machine's.
@@ -95,6 +142,18 @@ type Sandbox struct {
 	MayWrite func(path string) bool
 	// ProxyHost and ProxyPort are set if the network is reached through a proxy.
 	ProxyHost, ProxyPort string
+
+	// Argv is the command. Program and Dir are where verify finds its program and its folder.
+	Argv         []string
+	Program, Dir string
+	// Getenv reads its variables, and IsConfigured says whether the project has set one.
+	Getenv       func(name string) string
+	IsConfigured func(name string) bool
+	// Cached returns the command's path to a file that lasts in its ~/.cache, or "" if it has no such folder. If the
+	// file is not made yet, what the command writes at that path becomes it, unless the command is killed.
+	Cached func(name string) (path string, isMade bool)
+	// Probe reports whether a program of the machine's succeeds. It runs unconfined, so it refuses one of the project's.
+	Probe func(program string, args ...string) bool
 }
 
 // NoProxy lists the hosts that are reached directly, for the servers that tests start.

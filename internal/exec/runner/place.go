@@ -13,6 +13,7 @@ import (
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/exec/sandbox"
+	"example.com/verify/internal/glob"
 	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )
@@ -80,6 +81,16 @@ func (p place) spec(job Job, leases, hidden []string) (sandbox.Spec, error) {
 	}
 	spec.Trace, spec.Tree = true, &sandbox.Tree{Dir: t.Dir, Top: t.Top, Project: t.Project, ProjectTop: t.ProjectTop}
 	spec.Parts = job.Parts
+	// A worker could carry a secret into a stage that is not given it.
+	if len(job.Workers) > 0 && len(leases)+len(job.Stage.Secrets) == 0 {
+		spec.Worker = &sandbox.Worker{
+			Processes: job.Workers, Name: job.Stage.Name, Definition: job.Stage.Definition,
+			Rereads: func(string) bool { return false }, IsOutput: Footprint(job.Command).Matcher(),
+		}
+		if len(job.WorkersReread) > 0 {
+			spec.Worker.Rereads = glob.Set(job.WorkersReread).Matcher()
+		}
+	}
 	for _, b := range t.Borrowed {
 		spec.Tree.Borrowed = append(spec.Tree.Borrowed, sandbox.Borrowed(b))
 	}

@@ -90,6 +90,8 @@ type Job struct {
 	Expect                               Expect
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
+	// Workers and WorkersReread are too.
+	Workers, WorkersReread []string
 	// Answers holds the exit statuses besides zero that are no failure, with their meanings.
 	Answers map[int]string
 }

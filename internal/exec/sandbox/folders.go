@@ -122,6 +122,9 @@ func (v *view) provideFolders(j *job, cache string, hiddenIsMissing bool) {
 			j.provide(m.Variable, filepath.Join(j.env.get("HOME"), m.Usual))
 		}
 	}
+	if j.HomeCache != "" {
+		j.cache = newCacheWatcher(j, v, cache)
+	}
 	for i, tool := range j.host.Tools {
 		for _, folder := range tool.Folders {
 			if folder.Private != "" && j.HomeCache != "" && !slices.Contains(j.Caches, filepath.Join(v.home, folder.Usual)) {

@@ -16,6 +16,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/sandbox/helper"
+	"example.com/verify/internal/exec/trace"
 	"example.com/verify/result"
 )
 
@@ -35,6 +36,8 @@ type process struct {
 	link *helper.Link
 	// gone means that it was killed under a command.
 	gone bool
+	// tracer is nil unless a command or its workers are traced.
+	tracer *trace.Listener
 }
 
 // helpers holds those that are idle, since to start one costs more than a quick command.
@@ -177,6 +180,14 @@ func (p *process) dismiss() {
 	p.link.HangUp()
 	p.link.Close()
 	reap(p.pid)
+	p.stopTracing()
+}
+
+func (p *process) stopTracing() {
+	if p.tracer != nil {
+		p.tracer.Stop()
+		p.tracer = nil
+	}
 }
 
 func reap(pid int) {

@@ -41,10 +41,17 @@ type job struct {
 	moved    []move
 	// recycle may save the scratch folder from being removed. It may be nil.
 	recycle func()
+	// worker is nil unless its processes may stay. cache is nil unless it has a ~/.cache of ours.
+	worker *worker
+	cache  *cacheWatcher
+	drafts []draft
 }
 
 // release removes the job's own folders, as far as it can.
 func (j *job) release() {
+	if j.worker != nil {
+		return // they are the worker's
+	}
 	if j.recycle != nil {
 		j.recycle()
 	}
@@ -64,6 +71,9 @@ func (j *job) lackIf(condition bool, control string) {
 func (j *job) configured(name string) bool {
 	value, ok := environ.Lookup(j.Env, name)
 	inherited, known := environ.Lookup(j.host.Env, name)
+	if name == "PATH" {
+		inherited = absolutePaths(inherited)
+	}
 	return ok && (!known || value != inherited)
 }
 

@@ -242,6 +242,7 @@ func (m *machine) runUntil(cue, script string, options ...option) outcome {
 	spec.Stdout, spec.Stderr = out, out
 	exit, err := s.Run(ctx, spec)
 	must(m.t, err)
+	m.t.Cleanup(exit.Release)
 	return outcome{exit, out.text.String(), s.Explain(spec, exit, out.text.String())}
 }
 

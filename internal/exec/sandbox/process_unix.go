@@ -16,6 +16,7 @@ import (
 
 	"example.com/verify/internal/exec/sandbox/helper"
 	"example.com/verify/internal/exec/trace"
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
 
@@ -29,21 +30,20 @@ func (s *Sandbox) execute(ctx context.Context, j *job) (Exit, error) {
 		return Exit{}, err
 	}
 	defer out.drain()
-	p, err := s.dispatch(j, int(out.ends[0].Fd()), int(out.ends[1].Fd()))
+	p, err := s.dispatch(ctx, j, int(out.ends[0].Fd()), int(out.ends[1].Fd()))
 	if err != nil {
 		return Exit{}, err
 	}
-	stopTracing := func() *trace.Trace { return &trace.Trace{} }
-	tracing := trace.Options{Program: j.Program, Parts: j.Parts}
-	for _, tool := range s.host.Tools {
-		tracing.Walkers = append(tracing.Walkers, tool.Walkers...)
-	}
-	ending, err := p.follow(ctx, j, func(fd int) { stopTracing = trace.Listen(fd, tracing) })
-	used := stopTracing()
-	if err == nil && !ending.Survivors && !p.gone {
-		s.helpers.offer(p, j.helperKind(), j.Limits.Processes)
-	} else {
+	ending, err := p.follow(ctx, j)
+	used := p.tracer.Take()
+	switch {
+	case err != nil || ending.Survivors || p.gone:
 		p.dismiss()
+	case ending.Suspended:
+		j.worker.process = p
+	default:
+		p.stopTracing()
+		s.helpers.offer(p, j.helperKind(), j.Limits.Processes)
 	}
 	if err != nil {
 		return Exit{}, err
@@ -66,12 +66,23 @@ func (s *Sandbox) execute(ctx context.Context, j *job) (Exit, error) {
 }
 
 // dispatch gives the job to a helper.
-func (s *Sandbox) dispatch(j *job, stdout, stderr int) (*process, error) {
+func (s *Sandbox) dispatch(ctx context.Context, j *job, stdout, stderr int) (*process, error) {
 	order := &helper.Order{Plan: &helper.Plan{
 		Program: j.Program, Dir: j.Dir, Argv: j.Argv, Env: j.env,
 		Memory: j.Limits.Memory, Processes: j.Limits.Processes, CPUs: j.Limits.CPUs,
 		Root: j.root, Restrictions: j.restrictions, Traced: j.traced,
 	}}
+	if j.worker != nil {
+		order.Plan.Workers = j.Worker.Processes
+		if p := j.worker.processFor(j, order.Plan); p != nil {
+			p.tracer.Restart(j.traceOptions(ctx))
+			if p.link.Send(order, stdout, stderr) == nil {
+				return p, nil
+			}
+			p.dismiss()
+			j.worker.startAfresh(j, order.Plan)
+		}
+	}
 	p, err := s.helpers.take(j.helperKind(), j.Limits.Processes)
 	if err != nil || p.link.Send(order, stdout, stderr) == nil {
 		return p, err
@@ -87,10 +98,19 @@ func (s *Sandbox) dispatch(j *job, stdout, stderr int) (*process, error) {
 	return p, nil
 }
 
+func (j *job) traceOptions(ctx context.Context) trace.Options {
+	opts := trace.Options{Program: j.Program, Argv: j.Argv, Parts: j.Parts}
+	opts.Walkers = collect(j.host.Tools, func(t *toolneeds.Tool) []string { return t.Walkers })
+	if j.cache != nil {
+		opts.Before = func(path string) { j.cache.before(ctx, path) }
+	}
+	return opts
+}
+
 func (j *job) helperKind() helperKind { return kindFor(j.root != nil, j.Network) }
 
 // follow reads the helper's reports until the tree is dead.
-func (p *process) follow(ctx context.Context, j *job, listen func(fd int)) (*helper.Ending, error) {
+func (p *process) follow(ctx context.Context, j *job) (*helper.Ending, error) {
 	ended := make(chan struct{})
 	var stopper sync.WaitGroup
 	stopper.Go(func() { p.stopWhenDone(ctx, ended) })
@@ -108,8 +128,11 @@ func (p *process) follow(ctx context.Context, j *job, listen func(fd int)) (*hel
 		case report.Ending != nil:
 			return report.Ending, nil
 		case report.Tracing && len(listeners) == 1:
-			listen(listeners[0])
+			p.tracer = trace.Listen(listeners[0], j.traceOptions(ctx))
 			continue
+		}
+		if p.tracer == nil {
+			j.cache.cannotSee(ctx)
 		}
 		leader = report.PID
 		j.serveProxyInside(listeners)

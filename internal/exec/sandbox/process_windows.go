@@ -32,6 +32,9 @@ type process struct {
 // helpers is nothing here, where a job object does a helper's work.
 type helpers struct{}
 
+// dismiss is never called, since no worker stays here.
+func (*process) dismiss() {}
+
 // Warm does nothing.
 func (*Sandbox) Warm(context.Context, dsl.Network, int) {}
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"time"
 
 	"example.com/verify/internal/environ"
 	"example.com/verify/internal/exec/sandbox/proxy"
@@ -54,7 +55,13 @@ func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exi
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	j := &job{Spec: spec, host: s.host, shared: &s.shared, env: slices.Clone(spec.Env), unenforced: []string{}}
+	if j.worker = takeWorker(ctx, level, &spec); j.worker != nil {
+		j.Scratch, j.Spares = j.worker.scratch(), ""
+		began := time.Now()
+		defer func() { j.worker.finish(j, exit.Trace, began, err == nil && ctx.Err() == nil) }()
+	}
 	defer func() {
+		j.cache.close()
 		if len(j.Caches) > 0 {
 			s.shared.toolchains.forget()
 		}
@@ -77,6 +84,9 @@ func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exi
 	if err := s.confine(level, j); err != nil {
 		return Exit{}, err
 	}
+	if j.worker != nil {
+		j.worker.provideFolder(j)
+	}
 	j.adaptTools(level)
 	checkDisk := watchDisk(j, stop)
 	exit, err = s.execute(ctx, j)
@@ -87,6 +97,7 @@ func (s *Sandbox) runAt(ctx context.Context, level result.Level, spec Spec) (exi
 	if b, ok := errors.AsType[breachError](context.Cause(ctx)); ok && exit.Breach == "" {
 		exit.Breach, exit.Stopped = string(b), false
 	}
+	j.settleDrafts(exit)
 	slices.Sort(j.unenforced)
 	exit.Sandbox = result.Sandbox{Level: level, Unenforced: slices.Compact(j.unenforced)}
 	exit.PlaceOf, exit.ToolFolders = j.placeOf, j.toolFolders
@@ -134,6 +145,11 @@ func (s *Sandbox) confine(level result.Level, j *job) error {
 // makeTemporary gives the job a TMPDIR. A command's is not in Scratch, since the path of a
 // Unix socket has room for about 100 bytes. A probe's is, since no run would clear it after a kill.
 func (s *Sandbox) makeTemporary(j *job) error {
+	if j.worker != nil && j.worker.temporary != "" {
+		j.temporary = j.worker.temporary
+		j.provide("TMPDIR", j.temporary)
+		return nil
+	}
 	dir := filepath.Join(j.Scratch, "tmp")
 	if j.Program != "" {
 		dir = filepath.Join(realPath(s.temporaryFolder()), "verify-"+rand.Text()[:10])

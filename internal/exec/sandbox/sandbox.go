@@ -79,6 +79,8 @@ type Spec struct {
 	// Trace asks for [Exit.Trace]. Parts is as in [trace.Options].
 	Trace bool
 	Parts string
+	// Worker may be nil. It has no effect but under [KeepWorkers].
+	Worker *Worker
 	// Scratch is where the command may have a folder of its own, until [Exit.Release].
 	Scratch string
 	// Spares is a lasting folder, on the same disk, for emptied scratch folders. It may be "".

@@ -17,6 +17,8 @@ type sharedView struct {
 	system, toolchains viewPart
 	// answers holds what tools said of their folders.
 	answers sync.Map
+	// filling is held while a file of the user's caches is copied.
+	filling sync.Mutex
 }
 
 type viewPart struct {

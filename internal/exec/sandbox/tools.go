@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"example.com/verify/internal/environ"
-	"example.com/verify/internal/glob"
 	"example.com/verify/internal/secretfile"
 	"example.com/verify/internal/toolneeds"
-	"example.com/verify/result"
 )
 
 // manifestDepth is how far below the root a project's manifests are sought.
@@ -122,27 +120,6 @@ func (j *job) withholdPasswords() {
 		for i, tool := range j.host.Tools {
 			if slices.Contains(tool.Variables.Mirrors, strings.ToUpper(name)) && !j.runs(i) {
 				j.env[n] = public
-			}
-		}
-	}
-}
-
-// adaptTools tells every tool how the level has set the command up.
-func (j *job) adaptTools(level result.Level) {
-	j.surroundings.Level = level
-	j.surroundings.MayWrite = func(path string) bool {
-		within := func(cache string) bool { return glob.Within(cache, filepath.Join(j.home(), path)) }
-		return level == result.LevelNone || slices.ContainsFunc(j.Caches, within)
-	}
-	for _, tool := range j.host.Tools {
-		if tool.Adapt == nil {
-			continue
-		}
-		for _, v := range tool.Adapt(j.surroundings) {
-			if owner, ok := optionsOwner(j.host.Tools, v.Name); ok {
-				j.provideOptions(v.Name, v.Value, owner)
-			} else {
-				j.provide(v.Name, v.Value)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/verify/internal/glob"
 )
@@ -36,6 +37,22 @@ func (v *view) showTree(j *job) {
 	if t.Top != j.Root {
 		v.show(filepath.Join(t.Top, ".git"), write)
 	}
+}
+
+// seenRoot returns the path at which the command finds its root.
+func (j *job) seenRoot() string {
+	if j.inPlace {
+		return j.project()
+	}
+	return j.Root
+}
+
+// onHost returns where we find a path that the command sees.
+func (j *job) onHost(path string) string {
+	if glob.Within(j.seenRoot(), path) {
+		return j.Root + strings.TrimPrefix(path, j.seenRoot())
+	}
+	return path
 }
 
 // A Place says what a path that a command used is to us.

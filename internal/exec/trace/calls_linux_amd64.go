@@ -11,7 +11,7 @@ func archCalls() []call {
 		{number: unix.SYS_CREAT, paths: here(Write | replace)},
 		{number: unix.SYS_STAT, paths: here(Stat)},
 		{number: unix.SYS_LSTAT, paths: here(Stat)},
-		{number: unix.SYS_ACCESS, paths: here(Stat)},
+		{number: unix.SYS_ACCESS, paths: here(Walk)},
 		{number: unix.SYS_READLINK, paths: here(Stat)},
 		{number: unix.SYS_MKDIR, paths: here(Write | Stat)},
 		{number: unix.SYS_RMDIR, paths: here(Write | Stat)},

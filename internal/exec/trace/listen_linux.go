@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -32,12 +33,16 @@ type response struct {
 	flags uint32
 }
 
-// A listener answers the notifications of one filter.
-type listener struct {
-	fd    int
-	calls map[uint32]call
-	trace *Trace
-	scans scans
+// A Listener answers the notifications of one filter. A nil one is that of a command that is not traced.
+type Listener struct {
+	fd, wake int
+	done     chan struct{}
+	calls    map[uint32]call
+
+	mu     sync.Mutex
+	before func(path string)
+	trace  *Trace
+	scans  scans
 	// processes is nil if they need not be told apart.
 	processes *processTable
 	// started is set once the command's own program runs. Until then the caller is
@@ -46,47 +51,71 @@ type listener struct {
 	buffer  [unix.PathMax]byte
 }
 
-// Listen takes over the descriptor of a filter with [Rules]. Call stop once the command's processes are dead.
-func Listen(fd int, opts Options) (stop func() *Trace) {
-	l := &listener{
-		fd: fd, calls: map[uint32]call{}, trace: New(opts.Program), scans: scans{}, processes: newProcessTable(opts),
-	}
-	if opts.Parts != "" {
-		l.trace.Parts = map[string]*Trace{"": New(opts.Program)}
-	}
+// Listen takes over the descriptor of a filter with [Rules]. Call [Listener.Stop] once the command's processes are dead.
+func Listen(fd int, opts Options) *Listener {
+	l := &Listener{fd: fd, done: make(chan struct{}), calls: map[uint32]call{}}
+	l.Restart(opts)
 	for _, c := range calls(false) {
 		l.calls[c.number] = c
 	}
 	// We then run on the CPU of the process that waits for us, which is several times faster.
 	_ = unix.IoctlSetInt(fd, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	wake, _ := unix.Eventfd(0, unix.EFD_CLOEXEC) // without it, serve ends when the filter does
-	done := make(chan struct{})
+	l.wake, _ = unix.Eventfd(0, unix.EFD_CLOEXEC) // without it, serve ends when the filter does
 	go func() {
-		defer close(done)
+		defer close(l.done)
 		defer unix.Close(fd)
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		l.serve(wake)
-		if l.processes != nil {
-			l.processes.close()
-		}
+		l.serve(l.wake)
 	}()
-	return func() *Trace {
-		_, _ = unix.Write(wake, binary.NativeEndian.AppendUint64(nil, 1))
-		<-done
-		_ = unix.Close(wake)
-		return l.trace
+	return l
+}
+
+// Restart begins the trace of another command under the same filter. All processes there must be suspended.
+func (l *Listener) Restart(opts Options) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.processes != nil {
+		l.processes.close()
+	}
+	l.before, l.trace, l.scans, l.processes, l.started = opts.Before, New(opts.Program), scans{}, newProcessTable(opts), false
+	if opts.Parts != "" {
+		l.trace.Parts = map[string]*Trace{"": New(opts.Program)}
 	}
 }
 
-func (l *listener) serve(wake int) {
+// Take returns the trace of a command whose processes are dead or suspended.
+func (l *Listener) Take() *Trace {
+	if l == nil {
+		return &Trace{}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	taken := l.trace
+	l.before, l.trace = nil, &Trace{}
+	return taken
+}
+
+// Stop closes the filter's descriptor.
+func (l *Listener) Stop() {
+	_, _ = unix.Write(l.wake, binary.NativeEndian.AppendUint64(nil, 1))
+	<-l.done
+	_ = unix.Close(l.wake)
+	if l.processes != nil {
+		l.processes.close()
+	}
+}
+
+func (l *Listener) serve(wake int) {
 	fds := []unix.PollFd{{Fd: int32(l.fd), Events: unix.POLLIN}, {Fd: int32(wake), Events: unix.POLLIN}}
 	for {
 		switch _, err := unix.Poll(fds, -1); {
 		case errors.Is(err, unix.EINTR):
 			continue
 		case err != nil:
+			l.mu.Lock()
 			l.trace.Complete = false
+			l.mu.Unlock()
 			return
 		case fds[0].Revents&unix.POLLIN == 0:
 			return
@@ -95,9 +124,11 @@ func (l *listener) serve(wake int) {
 		if l.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) != 0 {
 			continue // a signal took the call back
 		}
-		if l.trace.Complete {
+		l.mu.Lock()
+		if l.trace.Complete || l.before != nil {
 			l.record(&n)
 		}
+		l.mu.Unlock()
 		answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 		for l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) == unix.EINTR {
 			continue
@@ -105,12 +136,12 @@ func (l *listener) serve(wake int) {
 	}
 }
 
-func (l *listener) ioctl(request uintptr, argument unsafe.Pointer) unix.Errno {
+func (l *Listener) ioctl(request uintptr, argument unsafe.Pointer) unix.Errno {
 	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(l.fd), request, uintptr(argument))
 	return errno
 }
 
-func (l *listener) record(n *notification) {
+func (l *Listener) record(n *notification) {
 	c, known := l.calls[n.number]
 	if !l.started {
 		if l.started = n.number == unix.SYS_EXECVE; l.started && l.processes != nil {
@@ -128,6 +159,9 @@ func (l *listener) record(n *notification) {
 	}
 	for _, op := range c.paths {
 		if name := l.pathOf(n, op); name != "" {
+			if l.before != nil {
+				l.before(name)
+			}
 			l.add(r, name, l.useOf(n, c, r, name, op.use))
 		}
 	}
@@ -137,7 +171,7 @@ func (l *listener) record(n *notification) {
 }
 
 // useOf returns how a call uses a path, given the use that its table has.
-func (l *listener) useOf(n *notification, c call, r role, name string, use Use) Use {
+func (l *Listener) useOf(n *notification, c call, r role, name string, use Use) Use {
 	tid := int(n.pid)
 	switch c.kind {
 	case openCall, open2Call:
@@ -163,7 +197,7 @@ func (l *listener) useOf(n *notification, c call, r role, name string, use Use) 
 	return use
 }
 
-func (l *listener) add(r role, name string, use Use) {
+func (l *Listener) add(r role, name string, use Use) {
 	t := l.trace
 	t.Add(name, use)
 	if r.lost {
@@ -179,7 +213,7 @@ func (l *listener) add(r role, name string, use Use) {
 }
 
 // pathOf returns an operand as an absolute path, or "" if it names no file.
-func (l *listener) pathOf(n *notification, op operand) string {
+func (l *Listener) pathOf(n *notification, op operand) string {
 	name := ""
 	if op.path != none {
 		if name = l.text(n, n.args[op.path]); strings.HasPrefix(name, "/") {
@@ -207,7 +241,7 @@ func (l *listener) pathOf(n *notification, op operand) string {
 }
 
 // text reads a C string, a little at a time, since most are short and none may cross into an unmapped page.
-func (l *listener) text(n *notification, address uint64) string {
+func (l *Listener) text(n *notification, address uint64) string {
 	const step = 256
 	for size := 0; address != 0 && size+step <= len(l.buffer); {
 		next := address + uint64(size)
@@ -220,7 +254,7 @@ func (l *listener) text(n *notification, address uint64) string {
 	return ""
 }
 
-func (l *listener) read(n *notification, address uint64, into []byte) []byte {
+func (l *Listener) read(n *notification, address uint64, into []byte) []byte {
 	local := []unix.Iovec{{Base: &into[0]}}
 	local[0].SetLen(len(into))
 	size, err := unix.ProcessVMReadv(int(n.pid), local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}, 0)
@@ -229,14 +263,14 @@ func (l *listener) read(n *notification, address uint64, into []byte) []byte {
 }
 
 // noteFailure passes over the errors that mean that the call will fail too, or that its process is gone.
-func (l *listener) noteFailure(err error) {
+func (l *Listener) noteFailure(err error) {
 	if err != nil && !errors.Is(err, unix.EFAULT) && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.ENOENT) {
 		l.trace.Complete = false
 	}
 }
 
 // reachesServer reports whether a connect may succeed. The C library tries sockets that are seldom there.
-func (l *listener) reachesServer(n *notification) bool {
+func (l *Listener) reachesServer(n *notification) bool {
 	address := l.read(n, n.args[1], l.buffer[:3])
 	if len(address) < 3 || binary.NativeEndian.Uint16(address) != unix.AF_UNIX || address[2] != '/' {
 		return true

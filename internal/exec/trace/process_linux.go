@@ -40,7 +40,8 @@ type thread struct {
 
 // newProcessTable returns nil if no process of the command can have a role.
 func newProcessTable(opts Options) *processTable {
-	if opts.Parts == "" && !slices.Contains(opts.Walkers, path.Base(opts.Program)) {
+	isWalker := func(word string) bool { return slices.Contains(opts.Walkers, path.Base(word)) }
+	if opts.Parts == "" && !isWalker(opts.Program) && !slices.ContainsFunc(opts.Argv, isWalker) {
 		return nil
 	}
 	return &processTable{Options: opts, threads: map[int]thread{}}
@@ -84,7 +85,9 @@ func (p *processTable) find(tid int) role {
 		r = p.roleOf(parent)
 	}
 	program, _ := os.Readlink(procPath(tid, "exe"))
-	r.walks = slices.Contains(p.Walkers, path.Base(program))
+	script, _ := os.ReadFile(procPath(tid, "comm")) // for one with #!, exe is its interpreter
+	r.walks = slices.Contains(p.Walkers, path.Base(program)) ||
+		slices.Contains(p.Walkers, strings.TrimSpace(string(script)))
 	if startsPart, _ := path.Match(p.Parts, path.Base(program)); startsPart && r.part == "" && !r.lost {
 		r.part = startingFolder(tid)
 		r.lost = r.part == ""

@@ -32,7 +32,7 @@ const (
 	List
 	// Scan is a Stat of an entry of a folder that the thread has just listed, as a search for tests does.
 	Scan
-	// Walk is a Stat by one of [Options.Walkers], which learns only that the file is there.
+	// Walk is access(2), or a Stat by one of [Options.Walkers]. It learns only that the file is there.
 	Walk
 	// move renames it, or something else to it. It comes with Write.
 	move
@@ -67,14 +67,17 @@ const maxPaths = 1_000_000
 
 // Options say what is known of a command before it starts.
 type Options struct {
-	// Program is the path of its first program.
+	// Program is the path of its first program, and Argv its command.
 	Program string
+	Argv    []string
 	// Walkers name the programs that ask for the size and time of every file that they come upon, and
 	// whose results do not depend on those.
 	Walkers []string
 	// Parts is a pattern for the names of programs. Each process that runs one is traced apart too,
 	// with all that it starts. It may be "".
 	Parts string
+	// Before is told each absolute path, and the call that names it waits meanwhile. It may be nil.
+	Before func(path string)
 }
 
 // A Trace is what one command did. The zero value is that of a command that was not traced.

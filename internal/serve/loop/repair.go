@@ -31,6 +31,8 @@ func (l *Loop) Repair(ctx context.Context, r Repair) (run *result.Run, gaveUp st
 		return nil, "", err
 	}
 	defer release()
+	ctx, endWorkers := pipeline.KeepWorkers(ctx)
+	defer endWorkers()
 	for asked := false; ; resumed = false {
 		s, err := l.current(ctx)
 		if err != nil {

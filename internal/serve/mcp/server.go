@@ -16,6 +16,7 @@ import (
 
 	"example.com/verify/internal/serve/loop"
 	"example.com/verify/internal/version"
+	"example.com/verify/pipeline"
 	"example.com/verify/project"
 )
 
@@ -39,6 +40,8 @@ type server struct {
 // Serve answers one client until it goes away or ctx ends. By then it has ended
 // every process that it started.
 func Serve(ctx context.Context, settings project.Settings, opts Options, in io.ReadCloser, out io.WriteCloser) error {
+	ctx, endWorkers := pipeline.KeepWorkers(ctx)
+	defer endWorkers()
 	l, err := loop.Open(ctx, settings, opts.Base)
 	if err != nil {
 		return err

@@ -44,6 +44,8 @@ type watcher struct {
 
 // Run verifies the project now and after each edit, until ctx ends. It holds no lock between runs.
 func Run(ctx context.Context, settings project.Settings, opts pipeline.Options, display Display) error {
+	ctx, endWorkers := pipeline.KeepWorkers(ctx)
+	defer endWorkers()
 	ws, err := workspace.Open(ctx, settings)
 	if err != nil {
 		return err

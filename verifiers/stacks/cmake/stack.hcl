@@ -7,7 +7,10 @@ variable "tests" {}
 locals {
   downloads = length(var.scripts) > 0
   # -U forgets the cached options but CMake's own, since their defaults may have changed.
-  cmake = ["cmake", "-U[!C]*", "-UC[!M]*", "-S", ".", "-B"]
+  forget = ["-U[!C]*", "-UC[!M]*"]
+  # A makefile starts CMake anew for each line of progress that it prints. Other generators do not use these.
+  quiet = ["-DCMAKE_RULE_MESSAGES=OFF", "-DCMAKE_TARGET_MESSAGES=OFF", "--no-warn-unused-cli"]
+  cmake = concat(["cmake"], local.forget, local.quiet, ["-S", ".", "-B"])
 }
 
 defaults {
@@ -25,7 +28,7 @@ stage "fetch" {
   cache   = true
 }
 
-# It configures after any edit, since a new file may match a file(GLOB).
+# It runs again when anything changes that CMake read, such as a folder that a file(GLOB) lists.
 stage "configure" {
   checks = var.configurations
   needs  = [stage.fetch]
@@ -33,6 +36,7 @@ stage "configure" {
     local.cmake, [each.value.folder], each.value.command,
     local.downloads ? ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"] : [],
   )
+  inputs  = ["CMakeLists.txt"]
   outputs = [each.value.glob]
 }
 

@@ -25,7 +25,7 @@ func sandboxNeeds() toolneeds.Tool {
 				Usual: "go/pkg/mod", Variable: "GOMODCACHE", Setting: "GOMODCACHE", Ask: []string{"go", "env", "GOMODCACHE"},
 				Keyed: "go/pkg/mod",
 			},
-			{Usual: ".cache/go-build", Variable: "GOCACHE", Setting: "GOCACHE"},
+			{Usual: ".cache/go-build", Variable: "GOCACHE", Setting: "GOCACHE", Seed: seedBuildCache},
 		},
 		// Go's cache of test results does not see what a test's child processes or TestMain read.
 		Adapt: func(toolneeds.Sandbox) []toolneeds.Variable {

@@ -1,6 +1,10 @@
 package gradle
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"example.com/verify/internal/toolneeds"
 	"example.com/verify/verifiers/stacks/jvm"
 )
@@ -10,7 +14,9 @@ func sandboxNeeds() toolneeds.Tool {
 		Programs:  []string{"gradle", "gradlew"},
 		Variables: jvm.WithOptions("GRADLE_OPTS", toolneeds.Variables{Toolchains: []string{"GRADLE_HOME"}}),
 		// To share the user's folder would break the user's own daemon.
-		Folders: []toolneeds.Folder{{Usual: ".gradle", Variable: "GRADLE_USER_HOME", Private: "gradle"}},
+		Folders: []toolneeds.Folder{
+			{Usual: ".gradle", Variable: "GRADLE_USER_HOME", Private: "gradle", Seed: seedHome, Downloads: true},
+		},
 		TooOld: []string{
 			"minimum supported gradle version",
 			// A Gradle that is older than the JDK says these.
@@ -22,4 +28,23 @@ func sandboxNeeds() toolneeds.Tool {
 		needs.Settings = append(needs.Settings, toolneeds.Settings{Path: ".gradle/" + name, Scrub: toolneeds.OnlyIfPublic})
 	}
 	return needs
+}
+
+// seedHome chooses what the user's Gradle has downloaded, and nothing that it has built. Gradle supports a copy of
+// the dependencies without their locks: https://docs.gradle.org/current/userguide/dependency_caching.html
+func seedHome(m toolneeds.Missing) []string {
+	isLock := strings.HasSuffix(m.Name, ".lock") || path.Base(m.Name) == "gc.properties"
+	switch isUnpacked, _ := path.Match("wrapper/dists/*/*/*.zip.ok", m.Name); {
+	case strings.HasPrefix(m.Name, "caches/modules-2/") && !isLock:
+		return m.IfPresent(m.Name)
+	case isUnpacked && len(m.IfPresent(m.Name)) > 0:
+		// The mark that says that the distribution is whole comes last.
+		others := slices.DeleteFunc(m.Below(path.Dir(m.Name)), func(name string) bool {
+			return path.Dir(name) == path.Dir(m.Name)
+		})
+		if len(others) > 0 {
+			return append(others, m.Name)
+		}
+	}
+	return nil
 }

@@ -7,9 +7,17 @@ variable "builds" {}
 variable "lints" {}
 
 locals {
-  gradle      = concat(var.gradle, ["--no-daemon", "--console=plain"])
-  offline     = concat(local.gradle, ["--offline", "--continue", "--no-build-cache"])
-  with_script = ["sh", "-ec", file("with-init-script.sh"), "sh"]
+  gradle  = concat(["sh", "-ec", file("run.sh"), "gradle"], var.gradle, ["--console=plain"])
+  offline = concat(local.gradle, ["--offline", "--continue", "--no-build-cache"])
+
+  # With the same variables and workers, the stages share one daemon.
+  env = { INIT_SCRIPT = file("test.gradle") }
+  workers = [
+    "org.gradle.launcher.daemon.bootstrap.GradleDaemon", "Gradle Worker Daemon",
+    "org.jetbrains.kotlin.daemon.KotlinCompileDaemon",
+  ]
+  # Plugins keep their settings in the daemon's memory, so an edit to anything else starts a new one.
+  sources = ["/**/src/**", "/**/*.{java,kt,groovy,scala}", "!/**/.editorconfig"]
 }
 
 defaults {
@@ -21,10 +29,8 @@ defaults {
 
 # Only this stage has network.
 stage "fetch" {
-  command = concat(
-    local.with_script, local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"],
-  )
-  env = { INIT_SCRIPT = file("fetch.gradle") }
+  command = concat(local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"])
+  env     = { INIT_SCRIPT = file("fetch.gradle") }
   inputs = [
     "**/*.{gradle,gradle.kts,lockfile,versions.toml}", "**/gradle{,-wrapper}.properties",
     "{buildSrc,build-logic}/**/src/**",
@@ -37,25 +43,33 @@ stage "fetch" {
 stage "test" {
   checks           = var.tests
   needs            = [stage.fetch]
-  command          = concat(local.with_script, local.offline, each.value.command)
-  env              = { INIT_SCRIPT = file("test.gradle") }
+  command          = concat(local.offline, each.value.command)
+  env              = local.env
   reports          = { junit = each.value.reports ? "${var.projects}build/test-results/**/TEST-*.xml" : null }
   loopback         = true
   tracks_deletions = true
+  workers          = local.workers
+  workers_reread   = local.sources
 }
 
 stage "build" {
   checks           = var.builds
   needs            = [stage.fetch]
   command          = concat(local.offline, each.value.command)
+  env              = local.env
   loopback         = true
   tracks_deletions = true
+  workers          = local.workers
+  workers_reread   = local.sources
 }
 
 stage "lint" {
   checks           = var.lints
   needs            = [stage.fetch]
   command          = concat(local.offline, each.value.command)
+  env              = local.env
   loopback         = true
   tracks_deletions = true
+  workers          = local.workers
+  workers_reread   = local.sources
 }

@@ -16,6 +16,8 @@ type facts struct {
 	Modules string
 	// OldProvider is what runs the tests in Surefire 2.12.4, if the project may be using that.
 	OldProvider string
+	// QuickStart means that Maven's own JVM may be tuned for a short life.
+	QuickStart bool
 
 	// The Command of each of these lacks the program and the options that stack.hcl gives.
 	Fetches, Tests, Builds, Lints []run
@@ -28,6 +30,8 @@ type run struct {
 	Phase string
 	// Reports means that it runs tests which exist, and so must write reports.
 	Reports bool
+	// Linters are its goals, if it has no phase and they only check the sources. Another call may then run them.
+	Linters []string
 
 	// goals are those of plugins.
 	goals   []string
@@ -99,6 +103,7 @@ func (p *project) variables() any {
 	if goal != "" && !slices.ContainsFunc(slices.Concat(p.Tests, p.Builds, p.Lints), runsCheckstyle) {
 		p.add(&p.Lints, run{Check: kit.Check{Advisory: p.folder.HasCI()}, goals: []string{goal}})
 	}
+	p.QuickStart = p.mayStartQuickly()
 	return p.facts
 }
 
@@ -136,9 +141,19 @@ func (p *project) add(runs *[]run, r run) {
 		r.Command = append(r.Command, "clean")
 	}
 	r.Command = slices.Concat(r.Command, strings.Fields(r.Phase), r.goals)
+	if r.Phase == "" && !slices.ContainsFunc(r.goals, isNoSourceCheck) {
+		r.Linters = r.goals
+	}
 	kit.AddCheck(runs, r)
 	r.Advisory = r.Advisory && len(p.Fetches) > 0
 	kit.AddCheck(&p.Fetches, r)
+}
+
+// isNoSourceCheck is false for the goals that leave nothing behind which could sway the goals after them.
+func isNoSourceCheck(goal string) bool {
+	goal, _, _ = strings.Cut(goal, "@")
+	return !kit.IsAmong(`checkstyle:check spotless:check fmt:check formatter:validate sortpom:verify license:check
+		apache-rat:check spring-javaformat:validate editorconfig:check`, goal)
 }
 
 // needsClasses reports whether a goal looks up a module's dependencies, as the formatters do not.

@@ -40,3 +40,12 @@ func TestOldSurefireProvider(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAJVMThatRunsNoTestsIsTuned(t *testing.T) {
+	for body, want := range map[string]string{"": "1", "<forkCount>2</forkCount>": "1", "<forkCount>0</forkCount>": ""} {
+		test := stacktest.Files{"pom.xml": pomWith(body)}.Stages(t)["maven-test"]
+		if got := test.Env["VERIFY_MAVEN_QUICK_START"]; got != want {
+			t.Errorf("with %q, it is %q, want %q", body, got, want)
+		}
+	}
+}

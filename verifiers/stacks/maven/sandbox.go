@@ -47,6 +47,9 @@ func adapt(s toolneeds.Sandbox) []toolneeds.Variable {
 			Value: "-Daether.syncContext.named.factory=rwlock-local -Daether.syncContext.named.nameMapper=gav",
 		})
 	}
+	if options := quickStartOptions(s); len(options) > 0 {
+		vars = append(vars, toolneeds.Variable{Name: "MAVEN_OPTS", Value: strings.Join(options, " ")})
+	}
 	return vars
 }
 

@@ -8,14 +8,14 @@ import (
 )
 
 //go:embed *.hcl
-var files embed.FS
+var module embed.FS
 
 // Stack returns the stack.
 func Stack() kit.Stack {
 	return kit.Stack{
 		Name:    "maven",
 		Markers: []string{"pom.xml"},
-		Files:   files,
+		Files:   module,
 		Detect:  detect,
 		Judges:  judgeRules,
 		Tests:   testTool,

@@ -3,6 +3,7 @@ variable "mvn" {}
 variable "wrapper" {}
 variable "modules" {}
 variable "old_provider" {}
+variable "quick_start" {}
 variable "fetches" {}
 variable "tests" {}
 variable "builds" {}
@@ -27,6 +28,7 @@ locals {
 }
 
 defaults {
+  env    = { VERIFY_MAVEN_QUICK_START = var.quick_start ? "1" : null }
   parser = "maven"
 }
 
@@ -80,9 +82,10 @@ stage "build" {
 }
 
 stage "lint" {
-  checks  = var.lints
-  needs   = [stage.fetch]
-  command = concat(local.offline, each.value.command)
-  reads   = local.caches
-  outputs = local.outputs
+  checks     = var.lints
+  needs      = [stage.fetch]
+  command    = concat(local.offline, each.value.command)
+  merge_args = each.value.linters
+  reads      = local.caches
+  outputs    = local.outputs
 }

@@ -24,6 +24,8 @@ type facts struct {
 	Wraps bool
 	// Defaults is a digest of the text that gives its options their defaults.
 	Defaults string
+	// ReadsSizes means that it asks for a file's size, so that any edit may change its set-up.
+	ReadsSizes bool
 
 	Configurations, Tests []native.Configuration
 }
@@ -73,10 +75,12 @@ func (p *project) variables() any {
 	scripts := slices.DeleteFunc(p.folder.Matching("**/meson.build"), func(name string) bool {
 		return strings.HasPrefix(name, "subprojects/")
 	})
-	hasTests := addsTests().MatchString(p.folder.ReadAll(scripts...))
+	all := p.folder.ReadAll(scripts...)
+	hasTests := addsTests().MatchString(all)
 	f := facts{
 		Wraps:          len(p.folder.Matching("subprojects/*.wrap")) > 0,
 		Defaults:       fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.call+options))),
+		ReadsSizes:     strings.Contains(all, ".size("),
 		Configurations: p.configurations.List(testOptions(options), hasTests),
 	}
 	f.Tests = native.Tests(f.Configurations)

@@ -8,7 +8,7 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl
+//go:embed *.hcl *.sh
 var files embed.FS
 
 // Stack returns the stack.
@@ -20,8 +20,9 @@ func Stack() kit.Stack {
 		Detect:  detect,
 		Sandbox: func() toolneeds.Tool {
 			return toolneeds.Tool{
-				TooOld: []string{"but project requires"},
-				Absent: []string{`" not found (tried `, `" not found, tried `, "unknown compiler(s)"},
+				Walkers: []string{"meson"},
+				TooOld:  []string{"but project requires"},
+				Absent:  []string{`" not found (tried `, `" not found, tried `, "unknown compiler(s)"},
 			}
 		},
 	}

@@ -1,6 +1,7 @@
 # Meson. The variables are the fields of facts, in detect.go.
 variable "wraps" {}
 variable "defaults" {}
+variable "reads_sizes" {}
 variable "configurations" {}
 variable "tests" {}
 
@@ -11,11 +12,11 @@ defaults {
 }
 
 # Only this stage has network, and only for a project with wraps.
-# Once there is a build folder, Ninja keeps it up to date.
+# It runs again when anything changes that Meson read, such as a folder that a run_command lists.
 stage "configure" {
   checks  = var.configurations
-  command = concat(["meson", "setup", each.value.folder], each.value.command)
-  inputs  = ["**/meson.build", "meson{.options,_options.txt}", "subprojects/*.wrap"]
+  command = concat(["sh", "-ec", file("setup.sh"), "meson", "setup", each.value.folder], each.value.command)
+  inputs  = var.reads_sizes ? ["**"] : ["**/meson.build", "meson{.options,_options.txt}", "subprojects/*.wrap"]
   outputs = concat([each.value.glob], var.wraps ? ["subprojects/**"] : [])
   network = var.wraps
   cache   = true

@@ -53,8 +53,8 @@ func sandboxNeeds() toolneeds.Tool {
 			{Path: ".config/uv/uv.toml", Scrub: scrub, Online: true},
 		},
 		Folders: []toolneeds.Folder{
-			{Usual: ".cache/pip", Variable: "PIP_CACHE_DIR", Setting: "cache-dir"},
-			{Usual: ".cache/uv", Variable: "UV_CACHE_DIR", Setting: "cache-dir"},
+			{Usual: ".cache/pip", Variable: "PIP_CACHE_DIR", Setting: "cache-dir", Seed: seedPip, Downloads: true},
+			{Usual: ".cache/uv", Variable: "UV_CACHE_DIR", Setting: "cache-dir", Seed: seedUV, Downloads: true},
 		},
 		Unreachable: []string{"failed to establish a new connection", "all attempts to connect to", "dns error"},
 		TooOld: []string{

@@ -77,9 +77,10 @@ type site struct {
 }
 
 func (h *helper) carryOut(r request) {
-	reported := make(chan struct{})
-	defer close(reported)
-	pid, at, err := h.start(r, reported)
+	confined := threadFor(r.Plan)
+	// The last to leave the namespaces waits while they are taken down, so that comes after the report.
+	defer confined.end()
+	pid, at, err := h.start(r, confined)
 	closeAll(r.fds)
 	defer closeAll(at.folders)
 	report := Report{Ending: &Ending{}}
@@ -88,38 +89,63 @@ func (h *helper) carryOut(r request) {
 	} else if r.Plan.Program != "" {
 		_ = h.link.Send(&Report{PID: pid}, at.listeners...)
 		closeAll(at.listeners)
-		report.Ending = supervise(r.Plan, newTree(pid, at.folders), pid, h.requests)
+		w := &watch{plan: r.Plan, tree: newTree(pid, at.folders), leader: pid, running: true, deaths: reap()}
+		if report.Ending = w.follow(h.requests); report.Ending.Suspended {
+			report = h.serveWorkers(w, confined)
+		}
 	}
 	h.served++
 	_ = h.link.Send(&report) // If verify is gone, the link's end says so.
 }
 
-// start runs the command from a thread of its own. Namespaces and restrictions bind
-// only that thread and its children, so the helper stays out of the command's reach,
-// needs no second process, and can serve another command afterwards.
-func (h *helper) start(r request, reported <-chan struct{}) (pid int, at site, err error) {
-	plan := r.Plan
-	if err := h.prepare(plan); err != nil {
+func (h *helper) start(r request, confined thread) (pid int, at site, err error) {
+	if err := h.prepare(r.Plan); err != nil {
 		return 0, at, err
 	}
-	launch := func() {
-		if at, err = h.enter(plan); err == nil && plan.Program != "" {
-			pid, err = h.forkExec(plan, r.fds)
+	confined.do(func() {
+		if at, err = h.enter(r.Plan); err == nil && r.Plan.Program != "" {
+			pid, err = h.forkExec(r.Plan, r.fds)
 		}
-	}
+	})
+	return pid, at, err
+}
+
+// A thread starts commands. Namespaces and restrictions bind only that thread and its children,
+// so the helper stays out of the command's reach, needs no second process, and can serve
+// another command afterwards. A nil thread is the caller's own.
+type thread chan func()
+
+func threadFor(plan *Plan) thread {
 	if plan.Root == nil && plan.Restrictions == nil && plan.CPUs == 0 && len(plan.Traced) == 0 {
-		launch()
-		return pid, at, err
+		return nil
 	}
-	started := make(chan struct{})
+	t := make(thread)
 	go func() {
 		runtime.LockOSThread() // Never unlocked, so the thread ends with this goroutine.
-		launch()
-		close(started)
-		<-reported // The last to leave the namespaces waits while they are taken down.
+		for work := range t {
+			work()
+		}
 	}()
-	<-started
-	return pid, at, err
+	return t
+}
+
+func (t thread) do(work func()) {
+	if t == nil {
+		work()
+		return
+	}
+	done := make(chan struct{})
+	t <- func() {
+		work()
+		close(done)
+	}
+	<-done
+}
+
+func (t thread) end() {
+	if t != nil {
+		close(t)
+	}
 }
 
 func (h *helper) forkExec(plan *Plan, output []int) (int, error) {

@@ -51,6 +51,10 @@ type Plan struct {
 	Restrictions *Restrictions
 	// Traced lists the system calls to report to verify, if the machine allows that.
 	Traced []TracedCall
+	// Workers are texts. If each process that outlasts the command has one of them in its command
+	// line, they are suspended and not ended. The next plan then runs beside them, in the
+	// confinement of this one, and its own Root, Restrictions, CPUs and Traced are passed over.
+	Workers []string
 }
 
 // A TracedCall is a system call. If FlagsArg is not zero, the call is not reported
@@ -123,7 +127,7 @@ type Report struct {
 	Ending *Ending
 }
 
-// An Ending says how a command ended. Its whole tree is dead, unless Survivors is set.
+// An Ending says how a command ended. Its whole tree is dead, unless Survivors or Suspended is set.
 type Ending struct {
 	Status syscall.WaitStatus
 	// Stopped means that an order reached the command while it ran.
@@ -132,6 +136,8 @@ type Ending struct {
 	Survivors  bool
 	PeakMemory int64
 	CPU        time.Duration
+	// Suspended means that its workers wait for the next plan. Any other order kills them.
+	Suspended bool
 }
 
 // Limit names a limit that the helper watches.

@@ -32,6 +32,11 @@ type watch struct {
 	tree   *tree
 	leader int
 	ending Ending
+	deaths <-chan death
+	// resumed means that the command runs beside the workers of an earlier one.
+	resumed bool
+	// workersCPU is the time that the workers had used when they were last suspended.
+	workersCPU time.Duration
 	// running is true until the command itself is reaped.
 	running bool
 	// killAt is zero until the tree is told to stop.
@@ -42,22 +47,22 @@ type watch struct {
 	excused bool
 }
 
-// supervise returns when the tree of the process leader is dead.
-func supervise(plan *Plan, t *tree, leader int, requests <-chan request) *Ending {
-	w := &watch{plan: plan, tree: t, leader: leader, running: true}
-	deaths := make(chan death, 64)
-	go reap(deaths)
+// follow returns when the tree is dead, or when all that is left of it are suspended workers.
+func (w *watch) follow(requests <-chan request) *Ending {
 	interval := firstPoll
 	poll := time.NewTimer(interval)
 	defer poll.Stop()
-	for deaths != nil || w.tree.escaped() {
+	for !w.ending.Suspended && (w.deaths != nil || w.tree.escaped()) {
 		select {
-		case d, ok := <-deaths:
-			if !ok {
-				deaths = nil
-				break
+		case d, ok := <-w.deaths:
+			switch {
+			case ok:
+				w.bury(d)
+			case w.running && w.resumed: // The workers died before this command began.
+				w.deaths, w.resumed = reap(), false
+			default:
+				w.deaths = nil
 			}
-			w.bury(d)
 		case r, ok := <-requests:
 			if !ok {
 				requests, r.Stop = nil, Kill
@@ -76,20 +81,24 @@ func supervise(plan *Plan, t *tree, leader int, requests <-chan request) *Ending
 	return w.finish()
 }
 
-// reap reports each child's death, and closes deaths when none is left.
-func reap(deaths chan<- death) {
-	defer close(deaths)
-	for {
-		var d death
-		var err error
-		if d.pid, err = syscall.Wait4(-1, &d.status, 0, &d.usage); interrupted(err) {
-			continue
-		} else if err != nil {
-			return
+// reap reports each child's death, and closes the channel when none is left.
+func reap() <-chan death {
+	deaths := make(chan death, 64)
+	go func() {
+		defer close(deaths)
+		for {
+			var d death
+			var err error
+			if d.pid, err = syscall.Wait4(-1, &d.status, 0, &d.usage); interrupted(err) {
+				continue
+			} else if err != nil {
+				return
+			}
+			d.last = childless()
+			deaths <- d
 		}
-		d.last = childless()
-		deaths <- d
-	}
+	}()
+	return deaths
 }
 
 func (w *watch) bury(d death) {
@@ -99,8 +108,11 @@ func (w *watch) bury(d death) {
 		return
 	}
 	w.running, w.ending.Status = false, d.status
-	if !d.last {
-		w.checkLimits()
+	if d.last {
+		return
+	}
+	w.checkLimits()
+	if w.ending.Suspended = w.suspendWorkers(); !w.ending.Suspended {
 		w.stop(Terminate)
 	}
 }
@@ -160,6 +172,7 @@ func (w *watch) finish() *Ending {
 	if w.running {
 		w.ending.Status = syscall.WaitStatus(unix.SIGKILL)
 	}
+	w.countWorkersCPU()
 	if !w.excused {
 		// A peak between two polls is still a breach, unless it is the one that a child is born with.
 		w.ending.PeakMemory = max(w.ending.PeakMemory, w.largest)

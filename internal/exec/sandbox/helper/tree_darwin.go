@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -80,6 +81,11 @@ func (t *tree) resident(pids []int) int64 {
 func (t *tree) inheritedPeak() int64 { return 0 }
 
 func (t *tree) owned(pids []int) int64 { return t.resident(pids) }
+
+// holdsOnly is false, since workers stay only where they can be traced.
+func (t *tree) holdsOnly([]int, []string) bool { return false }
+
+func (t *tree) cpuTime([]int) time.Duration { return 0 }
 
 // prepare and enter have nothing to do: sandbox-exec confines the command.
 func (*helper) prepare(*Plan) error       { return nil }

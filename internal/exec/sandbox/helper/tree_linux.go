@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -101,10 +102,42 @@ func descendants(children map[int][]int, ancestor int) []int {
 }
 
 func (t *tree) parentOf(pid int) (int, bool) {
-	stat := t.procFile(pid, "stat")
-	// The program's name, in brackets, may hold anything.
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	fields := t.statFields(pid)
 	return int(number(fields, 1)), len(fields) > 1
+}
+
+// statFields returns those that follow the program's name, which is in brackets and may hold anything.
+func (t *tree) statFields(pid int) [][]byte {
+	stat := t.procFile(pid, "stat")
+	return bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+}
+
+// cpuTime is what pids have used, with the children that they have reaped.
+func (t *tree) cpuTime(pids []int) time.Duration {
+	const firstTime, times, tick = 11, 4, 10 * time.Millisecond
+	var total time.Duration
+	for _, pid := range pids {
+		fields := t.statFields(pid)
+		for i := range times {
+			total += time.Duration(number(fields, firstTime+i)) * tick
+		}
+	}
+	return total
+}
+
+// holdsOnly reports whether the command line of each living process has one
+// of the texts, and nothing is left in a private /dev/shm.
+func (t *tree) holdsOnly(pids []int, texts []string) bool {
+	const longestLine = 256 << 10
+	for _, pid := range pids {
+		line := bytes.ReplaceAll(t.readProcFile(pid, "cmdline", longestLine), []byte{0}, []byte{' '})
+		isInLine := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+		if len(line) > 0 && !slices.ContainsFunc(texts, isInLine) {
+			return false
+		}
+	}
+	var shm unix.Statfs_t
+	return !t.private || unix.Fstatfs(t.shm, &shm) == nil && shm.Files-shm.Ffree <= 1
 }
 
 // resident is a quick upper bound on the memory of pids.
@@ -150,13 +183,15 @@ func (t *tree) sharedMemoryFiles() int64 {
 }
 
 // procFile is empty for a process that has gone.
-func (t *tree) procFile(pid int, name string) []byte {
+func (t *tree) procFile(pid int, name string) []byte { return t.readProcFile(pid, name, 2048) }
+
+func (t *tree) readProcFile(pid int, name string, limit int) []byte {
 	fd, err := unix.Openat(t.proc, strconv.Itoa(pid)+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
 	defer unix.Close(fd)
-	data := make([]byte, 2048)
+	data := make([]byte, limit)
 	n, _ := unix.Read(fd, data)
 	return data[:max(n, 0)]
 }

@@ -36,6 +36,7 @@ func (p *Plan) fields(w *wire) {
 		integer(w, &call.Number)
 		integer(w, &call.FlagsArg)
 	})
+	list(w, &p.Workers, text)
 }
 
 func (r *Root) fields(w *wire) {
@@ -77,7 +78,7 @@ func (e *Ending) fields(w *wire) {
 	integer(w, &e.Breach)
 	integer(w, &e.PeakMemory)
 	integer(w, &e.CPU)
-	w.flags(&e.Stopped, &e.Survivors)
+	w.flags(&e.Stopped, &e.Survivors, &e.Suspended)
 }
 
 // take returns the next n bytes, or zeros once the message has run out.

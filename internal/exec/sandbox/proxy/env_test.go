@@ -73,7 +73,8 @@ func toolsEnv(addr string) (env []string) {
 	values := map[string]string{}
 	for _, tool := range verifiers.SandboxNeeds() {
 		if tool.Adapt != nil {
-			for _, v := range tool.Adapt(toolneeds.Sandbox{ProxyHost: host, ProxyPort: port, MayWrite: anywhere}) {
+			for _, v := range tool.Adapt(toolneeds.Sandbox{
+				Getenv: func(string) string { return "" }, ProxyHost: host, ProxyPort: port, MayWrite: anywhere}) {
 				values[v.Name] = strings.TrimSpace(values[v.Name] + " " + v.Value)
 				env = append(env, v.Name+"="+values[v.Name])
 			}

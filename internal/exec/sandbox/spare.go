@@ -55,26 +55,37 @@ func (j *job) takeSpare(v *view) string {
 
 // leaveSpare removes all from the scratch folder but the ways to its mount points, and keeps the rest.
 func (j *job) leaveSpare(name string, mounts []helper.Mount) {
-	kept := map[string]keeping{}
+	kept, _ := j.mountPoints(mounts)
+	if emptyBut(j.Scratch, kept) == nil && makeFolders(j.Spares) == nil {
+		_ = os.Rename(j.Scratch, filepath.Join(j.Spares, name))
+	}
+}
+
+// mountPoints returns those in the scratch folder, with the ways to them, and the links that the helper makes there.
+func (j *job) mountPoints(mounts []helper.Mount) (kept map[string]keeping, links []link) {
+	kept = map[string]keeping{}
 	for _, own := range mounts {
 		if own.Kind != helper.Writable || filepath.Dir(own.Source) != j.Scratch {
 			continue
 		}
 		for _, m := range mounts {
-			if below, ok := strings.CutPrefix(m.Path+"/", own.Path+"/"); ok {
-				path := filepath.Join(own.Source, below)
-				if below != "" && m.Kind != helper.Symlink {
-					kept[path], path = covered, filepath.Dir(path)
-				}
-				for ; path != j.Scratch; path = filepath.Dir(path) {
-					kept[path] = max(kept[path], emptied)
-				}
+			below, ok := strings.CutPrefix(m.Path+"/", own.Path+"/")
+			if !ok {
+				continue
+			}
+			path := filepath.Join(own.Source, below)
+			switch {
+			case m.Kind == helper.Symlink:
+				links = append(links, link{path, m.Source})
+			case below != "":
+				kept[path], path = covered, filepath.Dir(path)
+			}
+			for ; path != j.Scratch; path = filepath.Dir(path) {
+				kept[path] = max(kept[path], emptied)
 			}
 		}
 	}
-	if emptyBut(j.Scratch, kept) == nil && makeFolders(j.Spares) == nil {
-		_ = os.Rename(j.Scratch, filepath.Join(j.Spares, name))
-	}
+	return kept, links
 }
 
 type keeping int
