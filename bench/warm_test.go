@@ -65,7 +65,11 @@ endforeach()
 func BenchmarkWarmGradleEditThroughMCP(b *testing.B) {
 	const class = "src/main/java/shop/Cart.java"
 	f := newField(b, 0)
-	f.env = append(f.env, "GRADLE_USER_HOME="+b.TempDir(), "PATH="+os.Getenv("PATH")+":"+os.Getenv("VERIFY_BENCH_PEERS"))
+	f.env = append(
+		f.env,
+		"GRADLE_USER_HOME="+b.TempDir(),
+		"PATH="+os.Getenv("PATH")+":"+os.Getenv("VERIFY_BENCH_PEERS"),
+	)
 	f.write("settings.gradle", "rootProject.name = 'shop'\n")
 	f.write("build.gradle", `plugins { id 'java' }
 repositories { mavenCentral() }
@@ -114,8 +118,13 @@ func (f field) throughMCP() runner {
 		const line = `echo '{"jsonrpc": "2.0", "id": '$$', "method": %q, "params": %s}' >'%s'; head -n 1 '%s'`
 		return fmt.Sprintf(line, method, params, pipes[0].Name(), pipes[1].Name())
 	}
-	f.shell(call("initialize", `{"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench"}}`))
-	return f.script("verify", call("tools/call", `{"name": "verify", "arguments": {}}`)+` | grep -q '"verdict":"passed"'`)
+	f.shell(
+		call("initialize", `{"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench"}}`),
+	)
+	return f.script(
+		"verify",
+		call("tools/call", `{"name": "verify", "arguments": {}}`)+` | grep -q '"verdict":"passed"'`,
+	)
 }
 
 // Each round has a module that neither side has seen, and verify has no state at all.

@@ -60,7 +60,8 @@ func startOf(linter *dsl.Stage) []string {
 // mayMerge reports whether a linter would do just the same within the command of a host.
 func mayMerge(host, linter *dsl.Stage) bool {
 	start := startOf(linter)
-	if start == nil || len(host.MergeArgs) > 0 || len(host.Argv) <= len(start) || !slices.Equal(host.Argv[:len(start)], start) {
+	startsAlike := len(host.Argv) > len(start) && slices.Equal(host.Argv[:len(start)], start)
+	if start == nil || len(host.MergeArgs) > 0 || !startsAlike {
 		return false
 	}
 	// An option of the host's own might turn the linter off.

@@ -8,7 +8,8 @@ import (
 // Unreachable returns the last line of a failed download's output that blames the network or the server, or "".
 func Unreachable(tools []Tool, output string) string {
 	words := []string{
-		"connection refused", "connection timed out", "connection reset by peer", "network is unreachable", "no route to host",
+		"connection refused", "connection timed out", "connection reset by peer",
+		"network is unreachable", "no route to host",
 		"could not resolve host", "failure in name resolution", "name or service not known", "failed to connect to",
 		"502 bad gateway", "503 service unavailable", "504 gateway", "429 too many requests",
 	}

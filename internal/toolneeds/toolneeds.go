@@ -152,7 +152,8 @@ type Sandbox struct {
 	// Cached returns the command's path to a file that lasts in its ~/.cache, or "" if it has no such folder. If the
 	// file is not made yet, what the command writes at that path becomes it, unless the command is killed.
 	Cached func(name string) (path string, isMade bool)
-	// Probe reports whether a program of the machine's succeeds. It runs unconfined, so it refuses one of the project's.
+	// Probe reports whether a program of the machine's succeeds.
+	// It runs unconfined, so it refuses one of the project's.
 	Probe func(program string, args ...string) bool
 }
 

@@ -21,7 +21,8 @@ func (s *Sandbox) Credentials() []string {
 		}
 	}
 	for _, entry := range s.online() {
-		if _, value, _ := strings.Cut(entry, "="); strings.Contains(value, "@") || strings.Contains(value, "Password=") {
+		_, value, _ := strings.Cut(entry, "=")
+		if strings.Contains(value, "@") || strings.Contains(value, "Password=") {
 			values = append(values, secretfile.Passwords(strings.ReplaceAll(value, " ", "\n"))...)
 		}
 	}

@@ -50,7 +50,8 @@ func (s *Sandbox) Doctor(ctx context.Context) []Control {
 		controls = append(controls, Control{"level " + string(r.level), Absent, r.cause.Error(), remedy(r.level)})
 	}
 	if c.level == "" {
-		return append(controls, Control{"level", Absent, "no command can run confined", "run unconfined with `--sandbox none`"})
+		unconfined := Control{"level", Absent, "no command can run confined", "run unconfined with `--sandbox none`"}
+		return append(controls, unconfined)
 	}
 	controls = append(controls, s.confinement(c.level)...)
 	return append(controls, limitControls()...)
@@ -81,7 +82,7 @@ func (s *Sandbox) confinement(level result.Level) []Control {
 		}
 		return []Control{
 			{"level landlock", Enforced, fmt.Sprintf("Landlock version %d, and seccomp", abi), ""},
-			{"filesystem", Enforced, "only the project, system folders, toolchains, `reads` and `caches` can be opened", ""},
+			{"filesystem", Enforced, onlyShownOpens, ""},
 			staging,
 			hide,
 			{"network", Enforced, "IP sockets are refused, but `loopback` or a list of hosts opens them all", ""},
@@ -90,7 +91,7 @@ func (s *Sandbox) confinement(level result.Level) []Control {
 	case result.LevelSeatbelt:
 		return []Control{
 			{"level seatbelt", Enforced, "sandbox-exec", ""},
-			{"filesystem", Enforced, "only the project, system folders, toolchains, `reads` and `caches` can be opened", ""},
+			{"filesystem", Enforced, onlyShownOpens, ""},
 			staging,
 			hide,
 			{"network", Enforced, "only the proxy, but `loopback` opens every local port", ""},
@@ -119,3 +120,5 @@ func limitControls() []Control {
 		{"disk", Polled, "summed over the folders that it can write", ""},
 	}
 }
+
+const onlyShownOpens = "only the project, system folders, toolchains, `reads` and `caches` can be opened"

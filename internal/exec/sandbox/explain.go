@@ -18,9 +18,11 @@ import (
 
 // How the C library, Go, Node, Java and Python word the errors that a sandbox causes, in lower case.
 const (
-	deniedWords       = "permission denied|eacces|operation not permitted|eperm:|accessdeniedexception|permissionerror|device or resource busy|ebusy"
-	readOnlyWords     = "read-only file system|erofs:"
-	missingWords      = "no such file|enoent|nosuchfileexception|not found|does not exist|cannot find|cannot open|cannot connect|can't open"
+	deniedWords = "permission denied|eacces|operation not permitted|eperm:|" +
+		"accessdeniedexception|permissionerror|device or resource busy|ebusy"
+	readOnlyWords = "read-only file system|erofs:"
+	missingWords  = "no such file|enoent|nosuchfileexception|not found|" +
+		"does not exist|cannot find|cannot open|cannot connect|can't open"
 	refusedWords      = "connection refused|econnrefused|couldn't connect to server"
 	unauthorizedWords = "unauthorized|e401|e403|eneedauth|http 401|error 401|code 401|code: 401|" +
 		"403 forbidden|authentication"
@@ -73,13 +75,15 @@ type diagnosis struct {
 
 func mentions(text, words string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc(strings.Split(words, "|"), func(word string) bool { return strings.Contains(text, word) })
+	isInText := func(word string) bool { return strings.Contains(text, word) }
+	return slices.ContainsFunc(strings.Split(words, "|"), isInText)
 }
 
 // tool gives the advice that a tool's own stack has for a line.
 func (d diagnosis) tool(line, _ string) string {
 	for _, hint := range collect(d.host.Tools, func(t *toolneeds.Tool) []toolneeds.Hint { return t.Hints }) {
-		if hint.Level == d.level && !slices.Contains(d.Caches, hint.Cache) && mentions(line, strings.Join(hint.Words, "|")) {
+		applies := hint.Level == d.level && !slices.Contains(d.Caches, hint.Cache)
+		if applies && mentions(line, strings.Join(hint.Words, "|")) {
 			return hint.Advice
 		}
 	}
@@ -113,8 +117,11 @@ func (d diagnosis) network(line, before string) string {
 		return "A list of hosts serves only programs that use the HTTP proxy; `network = true` would allow others."
 	case d.level == result.LevelNamespaces && mentions(line, refusedWords):
 		for _, match := range localPort().FindAllStringSubmatch(line, -1) {
-			if port, _ := strconv.Atoi(match[1]); listensOnHost(port) && !slices.Contains(d.Network.Hosts, "localhost:"+match[1]) {
-				return fmt.Sprintf("The command has a loopback of its own; `network = [\"localhost:%d\"]` would let it reach this machine's.", port)
+			port, _ := strconv.Atoi(match[1])
+			if listensOnHost(port) && !slices.Contains(d.Network.Hosts, "localhost:"+match[1]) {
+				const advice = "The command has a loopback of its own; " +
+					"`network = [\"localhost:%d\"]` would let it reach this machine's."
+				return fmt.Sprintf(advice, port)
 			}
 		}
 	}
@@ -168,7 +175,8 @@ func (d diagnosis) inProject(path, line string) string {
 }
 
 func (d diagnosis) outside(path, line string) string {
-	if glob.Within("/proc", path) || glob.Within("/dev", path) || glob.Within(realPath(d.host.StateDir), path) || glob.Within(d.temporary, path) {
+	isOurs := glob.Within(realPath(d.host.StateDir), path) || glob.Within(d.temporary, path)
+	if glob.Within("/proc", path) || glob.Within("/dev", path) || isOurs {
 		return ""
 	}
 	resolved := realPath(path)
@@ -183,10 +191,12 @@ func (d diagnosis) outside(path, line string) string {
 		}
 		return ""
 	case err == nil && info.Mode()&fs.ModeSocket != 0 && g.right != connect:
-		return fmt.Sprintf("The sandbox shuts out the host's sockets; `sockets = [%q]` would allow this one.", d.abbreviate(path))
+		const advice = "The sandbox shuts out the host's sockets; `sockets = [%q]` would allow this one."
+		return fmt.Sprintf(advice, d.abbreviate(path))
 	case err == nil && slices.Contains(d.view().secrets, resolved) && mentions(line, deniedWords),
 		err == nil && !shown && d.outOfSight(resolved) && (denied || mentions(line, missingWords)):
-		return fmt.Sprintf("%[1]q is outside the sandbox; `reads = [%[1]q]` would allow reading it, and `caches` writing.", d.abbreviate(path))
+		const advice = "%[1]q is outside the sandbox; `reads = [%[1]q]` would allow reading it, and `caches` writing."
+		return fmt.Sprintf(advice, d.abbreviate(path))
 	case !d.writable(g) && (mentions(line, readOnlyWords) || denied && err != nil && isFolder(filepath.Dir(path))):
 		if err != nil || !info.IsDir() {
 			path = filepath.Dir(path)

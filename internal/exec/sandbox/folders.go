@@ -127,7 +127,8 @@ func (v *view) provideFolders(j *job, cache string, hiddenIsMissing bool) {
 	}
 	for i, tool := range j.host.Tools {
 		for _, folder := range tool.Folders {
-			if folder.Private != "" && j.HomeCache != "" && !slices.Contains(j.Caches, filepath.Join(v.home, folder.Usual)) {
+			hasUsersOwn := slices.Contains(j.Caches, filepath.Join(v.home, folder.Usual))
+			if folder.Private != "" && j.HomeCache != "" && !hasUsersOwn {
 				j.provide(folder.Variable, filepath.Join(cache, folder.Private))
 				v.linkSettings(j, i, folder, hiddenIsMissing)
 			}

@@ -51,5 +51,6 @@ func (v *view) sealGitInCaches(j *job) {
 }
 
 func (j *job) inCache(path string) bool {
-	return slices.ContainsFunc(j.caches(), func(cache string) bool { return glob.Within(realPath(cache), realPath(path)) })
+	holdsPath := func(cache string) bool { return glob.Within(realPath(cache), realPath(path)) }
+	return slices.ContainsFunc(j.caches(), holdsPath)
 }

@@ -117,7 +117,8 @@ func (h *helpers) add(i *idler) {
 
 // take returns an idle helper, or else a new one.
 func (h *helpers) take(kind helperKind, processes int) (*process, error) {
-	if i := h.remove(func(i *idler) bool { return i.kind == kind && (i.processes == 0 || i.processes == processes) }); i != nil {
+	fits := func(i *idler) bool { return i.kind == kind && (i.processes == 0 || i.processes == processes) }
+	if i := h.remove(fits); i != nil {
 		return i.await()
 	}
 	return startHelper(kind)

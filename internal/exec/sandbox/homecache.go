@@ -162,7 +162,7 @@ func copyWhole(source string, to *os.Root, target string) error {
 	return err
 }
 
-// cannotSee is for a command that turns out not to be traced. A nil watcher is that of a command with no ~/.cache of ours.
+// cannotSee is for a command that turns out not to be traced.
 func (c *cacheWatcher) cannotSee(ctx context.Context) {
 	if c != nil {
 		c.mu.Lock()

@@ -23,7 +23,8 @@ func withOwnName(hosts, name string) string {
 	for i, line := range lines {
 		entry, _, _ := strings.Cut(line, "#")
 		fields := strings.Fields(entry)
-		if len(fields) < 2 || !slices.ContainsFunc(fields[1:], func(f string) bool { return strings.EqualFold(f, name) }) {
+		isName := func(f string) bool { return strings.EqualFold(f, name) }
+		if len(fields) < 2 || !slices.ContainsFunc(fields[1:], isName) {
 			continue
 		}
 		if address, err := netip.ParseAddr(fields[0]); err != nil || !address.IsLoopback() {

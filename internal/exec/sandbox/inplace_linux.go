@@ -26,7 +26,8 @@ func (j *job) showInPlace(mounts []helper.Mount) []helper.Mount {
 		case glob.Within(t.Dir, m.Path):
 			return keepRealGit && m.Path == ownGit
 		case glob.Within(t.Project, m.Path) && m.Path != t.Project:
-			return !slices.Contains(asked, m.Path) && exists(filepath.Join(j.Root, strings.TrimPrefix(m.Path, t.Project)))
+			isInTree := exists(filepath.Join(j.Root, strings.TrimPrefix(m.Path, t.Project)))
+			return !slices.Contains(asked, m.Path) && isInTree
 		}
 		return m.Path == t.Project || glob.Within(realGit, m.Path) && !keepRealGit
 	})

@@ -15,9 +15,11 @@ import (
 
 const (
 	readRights  = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
-	writeRights = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_REFER |
+	writeRights = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE |
+		unix.LANDLOCK_ACCESS_FS_REFER |
 		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_MAKE_DIR |
-		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
+		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
+		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
 	deviceRights = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
 )
 
@@ -75,7 +77,8 @@ func (v *view) rules(j *job, own []grant) []helper.Rule {
 	state := realPath(j.host.StateDir)
 	denied := slices.Clone(v.secrets)
 	for _, f := range v.files {
-		if !glob.Within(j.Root, f.path) && !slices.ContainsFunc(j.GitDirs, func(dir string) bool { return glob.Within(dir, f.path) }) {
+		holdsFile := func(dir string) bool { return glob.Within(dir, f.path) }
+		if !glob.Within(j.Root, f.path) && !slices.ContainsFunc(j.GitDirs, holdsFile) {
 			denied = append(denied, f.path)
 		} else {
 			j.lackIf(true, "hide") // Git does not run without its settings.
@@ -91,7 +94,8 @@ func (v *view) rules(j *job, own []grant) []helper.Rule {
 		// A right holds for all that is beneath it, files yet to be made included.
 		rules = append(rules, helper.Rule{Path: g.path, Access: writeRights})
 		j.lackIf(glob.Within(g.path, state), "state")
-		j.lackIf(slices.ContainsFunc(v.secrets, func(secret string) bool { return glob.Within(g.path, secret) }), "hide")
+		isGranted := func(secret string) bool { return glob.Within(g.path, secret) }
+		j.lackIf(slices.ContainsFunc(v.secrets, isGranted), "hide")
 	}
 	return rules
 }

@@ -46,7 +46,8 @@ func unavailable(refusals ...refusal) error {
 	if len(causes) == 0 {
 		causes = []string{"there is none for " + runtime.GOOS}
 	}
-	return fmt.Errorf("%w (%s); see `verify doctor`, or run unconfined with `--sandbox none`", ErrUnavailable, strings.Join(causes, "; "))
+	const advice = "see `verify doctor`, or run unconfined with `--sandbox none`"
+	return fmt.Errorf("%w (%s); %s", ErrUnavailable, strings.Join(causes, "; "), advice)
 }
 
 func (s *Sandbox) choose(ctx context.Context) (*choice, error) {

@@ -27,7 +27,10 @@ func TestAutoRemembersOnlyNamespaces(t *testing.T) {
 	m.level = ""
 	must(t, os.WriteFile(m.sandbox().memo(), []byte("another boot"), 0o600))
 	level, err := m.sandbox().Level(t.Context())
-	if memo, _ := os.ReadFile(m.sandbox().memo()); level != namespaces || err != nil || string(memo) != circumstances() {
+	if memo, _ := os.ReadFile(
+		m.sandbox().memo(),
+	); level != namespaces || err != nil ||
+		string(memo) != circumstances() {
 		t.Errorf("level = %q, %v; memo = %q", level, err, memo)
 	}
 }
@@ -91,15 +94,24 @@ func TestDoctorAgreesWithRun(t *testing.T) {
 
 func TestEnvironment(t *testing.T) {
 	s := New("", Host{Tools: verifiers.SandboxNeeds(), Env: []string{
-		"PATH=/bin:.:/usr/bin::/bin", "HOME=/home/dev", "JAVA_HOME=/jdk", "LANG=de_DE", "GIT_DIR=/x", "GOFLAGS=-run=none", "NPM_TOKEN=x",
-		"https_proxy=http://proxy.example", "MAVEN_OPTS=-DskipTests -Djavax.net.ssl.trustStore=/ca",
+		"PATH=/bin:.:/usr/bin::/bin",
+		"HOME=/home/dev",
+		"JAVA_HOME=/jdk",
+		"LANG=de_DE",
+		"GIT_DIR=/x",
+		"GOFLAGS=-run=none",
+		"NPM_TOKEN=x",
+		"https_proxy=http://proxy.example",
+		"MAVEN_OPTS=-DskipTests -Djavax.net.ssl.trustStore=/ca",
 	}})
 	want := []string{"CI=true", "GIT_OPTIONAL_LOCKS=0", "HOME=/home/dev", "JAVA_HOME=/jdk", "LANG=C.UTF-8",
 		"PATH=/bin:/usr/bin"}
 	if got := s.Environment(false); !slices.Equal(got, want) {
 		t.Errorf("offline: %q", got)
 	}
-	want = slices.Sorted(slices.Values(append(want, "https_proxy=http://proxy.example", "MAVEN_OPTS=-Djavax.net.ssl.trustStore=/ca")))
+	want = slices.Sorted(
+		slices.Values(append(want, "https_proxy=http://proxy.example", "MAVEN_OPTS=-Djavax.net.ssl.trustStore=/ca")),
+	)
 	if got := s.Environment(true); !slices.Equal(got, want) {
 		t.Errorf("online: %q", got)
 	}
@@ -155,7 +167,8 @@ func TestSeatbeltProfile(t *testing.T) {
 	lacks(t, text, m.home, "allow default", "remote ip", "trustd")
 	position := 0
 	for _, rule := range []string{
-		"(deny default)", "file-write* " + subpath(m.root), "(deny file-write* " + subpath(m.root+"/.git"), "(deny file-read-data file-write* " + subpath(env),
+		"(deny default)", "file-write* " + subpath(m.root),
+		"(deny file-write* " + subpath(m.root+"/.git"), "(deny file-read-data file-write* " + subpath(env),
 	} {
 		next := strings.Index(text[position:], rule)
 		if next < 0 {
@@ -178,7 +191,10 @@ func BenchmarkNoOp(b *testing.B) {
 			m := newMachine(b, level)
 			m.env = os.Environ()
 			for b.Loop() {
-				spec := m.spec("", func(s *Spec) { s.Program, s.Argv, s.Limits.Disk = "/bin/true", []string{"true"}, 1<<30 })
+				spec := m.spec(
+					"",
+					func(s *Spec) { s.Program, s.Argv, s.Limits.Disk = "/bin/true", []string{"true"}, 1<<30 },
+				)
 				s := m.sandbox()
 				s.Warm(b.Context(), spec.Network, 1)
 				exit, err := s.Run(b.Context(), spec)

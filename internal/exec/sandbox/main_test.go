@@ -132,7 +132,11 @@ func runCopy(t *testing.T, user uint32, owner int, mode os.FileMode, args ...str
 	must(t, os.Chmod(filepath.Dir(dir), 0o755))
 	must(t, os.Chown(dir, int(user), int(user)))
 	cmd := exec.Command(dir+"/sandbox.test", args...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + systemPath, "HOME=" + dir, "VERIFY_TEST_STRICT=" + os.Getenv("VERIFY_TEST_STRICT")}
+	cmd.Dir, cmd.Env = dir, []string{
+		"PATH=" + systemPath,
+		"HOME=" + dir,
+		"VERIFY_TEST_STRICT=" + os.Getenv("VERIFY_TEST_STRICT"),
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -154,7 +158,13 @@ type machine struct {
 func newMachine(t testing.TB, level result.Level) *machine {
 	dir := realPath(t.TempDir())
 	t.Cleanup(func() { _ = files.RemoveAll(dir) })
-	m := &machine{t: t, level: level, home: dir + "/home", root: dir + "/home/work/my shop,v:2", state: dir + "/home/.local/state/verify"}
+	m := &machine{
+		t:     t,
+		level: level,
+		home:  dir + "/home",
+		root:  dir + "/home/work/my shop,v:2",
+		state: dir + "/home/.local/state/verify",
+	}
 	m.env = []string{"HOME=" + m.home, "PATH=" + systemPath}
 	must(t, makeFolders(m.root, m.state))
 	if _, err := m.sandbox().Level(t.Context()); err != nil {
@@ -219,7 +229,9 @@ func (m *machine) spec(script string, options ...option) Spec {
 	for _, apply := range options {
 		apply(&spec)
 	}
-	spec.Env = append(append(m.sandbox().Environment(spec.Network.Open || len(spec.Network.Hosts) > 0), "PLAY="+self+" play"), spec.Env...)
+	spec.Env = append(
+		append(m.sandbox().Environment(spec.Network.Open || len(spec.Network.Hosts) > 0), "PLAY="+self+" play"),
+		spec.Env...)
 	return spec
 }
 

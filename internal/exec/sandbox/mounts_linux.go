@@ -113,7 +113,8 @@ func (j *job) mountOf(g grant, ownSource string) helper.Mount {
 func (v *view) placeHome(j *job) (string, error) {
 	home, links, ok := v.resolve(v.home)
 	named := v.home
-	if !ok || !isFolder(home) || glob.Within(j.project(), home) || glob.Within(home, "/usr/bin") || listed("/usr/sbin /dev /proc", home) {
+	isOfSystem := glob.Within(home, "/usr/bin") || listed("/usr/sbin /dev /proc", home)
+	if !ok || !isFolder(home) || glob.Within(j.project(), home) || isOfSystem {
 		home, named, links = spareHome, spareHome, nil
 		if err := v.linkHome(j); err != nil {
 			return "", err
@@ -123,7 +124,8 @@ func (v *view) placeHome(j *job) (string, error) {
 	j.provide("HOME", named)
 	// A JVM takes its user.home from here, and a user from LDAP is not listed.
 	if old := readSettings("/etc/passwd"); old != nil {
-		if passwd := withHome(string(old), os.Geteuid(), os.Getegid(), cmp.Or(j.env.get("USER"), "user"), named); passwd != string(old) {
+		user := cmp.Or(j.env.get("USER"), "user")
+		if passwd := withHome(string(old), os.Geteuid(), os.Getegid(), user, named); passwd != string(old) {
 			v.standIn("/etc/passwd", []byte(passwd))
 		}
 	}

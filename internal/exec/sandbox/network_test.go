@@ -40,7 +40,9 @@ func TestNetworkIsOffByDefault(t *testing.T) {
 func TestProxy(t *testing.T) {
 	testenv.NeedPrograms(t, "curl")
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 1<<20)) }))
+		server := httptest.NewServer(
+			http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 1<<20)) }),
+		)
 		defer server.Close()
 		curl, listed := "curl -fsS --noproxy '' -o /dev/null "+server.URL, hosts(server.Listener.Addr().String())
 		if o := m.passes(curl, listed); len(o.Connections) != 1 || !o.Connections[0].Allowed {
@@ -49,7 +51,12 @@ func TestProxy(t *testing.T) {
 		if o := m.denies(curl, hosts("registry.example")); len(o.Connections) != 1 || o.Connections[0].Allowed {
 			t.Errorf("connections = %+v", o.Connections)
 		}
-		if o := m.run(curl+"; sleep 30", listed, limits(dsl.Limits{Egress: 100 << 10})); o.Breach != "limits.egress (100 KiB)" || o.Stopped {
+		if o := m.run(
+			curl+"; sleep 30",
+			listed,
+			limits(dsl.Limits{Egress: 100 << 10}),
+		); o.Breach != "limits.egress (100 KiB)" ||
+			o.Stopped {
 			t.Errorf("exit = %+v", o.Exit)
 		}
 
@@ -88,7 +95,17 @@ func TestLandlockOfUbuntu2404(t *testing.T) {
 	m.denies("cat " + m.write(m.home+"/notes", "secret"))
 	m.passes("mkdir a b; touch a/f; $PLAY rename a/f b/f")
 	o := m.passes("$PLAY serve unix $TMPDIR/own", loopback)
-	if want := []string{"git", "hide", "network", "signals", "sockets", "staging"}; !slices.Equal(o.Sandbox.Unenforced, want) {
+	if want := []string{
+		"git",
+		"hide",
+		"network",
+		"signals",
+		"sockets",
+		"staging",
+	}; !slices.Equal(
+		o.Sandbox.Unenforced,
+		want,
+	) {
 		t.Errorf("unenforced = %q, want %q", o.Sandbox.Unenforced, want)
 	}
 }

@@ -27,9 +27,16 @@ func trySyscalls() {
 
 func TestNoPrivileges(t *testing.T) {
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
-		contains(t, m.passes("cat /proc/self/status; id -u").output,
-			"CapPrm:\t0000000000000000", "CapEff:\t0000000000000000", "CapAmb:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2",
-			fmt.Sprintf("\n%d\n", os.Geteuid()))
+		contains(
+			t,
+			m.passes("cat /proc/self/status; id -u").output,
+			"CapPrm:\t0000000000000000",
+			"CapEff:\t0000000000000000",
+			"CapAmb:\t0000000000000000",
+			"NoNewPrivs:\t1",
+			"Seccomp:\t2",
+			fmt.Sprintf("\n%d\n", os.Geteuid()),
+		)
 		refusals := []string{"io_uring=ENOSYS", "keyctl=EPERM", "mount=EPERM", "tiocsti=EPERM", "vsock=EPERM"}
 		contains(t, m.passes("$PLAY syscalls").output, refusals...)
 		lacks(t, m.unconfined().passes("$PLAY syscalls").output, "mount=EPERM", "tiocsti=EPERM")

@@ -29,7 +29,8 @@ func TestStatusAndStreams(t *testing.T) {
 		spec.Argv, spec.Stdout, spec.Stderr = append(spec.Argv, "odd \xff $(bytes)"), &stdout, &stderr
 		exit, err := m.sandbox().Run(t.Context(), spec)
 		must(t, err)
-		if exit.Code != 7 || exit.Signal != "" || exit.Stopped || exit.Sandbox.Level != m.level || exit.Usage.PeakMemoryBytes == 0 {
+		if exit.Code != 7 || exit.Signal != "" || exit.Stopped || exit.Sandbox.Level != m.level ||
+			exit.Usage.PeakMemoryBytes == 0 {
 			t.Errorf("exit = %+v", exit)
 		}
 		if stdout.String() != "odd \xff $(bytes)" || stderr.String() != m.root+"\n" {
@@ -65,7 +66,11 @@ func TestProgramsThatCannotStart(t *testing.T) {
 			syscall.EACCES: func(s *Spec) { s.Program = plain },
 			syscall.E2BIG:  func(s *Spec) { s.Argv = append(s.Argv, strings.Repeat("x", 3<<20)) },
 		} {
-			if _, err := m.sandbox().Run(t.Context(), m.spec("true", change)); !errors.Is(err, ErrNotExecutable) || !errors.Is(err, want) {
+			if _, err := m.sandbox().Run(
+				t.Context(),
+				m.spec("true", change),
+			); !errors.Is(err, ErrNotExecutable) ||
+				!errors.Is(err, want) {
 				t.Errorf("error = %v, want %v", err, want)
 			}
 		}
@@ -130,8 +135,17 @@ func playVerify(level result.Level, root, state string) error {
 		return err
 	}
 	_, err = New(level, Host{StateDir: state, Env: []string{"TMPDIR=" + state}}).Run(context.Background(), Spec{
-		Program: "/bin/sh", Argv: []string{"sh", "-c", takeLock + `trap '' TERM; trap 'touch interrupted' INT; setsid sleep 100 & echo ready; wait`},
-		Env: []string{"PATH=" + systemPath}, Root: root, Dir: root, Scratch: scratch, Stdout: os.Stdout,
+		Program: "/bin/sh",
+		Argv: []string{
+			"sh",
+			"-c",
+			takeLock + `trap '' TERM; trap 'touch interrupted' INT; setsid sleep 100 & echo ready; wait`,
+		},
+		Env:     []string{"PATH=" + systemPath},
+		Root:    root,
+		Dir:     root,
+		Scratch: scratch,
+		Stdout:  os.Stdout,
 	})
 	return err
 }
@@ -183,7 +197,11 @@ func TestCommandsDoNotMix(t *testing.T) {
 					var out strings.Builder
 					id := worker*5 + turn
 					spec := m.spec(fmt.Sprintf("echo %d; exit %[1]d", id), func(s *Spec) { s.Stdout = &out })
-					if exit, err := s.Run(t.Context(), spec); err != nil || exit.Code != id || out.String() != fmt.Sprintln(id) {
+					if exit, err := s.Run(
+						t.Context(),
+						spec,
+					); err != nil || exit.Code != id ||
+						out.String() != fmt.Sprintln(id) {
 						t.Errorf("command %d gave %+v, %q, %v", id, exit, &out, err)
 					}
 				}
@@ -200,7 +218,10 @@ func TestAHelpersNextCommandFindsNothingOfTheLast(t *testing.T) {
 	s := m.sandbox()
 	run := func(script string) []string {
 		var out strings.Builder
-		exit, err := s.Run(t.Context(), m.spec("readlink /proc/self/ns/pid; "+script, func(s *Spec) { s.Stdout, s.Stderr = &out, &out }))
+		exit, err := s.Run(
+			t.Context(),
+			m.spec("readlink /proc/self/ns/pid; "+script, func(s *Spec) { s.Stdout, s.Stderr = &out, &out }),
+		)
 		if err != nil || exit.Code != 0 {
 			t.Fatalf("`%s` gave %+v, %v:\n%s", script, exit, err, &out)
 		}

@@ -174,7 +174,8 @@ func refused(j *job, failure *helper.StartError) error {
 	case failure.Step == helper.SetUp:
 		return failure
 	case failure.Step == helper.Exec && errors.Is(failure, unix.ENOENT) && exists(j.Program):
-		return fmt.Errorf("%w %s: its interpreter is missing, or lies outside the sandbox and needs `reads`: %w", ErrNotExecutable, j.Program, failure)
+		const cause = "its interpreter is missing, or lies outside the sandbox and needs `reads`"
+		return fmt.Errorf("%w %s: %s: %w", ErrNotExecutable, j.Program, cause, failure)
 	default:
 		return fmt.Errorf("%w %s: %w", ErrNotExecutable, j.Program, failure)
 	}

@@ -75,7 +75,8 @@ func checkBatchArguments(j *job) error {
 	if ext := strings.ToLower(filepath.Ext(j.Program)); ext != ".bat" && ext != ".cmd" {
 		return nil
 	}
-	if i := slices.IndexFunc(j.Argv, func(arg string) bool { return strings.ContainsAny(arg, "\"%!&|<>^\r\n") }); i >= 0 {
+	isSpecial := func(arg string) bool { return strings.ContainsAny(arg, "\"%!&|<>^\r\n") }
+	if i := slices.IndexFunc(j.Argv, isSpecial); i >= 0 {
 		return fmt.Errorf("%w %s: a batch file cannot be given %q safely", ErrNotExecutable, j.Program, j.Argv[i])
 	}
 	return nil
@@ -92,7 +93,8 @@ func newJobObject(cpus int) (windows.Handle, error) {
 		limits.BasicLimitInformation.LimitFlags |= windows.JOB_OBJECT_LIMIT_AFFINITY
 		limits.BasicLimitInformation.Affinity = 1<<cpus - 1
 	}
-	_, err = windows.SetInformationJobObject(object, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	_, err = windows.SetInformationJobObject(object, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err != nil {
 		_ = windows.CloseHandle(object)
 	}
@@ -106,7 +108,8 @@ func (p *process) start(j *job, out *output) error {
 		return err
 	}
 	defer null.Close()
-	p.leader, err = os.StartProcess(j.Program, append([]string{j.Program}, j.Argv[min(1, len(j.Argv)):]...), &os.ProcAttr{
+	argv := append([]string{j.Program}, j.Argv[min(1, len(j.Argv)):]...)
+	p.leader, err = os.StartProcess(j.Program, argv, &os.ProcAttr{
 		Dir: j.Dir, Env: j.env, Files: []*os.File{null, out.ends[0], out.ends[1]},
 		Sys: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP},
 	})
@@ -125,7 +128,8 @@ func (p *process) start(j *job, out *output) error {
 }
 
 func (p *process) enlist() error {
-	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(p.leader.Pid))
+	const rights = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME
+	handle, err := windows.OpenProcess(rights, false, uint32(p.leader.Pid))
 	if err != nil {
 		return err
 	}
@@ -133,7 +137,8 @@ func (p *process) enlist() error {
 	if err := windows.AssignProcessToJobObject(p.object, handle); err != nil {
 		return err
 	}
-	if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(handle)); status != 0 {
+	resume := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+	if status, _, _ := resume.Call(uintptr(handle)); status != 0 {
 		return windows.NTStatus(status)
 	}
 	return nil
@@ -173,13 +178,15 @@ func (p *process) follow(ctx context.Context, j *job) Exit {
 
 func (p *process) account() accounting {
 	var a accounting
-	_ = windows.QueryInformationJobObject(p.object, windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&a)), uint32(unsafe.Sizeof(a)), nil)
+	_ = windows.QueryInformationJobObject(p.object, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(&a)), uint32(unsafe.Sizeof(a)), nil)
 	return a
 }
 
 func (p *process) measure(j *job) (result.Usage, helper.Limit) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	_ = windows.QueryInformationJobObject(p.object, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)), nil)
+	_ = windows.QueryInformationJobObject(p.object, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)), nil)
 	a := p.account()
 	usage := result.Usage{PeakMemoryBytes: int64(limits.PeakJobMemoryUsed), CPUMs: (a.userTime + a.kernelTime) / 10_000}
 	switch {

@@ -99,10 +99,12 @@ func (p *profile) allowFiles(j *job, v *view, own []grant) {
 		case j.writable(g):
 			p.rule("(allow file-read* file-read-data file-map-executable file-write* (subpath %s))", g.path)
 		default:
-			p.rule("(allow file-read* file-read-data file-map-executable (subpath %[1]s))\n(deny file-write* (subpath %[1]s))", g.path)
+			p.rule("(allow file-read* file-read-data file-map-executable (subpath %[1]s))\n"+
+				"(deny file-write* (subpath %[1]s))", g.path)
 		}
 	}
-	p.rule("(allow network-bind (local unix-socket (subpath %[1]s)))\n(allow network-outbound (remote unix-socket (subpath %[1]s)))", j.temporary)
+	p.rule("(allow network-bind (local unix-socket (subpath %[1]s)))\n"+
+		"(allow network-outbound (remote unix-socket (subpath %[1]s)))", j.temporary)
 	for _, secret := range v.secrets {
 		p.rule("(deny file-read-data file-write* (subpath %s))", secret)
 	}
@@ -166,9 +168,11 @@ func (p *profile) allowNetwork(j *job, ports []int) {
 	}
 	switch {
 	case j.Network.Open:
-		p.text.WriteString("(allow network-bind network-inbound (local ip))\n(allow network-outbound (remote ip) (literal \"/private/var/run/mDNSResponder\"))\n")
+		p.text.WriteString("(allow network-bind network-inbound (local ip))\n")
+		p.text.WriteString("(allow network-outbound (remote ip) (literal \"/private/var/run/mDNSResponder\"))\n")
 	case j.Loopback:
-		p.text.WriteString("(allow network-bind network-inbound (local ip \"localhost:*\"))\n(allow network-outbound (remote ip \"localhost:*\"))\n")
+		p.text.WriteString("(allow network-bind network-inbound (local ip \"localhost:*\"))\n")
+		p.text.WriteString("(allow network-outbound (remote ip \"localhost:*\"))\n")
 	}
 	for _, port := range ports {
 		fmt.Fprintf(&p.text, "(allow network-outbound (remote ip \"localhost:%d\"))\n", port)

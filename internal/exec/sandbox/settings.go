@@ -146,7 +146,8 @@ func (v *view) standIn(path string, data []byte) {
 
 // readSettings returns nil for anything but a small, readable file.
 func readSettings(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() || info.Size() > maxSettings {
+	info, err := os.Stat(path)
+	if err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() || info.Size() > maxSettings {
 		return nil
 	}
 	data, _ := os.ReadFile(path)

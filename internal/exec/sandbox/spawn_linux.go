@@ -43,7 +43,8 @@ func spawn(kind helperKind, argv []string, attributes *syscall.ProcAttr) (pid in
 	set := func(file, text string) error {
 		return os.WriteFile(fmt.Sprintf("/proc/%d/%s", pid, file), []byte(text), 0)
 	}
-	if err := cmp.Or(set("uid_map", mapText(uids)), set("setgroups", "deny"), set("gid_map", mapText(gids))); err != nil {
+	err = cmp.Or(set("uid_map", mapText(uids)), set("setgroups", "deny"), set("gid_map", mapText(gids)))
+	if err != nil {
 		_ = unix.Kill(pid, unix.SIGKILL)
 		reap(pid)
 		return 0, err
@@ -55,13 +56,17 @@ func spawn(kind helperKind, argv []string, attributes *syscall.ProcAttr) (pid in
 // since none counts for a file while its owner is not mapped.
 func isOpenToOurIDs(program string) bool {
 	var stat unix.Stat_t
-	return unix.Stat(program, &stat) == nil && (stat.Mode&0o555 == 0o555 || int(stat.Uid) == os.Geteuid() && stat.Mode&0o500 == 0o500)
+	if unix.Stat(program, &stat) != nil {
+		return false
+	}
+	return stat.Mode&0o555 == 0o555 || int(stat.Uid) == os.Geteuid() && stat.Mode&0o500 == 0o500
 }
 
 // sameIDs maps every id to itself if we have the capability to, or else only our own.
 func sameIDs(own int, file string, capability int) []syscall.SysProcIDMap {
 	var sets [2]unix.CapUserData
-	if unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]) != nil || sets[0].Effective>>capability&1 == 0 {
+	header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	if unix.Capget(header, &sets[0]) != nil || sets[0].Effective>>capability&1 == 0 {
 		return []syscall.SysProcIDMap{{ContainerID: own, HostID: own, Size: 1}}
 	}
 	var ranges []syscall.SysProcIDMap

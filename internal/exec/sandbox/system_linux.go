@@ -47,13 +47,15 @@ func circumstances() string {
 		facts = append(facts, target)
 	}
 	for _, file := range []string{
-		"sys/kernel/random/boot_id", "sys/kernel/apparmor_restrict_unprivileged_userns", "sys/kernel/unprivileged_userns_clone",
+		"sys/kernel/random/boot_id", "sys/kernel/apparmor_restrict_unprivileged_userns",
+		"sys/kernel/unprivileged_userns_clone",
 		"sys/user/max_user_namespaces", "self/uid_map", "self/attr/current",
 	} {
 		facts = append(facts, procText(file))
 	}
 	for line := range strings.Lines(procText("self/status")) {
-		if strings.HasPrefix(line, "Seccomp") || strings.HasPrefix(line, "CapEff") || strings.HasPrefix(line, "NoNewPrivs") {
+		isOfPrivileges := strings.HasPrefix(line, "CapEff") || strings.HasPrefix(line, "NoNewPrivs")
+		if strings.HasPrefix(line, "Seccomp") || isOfPrivileges {
 			facts = append(facts, strings.TrimSpace(line))
 		}
 	}
@@ -70,7 +72,8 @@ func procText(name string) string {
 func listensOnHost(port int) bool {
 	const listening = "0A"
 	for line := range strings.Lines(procText("net/tcp") + "\n" + procText("net/tcp6")) {
-		if f := strings.Fields(line); len(f) > 3 && f[3] == listening && strings.HasSuffix(f[1], fmt.Sprintf(":%04X", port)) {
+		f := strings.Fields(line)
+		if len(f) > 3 && f[3] == listening && strings.HasSuffix(f[1], fmt.Sprintf(":%04X", port)) {
 			return true
 		}
 	}
@@ -84,13 +87,15 @@ func remedy(level result.Level) string {
 	case level != result.LevelNamespaces:
 		return "leave out --sandbox"
 	case procText("sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
-		return "run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or give verify an AppArmor profile that grants `userns`"
+		return "run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, " +
+			"or give verify an AppArmor profile that grants `userns`"
 	case procText("sys/kernel/unprivileged_userns_clone") == "0":
 		return "run `sudo sysctl kernel.unprivileged_userns_clone=1`"
 	case procText("sys/user/max_user_namespaces") == "0":
 		return "run `sudo sysctl user.max_user_namespaces=15000`"
 	default:
-		return "use Linux 5.12 or later; for Docker, add `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
+		return "use Linux 5.12 or later; for Docker, add `--security-opt seccomp=unconfined " +
+			"--security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
 	}
 }
 

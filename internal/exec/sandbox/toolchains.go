@@ -14,10 +14,13 @@ import (
 )
 
 const (
-	linuxFolders = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /gnu/store /run/current-system
+	linuxFolders = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap
+		/nix/store /gnu/store /run/current-system
 		/home/linuxbrew/.linuxbrew /var/lib/alternatives /var/lib/ca-certificates /var/lib/texmf /var/cache/fontconfig`
-	darwinFolders = `/usr /bin /sbin /etc /opt /nix/store /System/Library /System/Cryptexes /System/Volumes/Preboot /Applications
-		/Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Library/Preferences /var/db/dyld /var/db/timezone /var/select`
+	darwinFolders = `/usr /bin /sbin /etc /opt /nix/store /System/Library /System/Cryptexes
+		/System/Volumes/Preboot /Applications
+		/Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Library/Preferences
+		/var/db/dyld /var/db/timezone /var/select`
 	// prefixFolders are what programs in a bin folder expect to find beside it.
 	prefixFolders = "lib lib64 libexec include share"
 )
@@ -107,7 +110,10 @@ func (v *view) showTools(path string) {
 // personal reports whether a folder holds the user's own things, whatever tools are there too.
 func (v *view) personal(dir string) bool {
 	home, _, _ := v.resolve(v.home)
-	for _, own := range []string{home + "/.local/share", home + "/.config", home + "/.cache", "/home", "/tmp", "/var/tmp", "/run"} {
+	crowded := []string{
+		home + "/.local/share", home + "/.config", home + "/.cache", "/home", "/tmp", "/var/tmp", "/run",
+	}
+	for _, own := range crowded {
 		if glob.Within(dir, own) {
 			return true
 		}

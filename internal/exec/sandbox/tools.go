@@ -39,15 +39,18 @@ func (j *job) findOwnTools() []bool {
 	own := make([]bool, len(j.host.Tools))
 	script := withoutComments(strings.Join(j.Argv, "\n"))
 	// These commands start no program, whatever their arguments name.
-	inert := regexp.MustCompile(`(?m)(^|[;&|(])\s*(?:cd|pushd|echo|printf|mkdir|rm|cp|mv|ls|cat|test|\[)[ \t][^;&|(\n]*`)
-	words := strings.FieldsFunc(inert.ReplaceAllString(script, "$1"), func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()`'\"=", r) })
+	const inertCommands = `cd|pushd|echo|printf|mkdir|rm|cp|mv|ls|cat|test|\[`
+	inert := regexp.MustCompile(`(?m)(^|[;&|(])\s*(?:` + inertCommands + `)[ \t][^;&|(\n]*`)
+	endsWord := func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()`'\"=", r) }
+	words := strings.FieldsFunc(inert.ReplaceAllString(script, "$1"), endsWord)
 	for _, evidence := range []func(toolneeds.Tool) bool{
 		func(t toolneeds.Tool) bool { return len(j.Argv) > 0 && isProgramOf(t, j.Argv[0]) },
 		func(t toolneeds.Tool) bool {
 			return slices.ContainsFunc(words, func(word string) bool { return isProgramOf(t, word) })
 		},
 		func(t toolneeds.Tool) bool {
-			return slices.ContainsFunc(t.Settings, func(s toolneeds.Settings) bool { return strings.Contains(script, s.Path) })
+			isInScript := func(s toolneeds.Settings) bool { return strings.Contains(script, s.Path) }
+			return slices.ContainsFunc(t.Settings, isInScript)
 		},
 		j.hasManifest(),
 	} {
@@ -149,6 +152,7 @@ func optionsOwner(tools []toolneeds.Tool, name string) (toolneeds.Variables, boo
 // networkOptions returns the options that concern proxies and trust.
 func networkOptions(options string, vars toolneeds.Variables) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(options), func(option string) bool {
-		return !slices.ContainsFunc(vars.NetworkOptions, func(start string) bool { return strings.HasPrefix(option, start) })
+		startsOption := func(start string) bool { return strings.HasPrefix(option, start) }
+		return !slices.ContainsFunc(vars.NetworkOptions, startsOption)
 	}), " ")
 }

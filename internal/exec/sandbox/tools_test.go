@@ -29,7 +29,11 @@ asyncio.run(main())
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(abs, [-1]), sys.prefix, sys.version)
 `)
-		if inside, outside := m.passes("python3 main.py"), m.unconfined().passes("python3 main.py"); inside.output != outside.output {
+		if inside, outside := m.passes(
+			"python3 main.py",
+		), m.unconfined().passes(
+			"python3 main.py",
+		); inside.output != outside.output {
 			t.Errorf("inside: %soutside: %s", inside.output, outside.output)
 		}
 	})
@@ -54,7 +58,10 @@ func TestRealToolsGo(t *testing.T) {
 
 func TestRealToolsJava(t *testing.T) {
 	withRealTools(t, []string{"java"}, func(t *testing.T, m *machine) {
-		o := m.passes(`java -XshowSettings:properties -version 2>&1 | grep -e "user.home = $HOME$" -e "tmpdir = $TMPDIR$" -e Picked`)
+		o := m.passes(
+			`java -XshowSettings:properties -version 2>&1 | ` +
+				`grep -e "user.home = $HOME$" -e "tmpdir = $TMPDIR$" -e Picked`,
+		)
 		contains(t, o.output, "user.home = ", "java.io.tmpdir = ")
 		if m.level == namespaces {
 			lacks(t, o.output, "Picked up")
@@ -76,9 +83,15 @@ func TestRealToolsNpmCannotPrintEnv(t *testing.T) {
 func TestGitInALinkedWorktree(t *testing.T) {
 	testenv.NeedPrograms(t, "git")
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
-		m.write(m.home+"/.gitconfig", "[user]\n\tname = Dev\n\temail = dev@example.com\n[http]\n\textraHeader = hunter"+"2\n")
+		m.write(
+			m.home+"/.gitconfig",
+			"[user]\n\tname = Dev\n\temail = dev@example.com\n[http]\n\textraHeader = hunter"+"2\n",
+		)
 		m.write("api/source", "text")
-		m.unconfined().passes("git init -q && git add . && git commit -qm first && git worktree add -q ../linked && git config http.extraheader hunter" + "2")
+		m.unconfined().passes(
+			"git init -q && git add . && git commit -qm first && git worktree add -q ../linked && " +
+				"git config http.extraheader hunter" + "2",
+		)
 		gitDirs := []string{m.root + "/.git/worktrees/linked", m.root + "/.git"}
 		git := func(s *Spec) { s.GitDirs = gitDirs }
 		if m.level == namespaces {

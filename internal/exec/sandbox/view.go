@@ -225,7 +225,8 @@ func (v *view) readLink(path string) (string, error) {
 // that contain it, and without any that would add nothing.
 func (v *view) layers(more ...grant) []grant {
 	all := slices.Concat(v.grants, more)
-	slices.SortFunc(all, func(a, b grant) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(b.right, a.right)) })
+	byPath := func(a, b grant) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(b.right, a.right)) }
+	slices.SortFunc(all, byPath)
 	all = slices.CompactFunc(all, func(a, b grant) bool { return a.path == b.path })
 	var kept []grant
 	for _, g := range all {

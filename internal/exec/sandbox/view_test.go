@@ -16,11 +16,18 @@ func hidden(paths ...string) option { return func(s *Spec) { s.Hidden = paths } 
 
 func TestHomeIsEmpty(t *testing.T) {
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
-		m.env = append(m.env, "PATH="+m.home+":"+m.home+"/bin:"+m.home+"/.local/bin:"+m.home+"/.cargo/bin:"+m.home+"/other/bin:"+systemPath)
+		m.env = append(
+			m.env,
+			"PATH="+m.home+":"+m.home+"/bin:"+m.home+"/.local/bin:"+
+				m.home+"/.cargo/bin:"+m.home+"/other/bin:"+systemPath,
+		)
 		for _, dir := range []string{"bin", ".local/bin", ".cargo/bin", "other/bin"} {
 			m.passes(m.write(m.home+"/"+dir+"/tool", "#!/bin/sh\n"))
 		}
-		for _, name := range []string{"notes", ".ssh/id_ed25519", ".cargo/credentials.toml", ".local/share/keyrings/login", "other/.env", "work/neighbour/file"} {
+		for _, name := range []string{
+			"notes", ".ssh/id_ed25519", ".cargo/credentials.toml", ".local/share/keyrings/login", "other/.env",
+			"work/neighbour/file",
+		} {
 			path := m.write(m.home+"/"+name, "secret")
 			contains(t, m.denies("cat "+path).hint, `reads = ["~/`+name+`"]`)
 			m.passes("cat "+path, reads(path))
@@ -41,7 +48,11 @@ func TestASpareHoldsNothingOfTheCommandBefore(t *testing.T) {
 	const list = "find ~ /tmp -name cache -prune -o -printf '%p %y %m\\n' | sort"
 	first := m.passes(list, spared)
 	first.Release()
-	m.passes("touch ~/file ~/.cargo/file /tmp/file; mkdir ~/new; ln -s /etc ~/link; chmod 500 ~/.cargo; echo x >>~/.gitconfig", spared).Release()
+	m.passes(
+		"touch ~/file ~/.cargo/file /tmp/file; mkdir ~/new; ln -s /etc ~/link; "+
+			"chmod 500 ~/.cargo; echo x >>~/.gitconfig",
+		spared,
+	).Release()
 	if spares, _ := os.ReadDir(m.state + "/spares"); len(spares) != 1 {
 		t.Errorf("spares = %v, want one that served both", spares)
 	}
@@ -55,8 +66,18 @@ func TestLinkedProgramsBringTheirInstallation(t *testing.T) {
 		m.env = append(m.env, "PATH="+m.home+"/bin:"+systemPath)
 		m.write(m.home+"/tools/x/lib/data", "found")
 		secret := m.write(m.home+"/tools/key", "secret")
-		must(t, errors.Join(os.Chmod(secret, 0o600), os.Mkdir(m.home+"/bin", 0o755), os.Symlink(secret, m.home+"/bin/key"),
-			os.Symlink(m.write(m.home+"/tools/x/bin/x", "#!/bin/sh\ncat $(dirname $(readlink -f $0))/../lib/data"), m.home+"/bin/x")))
+		must(
+			t,
+			errors.Join(
+				os.Chmod(secret, 0o600),
+				os.Mkdir(m.home+"/bin", 0o755),
+				os.Symlink(secret, m.home+"/bin/key"),
+				os.Symlink(
+					m.write(m.home+"/tools/x/bin/x", "#!/bin/sh\ncat $(dirname $(readlink -f $0))/../lib/data"),
+					m.home+"/bin/x",
+				),
+			),
+		)
 		contains(t, m.passes("x").output, "found")
 		m.denies("cat " + secret)
 	})
@@ -127,7 +148,15 @@ func TestHiddenFiles(t *testing.T) {
 		}
 		for _, access := range accesses {
 			contains(t, m.denies("cat api/.env", hidden(env), access).hint, `reads = ["api/.env"]`)
-			lacks(t, m.run("cat link; chmod 644 api/.env; ln api/.env l; mv api b; cat l b/.env api/.env; mv b api", hidden(env), access).output, "secret")
+			lacks(
+				t,
+				m.run(
+					"cat link; chmod 644 api/.env; ln api/.env l; mv api b; cat l b/.env api/.env; mv b api",
+					hidden(env),
+					access,
+				).output,
+				"secret",
+			)
 			m.passes("ls api; cat api/.env.example", hidden(env, m.root+"/gone"), access)
 			m.passes("cat api/.env", hidden(env), reads(env), access)
 		}
@@ -160,12 +189,16 @@ func TestOfflineSettingsHaveNoCredentials(t *testing.T) {
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
 		password := "hunter" + "2"
 		files := map[string]string{
-			".m2/settings.xml": "\ufeff<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<settings xmlns='http://maven.apache.org/SETTINGS/1.0.0'>" +
+			".m2/settings.xml": "\ufeff<?xml version='1.0' encoding='ISO-8859-1'?>\r\n" +
+				"<settings xmlns='http://maven.apache.org/SETTINGS/1.0.0'>" +
 				"<servers><server><password>" + password + "</password></server></servers>" +
-				"<mirrors><mirror><id>corp</id><url>https://me:" + password + "@registry.example/m2</url></mirror></mirrors></settings>",
-			".npmrc":             "registry=https://registry.example/\r\n//registry.example/:_authToken=" + password + "\r\n",
-			".cargo/config.toml": "[registries.corp]\nindex = 'https://registry.example/'\ntoken = '" + password + "'\n",
-			".config/go/env":     "GOPROXY=https://me:" + password + "@registry.example\n",
+				"<mirrors><mirror><id>corp</id><url>https://me:" + password +
+				"@registry.example/m2</url></mirror></mirrors></settings>",
+			".npmrc": "registry=https://registry.example/\r\n" +
+				"//registry.example/:_authToken=" + password + "\r\n",
+			".cargo/config.toml": "[registries.corp]\nindex = 'https://registry.example/'\n" +
+				"token = '" + password + "'\n",
+			".config/go/env": "GOPROXY=https://me:" + password + "@registry.example\n",
 		}
 		for name, text := range files {
 			m.write(m.home+"/"+name, text)
@@ -176,7 +209,8 @@ func TestOfflineSettingsHaveNoCredentials(t *testing.T) {
 		}
 		m.write(m.home+"/.gradle/init.d/mirror.gradle", "url 'https://registry.example'")
 		m.write(m.home+"/.gradle/gradle.properties", "signingKey="+password)
-		const gradle = "cd $GRADLE_USER_HOME; cat init.d/mirror.gradle && if test -e gradle.properties; then cat gradle.properties; fi"
+		const gradle = "cd $GRADLE_USER_HOME; cat init.d/mirror.gradle && " +
+			"if test -e gradle.properties; then cat gradle.properties; fi"
 		contains(t, m.passes(gradle, online, running("gradle")).output, "registry.example", password)
 		lacks(t, m.passes(gradle, running("gradle")).output, password)
 	})

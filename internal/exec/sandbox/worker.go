@@ -182,10 +182,10 @@ func (w *worker) finish(j *job, used *trace.Trace, began time.Time, endedWell bo
 	w.memory.cacheFolders = append(w.memory.cacheFolders, j.cache.foldersUsed()...)
 	slices.Sort(w.memory.cacheFolders)
 	w.memory.cacheFolders = slices.Compact(w.memory.cacheFolders)
-	if stays && w.emptyFolders(j) == nil && w.locks.holdIdle(filepath.Dir(w.dir), w.memory.cacheFolders) && w.pool.keep(w) {
-		return
+	stays = stays && w.emptyFolders(j) == nil && w.locks.holdIdle(filepath.Dir(w.dir), w.memory.cacheFolders)
+	if !stays || !w.pool.keep(w) {
+		w.end()
 	}
-	w.end()
 }
 
 // remember notes what a command used. It is false if a file has changed since the worker may have read it.

@@ -107,10 +107,12 @@ func TestAWorkerWaitsSuspendedUntilItsKeeperEnds(t *testing.T) {
 
 func TestNoWorkerStaysWhereItCouldDoHarm(t *testing.T) {
 	withDaemon(t, func(t *testing.T, u *daemonUser) {
+		const strayServer = "sleep 60 >/dev/null 2>&1 & until grep -q ^sleep /proc/$!/comm; do :; done"
+		withCaches := func(s *Spec) { s.Caches = []string{u.home + "/shared"} }
 		for name, run := range map[string]func(){
 			"with network":          func() { u.ask("true", online) },
-			"with caches":           func() { u.ask("true", func(s *Spec) { s.Caches = []string{u.home + "/shared"} }) },
-			"beside a stray server": func() { u.ask("sleep 60 >/dev/null 2>&1 & until grep -q ^sleep /proc/$!/comm; do :; done") },
+			"with caches":           func() { u.ask("true", withCaches) },
+			"beside a stray server": func() { u.ask(strayServer) },
 			"with no keeper":        func() { u.ctx = t.Context(); u.ask("true"); u.ctx, u.end = KeepWorkers(u.ctx) },
 		} {
 			if run(); u.states() != "" {

@@ -51,7 +51,8 @@ type Listener struct {
 	buffer  [unix.PathMax]byte
 }
 
-// Listen takes over the descriptor of a filter with [Rules]. Call [Listener.Stop] once the command's processes are dead.
+// Listen takes over the descriptor of a filter with [Rules].
+// Call [Listener.Stop] once the command's processes are dead.
 func Listen(fd int, opts Options) *Listener {
 	l := &Listener{fd: fd, done: make(chan struct{}), calls: map[uint32]call{}}
 	l.Restart(opts)
@@ -78,7 +79,8 @@ func (l *Listener) Restart(opts Options) {
 	if l.processes != nil {
 		l.processes.close()
 	}
-	l.before, l.trace, l.scans, l.processes, l.started = opts.Before, New(opts.Program), scans{}, newProcessTable(opts), false
+	l.before, l.started = opts.Before, false
+	l.trace, l.scans, l.processes = New(opts.Program), scans{}, newProcessTable(opts)
 	if opts.Parts != "" {
 		l.trace.Parts = map[string]*Trace{"": New(opts.Program)}
 	}

@@ -23,32 +23,64 @@ const presets = `{
 
 func TestClaims(t *testing.T) {
 	project := stacktest.Files{"CMakeLists.txt": cmakeTests, "CMakePresets.json": presets}
-	byPreset := stages{"cmake-configure": "-B out/dev --preset dev", "cmake-build": "--target all docs", "cmake-test": "-LE slow"}
+	byPreset := stages{
+		"cmake-configure": "-B out/dev --preset dev",
+		"cmake-build":     "--target all docs",
+		"cmake-test":      "-LE slow",
+	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"options": {
-			Files:  project.WithCI("cmake -B out -DA=ON -D CMAKE_C_COMPILER_LAUNCHER=ccache\ncmake --build out -j 2\nctest --test-dir out -E net"),
-			Stages: stages{"cmake-configure": "-B out -DA=ON", "cmake-build": "out --parallel 4", "cmake-test": "-E net"},
+			Files: project.WithCI(
+				"cmake -B out -DA=ON -D CMAKE_C_COMPILER_LAUNCHER=ccache\n" +
+					"cmake --build out -j 2\nctest --test-dir out -E net",
+			),
+			Stages: stages{
+				"cmake-configure": "-B out -DA=ON",
+				"cmake-build":     "out --parallel 4",
+				"cmake-test":      "-E net",
+			},
 		},
 		"make in the build folder, and a second configuration": {
 			Files: project.With("Makefile", "test:\n\ttrue").WithCI(
-				"mkdir build\ncd build\ncmake ..\nmake -j 4\nmake test", "cmake -S . -B build -DA=OFF\ncmake --build build"),
+				"mkdir build\ncd build\ncmake ..\nmake -j 4\nmake test",
+				"cmake -S . -B build -DA=OFF\ncmake --build build",
+			),
 			Stages: stages{
-				"cmake-configure": "-B build", "cmake-build": "build --parallel 4", "cmake-test": "build ctest --output-on-failure",
-				"cmake-configure-2": "-B build-verify2 -DA=OFF", "cmake-build-2": "build-verify2 --parallel 4",
+				"cmake-configure":   "-B build",
+				"cmake-build":       "build --parallel 4",
+				"cmake-test":        "build ctest --output-on-failure",
+				"cmake-configure-2": "-B build-verify2 -DA=OFF",
+				"cmake-build-2":     "build-verify2 --parallel 4",
 			},
 		},
 		"a script that tries again, and what needs an installation": {
-			Files:      project.WithCI("A=-DA=ON\ncmake -B b $A || (rm -rf b && cmake -B b $A)\ncmake --build b\ncmake -S user -B u"),
-			Stages:     stages{"cmake-configure": "-B b -DA=ON", "cmake-build": "b --parallel 4", "cmake-test": "--output-on-failure"},
+			Files: project.WithCI(
+				"A=-DA=ON\ncmake -B b $A || (rm -rf b && cmake -B b $A)\ncmake --build b\ncmake -S user -B u",
+			),
+			Stages: stages{
+				"cmake-configure": "-B b -DA=ON",
+				"cmake-build":     "b --parallel 4",
+				"cmake-test":      "--output-on-failure",
+			},
 			NotChecked: "it needs a build or an installation that is not made here",
 		},
 		"a program in a build folder that is not made": {
-			Files:      project.WithCI("cmake -B b\ncmake --build b\nb/unit-tests", "CC=missing cmake -B c\nsh run-tests.sh c/unit"),
-			Stages:     stages{"cmake-configure": "-B b", "cmake-build": "b --parallel 4", "cmake-test": "", "ci-test-unit-tests": "b/unit-tests"},
+			Files: project.WithCI(
+				"cmake -B b\ncmake --build b\nb/unit-tests",
+				"CC=missing cmake -B c\nsh run-tests.sh c/unit",
+			),
+			Stages: stages{
+				"cmake-configure":    "-B b",
+				"cmake-build":        "b --parallel 4",
+				"cmake-test":         "",
+				"ci-test-unit-tests": "b/unit-tests",
+			},
 			NotChecked: "missing is not installed; it needs a build folder that is not made here",
 		},
 		"one build folder set up twice": {
-			Files: project.WithCI("cmake -B b -DLINK=A\ncmake --build b\nctest --test-dir b -L unit\ncmake -B b -DLINK=B"),
+			Files: project.WithCI(
+				"cmake -B b -DLINK=A\ncmake --build b\nctest --test-dir b -L unit\ncmake -B b -DLINK=B",
+			),
 			Stages: stages{
 				"cmake-configure": "=A", "cmake-build": "", "cmake-test": "-L unit",
 				"cmake-configure-2": "=B", "cmake-build-2": "", "cmake-test-2": "-L unit",
@@ -62,14 +94,28 @@ func TestClaims(t *testing.T) {
 		"CI that turns the tests off, and a project that it does not build": {
 			Files: project.With("android/build.gradle", "").WithCI("cmake -B b -DA_TESTS=OFF\ncmake --build b"),
 			Stages: stages{
-				"cmake-configure": "=OFF", "cmake-build": "", "cmake-configure-2": "-B build-verify2", "cmake-build-2": "", "cmake-test-2": "",
+				"cmake-configure":   "=OFF",
+				"cmake-build":       "",
+				"cmake-configure-2": "-B build-verify2",
+				"cmake-build-2":     "",
+				"cmake-test-2":      "",
 			},
 		},
-		"presets":    {Files: project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"), Stages: byPreset},
+		"presets": {
+			Files:  project.WithCI("cmake --preset dev\ncmake --build --preset b\nctest --preset t"),
+			Stages: byPreset,
+		},
 		"a workflow": {Files: project.WithCI("cmake --workflow --preset w"), Stages: byPreset},
 		"compilers that are not here": {
-			Files:      project.WithCI("CC=missing-cc cmake -B b -DA=ON -DCMAKE_C_FLAGS=-a\ncmake --build b", "cmake --preset other"),
-			Stages:     stages{"cmake-configure": "-B build/verify -DA=ON", "cmake-build": "--parallel 4", "cmake-test": "--output-on-failure"},
+			Files: project.WithCI(
+				"CC=missing-cc cmake -B b -DA=ON -DCMAKE_C_FLAGS=-a\ncmake --build b",
+				"cmake --preset other",
+			),
+			Stages: stages{
+				"cmake-configure": "-B build/verify -DA=ON",
+				"cmake-build":     "--parallel 4",
+				"cmake-test":      "--output-on-failure",
+			},
 			NotChecked: "missing-cc is not installed",
 		},
 	})

@@ -22,7 +22,9 @@ func Stack() kit.Stack {
 		Sandbox: func() toolneeds.Tool {
 			return toolneeds.Tool{
 				TooOld: []string{"or higher is required.  you are running version"},
-				Absent: []string{"(missing: ", "could not find a package configuration file", "a required package was not found"},
+				Absent: []string{
+					"(missing: ", "could not find a package configuration file", "a required package was not found",
+				},
 			}
 		},
 	}

@@ -18,11 +18,14 @@ func sandboxNeeds() toolneeds.Tool {
 			Options:    []string{"GOFLAGS"},
 			Mirrors:    []string{"GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE", "GOINSECURE"},
 		},
-		Settings: []toolneeds.Settings{{Path: settingsFile(), Variable: "GOENV", Scrub: toolneeds.WithoutCredentialLines}},
+		Settings: []toolneeds.Settings{
+			{Path: settingsFile(), Variable: "GOENV", Scrub: toolneeds.WithoutCredentialLines},
+		},
 		Folders: []toolneeds.Folder{
 			{Usual: "go", Variable: "GOPATH", Setting: "GOPATH", Ask: []string{"go", "env", "GOPATH"}},
 			{
-				Usual: "go/pkg/mod", Variable: "GOMODCACHE", Setting: "GOMODCACHE", Ask: []string{"go", "env", "GOMODCACHE"},
+				Usual: "go/pkg/mod", Variable: "GOMODCACHE", Setting: "GOMODCACHE",
+				Ask:   []string{"go", "env", "GOMODCACHE"},
 				Keyed: "go/pkg/mod",
 			},
 			{Usual: ".cache/go-build", Variable: "GOCACHE", Setting: "GOCACHE", Seed: seedBuildCache},

@@ -12,17 +12,26 @@ func TestClaims(t *testing.T) {
 	build := stacktest.Files{"build.gradle": "plugins { id 'checkstyle' }"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"no CI": {Files: build, Stages: stages{
-			"gradle-test": "check --exclude-task=checkstyleMain --exclude-task=checkstyleTest", "gradle-lint": "checkstyleTest",
+			"gradle-test": "check --exclude-task=checkstyleMain --exclude-task=checkstyleTest",
+			"gradle-lint": "checkstyleTest",
 		}},
 		"flags, and a second build system": {
-			Files:      build.With("pom.xml", "").WithCI("./gradlew clean build -Pslow=true -x javadoc --scan --info sonar"),
+			Files: build.With(
+				"pom.xml",
+				"",
+			).WithCI(
+				"./gradlew clean build -Pslow=true -x javadoc --scan --info sonar",
+			),
 			Stages:     stages{"gradle-test": "--no-build-cache build -Pslow=true -x javadoc"},
 			NotChecked: "its task sonar needs the network or a device",
 		},
 		"CI that skips the tests": {
 			Files: build.WithCI("gradle assemble\ngradle spotlessCheck"),
 			Stages: stages{
-				"gradle-build": " assemble", "gradle-lint": " spotlessCheck", "gradle-lint-2?": "checkstyleTest", "gradle-test": " test",
+				"gradle-build":   " assemble",
+				"gradle-lint":    " spotlessCheck",
+				"gradle-lint-2?": "checkstyleTest",
+				"gradle-test":    " test",
 			},
 		},
 	})

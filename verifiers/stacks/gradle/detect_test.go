@@ -9,8 +9,12 @@ import (
 func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
 		"a Gradle build of several": {Files: stacktest.Files{
-			"settings.gradle.kts": "pluginManagement {\n  includeBuild(\"logic\")\n}\ninclude(\"a\")\nincludeBuild(\"lib\")",
-			"a/build.gradle.kts":  "plugins {\n  checkstyle\n}", "buildSrc/settings.gradle": "", "logic/settings.gradle": "", "lib/settings.gradle": "",
+			"settings.gradle.kts": "pluginManagement {\n  includeBuild(\"logic\")\n}\n" +
+				"include(\"a\")\nincludeBuild(\"lib\")",
+			"a/build.gradle.kts":       "plugins {\n  checkstyle\n}",
+			"buildSrc/settings.gradle": "",
+			"logic/settings.gradle":    "",
+			"lib/settings.gradle":      "",
 		}, Want: "gradle-fetch gradle-fetch:lib gradle-lint gradle-test gradle-test:lib"},
 	})
 }

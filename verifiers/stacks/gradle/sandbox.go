@@ -25,7 +25,8 @@ func sandboxNeeds() toolneeds.Tool {
 		Absent: []string{"sdk location not found"},
 	}
 	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
-		needs.Settings = append(needs.Settings, toolneeds.Settings{Path: ".gradle/" + name, Scrub: toolneeds.OnlyIfPublic})
+		settings := toolneeds.Settings{Path: ".gradle/" + name, Scrub: toolneeds.OnlyIfPublic}
+		needs.Settings = append(needs.Settings, settings)
 	}
 	return needs
 }

@@ -16,7 +16,8 @@ func testTool() testtool.Tool {
 
 // onlyClasses puts the task test, with filters, in the place of the last task that runs it.
 func onlyClasses(argv []string, _ string, classes []string) []string {
-	isGradle := slices.ContainsFunc(argv, func(word string) bool { return kit.IsAmong("gradle gradlew", path.Base(word)) })
+	namesGradle := func(word string) bool { return kit.IsAmong("gradle gradlew", path.Base(word)) }
+	isGradle := slices.ContainsFunc(argv, namesGradle)
 	if !isGradle || slices.Contains(argv, "--tests") {
 		return nil
 	}

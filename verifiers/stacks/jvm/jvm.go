@@ -26,6 +26,8 @@ func WrapperOr(f kit.Folder, script, settings, tool string) []string {
 // runs by default. Gradle runs those too.
 func IsTest(name string) bool {
 	class, language, _ := strings.Cut(path.Base(name), ".")
+	endsAsTest := strings.HasSuffix(class, "Test") || strings.HasSuffix(class, "Tests") ||
+		strings.HasSuffix(class, "TestCase")
 	return strings.HasPrefix(name, "src/test/"+strings.Replace(language, "kt", "kotlin", 1)+"/") &&
-		(strings.HasPrefix(class, "Test") || strings.HasSuffix(class, "Test") || strings.HasSuffix(class, "Tests") || strings.HasSuffix(class, "TestCase"))
+		(strings.HasPrefix(class, "Test") || endsAsTest)
 }

@@ -20,7 +20,8 @@ func SandboxNeeds() toolneeds.Tool {
 		}),
 		Adapt: adapt,
 		Hints: []toolneeds.Hint{{
-			Level: result.LevelLandlock, Words: []string{"could not self-attach", "attachnotsupportedexception"}, Cache: "/tmp",
+			Level: result.LevelLandlock,
+			Words: []string{"could not self-attach", "attachnotsupportedexception"}, Cache: "/tmp",
 			Advice: "A JVM attaches an agent through /tmp, which level landlock shuts; " +
 				"`caches = [\"/tmp\"]` with `loopback = true` would allow it.",
 		}},

@@ -15,8 +15,8 @@ const (
 		-T --threads -t --toolchains -l --log-file --color`
 	// presentation changes only what Maven prints, or what the stack decides for itself.
 	presentation = `-B --batch-mode -V --show-version -e --errors -X --debug -q --quiet -ntp --no-transfer-progress -U
-		--update-snapshots -o --offline --fail-at-end --fail-fast --fail-never -f --file -l --log-file --color -t --toolchains
-		-gs`
+		--update-snapshots -o --offline --fail-at-end --fail-fast --fail-never -f --file -l --log-file
+		--color -t --toolchains -gs`
 	// ownProperties are the properties that only suit the machine or the JDK of one job.
 	ownProperties = `maven.repo.local style.color maven.test.failure.ignore
 		maven.compiler.source maven.compiler.target maven.compiler.release`

@@ -12,22 +12,43 @@ func TestClaims(t *testing.T) {
 	single := stacktest.Files{"pom.xml": ""}
 	reactor := stacktest.Files{"pom.xml": pomWith("<modules><module>a</module></modules>"), "a/pom.xml": ""}
 	bound := func(name, goal string) stacktest.Files {
-		return stacktest.Files{"pom.xml": pomWith("<build><plugins><plugin><artifactId>" + name + "</artifactId><executions>" +
-			"<execution><goals><goal>" + goal + "</goal></goals></execution></executions></plugin></plugins></build>")}
+		return stacktest.Files{
+			"pom.xml": pomWith("<build><plugins><plugin><artifactId>" + name + "</artifactId><executions>" +
+				"<execution><goals><goal>" + goal + "</goal></goals></execution>" +
+				"</executions></plugin></plugins></build>"),
+		}
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"Failsafe":                {Files: bound("maven-failsafe-plugin", "verify"), Stages: stages{"maven-test": " verify"}},
-		"a check bound to verify": {Files: bound("spotless-maven-plugin", "check"), Stages: stages{"maven-test": " verify"}},
-		"a plugin for releases":   {Files: bound("maven-gpg-plugin", "sign"), Stages: stages{"maven-test": "--offline test"}},
+		"Failsafe": {
+			Files:  bound("maven-failsafe-plugin", "verify"),
+			Stages: stages{"maven-test": " verify"},
+		},
+		"a check bound to verify": {
+			Files:  bound("spotless-maven-plugin", "check"),
+			Stages: stages{"maven-test": " verify"},
+		},
+		"a plugin for releases": {
+			Files:  bound("maven-gpg-plugin", "sign"),
+			Stages: stages{"maven-test": "--offline test"},
+		},
 		"a module that unpacks another": {
-			Files: reactor.With("a/pom.xml", "<goal>unpack-dependencies</goal>"), Stages: stages{"maven-test": " package"},
+			Files: reactor.With(
+				"a/pom.xml",
+				"<goal>unpack-dependencies</goal>",
+			),
+			Stages: stages{"maven-test": " package"},
 		},
 		"the subprojects of Maven 4": {
 			Files:  reactor.With("pom.xml", pomWith("<modelVersion>4.1.0</modelVersion><packaging>pom</packaging>")),
 			Stages: stages{"maven-test": "--fail-at-end test"},
 		},
 		"flags": {
-			Files:      single.With("ci.xml", "").WithCI("mvn -B -fae -ntp -s ci.xml -Pit clean install jacoco:report sonar:sonar"),
+			Files: single.With(
+				"ci.xml",
+				"",
+			).WithCI(
+				"mvn -B -fae -ntp -s ci.xml -Pit clean install jacoco:report sonar:sonar",
+			),
 			Stages:     stages{"maven-test": "--offline -s ci.xml -Pit clean verify"},
 			NotChecked: "its goal sonar:sonar needs the network",
 		},
@@ -44,7 +65,13 @@ func TestClaims(t *testing.T) {
 			Stages: stages{"maven-test": " test", "maven-lint?": "checkstyle:check@default"},
 		},
 		"Checkstyle that it does": {
-			Files: bound("maven-checkstyle-plugin", "check").WithCI("mvn verify"), Stages: stages{"maven-test": " verify"},
+			Files: bound(
+				"maven-checkstyle-plugin",
+				"check",
+			).WithCI(
+				"mvn verify",
+			),
+			Stages: stages{"maven-test": " verify"},
 		},
 		"scripts": {
 			Files:      single.WithCI("mvn verify -Pit | tee log", "for p in $(ls); do mvn test -P$p; done"),
@@ -52,9 +79,17 @@ func TestClaims(t *testing.T) {
 			NotChecked: "it runs mvn in a way that only a shell can follow",
 		},
 		"the default goal": {
-			Files:  single.With("pom.xml", pomWith("<build><defaultGoal>clean verify pmd:check</defaultGoal></build>")).WithCI("mvn -B"),
+			Files: single.With(
+				"pom.xml",
+				pomWith("<build><defaultGoal>clean verify pmd:check</defaultGoal></build>"),
+			).WithCI(
+				"mvn -B",
+			),
 			Stages: stages{"maven-test": "clean verify pmd:check"},
 		},
-		"a second build system": {Files: single.With("build.gradle", "").WithCI("mvn test"), Stages: stages{"maven-test": " test"}},
+		"a second build system": {
+			Files:  single.With("build.gradle", "").WithCI("mvn test"),
+			Stages: stages{"maven-test": " test"},
+		},
 	})
 }

@@ -10,20 +10,43 @@ import (
 func pomWith(body string) string { return "<project>" + body + "</project>" }
 
 func checkstyleWith(body string) string {
-	return pomWith("<build><plugins><plugin><artifactId>maven-checkstyle-plugin</artifactId>" + body + "</plugin></plugins></build>")
+	return pomWith(
+		"<build><plugins><plugin><artifactId>maven-checkstyle-plugin</artifactId>" + body +
+			"</plugin></plugins></build>",
+	)
 }
 
 func TestStages(t *testing.T) {
 	stacktest.WantStages(t, map[string]stacktest.Case{
 		"a reactor": {Files: stacktest.Files{
-			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?>" + pomWith("<name>\xe9&oslash;</name><modules><module> a/ </module></modules>"+
-				"<profiles><profile><modules><module>bench</module></modules></profile></profiles>"),
-			"a/pom.xml":   pomWith("<modules><module>b/pom.xml</module><module>..</module></modules>"),
-			"a/b/pom.xml": "", "bench/pom.xml": "", "apart/pom.xml": "",
+			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?>" + pomWith(
+				"<name>\xe9&oslash;</name><modules><module> a/ </module></modules>"+
+					"<profiles><profile><modules><module>bench</module></modules></profile></profiles>",
+			),
+			"a/pom.xml":     pomWith("<modules><module>b/pom.xml</module><module>..</module></modules>"),
+			"a/b/pom.xml":   "",
+			"bench/pom.xml": "",
+			"apart/pom.xml": "",
 		}, Want: "maven-fetch maven-fetch:apart maven-test maven-test:apart"},
-		"Checkstyle with rules":  {Files: stacktest.Files{"pom.xml": checkstyleWith("<configuration><configLocation>c.xml</configLocation></configuration>")}, Want: "maven-fetch maven-fetch-2 maven-lint maven-test"},
-		"Checkstyle with none":   {Files: stacktest.Files{"pom.xml": checkstyleWith("")}, Want: "maven-fetch maven-test"},
-		"Checkstyle in mvn test": {Files: stacktest.Files{"pom.xml": checkstyleWith("<executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions>")}, Want: "maven-fetch maven-test"},
+		"Checkstyle with rules": {
+			Files: stacktest.Files{
+				"pom.xml": checkstyleWith("<configuration><configLocation>c.xml</configLocation></configuration>"),
+			},
+			Want: "maven-fetch maven-fetch-2 maven-lint maven-test",
+		},
+		"Checkstyle with none": {
+			Files: stacktest.Files{"pom.xml": checkstyleWith("")},
+			Want:  "maven-fetch maven-test",
+		},
+		"Checkstyle in mvn test": {
+			Files: stacktest.Files{
+				"pom.xml": checkstyleWith(
+					"<executions><execution><phase>validate</phase>" +
+						"<goals><goal>check</goal></goals></execution></executions>",
+				),
+			},
+			Want: "maven-fetch maven-test",
+		},
 	})
 }
 
@@ -42,7 +65,8 @@ func TestOldSurefireProvider(t *testing.T) {
 }
 
 func TestOnlyAJVMThatRunsNoTestsIsTuned(t *testing.T) {
-	for body, want := range map[string]string{"": "1", "<forkCount>2</forkCount>": "1", "<forkCount>0</forkCount>": ""} {
+	cases := map[string]string{"": "1", "<forkCount>2</forkCount>": "1", "<forkCount>0</forkCount>": ""}
+	for body, want := range cases {
 		test := stacktest.Files{"pom.xml": pomWith(body)}.Stages(t)["maven-test"]
 		if got := test.Env["VERIFY_MAVEN_QUICK_START"]; got != want {
 			t.Errorf("with %q, it is %q, want %q", body, got, want)

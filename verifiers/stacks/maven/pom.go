@@ -165,8 +165,8 @@ func (p pom) checkstyle() (goal, phase string) {
 func phases() []string {
 	return strings.Fields(`validate initialize generate-sources process-sources generate-resources process-resources
 		compile process-classes generate-test-sources process-test-sources generate-test-resources
-		process-test-resources test-compile process-test-classes test prepare-package package pre-integration-test integration-test
-		post-integration-test verify install`)
+		process-test-resources test-compile process-test-classes test prepare-package package
+		pre-integration-test integration-test post-integration-test verify install`)
 }
 
 // reaches reports whether a build up to one phase runs another.

@@ -54,11 +54,12 @@ func quickStartOptions(s toolneeds.Sandbox) []string {
 	}
 	mavenConfig := readNearest(s.Dir, ".mvn/maven.config")
 	own := strings.Fields(strings.Join([]string{
-		s.Getenv("MAVEN_OPTS"), s.Getenv("MAVEN_DEBUG_OPTS"), s.Getenv("JAVA_TOOL_OPTIONS"), s.Getenv("JDK_JAVA_OPTIONS"),
-		s.Getenv("_JAVA_OPTIONS"), readNearest(s.Dir, ".mvn/jvm.config"),
+		s.Getenv("MAVEN_OPTS"), s.Getenv("MAVEN_DEBUG_OPTS"), readNearest(s.Dir, ".mvn/jvm.config"),
+		s.Getenv("JAVA_TOOL_OPTIONS"), s.Getenv("JDK_JAVA_OPTIONS"), s.Getenv("_JAVA_OPTIONS"),
 	}, " "))
 	isTuning := func(option string) bool { return !plainOption().MatchString(option) }
-	sharesItsJVM := sharesJVM().MatchString(strings.Join(s.Argv, " ") + " " + mavenConfig + " " + s.Getenv("MAVEN_ARGS"))
+	arguments := strings.Join(s.Argv, " ") + " " + mavenConfig + " " + s.Getenv("MAVEN_ARGS")
+	sharesItsJVM := sharesJVM().MatchString(arguments)
 	if slices.ContainsFunc(own, isTuning) || sharesItsJVM || hasStartupScript(s) {
 		return nil
 	}
@@ -88,7 +89,8 @@ func archiveOptions(s toolneeds.Sandbox, setsHeap bool) []string {
 	}
 	goals := slices.DeleteFunc(slices.Clone(s.Argv), func(word string) bool { return strings.HasPrefix(word, "-") })
 	wrapper := readNearest(s.Dir, ".mvn/wrapper/maven-wrapper.properties")
-	identity := fmt.Sprint(home, release, wrapper, modified(s.Program), modified(filepath.Join(home, "lib/modules")), goals)
+	installed := modified(filepath.Join(home, "lib/modules"))
+	identity := fmt.Sprint(home, release, wrapper, modified(s.Program), installed, goals)
 	archive, isMade := s.Cached(fmt.Sprintf("maven-classes/%.8x.jsa", sha256.Sum256([]byte(identity))))
 	switch {
 	case archive == "" || strings.ContainsAny(archive, " \t\n*?["): // mvn splits and expands its options

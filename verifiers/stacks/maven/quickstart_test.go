@@ -12,35 +12,39 @@ import (
 )
 
 func TestQuickStartOptions(t *testing.T) {
+	type texts = map[string]string
 	const (
 		quick   = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 		reading = quick + " -XX:SharedArchiveFile=/cache/a -Xlog:cds*=off"
 		writing = quick + " -XX:ArchiveClassesAtExit=/cache/a -Xlog:cds*=off"
 	)
 	for name, c := range map[string]struct {
-		files, env      map[string]string
+		files, env      texts
 		isMade, noShare bool
 		want            string
 	}{
 		"a first build":         {want: quick},
-		"a second build":        {files: map[string]string{"target/a": ""}, want: writing},
+		"a second build":        {files: texts{"target/a": ""}, want: writing},
 		"a third build":         {isMade: true, want: reading},
-		"a JDK with no archive": {files: map[string]string{"target/a": ""}, noShare: true, want: quick},
-		"Java 11":               {files: map[string]string{"jdk/release": `JAVA_VERSION="11.0.2"`}, isMade: true, want: quick},
-		"properties":            {files: map[string]string{".mvn/jvm.config": "-Da=b\r\n--add-opens a/b=c"}, want: quick},
-		"the user's collector":  {files: map[string]string{".mvn/jvm.config": "-XX:+UseG1GC"}},
-		"a collector for all":   {env: map[string]string{"JAVA_TOOL_OPTIONS": "-XX:+UseZGC"}},
-		"an agent":              {env: map[string]string{"MAVEN_OPTS": "-javaagent:a.jar"}},
-		"tests in Maven's JVM":  {files: map[string]string{".mvn/maven.config": "-DforkCount=0"}},
-		"a start-up script":     {files: map[string]string{".mavenrc": ""}},
+		"a JDK with no archive": {files: texts{"target/a": ""}, noShare: true, want: quick},
+		"Java 11":               {files: texts{"jdk/release": `JAVA_VERSION="11.0.2"`}, isMade: true, want: quick},
+		"properties":            {files: texts{".mvn/jvm.config": "-Da=b\r\n--add-opens a/b=c"}, want: quick},
+		"the user's collector":  {files: texts{".mvn/jvm.config": "-XX:+UseG1GC"}},
+		"a collector for all":   {env: texts{"JAVA_TOOL_OPTIONS": "-XX:+UseZGC"}},
+		"an agent":              {env: texts{"MAVEN_OPTS": "-javaagent:a.jar"}},
+		"tests in Maven's JVM":  {files: texts{".mvn/maven.config": "-DforkCount=0"}},
+		"a start-up script":     {files: texts{".mavenrc": ""}},
 		"turned off":            {env: map[string]string{quickStartVariable: ""}},
 	} {
 		dir := t.TempDir()
-		written := map[string]string{"jdk/release": `JAVA_VERSION="17.0.1"`}
+		written := texts{"jdk/release": `JAVA_VERSION="17.0.1"`}
 		maps.Copy(written, c.files)
 		for file, text := range written {
 			path := filepath.Join(dir, file)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			if err := errors.Join(
+				os.MkdirAll(filepath.Dir(path), 0o755),
+				os.WriteFile(path, []byte(text), 0o644),
+			); err != nil {
 				t.Fatal(err)
 			}
 		}

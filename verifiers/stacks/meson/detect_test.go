@@ -16,12 +16,18 @@ func TestPlans(t *testing.T) {
 	both := project.With("CMakeLists.txt", "project(a)")
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"no CI": {Files: project, Stages: stages{
-			"meson-configure": "setup build/verify -Dtests=enabled", "meson-build": "build/verify all", "meson-test": "--print-errorlogs",
+			"meson-configure": "setup build/verify -Dtests=enabled",
+			"meson-build":     "build/verify all",
+			"meson-test":      "--print-errorlogs",
 		}},
 		"beside CMake": {Files: both, Stages: stages{"cmake-configure": "", "cmake-build": ""}},
 		"chosen by CI": {
-			Files:  both.WithCI("meson setup out --prefix /usr -Da=b\nninja -C out\nmeson test -C out --suite unit -v"),
-			Stages: stages{"meson-configure": "setup out -Da=b", "meson-build": "-C out all", "meson-test": "--suite unit"},
+			Files: both.WithCI("meson setup out --prefix /usr -Da=b\nninja -C out\nmeson test -C out --suite unit -v"),
+			Stages: stages{
+				"meson-configure": "setup out -Da=b",
+				"meson-build":     "-C out all",
+				"meson-test":      "--suite unit",
+			},
 		},
 	})
 }
@@ -31,7 +37,8 @@ func TestAChangedDefaultChangesTheStages(t *testing.T) {
 		return stacktest.Files{"meson.build": text}.Stages(t)["meson-configure"].Env["VERIFY_MESON_DEFAULTS"]
 	}
 	const call = "project('a', version: f('1'))\n"
-	if env(call) != env(call+"executable('a')") || env(call) == env("project('a', version: f('1'), default_options: ['werror=true'])") {
+	if env(call) != env(call+"executable('a')") ||
+		env(call) == env("project('a', version: f('1'), default_options: ['werror=true'])") {
 		t.Error("the stages must change with the call of project, and with nothing after it")
 	}
 }

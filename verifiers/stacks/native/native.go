@@ -67,7 +67,8 @@ func (all *Configurations) Setup(c *declared.Check, folder string, options []str
 	}
 	// Of a job's further rows we are given only the commands that differ, so the rest are those of the row before.
 	if before := all.at[placeOf(c, folder)]; before != nil {
-		config.Targets, config.Tested, config.TestOptions = slices.Clone(before.Targets), before.Tested, before.TestOptions
+		config.Targets = slices.Clone(before.Targets)
+		config.Tested, config.TestOptions = before.Tested, before.TestOptions
 	}
 	same := slices.IndexFunc(all.list, func(old *Configuration) bool {
 		return slices.Equal(old.Command, config.Command) && maps.Equal(old.Env, config.Env)

@@ -144,7 +144,8 @@ func furnish(memory int64) error {
 			return wrap("make "+dir, err)
 		}
 	}
-	if err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=620"); err != nil {
+	terminals := "newinstance,ptmxmode=0666,mode=620"
+	if err := unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, terminals); err != nil {
 		return wrap("mount /dev/pts", err)
 	}
 	options := "mode=1777"
@@ -155,7 +156,8 @@ func furnish(memory int64) error {
 	if err := mountTmpfs("/dev/shm", options); err != nil {
 		return wrap("mount /dev/shm", err)
 	}
-	return wrap("make the masks", errors.Join(unix.Mkdir(stock+"/folder", 0), writeFile(stock+"/file", unix.O_CREAT, 0, nil)))
+	err := errors.Join(unix.Mkdir(stock+"/folder", 0), writeFile(stock+"/file", unix.O_CREAT, 0, nil))
+	return wrap("make the masks", err)
 }
 
 // place makes the nth mount.

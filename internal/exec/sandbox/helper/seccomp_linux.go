@@ -39,7 +39,9 @@ func applyFilter(r *Restrictions, pinned bool) error {
 	}
 	f := newFilter(arch, r, pinned)
 	program := unix.SockFprog{Len: uint16(len(f)), Filter: &f[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program))); errno != 0 {
+	_, _, errno := unix.Syscall(unix.SYS_PRCTL,
+		unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
 		return errno
 	}
 	return nil
@@ -59,7 +61,8 @@ func newFilter(arch uint32, r *Restrictions, pinned bool) filter {
 	f.answerAny(absent, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER)
 	f.answerAny(refuse,
 		unix.SYS_BPF, unix.SYS_USERFAULTFD, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY,
-		unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT, unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR, unix.SYS_MOVE_MOUNT,
+		unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT,
+		unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR, unix.SYS_MOVE_MOUNT,
 		unix.SYS_FSOPEN, unix.SYS_FSPICK, unix.SYS_MOUNT_SETATTR, unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_SYSLOG)
 	if pinned {
 		f.answerAny(refuse, unix.SYS_SCHED_SETAFFINITY)
@@ -96,7 +99,8 @@ func (f *filter) load(offset uint32) {
 }
 
 func (f *filter) jump(test uint16, value uint32, skipIfTrue, skipIfFalse int) {
-	*f = append(*f, unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: uint8(skipIfTrue), Jf: uint8(skipIfFalse)})
+	code := unix.BPF_JMP | test | unix.BPF_K
+	*f = append(*f, unix.SockFilter{Code: code, K: value, Jt: uint8(skipIfTrue), Jf: uint8(skipIfFalse)})
 }
 
 func (f *filter) answer(action uint32) {

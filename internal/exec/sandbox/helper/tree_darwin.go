@@ -70,7 +70,8 @@ func (t *tree) resident(pids []int) int64 {
 			_           [80]byte
 		}
 		//nolint:staticcheck // libproc, the supported way in, needs cgo.
-		_, _, errno := unix.Syscall6(unix.SYS_PROC_INFO, callPIDInfo, uintptr(pid), taskInfo, 0, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info))
+		_, _, errno := unix.Syscall6(unix.SYS_PROC_INFO,
+			callPIDInfo, uintptr(pid), taskInfo, 0, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info))
 		if errno == 0 {
 			total += int64(info.resident)
 		}

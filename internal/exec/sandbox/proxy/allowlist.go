@@ -28,7 +28,8 @@ func parseTarget(host, port string) (target, error) {
 	if address, err := netip.ParseAddr(host); err == nil && address.Zone() == "" {
 		return target{address.Unmap().String(), int(number)}, nil
 	}
-	profile := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.VerifyDNSLength(true))
+	profile := idna.New(idna.MapForLookup(), idna.StrictDomainName(false),
+		idna.CheckHyphens(false), idna.VerifyDNSLength(true))
 	name, err := profile.ToASCII(strings.TrimSuffix(host, "."))
 	if err != nil || !isName(name) {
 		return target{}, fmt.Errorf("%.80q is not a host name or an address", host)

@@ -35,7 +35,8 @@ func (d Decision) Entry() string {
 type refusalError struct{ Decision }
 
 func (e refusalError) Error() string {
-	return fmt.Sprintf("refused %s: %s: add %q to the command's network list", target{e.Host, e.Port}, e.Reason, e.Entry())
+	to := target{e.Host, e.Port}
+	return fmt.Sprintf("refused %s: %s: add %q to the command's network list", to, e.Reason, e.Entry())
 }
 
 // maxDecisions bounds the refusals and the rest apart, so that neither crowds out the other.

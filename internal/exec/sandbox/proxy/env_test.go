@@ -20,8 +20,10 @@ import (
 // plain HTTP and through a tunnel. The registry has nothing: being asked is the point.
 func TestRealToolsGoThroughTheProxy(t *testing.T) {
 	files := map[string]string{
-		"settings.xml":       "<settings><mirrors><mirror><id>m</id><mirrorOf>*</mirrorOf><url>URL</url></mirror></mirrors></settings>",
-		"Cargo.toml":         "[package]\nname='a'\nversion='0.1.0'\n[lib]\npath='a.rs'\n[dependencies]\nb={version='1',registry='m'}",
+		"settings.xml": "<settings><mirrors><mirror><id>m</id><mirrorOf>*</mirrorOf>" +
+			"<url>URL</url></mirror></mirrors></settings>",
+		"Cargo.toml": "[package]\nname='a'\nversion='0.1.0'\n[lib]\npath='a.rs'\n" +
+			"[dependencies]\nb={version='1',registry='m'}",
 		".cargo/config.toml": "[registries.m]\nindex='sparse+URL/'\n[net]\nretry=0",
 	}
 	for _, line := range []string{
@@ -29,7 +31,8 @@ func TestRealToolsGoThroughTheProxy(t *testing.T) {
 		"git ls-remote URL/a.git",
 		"npm view a --registry=URL --fetch-retries=0 --update-notifier=false --cache=npm",
 		"go mod download a.example/b@v1.0.0",
-		"pip download a --isolated --no-cache-dir --disable-pip-version-check --retries=0 --trusted-host=registry.example --index-url=URL",
+		"pip download a --isolated --no-cache-dir --disable-pip-version-check --retries=0 " +
+			"--trusted-host=registry.example --index-url=URL",
 		"cargo fetch",
 		"mvn -B -s settings.xml -gs settings.xml -Dmaven.repo.local=m2 a.example:b:1:c",
 	} {

@@ -123,17 +123,29 @@ func (w *world) get(address string) (string, error) {
 }
 
 func TestOnlyListedHostsAreLookedUpAndReached(t *testing.T) {
-	hosts := []string{"Repo.Example", "*.cdn.example", "db.example:5432", "bücher.example", "[2001:db8::1]:8443", "*", ""}
+	hosts := []string{
+		"Repo.Example",
+		"*.cdn.example",
+		"db.example:5432",
+		"bücher.example",
+		"[2001:db8::1]:8443",
+		"*",
+		"",
+	}
 	for to, status := range map[string]int{
 		"repo.example:443": 200, "REPO.example.:80": 200, "a.b.cdn.example:443": 200, "db.example:5432": 200,
 		"xn--bcher-kva.example:443": 200, "[2001:DB8:0::1]:8443": 200,
-		"repo.example:22": 403, "db.example:443": 403, "cdn.example:443": 403, "notcdn.example:443": 403, "a.repo.example:443": 403,
+		"repo.example:22": 403, "db.example:443": 403, "cdn.example:443": 403,
+		"notcdn.example:443": 403, "a.repo.example:443": 403,
 		"repo.example.other.example:443": 403, public + ":443": 403, "localhost:443": 403,
-		"2130706433:443": 400, "0x7f.1:443": 400, "repo.example:0": 400, "repo.example:65979": 400, ".cdn.example:443": 400, "a$b.cdn.example:443": 400,
+		"2130706433:443": 400, "0x7f.1:443": 400, "repo.example:0": 400, "repo.example:65979": 400,
+		".cdn.example:443": 400, "a$b.cdn.example:443": 400,
 	} {
 		w := newWorld(t, Config{Hosts: hosts}, counter(t), public)
 		got := w.connect(t, to)
-		if !strings.HasPrefix(got, fmt.Sprint("HTTP/1.1 ", status)) || strings.HasSuffix(got, "got 5") != (status == 200) || (w.history() == "[] []") == (status == 200) {
+		if !strings.HasPrefix(got, fmt.Sprint("HTTP/1.1 ", status)) ||
+			strings.HasSuffix(got, "got 5") != (status == 200) ||
+			(w.history() == "[] []") == (status == 200) {
 			t.Errorf("%s: want %d, got %q after %s", to, status, got, w.history())
 		}
 	}
@@ -148,7 +160,9 @@ func TestAPrivateAddressMustBeListedItself(t *testing.T) {
 		tunnel := w.connect(t, "repo.example:443")
 		plain, _ := w.get("http://repo.example/")
 		decisions := w.Close()
-		if !strings.Contains(tunnel, " 403 ") || !strings.HasPrefix(plain, "403") || !strings.HasSuffix(w.history(), " []") || len(decisions) != 2 {
+		if !strings.Contains(tunnel, " 403 ") || !strings.HasPrefix(plain, "403") ||
+			!strings.HasSuffix(w.history(), " []") ||
+			len(decisions) != 2 {
 			t.Fatalf("%s: got %q and %q after %s", address, tunnel, plain, w.history())
 		}
 		w = newWorld(t, Config{Hosts: []string{"repo.example", decisions[1].Entry()}}, counter(t), address)
@@ -170,7 +184,10 @@ func TestPlainHTTPGoesToTheAddressThatWasJudged(t *testing.T) {
 	if got != "200 repo.example/@a%2fb?x;y" || w.history() != "[repo.example] ["+public+":80]" {
 		t.Errorf("got %q, %v, after %s", got, err, w.history())
 	}
-	if got, err := w.get("http://repo.example/away"); !strings.HasPrefix(got, "403") || !strings.Contains(got, `add "other.example"`) {
+	if got, err := w.get(
+		"http://repo.example/away",
+	); !strings.HasPrefix(got, "403") ||
+		!strings.Contains(got, `add "other.example"`) {
 		t.Errorf("a redirect gave %q, %v", got, err)
 	}
 }
@@ -188,18 +205,40 @@ func TestAnUpstreamProxyIsHonoured(t *testing.T) {
 		_, _ = io.Copy(io.Discard, conn)
 	})
 	const address = "http://u:" + "p%40@gate.example:3128"
-	config := Config{Hosts: []string{"*.example"}, Env: []string{"https_proxy=" + address, "HTTP_PROXY=" + address, "NO_PROXY=near.example"}}
+	config := Config{
+		Hosts: []string{"*.example"},
+		Env:   []string{"https_proxy=" + address, "HTTP_PROXY=" + address, "NO_PROXY=near.example"},
+	}
 	w := newWorld(t, config, upstream)
 	plain, _ := w.get("http://repo.example/a")
-	if got := w.connect(t, "repo.example:443"); !strings.HasSuffix(got, "via repo.example:443") || plain != "200 via http://repo.example/a" {
+	if got := w.connect(
+		t,
+		"repo.example:443",
+	); !strings.HasSuffix(got, "via repo.example:443") ||
+		plain != "200 via http://repo.example/a" {
 		t.Errorf("got %q and %q", got, plain)
 	}
-	if got := w.connect(t, "near.example:443") + w.connect(t, "other.test:443"); !strings.Contains(got, "no such host") || !strings.Contains(got, " 403 ") ||
+	if got := w.connect(
+		t,
+		"near.example:443",
+	) + w.connect(
+		t,
+		"other.test:443",
+	); !strings.Contains(got, "no such host") ||
+		!strings.Contains(got, " 403 ") ||
 		!strings.HasSuffix(w.history(), "[gate.example:3128 gate.example:3128]") {
 		t.Errorf("got %q after %s", got, w.history())
 	}
 	config.Env = []string{"HTTPS_PROXY=http://u:" + "wrong@gate.example"}
-	if got := newWorld(t, config, upstream).connect(t, "repo.example:443"); !strings.Contains(got, "407") || strings.Contains(got, "wrong") {
+	if got := newWorld(
+		t,
+		config,
+		upstream,
+	).connect(
+		t,
+		"repo.example:443",
+	); !strings.Contains(got, "407") ||
+		strings.Contains(got, "wrong") {
 		t.Errorf("with a wrong password, got %q", got)
 	}
 }
@@ -207,19 +246,31 @@ func TestAnUpstreamProxyIsHonoured(t *testing.T) {
 func TestEgressCountsBothWays(t *testing.T) {
 	server := web(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat("x", 6000)) })
 	var breaches atomic.Int32
-	w := newWorld(t, Config{Hosts: []string{"repo.example"}, Egress: 10000, OnBreach: func() { breaches.Add(1) }}, server, public)
+	w := newWorld(
+		t,
+		Config{Hosts: []string{"repo.example"}, Egress: 10000, OnBreach: func() { breaches.Add(1) }},
+		server,
+		public,
+	)
 	if got, err := w.get("http://repo.example/"); len(got) != 6004 || breaches.Load() != 0 {
 		t.Fatalf("within the limit: %d bytes, %v", len(got), err)
 	}
 	for range 2 {
-		if got, _ := w.get("http://repo.example/" + strings.Repeat("y", 5000)); strings.HasPrefix(got, "200") || breaches.Load() != 1 {
+		if got, _ := w.get(
+			"http://repo.example/" + strings.Repeat("y", 5000),
+		); strings.HasPrefix(got, "200") ||
+			breaches.Load() != 1 {
 			t.Errorf("past the limit: %.20q, %d breaches", got, breaches.Load())
 		}
 	}
 }
 
 func TestForwardHalfCloses(t *testing.T) {
-	w := newWorld(t, Config{Hosts: []string{"localhost:5432", "[::1]:6379", "127.0.0.1:5432", "db.example:1"}}, counter(t))
+	w := newWorld(
+		t,
+		Config{Hosts: []string{"localhost:5432", "[::1]:6379", "127.0.0.1:5432", "db.example:1"}},
+		counter(t),
+	)
 	if got := w.LocalPorts(); !slices.Equal(got, []int{5432, 6379}) {
 		t.Errorf("local ports: %v", got)
 	}
@@ -251,7 +302,8 @@ func TestCloseEndsEverythingAndBoundsItsAccount(t *testing.T) {
 
 	got := w.Close()
 	_, _ = io.Copy(io.Discard, tunnel) // It would hang if the tunnel stayed open.
-	if len(got) != maxDecisions+1 || got[1].Entry() != "h001.example:8080" || got[1].Allowed || !got[maxDecisions].Allowed {
+	if len(got) != maxDecisions+1 || got[1].Entry() != "h001.example:8080" || got[1].Allowed ||
+		!got[maxDecisions].Allowed {
 		t.Errorf("got %v", got)
 	}
 }

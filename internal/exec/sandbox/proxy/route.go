@@ -119,6 +119,7 @@ func isPublic(address netip.Addr) bool {
 	case address.Is6():
 		return within("2000::/3") && !within("2001::/32")
 	}
+	reserved := []string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4"}
 	return address.IsGlobalUnicast() && !address.IsPrivate() &&
-		!slices.ContainsFunc([]string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4"}, within)
+		!slices.ContainsFunc(reserved, within)
 }

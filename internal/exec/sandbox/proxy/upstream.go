@@ -36,7 +36,8 @@ func UpstreamFrom(env []string) func(*url.URL) (*url.URL, error) {
 func (p *Proxy) dialThrough(ctx context.Context, upstream *url.URL, to target) (net.Conn, error) {
 	port, known := map[string]string{"http": "80", "https": "443"}[upstream.Scheme]
 	if !known {
-		return nil, fmt.Errorf("upstream proxy: %s is not supported: name an http or https proxy in HTTPS_PROXY", upstream.Scheme)
+		const advice = "name an http or https proxy in HTTPS_PROXY"
+		return nil, fmt.Errorf("upstream proxy: %s is not supported: %s", upstream.Scheme, advice)
 	}
 	conn, err := p.dial(ctx, net.JoinHostPort(upstream.Hostname(), cmp.Or(upstream.Port(), port)))
 	if err != nil {
@@ -56,10 +57,13 @@ func (p *Proxy) dialThrough(ctx context.Context, upstream *url.URL, to target) (
 }
 
 func connect(conn net.Conn, to target, user *url.Userinfo) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{},
+	}
 	if user != nil {
 		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		credentials := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		request.Header.Set("Proxy-Authorization", "Basic "+credentials)
 	}
 	if err := request.Write(conn); err != nil {
 		return err
