@@ -54,7 +54,7 @@ func newCacheWatcher(j *job, v *view, seen string) *cacheWatcher {
 	for i, tool := range j.host.Tools {
 		for _, folder := range tool.Folders {
 			// A download may have needed a password, so it is only for a command that would be given that.
-			if folder.Seed == nil || folder.Downloads && !(j.online() && j.runs(i)) {
+			if folder.Seed == nil || folder.Downloads && (!j.online() || !j.runs(i)) {
 				continue
 			}
 			name := folder.Private

@@ -90,7 +90,7 @@ func archiveOptions(s toolneeds.Sandbox, setsHeap bool) []string {
 	goals := slices.DeleteFunc(slices.Clone(s.Argv), func(word string) bool { return strings.HasPrefix(word, "-") })
 	wrapper := readNearest(s.Dir, ".mvn/wrapper/maven-wrapper.properties")
 	installed := modified(filepath.Join(home, "lib/modules"))
-	identity := fmt.Sprint(home, release, wrapper, modified(s.Program), installed, goals)
+	identity := fmt.Sprint(home, string(release), wrapper, modified(s.Program), installed, goals)
 	archive, isMade := s.Cached(fmt.Sprintf("maven-classes/%.8x.jsa", sha256.Sum256([]byte(identity))))
 	switch {
 	case archive == "" || strings.ContainsAny(archive, " \t\n*?["): // mvn splits and expands its options
