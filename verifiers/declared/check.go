@@ -55,7 +55,7 @@ type Check struct {
 	parts []*Check
 	// filter is what chose Files. It stays the same when files come and go.
 	filter string
-	// unfetched says that it installs libraries which no stack's fetch does, such as those that no manifest lists.
+	// unfetched says that it installs libraries or versions that no stack's fetch does.
 	unfetched bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
 	unread bool

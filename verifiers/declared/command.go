@@ -229,11 +229,15 @@ func followEarlier(c *Check, earlier []*Check) {
 
 // lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.
 func lacksWorkOf(c, before *Check) bool {
-	if before.Role == RoleInstall {
+	usesLibraries := c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther)
+	cannotRun := before.Obstacle != "" && !before.unread && before.Job == c.Job
+	switch {
+	case before.unfetched, before.Is("sed") && cannotRun:
+		return usesLibraries
+	case before.Role == RoleInstall:
 		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
-		return before.unfetched && c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleOther) ||
-			c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
+		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
-	return builds && before.Obstacle != "" && !before.unread && before.Job == c.Job && c.Role == RoleOther
+	return builds && cannotRun && c.Role == RoleOther
 }

@@ -57,7 +57,7 @@ const (
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
-		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked`
+		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pre-commit+try-repo`
 	needBrowser = `playwright cypress karma wdio web-test-runner wtr testcafe`
 	needDocker  = `docker docker-compose podman`
 )
@@ -82,6 +82,7 @@ func hasAny(args []string, words string) bool {
 // asksForVersion leaves out --help, with which CI sees that the project's own program starts.
 func asksForVersion(tool []string) bool {
 	return len(tool) == 2 && isAmong("--version -version -V version", tool[1]) ||
+		len(tool) == 3 && tool[0] == "cargo" && isAmong("--version -V", tool[2]) ||
 		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn", tool[0])
 }
 
@@ -141,10 +142,18 @@ func classify(s scope, c *Check) bool {
 	}
 	c.Edits = c.Edits || role == RoleLint && hasAny(tool, "--fix --write --apply --autocorrect")
 	c.Role, c.Obstacle = role, cmp.Or(c.Obstacle, obstacle)
+	if i := slices.IndexFunc(tool, isMountOfCI); i >= 0 && role.IsCheck() {
+		c.Obstacle = cmp.Or(c.Obstacle, "it needs "+tool[i]+", a folder of CI's machine")
+	}
 	if role.IsCheck() && hasAny(tool[1:], "bench -bench linkcheck") {
 		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
 	}
 	return role != ""
+}
+
+func isMountOfCI(word string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(word, "/"), "/")
+	return path.IsAbs(word) && isAmong("mnt media srv", first)
 }
 
 // lookUp finds a command in the tables. The longest match wins, and then the first.

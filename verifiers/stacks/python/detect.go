@@ -111,7 +111,13 @@ func (b *build) isPython(c *declared.Check) bool {
 	}
 	launcher := strings.TrimRight(path.Base(c.Argv[0]), "0123456789.")
 	return kit.IsAmong("python coverage uv poetry pipenv pdm", launcher) || kit.IsAmong(knownTools, c.Tool[0]) ||
-		strings.HasSuffix(c.Tool[0], ".py") || b.requires(c.Tool[0])
+		strings.HasSuffix(c.Tool[0], ".py") || b.requires(c.Tool[0]) || b.installsScript(c)
+}
+
+// installsScript reports whether a command runs one of the project's own programs, after its job has installed it.
+func (b *build) installsScript(c *declared.Check) bool {
+	return b.Project.Scripts[c.Tool[0]] != "" &&
+		slices.ContainsFunc(b.installs, func(install *declared.Check) bool { return install.Job == c.Job })
 }
 
 // requires reports whether the project or its CI names a package that has this program.

@@ -169,3 +169,11 @@ func TestPlans(t *testing.T) {
 		},
 	})
 }
+
+func TestCIRunsTheProjectsOwnProgram(t *testing.T) {
+	files := stacktest.Files{"pyproject.toml": "[build-system]\n[project.scripts]\nshop = 'shop:main'\n"}
+	command := files.WithCI("pip install .\nshop --check a.md").Command(t, "python-check")
+	if !strings.HasSuffix(command, "shop --check a.md") {
+		t.Errorf("python-check runs %q", command)
+	}
+}
