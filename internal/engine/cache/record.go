@@ -90,7 +90,8 @@ func rank(o Observation) int {
 // to tell, within one run, whether an edit has made it stale.
 func (e *Entry) OfProject() *Entry {
 	short := *e
-	short.Observed = slices.DeleteFunc(slices.Clone(e.Observed), func(o Observation) bool { return rank(o) > 0 && o.Kind != EveryFile })
+	isOutside := func(o Observation) bool { return rank(o) > 0 && o.Kind != EveryFile }
+	short.Observed = slices.DeleteFunc(slices.Clone(e.Observed), isOutside)
 	return &short
 }
 
@@ -276,7 +277,8 @@ func (r *recorder) observeUntraced(usage *runner.Usage, declaredOnly bool) {
 		}
 	}
 	for i, dir := range r.cache.opts.Locate(r.Stage.Reads) {
-		if !declaredOnly && !strings.HasPrefix(r.Stage.Reads[i], "~") && !glob.Within(r.State.project, dir) && !isCache(dir) {
+		isNeighbour := !strings.HasPrefix(r.Stage.Reads[i], "~") && !glob.Within(r.State.project, dir)
+		if !declaredOnly && isNeighbour && !isCache(dir) {
 			r.add(Neighbour, dir)
 		}
 	}
