@@ -165,7 +165,7 @@ func (e *execution) run(ctx context.Context, inv invocation, risk result.Risk) (
 func (e *execution) prepareToWrite(
 	ctx context.Context, job *runner.Job, name string, risk result.Risk,
 ) (done func(), err error) {
-	release, err := e.ws.TakeTurn(ctx, nil)
+	release, err := e.ws.Lock(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,8 @@ import (
 
 // pytestProject has no HCL, and twenty modules whose tests take 0.4 s each.
 func pytestProject(b *testing.B) field {
-	const test = "import time\n\nimport shop%02d as shop\n\n\ndef test_total():\n    time.sleep(0.4)\n    assert shop.TOTAL == 1\n"
+	const test = "import time\n\nimport shop%02d as shop\n\n\n" +
+		"def test_total():\n    time.sleep(0.4)\n    assert shop.TOTAL == 1\n"
 	f := newField(b, 0)
 	for i := range 20 {
 		f.write(fmt.Sprintf("shop%02d.py", i), "TOTAL = 1\n")

@@ -53,7 +53,8 @@ func (f field) writeParts(name string, count int, part func(i int) string) {
 
 // commit waits a second first, or git would take every file for racily clean.
 func (f field) commit() field {
-	f.shell("sleep 1; git init -q && git add -A && git -c gc.auto=0 -c user.name=b -c user.email=b@example.com commit -qm files && sync")
+	const commit = "git -c gc.auto=0 -c user.name=b -c user.email=b@example.com commit -qm files"
+	f.shell("sleep 1; git init -q && git add -A && " + commit + " && sync")
 	return f
 }
 

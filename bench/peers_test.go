@@ -23,12 +23,14 @@ func tenTimes(text, separator string) string {
 func withTenChecks(b *testing.B, files int) field {
 	f := newField(b, files).withStages(10)
 	f.write("lefthook.yml", "check:\n  parallel: true\n  commands:\n"+tenTimes("    @: {run: 'true'}\n", ""))
+	const hook = "  - {id: @, name: @, entry: 'true', language: system, pass_filenames: false, always_run: true}\n"
 	f.write(".pre-commit-config.yaml", "repos:\n- repo: local\n  hooks:\n"+
-		tenTimes("  - {id: @, name: @, entry: 'true', language: system, pass_filenames: false, always_run: true}\n", ""))
+		tenTimes(hook, ""))
 	f.write("Taskfile.yml", "version: '3'\ntasks:\n"+
 		"  default: {deps: ["+tenTimes("@", ", ")+"]}\n"+tenTimes("  @: {cmds: [/usr/bin/true]}\n", "")+
 		"  cached: {cmds: [{task: default}], sources: ['src/**/*']}\n")
-	f.write("package.json", `{"name": "bench", "packageManager": "npm@10.0.0", "scripts": {`+tenTimes(`"@": "true"`, ", ")+"}}")
+	scripts := tenTimes(`"@": "true"`, ", ")
+	f.write("package.json", `{"name": "bench", "packageManager": "npm@10.0.0", "scripts": {`+scripts+"}}")
 	f.write("package-lock.json", `{"name": "bench", "lockfileVersion": 3, "packages": {"": {"name": "bench"}}}`)
 	f.write("turbo.json", `{"tasks": {`+tenTimes(`"@": {}`, ", ")+"}}")
 	f.write(".gitignore", "/.turbo\n/.task\n")
@@ -48,7 +50,8 @@ func BenchmarkAllCached50000Files(b *testing.B) {
 
 func BenchmarkTenStagesUnconfined(b *testing.B) {
 	f := withTenChecks(b, 200)
-	race(f.command("verify run --no-cache --sandbox none"), f.command(lefthook), f.command(prek), f.command("task"), f.command(preCommit))
+	race(f.command("verify run --no-cache --sandbox none"),
+		f.command(lefthook), f.command(prek), f.command("task"), f.command(preCommit))
 }
 
 func BenchmarkTenStagesSandboxed(b *testing.B) {
@@ -64,8 +67,9 @@ func BenchmarkTenStagesSandboxed50000Files(b *testing.B) {
 func BenchmarkOneSandboxedProfile(b *testing.B) {
 	f := newField(b, 200)
 	f.write("verify.hcl", "profile \"noop\" {\n  risk    = \"read\"\n  command = [\"true\"]\n}\n")
+	const mounts = "--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp"
 	race(f.commit().command("verify exec noop --sandbox namespaces"),
-		f.command("bwrap --unshare-all --die-with-parent --new-session --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp true"))
+		f.command("bwrap --unshare-all --die-with-parent --new-session "+mounts+" true"))
 }
 
 // verify stores a new file every round. One that is overwritten finds its memory ready, so cat does both.
@@ -77,7 +81,8 @@ func BenchmarkMavenLog100MB(b *testing.B) {
 
 // Each side has a copy of its own, starts with no outputs, and runs one command at a time.
 func BenchmarkMavenExample(b *testing.B) {
-	race(mavenExample(b).commit().command("verify run --no-cache"), mavenExample(b).commit().script("mvn", byHand).after("rm -rf target"))
+	race(mavenExample(b).commit().command("verify run --no-cache"),
+		mavenExample(b).commit().script("mvn", byHand).after("rm -rf target"))
 }
 
 func mavenExample(b *testing.B) field {
@@ -87,5 +92,6 @@ func mavenExample(b *testing.B) field {
 	return f
 }
 
-const byHand = `mvn -B test checkstyle:check -Dmaven.resources.skip -Dmaven.main.skip -Dmaven.test.skip -Dcheckstyle.skip &&
+const byHand = `mvn -B test checkstyle:check \
+	-Dmaven.resources.skip -Dmaven.main.skip -Dmaven.test.skip -Dcheckstyle.skip &&
 	mvn -B -o compile && mvn -B -o checkstyle:check && mvn -B -o test`

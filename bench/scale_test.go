@@ -30,7 +30,8 @@ func BenchmarkScale100000Problems(b *testing.B) {
 	raceAtScale(100_000, "verify run --no-cache --format json --output sarif=sarif.log", func(size int) field {
 		f := newField(b, 0)
 		for i := range size / 100 {
-			f.writeParts(fmt.Sprintf("src/C%d.java", i), 100, func(line int) string { return fmt.Sprintf("  List items%d;\n", line) })
+			declaration := func(line int) string { return fmt.Sprintf("  List items%d;\n", line) }
+			f.writeParts(fmt.Sprintf("src/C%d.java", i), 100, declaration)
 		}
 		return f.withLog(size, func(i int) string {
 			return fmt.Sprintf("[WARNING] src/C%d.java:[%d,3] found raw type: java.util.List\n", i/100, i%100+1)

@@ -32,15 +32,18 @@ func BenchmarkTenGlobs50000FilesOneEdit(b *testing.B) {
 // Each round has new folders, since ext4 is slow to use again the inodes that it has just freed.
 func BenchmarkFirstSync50000Files(b *testing.B) {
 	f := withTenGlobs(b)
-	const aside = `mkdir -p "$VERIFY_BUILD_DIR"; mv "$VERIFY_BUILD_DIR" "$VERIFY_BUILD_DIR-$$"; mkdir "$VERIFY_BUILD_DIR"; sync`
-	race(f.command("verify run s0 --no-cache").after(aside), f.script("cp", `cp -r s? "$VERIFY_BUILD_DIR"`).after(aside))
+	const aside = `mkdir -p "$VERIFY_BUILD_DIR"; mv "$VERIFY_BUILD_DIR" "$VERIFY_BUILD_DIR-$$"
+		mkdir "$VERIFY_BUILD_DIR"; sync`
+	race(f.command("verify run s0 --no-cache").after(aside),
+		f.script("cp", `cp -r s? "$VERIFY_BUILD_DIR"`).after(aside))
 }
 
 // raceUntraced races a project against a twin whose stages have a socket, and so are not traced.
 func raceUntraced(project func() field) {
 	twin := project()
 	twin.shell(`sed -i 's/^defaults {/&\n  sockets = ["none.sock"]/' verify.hcl && grep -q sockets verify.hcl`)
-	race(project().commit().command("verify run --no-cache"), twin.commit().command("verify run --no-cache").named("untraced"))
+	race(project().commit().command("verify run --no-cache"),
+		twin.commit().command("verify run --no-cache").named("untraced"))
 }
 
 func BenchmarkTracingMavenExample(b *testing.B) {

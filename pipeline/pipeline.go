@@ -87,7 +87,7 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	if opts.Observer == nil {
 		opts.Observer = engine.Silent{}
 	}
-	release, err := p.ws.TakeTurn(ctx, func() { opts.Observer.Note("waiting for another verify in this project") })
+	release, err := p.ws.Lock(ctx, func() { opts.Observer.Note("waiting for another verify in this project") })
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,11 @@ const (
 
 // Refused reports whether the code answers a request that never ran.
 func (c Code) Refused() bool {
-	return c == CodeCommandRejected || c == CodeArgumentRejected || c == CodeWorkdirRejected || c == CodeApprovalRequired
+	switch c {
+	case CodeCommandRejected, CodeArgumentRejected, CodeWorkdirRejected, CodeApprovalRequired:
+		return true
+	}
+	return false
 }
 
 // Unverified reports whether the code says nothing about the project's code,

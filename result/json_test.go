@@ -13,14 +13,16 @@ func TestJSONIsCompleteWhoeverBuiltTheValue(t *testing.T) {
 	run := result.Run{Stages: []result.Stage{{}}, Problems: problems}
 	command := result.Command{Approval: &result.Approval{}}
 	for name, value := range map[string]any{
-		"run": run, "run by pointer": &run, "command": command, "commands in a map": map[string]result.Command{"": command},
+		"run": run, "run by pointer": &run,
+		"command": command, "commands in a map": map[string]result.Command{"": command},
 	} {
 		data, err := json.Marshal(value)
 		if err != nil {
 			t.Fatal(err)
 		}
 		text := string(data)
-		if strings.Contains(text, "null") || !strings.Contains(text, `"schemaVersion":1`) || !strings.Contains(text, result.Notice) {
+		hasVersion := strings.Contains(text, `"schemaVersion":1`)
+		if strings.Contains(text, "null") || !hasVersion || !strings.Contains(text, result.Notice) {
 			t.Errorf("%s has a null, or lacks the version or the notice: %s", name, text)
 		}
 	}

@@ -63,7 +63,8 @@ func (p Problem) Versions() (was, now, rest string) {
 // AcceptableKinds lists the kinds of problem that a person may accept.
 func AcceptableKinds() []Kind {
 	return []Kind{
-		KindProtectedFileChanged, KindTestRemoved, KindTestSkipped, KindNoTestsRan, KindSuppressionAdded, KindAssertionRemoved,
+		KindProtectedFileChanged, KindTestRemoved, KindTestSkipped, KindNoTestsRan,
+		KindSuppressionAdded, KindAssertionRemoved,
 		KindExpectationChanged, KindDependencyChanged,
 	}
 }

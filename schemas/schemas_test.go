@@ -192,8 +192,10 @@ func TestOutputIsValid(t *testing.T) {
 		"run with a null list":    {schemas.Run(), strings.Replace(run.String(), "[]", "null", 1), false},
 		"command":                 {schemas.Command(), command.String(), true},
 		"command as a run":        {schemas.Run(), command.String(), false},
-		"request":                 {schemas.Request(), `{"profile": "maven.test", "extraArgs": ["-Dtest=CartTest"]}`, true},
-		"misspelt request":        {schemas.Request(), `{"profile": "maven.test", "args": []}`, false},
+		"request": {
+			schemas.Request(), `{"profile": "maven.test", "extraArgs": ["-Dtest=CartTest"]}`, true,
+		},
+		"misspelt request": {schemas.Request(), `{"profile": "maven.test", "args": []}`, false},
 	} {
 		if err := validate(t, test.schema, []byte(test.document)); (err == nil) != test.valid {
 			t.Errorf("%s: valid should be %t, but the error is %v", name, test.valid, err)

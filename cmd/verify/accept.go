@@ -42,7 +42,8 @@ func (c *cli) acceptFindings(ctx context.Context, l *loop.Loop, ids []string) er
 	}
 	progress := c.progress()
 	run, accepted, err := l.AcceptFindings(ctx, ids, progress)
-	if progress.Close(); err != nil {
+	progress.Close()
+	if err != nil {
 		return err
 	}
 	if !asJSON {

@@ -14,9 +14,9 @@ import (
 	"example.com/verify/result"
 )
 
-// tellGitHub annotates and writes the job summary, on GitHub Actions. Neither has
-// a say in the verdict. An agent at work there reports its attempts to no one.
-func (o *outputs) tellGitHub(c *cli, run *result.Run) {
+// reportToGitHub writes annotations and the job summary, on GitHub Actions. Neither affects
+// the verdict. The agent format writes neither, since an agent's attempts are not the job's result.
+func (o *outputs) reportToGitHub(c *cli, run *result.Run) {
 	if !cienv.OnGitHub(c.env) || o.format == reports.Agent {
 		return
 	}
@@ -24,7 +24,7 @@ func (o *outputs) tellGitHub(c *cli, run *result.Run) {
 	case reports.GitHub:
 	case reports.Text:
 		_ = reports.Write(c.stdout, reports.GitHub, run, reports.Options{})
-	default: // stdout is a program's
+	default: // a program reads stdout
 		_ = reports.Write(c.stderr, reports.GitHub, run, reports.Options{})
 	}
 	if path := cienv.SummaryFile(c.env); path != "" && !o.wroteTo(c, path) {

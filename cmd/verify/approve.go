@@ -33,7 +33,7 @@ func (c *cli) approveCommand() *cobra.Command {
 			if len(args) == 0 {
 				return c.listWaiting(ctx, catalog)
 			}
-			grant.Approver = c.person()
+			grant.Approver = c.userName()
 			if err := catalog.Approve(ctx, args[0], grant); err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ func (c *cli) denyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			catalog, err := open(cmd.Context(), c, agentcmds.Open)
 			if err == nil {
-				err = catalog.Deny(cmd.Context(), args[0], c.person(), reason)
+				err = catalog.Deny(cmd.Context(), args[0], c.userName(), reason)
 			}
 			if err == nil {
 				c.say("denied %s; the model is told so when it asks again", args[0])
@@ -71,9 +71,10 @@ func (c *cli) denyCommand() *cobra.Command {
 	return cmd
 }
 
-// person names whoever runs this command, for the audit log.
-func (c *cli) person() string {
-	return cmp.Or(environ.Get(c.env, "USER"), environ.Get(c.env, "LOGNAME"), environ.Get(c.env, "USERNAME"), "uid "+strconv.Itoa(os.Getuid()))
+// userName names whoever runs this command, for the audit log.
+func (c *cli) userName() string {
+	get := func(name string) string { return environ.Get(c.env, name) }
+	return cmp.Or(get("USER"), get("LOGNAME"), get("USERNAME"), "uid "+strconv.Itoa(os.Getuid()))
 }
 
 func (c *cli) listWaiting(ctx context.Context, catalog *agentcmds.Catalog) error {
@@ -98,10 +99,11 @@ func (c *cli) listWaiting(ctx context.Context, catalog *agentcmds.Catalog) error
 		if a.WorkspaceMutation {
 			changes = "kept"
 		}
+		network := cmp.Or(strings.Join(a.Network, ", "), "none")
 		err = errors.Join(err,
 			c.printLine("%s  %s", a.ID, cmp.Or(a.Profile, "(no profile)")),
 			c.printLine("  %s", a.Question),
-			c.printLine("  network: %s; changes to the project: %s", cmp.Or(strings.Join(a.Network, ", "), "none"), changes),
+			c.printLine("  network: %s; changes to the project: %s", network, changes),
 			c.printLine("  environment: %s", strings.Join(a.EnvKeys, ", ")))
 	}
 	return err

@@ -45,7 +45,8 @@ func (c *cli) auditCommand() *cobra.Command {
 	flags.IntVar(&f.last, "last", 0, "only the last `N` of the records")
 	completeFlag(cmd, "by", selectorNames())
 	completeFlag(cmd, "state", stateNames())
-	_ = cmd.RegisterFlagCompletionFunc("profile", c.completeFromConfig(profileNames)) // fails only for a flag that is not there
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("profile", c.completeFromConfig(profileNames))
 	return cmd
 }
 
@@ -64,7 +65,8 @@ func stateNames() []string {
 
 func (c *cli) audit(ctx context.Context, f auditFilter) error {
 	asJSON, err := c.listsJSON()
-	if err = cmp.Or(err, checkChoice("by", f.by, selectorNames()), checkChoice("state", f.state, stateNames())); err != nil {
+	err = cmp.Or(err, checkChoice("by", f.by, selectorNames()), checkChoice("state", f.state, stateNames()))
+	if err != nil {
 		return err
 	}
 	ws, err := open(ctx, c, workspace.Open)
@@ -78,7 +80,8 @@ func (c *cli) audit(ctx context.Context, f auditFilter) error {
 	if damaged > 0 {
 		c.say("the audit log has damaged lines, which are left out: %d", damaged)
 	}
-	if records = f.apply(records, ws.Now()); !asJSON {
+	records = f.apply(records, ws.Now())
+	if !asJSON {
 		return c.printRecords(records)
 	}
 	for _, rec := range records {
@@ -89,7 +92,7 @@ func (c *cli) audit(ctx context.Context, f auditFilter) error {
 	return nil
 }
 
-// checkChoice keeps a misspelt filter from reading as an empty log.
+// checkChoice refuses a value that is none of the choices. It keeps a misspelt filter from reading as an empty log.
 func checkChoice(flag, given string, choices []string) error {
 	if given != "" && !slices.Contains(choices, strings.ToLower(given)) {
 		return usage.Errorf("--%s cannot be %q; use one of %s", flag, given, strings.Join(choices, ", "))
@@ -101,9 +104,10 @@ func (f auditFilter) apply(records []store.Record, now time.Time) []store.Record
 	differs := func(want, got string) bool { return want != "" && !strings.EqualFold(want, got) }
 	records = slices.DeleteFunc(records, func(r store.Record) bool {
 		block, _, _ := strings.Cut(r.Stage, "[")
-		return differs(f.profile, r.Profile) || differs(f.stage, r.Stage) && differs(f.stage, block) || differs(f.run, r.RunID) ||
-			differs(f.by, string(r.SelectedBy)) || differs(f.state, string(r.State)) || differs(f.code, string(r.Code)) ||
-			f.since > 0 && now.Sub(r.RequestedAt) > f.since
+		otherStage := differs(f.stage, r.Stage) && differs(f.stage, block)
+		tooOld := f.since > 0 && now.Sub(r.RequestedAt) > f.since
+		return otherStage || tooOld || differs(f.profile, r.Profile) || differs(f.run, r.RunID) ||
+			differs(f.by, string(r.SelectedBy)) || differs(f.state, string(r.State)) || differs(f.code, string(r.Code))
 	})
 	if f.last > 0 {
 		return records[max(0, len(records)-f.last):]
@@ -124,8 +128,9 @@ func (c *cli) printRecords(records []store.Record) error {
 		if r.Reason != "" {
 			what += fmt.Sprintf("  (reason: %.200q)", r.Reason)
 		}
+		state := strings.TrimSpace(string(r.State) + " " + string(r.Code))
 		fmt.Fprintf(table, "%s\t%s\t%.40s\t%s\t%s\n", r.RequestedAt.Local().Format(time.DateTime), r.SelectedBy,
-			show.Cell(cmp.Or(r.Stage, r.Profile, "-")), strings.TrimSpace(string(r.State)+" "+string(r.Code)), show.Cell(what))
+			show.Cell(cmp.Or(r.Stage, r.Profile, "-")), state, show.Cell(what))
 	}
 	return table.Flush()
 }

@@ -25,6 +25,8 @@ func (c *cli) checkCommand() *cobra.Command {
 	}
 }
 
+func isError(p result.Problem) bool { return p.Severity == result.SeverityError }
+
 func (c *cli) check(ctx context.Context) error {
 	format, err := c.format()
 	if err != nil {
@@ -47,17 +49,19 @@ func (c *cli) check(ctx context.Context) error {
 	}
 	problems := agentcmds.Check(config, ws.Root)
 	var verdict error
-	if slices.ContainsFunc(problems, func(p result.Problem) bool { return p.Severity == result.SeverityError }) {
+	if slices.ContainsFunc(problems, isError) {
 		verdict = statusUsage
 	}
 	if !forPerson {
 		return errors.Join(verdict, reports.WriteProblems(c.stdout, format, problems, reports.Options{}))
 	}
 	if len(problems) > 0 {
-		if err := errors.Join(verdict, reports.WriteProblems(c.stderr, reports.Text, problems, c.style(c.stderr))); err != nil {
+		err := errors.Join(verdict, reports.WriteProblems(c.stderr, reports.Text, problems, c.style(c.stderr)))
+		if err != nil {
 			return err
 		}
 	}
-	_, err = fmt.Fprintf(c.stdout, "The configuration (%s) is valid. Stages: %d. Profiles: %d.\n", hcl.From, len(config.Stages), len(config.Profiles))
+	_, err = fmt.Fprintf(c.stdout, "The configuration (%s) is valid. Stages: %d. Profiles: %d.\n",
+		hcl.From, len(config.Stages), len(config.Profiles))
 	return err
 }

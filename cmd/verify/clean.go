@@ -20,7 +20,8 @@ func (c *cli) cleanCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			release, err := ws.TakeTurn(cmd.Context(), func() { fmt.Fprintln(c.stderr, "waiting for another verify in this project") })
+			sayWaiting := func() { fmt.Fprintln(c.stderr, "waiting for another verify in this project") }
+			release, err := ws.Lock(cmd.Context(), sayWaiting)
 			if err != nil {
 				return err
 			}

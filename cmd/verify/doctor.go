@@ -24,13 +24,13 @@ type diagnosis struct {
 	OK            bool `json:"ok"`
 	// Level is empty if no sandbox can be had.
 	Level              result.Level    `json:"level"`
-	Controls           []finding       `json:"controls"`
-	Programs           []finding       `json:"programs"`
+	Controls           []doctorCheck   `json:"controls"`
+	Programs           []doctorCheck   `json:"programs"`
 	Sizes              workspace.Sizes `json:"sizes"`
 	stateDir, buildDir string
 }
 
-type finding struct {
+type doctorCheck struct {
 	Name   string `json:"name"`
 	State  string `json:"state"`
 	Detail string `json:"detail"`
@@ -58,12 +58,13 @@ func (c *cli) doctor(ctx context.Context) error {
 		return err
 	}
 	defer ws.Sandbox.CloseIdleHelpers()
-	d := diagnosis{SchemaVersion: result.SchemaVersion, Controls: findingsOf(ws.Sandbox.Doctor(ctx))}
+	d := diagnosis{SchemaVersion: result.SchemaVersion, Controls: checksOfControls(ws.Sandbox.Doctor(ctx))}
 	d.Sizes, d.stateDir, d.buildDir = ws.Sizes(), ws.StateDir, ws.Pool.Dir
 	d.Level, _ = ws.Sandbox.Level(ctx) // the controls say why there is none
 	var configErr error
-	d.Programs, configErr = programsOf(ctx, ws)
-	d.OK = configErr == nil && d.Level != "" && !slices.ContainsFunc(d.Programs, func(f finding) bool { return f.State == missing })
+	d.Programs, configErr = checkPrograms(ctx, ws)
+	lacksProgram := slices.ContainsFunc(d.Programs, func(f doctorCheck) bool { return f.State == missing })
+	d.OK = configErr == nil && d.Level != "" && !lacksProgram
 	if format == reports.JSON {
 		err = c.printJSON(d)
 	} else {
@@ -75,17 +76,17 @@ func (c *cli) doctor(ctx context.Context) error {
 	return err
 }
 
-func findingsOf(controls []sandbox.Control) []finding {
-	var findings []finding
+func checksOfControls(controls []sandbox.Control) []doctorCheck {
+	var findings []doctorCheck
 	for _, control := range controls {
-		findings = append(findings, finding{control.Name, string(control.State), control.Detail, control.Remedy})
+		findings = append(findings, doctorCheck{control.Name, string(control.State), control.Detail, control.Remedy})
 	}
 	return findings
 }
 
-// programsOf looks for the program of each stage.
-func programsOf(ctx context.Context, ws *workspace.Workspace) ([]finding, error) {
-	findings := []finding{}
+// checkPrograms looks for the program of each stage.
+func checkPrograms(ctx context.Context, ws *workspace.Workspace) ([]doctorCheck, error) {
+	findings := []doctorCheck{}
 	config, _, err := ws.LoadConfig(ctx, ws.LazySnapshot(ctx))
 	if err != nil {
 		return findings, err
@@ -93,14 +94,14 @@ func programsOf(ctx context.Context, ws *workspace.Workspace) ([]finding, error)
 	commands := ws.RunnerOptions(config, store.BySystem, nil)
 	for _, stage := range config.Stages {
 		name := stage.Argv[0]
-		f := finding{Name: name, State: "found"}
+		f := doctorCheck{Name: name, State: "found"}
 		if f.Detail, err = commands.Program(stage.Command, store.BySystem); err != nil {
-			f = finding{name, missing, "the stage " + stage.Name + " runs it", "install it, and put it on PATH"}
+			f = doctorCheck{name, missing, "the stage " + stage.Name + " runs it", "install it, and put it on PATH"}
 		}
 		if err != nil && filepath.Base(name) != name && len(stage.Needs) > 0 {
-			f = finding{Name: name, State: "not built", Detail: "a stage that " + stage.Name + " needs may make it"}
+			f = doctorCheck{Name: name, State: "not built", Detail: "a stage that " + stage.Name + " needs may make it"}
 		}
-		if !slices.ContainsFunc(findings, func(known finding) bool { return known.Name == name }) {
+		if !slices.ContainsFunc(findings, func(known doctorCheck) bool { return known.Name == name }) {
 			findings = append(findings, f)
 		}
 	}
@@ -110,15 +111,15 @@ func programsOf(ctx context.Context, ws *workspace.Workspace) ([]finding, error)
 func (c *cli) printDiagnosis(d diagnosis) error {
 	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 	for _, f := range slices.Concat(d.Controls, d.Programs) {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", clean(f.Name), f.State, clean(f.Detail))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", sanitize(f.Name), f.State, sanitize(f.Detail))
 		if f.Remedy != "" {
 			fmt.Fprintf(table, "\t\tto mend it: %s\n", f.Remedy)
 		}
 	}
 	size := func(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
 	fmt.Fprintf(table, "build trees\t%s\t%s of %s for all projects, in %s\n",
-		size(d.Sizes.Trees), size(d.Sizes.AllTrees), size(d.Sizes.Limit), clean(d.buildDir))
+		size(d.Sizes.Trees), size(d.Sizes.AllTrees), size(d.Sizes.Limit), sanitize(d.buildDir))
 	fmt.Fprintf(table, "caches\t%s\t`verify clean` frees these and the build trees\n", size(d.Sizes.Caches))
-	fmt.Fprintf(table, "records\t%s\tin %s\n", size(d.Sizes.Records), clean(d.stateDir))
+	fmt.Fprintf(table, "records\t%s\tin %s\n", size(d.Sizes.Records), sanitize(d.stateDir))
 	return table.Flush()
 }

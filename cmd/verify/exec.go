@@ -34,13 +34,15 @@ func (c *cli) execCommand() *cobra.Command {
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.exec(cmd, f, args) },
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.lines, "line", nil, "run the profile that fits a command `LINE`, which no shell reads (repeatable)")
+	flags.StringArrayVar(&f.lines, "line", nil,
+		"run the profile that fits a command `LINE`, which no shell reads (repeatable)")
 	flags.BoolVar(&f.keepGoing, "keep-going", false, "go on to the next --line after a failure")
 	flags.StringVar(&f.file, "request", "", "read a JSON request from `FILE`; - is standard input")
 	flags.StringVar(&f.shared.WorkingDirectory, "dir", "", "run in the folder `DIR`, relative to the project root")
 	flags.StringVar(&f.shared.Reason, "reason", "", "record `TEXT` as the reason")
 	flags.DurationVar(&f.timeout, "timeout", 0, "end it after `TIME`; more than the profile's needs approval")
-	flags.StringVar(&f.shared.Memory, "memory", "", "limit its memory to `SIZE`; more than the profile's needs approval")
+	flags.StringVar(&f.shared.Memory, "memory", "",
+		"limit its memory to `SIZE`; more than the profile's needs approval")
 	addBaseFlag(cmd)
 	for _, flag := range []string{"line", "dir", "reason", "timeout", "memory"} {
 		cmd.MarkFlagsMutuallyExclusive("request", flag)
@@ -75,7 +77,7 @@ func (c *cli) exec(cmd *cobra.Command, f execFlags, args []string) error {
 		if err != nil {
 			return err
 		}
-		return c.answer(format, res)
+		return c.printResult(format, res)
 	}
 
 	var first error
@@ -84,7 +86,7 @@ func (c *cli) exec(cmd *cobra.Command, f execFlags, args []string) error {
 		if err != nil {
 			return err
 		}
-		if err = c.answer(format, res); ctx.Err() != nil {
+		if err = c.printResult(format, res); ctx.Err() != nil {
 			return statusCancelled
 		}
 		if first == nil {
@@ -112,8 +114,8 @@ func (f execFlags) requests(args []string) []result.Request {
 	return requests
 }
 
-// answer prints a result, and returns the status of one that is not a success.
-func (c *cli) answer(format reports.Format, res *result.Command) error {
+// printResult prints a result, and returns the status of one that is not a success.
+func (c *cli) printResult(format reports.Format, res *result.Command) error {
 	switch err := reports.WriteCommand(c.stdout, format, res, c.style(c.stdout)); {
 	case err != nil || res.OK:
 		return err

@@ -45,11 +45,11 @@ func (c *cli) formatHCL(ctx context.Context, checkOnly bool) error {
 	}
 	for _, source := range changed {
 		if !checkOnly {
-			if err := replace(p.Root, source); err != nil {
+			if err := writeSource(p.Root, source); err != nil {
 				return fmt.Errorf("write %s: %w", source.Name, err)
 			}
 		}
-		fmt.Fprintln(c.stdout, clean(source.Name))
+		fmt.Fprintln(c.stdout, sanitize(source.Name))
 	}
 	if checkOnly && len(changed) > 0 {
 		return statusFailed
@@ -82,8 +82,8 @@ func reformat(sources []dsl.Source) ([]dsl.Source, error) {
 	return changed, nil
 }
 
-// replace writes a source, whose name is absolute if it lies outside the project.
-func replace(root string, source dsl.Source) error {
+// writeSource writes a source, whose name is absolute if it lies outside the project.
+func writeSource(root string, source dsl.Source) error {
 	path := source.Name
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(root, path)

@@ -34,7 +34,8 @@ func (v *victim) writeGoProject() {
 		if strings.Contains(body, "lib.") {
 			imports += `; "m/lib"`
 		}
-		const test = "package p\nimport (%s)\nfunc Test(t *testing.T) { %s; if strings.Contains(text, \"bug\") { t.Fail() } }"
+		const test = "package p\nimport (%s)\n" +
+			"func Test(t *testing.T) { %s; if strings.Contains(text, \"bug\") { t.Fail() } }"
 		v.write(fmt.Sprintf(test, imports, body), name, "a_test.go")
 	}
 }
@@ -77,7 +78,8 @@ func TestTheVerdictIsThatOfGoTestWithNoCache(t *testing.T) {
 		v.must(json.Unmarshal(report, &run))
 		want := v.command("sh", "-c", byHand).Run() == nil
 		if run.OK != want || run.OK && len(run.Stages[0].TestCases) != len(goChecks()) {
-			t.Fatalf("by hand it passes: %v, but after\n%s\nthe report is %s", want, strings.Join(history, "\n"), report)
+			t.Fatalf("by hand it passes: %v, but after\n%s\nthe report is %s",
+				want, strings.Join(history, "\n"), report)
 		}
 		if reused += run.Stages[0].ReusedTests; !want {
 			failures++

@@ -19,19 +19,19 @@ import (
 )
 
 const (
-	// startPatience is below the shortest time that a client gives a prompt's hook.
-	startPatience = 25 * time.Second
-	// inputPatience is how long a hook waits for a client that sends it nothing.
-	inputPatience = 5 * time.Second
-	// windDown is how long the stages have to end, once the hook's time is up.
-	windDown = 4 * time.Second
+	// startTimeout is below the shortest time that a client gives a prompt's hook.
+	startTimeout = 25 * time.Second
+	// inputTimeout is how long a hook waits for a client that sends it nothing.
+	inputTimeout = 5 * time.Second
+	// hookGrace is how long the stages have to end, once the hook's time is up.
+	hookGrace = 4 * time.Second
 	// maxNotice keeps a notice well within the 10,000 characters that Claude Code takes.
 	maxNotice = 2000
 )
 
-// A hook is one call by a client. Clients take a failure or a timeout for
-// consent, and exit 2 for a block, so it answers in time and exits 0 whatever
-// happens, but for a signal before the client has spoken.
+// A hook is one call of `verify hook` by a coding agent, the client. Clients let the agent stop
+// if a hook fails or times out, and block it on exit code 2. So a hook always answers in time
+// and exits 0, unless a signal arrives before the client's input does.
 type hook struct {
 	*cli
 	moment  clients.Moment
@@ -67,8 +67,10 @@ func (h *hook) command(short string) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&h.client, "client", clients.Names()[0], "answer in the format of `CLIENT`: "+strings.Join(clients.Names(), ", "))
-	flags.DurationVar(&h.timeout, "timeout", 0, "give up after `DURATION`; keep it below the client's timeout (default: below the client's default)")
+	flags.StringVar(&h.client, "client", clients.Names()[0],
+		"answer in the format of `CLIENT`: "+strings.Join(clients.Names(), ", "))
+	flags.DurationVar(&h.timeout, "timeout", 0,
+		"give up after `DURATION`; keep it below the client's timeout (default: below the client's default)")
 	addLoopBaseFlag(cmd, &h.base)
 	completeFlag(cmd, "client", clients.Names())
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return h.answer(loop.Decision{}, err) })
@@ -84,7 +86,8 @@ func (h *hook) answer(decision loop.Decision, err error) error {
 	} else if err != nil {
 		decision = loop.Decision{Notice: "verify: the start of this work was not recorded: " + err.Error()}
 	}
-	if decision.Notice = show.Clip(clean(decision.Notice), maxNotice); decision.Notice != "" {
+	decision.Notice = show.Clip(sanitize(decision.Notice), maxNotice)
+	if decision.Notice != "" {
 		fmt.Fprintln(h.stderr, decision.Notice)
 	}
 	client, _ := clients.Find(h.client)
@@ -100,7 +103,7 @@ func (h *hook) decideInTime(ctx context.Context, dirGiven bool) (loop.Decision, 
 	}
 	limit := cmp.Or(h.timeout, client.HookTimeout)
 	if h.moment == clients.Start {
-		limit = cmp.Or(h.timeout, startPatience)
+		limit = cmp.Or(h.timeout, startTimeout)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		fmt.Errorf("the hook ran out of its %s; raise its --timeout, and the client's timeout above that", limit))
@@ -126,7 +129,7 @@ func (h *hook) decideInTime(ctx context.Context, dirGiven bool) (loop.Decision, 
 		done <- o
 	}()
 	overdue := make(chan struct{})
-	context.AfterFunc(ctx, func() { time.AfterFunc(windDown, func() { close(overdue) }) })
+	context.AfterFunc(ctx, func() { time.AfterFunc(hookGrace, func() { close(overdue) }) })
 	select {
 	case o := <-done:
 		return o.decision, o.err
@@ -159,7 +162,7 @@ func (h *hook) readEvent(ctx context.Context, client clients.Client) (clients.Ev
 	select {
 	case event := <-read:
 		return event, nil
-	case <-time.After(inputPatience):
+	case <-time.After(inputTimeout):
 		return client.ReadEvent(strings.NewReader(""), h.env, h.moment), nil
 	case <-ctx.Done():
 		if errors.Is(ctx.Err(), context.Canceled) {

@@ -65,7 +65,9 @@ func (c *cli) writePresets(ctx context.Context, ws *workspace.Workspace, expand 
 		return err
 	}
 	if len(hcl.Sources) == 0 {
-		return usage.Errorf("there is no project of a known stack in %s; write a verify.hcl with a stage, such as: stage \"test\" { command = [\"make\", \"test\"] }", ws.Root)
+		const example = `stage "test" { command = ["make", "test"] }`
+		return usage.Errorf("there is no project of a known stack in %s; write a verify.hcl with a stage, such as: %s",
+			ws.Root, example)
 	}
 	presets := hcl.Sources[:len(hcl.Sources)-len(own)]
 	if expand && len(presets) > 0 {
@@ -83,7 +85,7 @@ func (c *cli) writePresets(ctx context.Context, ws *workspace.Workspace, expand 
 	}
 	for _, source := range own {
 		if !source.InModule {
-			fmt.Fprintln(c.stdout, "kept", clean(source.Name))
+			fmt.Fprintln(c.stdout, "kept", sanitize(source.Name))
 		}
 	}
 	return nil

@@ -15,10 +15,11 @@ import (
 	"example.com/verify/internal/workspace"
 )
 
-// initAgentsOr gives init its --agent. The step sets up the clients if that is given, and is otherwise the other.
+// initAgentsOr adds --agent to init. Its step sets up the clients if the flag is given, and otherwise runs other.
 func (c *cli) initAgentsOr(cmd *cobra.Command, other initStep) initStep {
 	var names []string
-	cmd.Flags().StringSliceVar(&names, "agent", nil, "leave the HCL alone, and add the MCP server and the hooks to the settings of `CLIENT`: "+strings.Join(clients.Names(), ", "))
+	const help = "leave the HCL alone, and add the MCP server and the hooks to the settings of `CLIENT`: "
+	cmd.Flags().StringSliceVar(&names, "agent", nil, help+strings.Join(clients.Names(), ", "))
 	completeFlag(cmd, "agent", clients.Names())
 	return func(ctx context.Context, ws *workspace.Workspace) error {
 		if !cmd.Flags().Changed("agent") {

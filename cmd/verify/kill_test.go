@@ -98,7 +98,8 @@ func TestKill(t *testing.T) {
 				v.checkLeftovers()
 				last = now
 			}
-			t.Logf("%d kills across runs of %s; %d left some of a command's writes in the project", moments, length, midway)
+			t.Logf("%d kills across runs of %s; %d left some of a command's writes in the project",
+				moments, length, midway)
 		})
 	}
 }
@@ -134,7 +135,10 @@ func TestKillLeavesNoStaleBuild(t *testing.T) {
 	t.Parallel()
 	v := newVictim(t, result.LevelNamespaces, false, `
 stage "build" {
-  command = ["sh", "-ec", "mkdir -p out; cksum src/* | cmp -s - out/.built || { cp src/* out; cksum src/* >out/.built; }"]
+  command = [
+    "sh", "-ec",
+    "mkdir -p out; cksum src/* | cmp -s - out/.built || { cp src/* out; cksum src/* >out/.built; }",
+  ]
   writes  = ["out/**"]
 }
 stage "test" {
@@ -165,7 +169,8 @@ stage "quick" {
   command  = ["true"]
 }
 catalog "git" {}`)
-	const script = `for line in plan run "run --no-cache" "run --sandbox none" "run nothing --no-cache" "exec git.status" "exec nothing" doctor; do
+	const script = `for line in plan run "run --no-cache" "run --sandbox none" "run nothing --no-cache" \
+		"exec git.status" "exec nothing" doctor; do
 		verify $line >/dev/null 2>&1
 	done
 	cat /proc/[0-9]*/stat`
@@ -227,7 +232,10 @@ type victim struct {
 // newVictim makes a project. If apart is set, its state is on another file system.
 func newVictim(t *testing.T, level result.Level, apart bool, config string) *victim {
 	testenv.NeedPrograms(t, "git", "setsid")
-	v := &victim{T: t, level: level, root: t.TempDir(), state: t.TempDir(), tmp: t.TempDir(), mark: 1<<30 + rand.IntN(1<<29), moment: t.Name()}
+	v := &victim{
+		T: t, level: level, root: t.TempDir(), state: t.TempDir(), tmp: t.TempDir(),
+		mark: 1<<30 + rand.IntN(1<<29), moment: t.Name(),
+	}
 	t.Cleanup(func() { v.must(files.RemoveAll(v.state)) })
 	if apart {
 		var err error
@@ -242,7 +250,8 @@ func newVictim(t *testing.T, level result.Level, apart bool, config string) *vic
 	v.write(config, "verify.hcl")
 	v.write("out/\n", ".gitignore")
 	v.edit(edition{})
-	v.must(v.command("sh", "-ec", "git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm commit").Run())
+	const commit = "git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm commit"
+	v.must(v.command("sh", "-ec", commit).Run())
 	v.write("not committed\n", "notes.txt")
 	return v
 }
@@ -348,7 +357,8 @@ func (v *victim) survivors() []int {
 			continue
 		}
 		if limits, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "limits")); marked.Match(limits) {
-			if stat, err := os.ReadFile(filepath.Join("/proc", entry.Name(), "stat")); err == nil && !bytes.Contains(stat, []byte(") Z ")) {
+			stat, err := os.ReadFile(filepath.Join("/proc", entry.Name(), "stat"))
+			if err == nil && !bytes.Contains(stat, []byte(") Z ")) {
 				pids = append(pids, pid)
 			}
 		}

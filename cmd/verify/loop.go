@@ -18,16 +18,19 @@ func (c *cli) openLoop(ctx context.Context, base string) (*loop.Loop, error) {
 }
 
 func addLoopBaseFlag(cmd *cobra.Command, base *string) {
-	cmd.Flags().StringVar(base, "base", "", "hold the work to the merge base of `REV` and HEAD, and not to the worktree as it was at the start")
+	cmd.Flags().StringVar(base, "base", "",
+		"hold the work to the merge base of `REV` and HEAD, and not to the worktree as it was at the start")
 }
 
-// agentMark is set for the agent that repair starts.
-const agentMark = "VERIFY_REPAIR_AGENT"
+// agentVariable is set for the agent that repair starts.
+const agentVariable = "VERIFY_REPAIR_AGENT"
 
-// refuseAgent stops an agent that takes a brief's words about a person for its own next step.
+// refuseAgent fails if the caller is the agent of `verify repair`. Its brief names commands
+// that are meant for a person, such as `verify accept`, and it may try to run them itself.
 func (c *cli) refuseAgent(cmd *cobra.Command, _ []string) error {
-	if environ.Get(c.env, agentMark) != "" {
-		return usage.Errorf("%s is for a person, and the agent of verify repair may not run it; say what you need accepted, and why", cmd.CommandPath())
+	if environ.Get(c.env, agentVariable) != "" {
+		return usage.Errorf("%s is for a person, and the agent of verify repair may not run it; "+
+			"say what you need accepted, and why", cmd.CommandPath())
 	}
 	return nil
 }

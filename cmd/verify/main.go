@@ -23,15 +23,15 @@ func main() {
 		stops = append(stops, syscall.SIGHUP)
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), stops...)
-	context.AfterFunc(ctx, func() { exitAtNext(stops) })
+	context.AfterFunc(ctx, func() { exitAtSecondSignal(stops) })
 	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: os.Environ()}
 	hideVariables(dsl.CacheKeyVariable, dsl.CacheTokenVariable)
 	os.Exit(int(c.execute(ctx, os.Args[1:])))
 }
 
-// exitAtNext ends the process at a second signal. The first keeps its grace,
+// exitAtSecondSignal ends the process at a second signal. It waits for stopGrace first,
 // since wrappers such as timeout and npm deliver one signal twice.
-func exitAtNext(signals []os.Signal) {
+func exitAtSecondSignal(signals []os.Signal) {
 	next := make(chan os.Signal, 1)
 	signal.Notify(next, signals...)
 	time.Sleep(stopGrace)

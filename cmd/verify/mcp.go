@@ -28,6 +28,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 		},
 	}
 	addLoopBaseFlag(cmd, &opts.Base)
-	cmd.Flags().DurationVar(&opts.DetachAfter, "detach-after", 45*time.Second, "after `DURATION`, a call returns an id and its work goes on in the background")
+	cmd.Flags().DurationVar(&opts.DetachAfter, "detach-after", 45*time.Second,
+		"after `DURATION`, a call returns an id and its work goes on in the background")
 	return cmd
 }

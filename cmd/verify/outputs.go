@@ -31,7 +31,8 @@ type outputFile struct {
 }
 
 func (o *outputs) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&o.flags, "output", nil, "also write the report to a file, as `FORMAT=PATH` (repeatable)")
+	cmd.Flags().StringArrayVar(&o.flags, "output", nil,
+		"also write the report to a file, as `FORMAT=PATH` (repeatable)")
 }
 
 // prepare reads the flags, before any work is spent.
@@ -60,7 +61,7 @@ func (o *outputs) prepare(c *cli) (err error) {
 // did not arrive is never a pass.
 func (o *outputs) write(c *cli, run *result.Run) error {
 	err := errors.Join(o.writeFiles(run), reports.Write(c.stdout, o.format, run, c.style(c.stdout)))
-	o.tellGitHub(c, run)
+	o.reportToGitHub(c, run)
 	if err != nil && run.OK {
 		return fmt.Errorf("write the report: %w", err)
 	}
@@ -72,7 +73,7 @@ func (o *outputs) write(c *cli, run *result.Run) error {
 
 // writeFailure is write for a run that could not begin. A person reads why on stderr.
 func (o *outputs) writeFailure(c *cli, run *result.Run) error {
-	defer o.tellGitHub(c, run)
+	defer o.reportToGitHub(c, run)
 	if o.format == reports.Text || o.format == reports.Agent {
 		return o.writeFiles(run)
 	}
@@ -92,10 +93,10 @@ func (o *outputs) writeFiles(run *result.Run) error {
 	return errors.Join(errs...)
 }
 
-// reportOfFailure stands for a run that could not begin, so that a program which
+// reportOfFailure returns the report of a run that could not begin, so that a program which
 // reads reports finds one.
 func reportOfFailure(ctx context.Context, err error) *result.Run {
-	run := &result.Run{Version: version.String(), Verdict: result.VerdictError, Summary: clean(err.Error())}
+	run := &result.Run{Version: version.String(), Verdict: result.VerdictError, Summary: sanitize(err.Error())}
 	var mistakes *dsl.Error
 	if errors.As(err, &mistakes) {
 		run.Summary, run.Problems = "the configuration has mistakes, so nothing ran", mistakes.Problems

@@ -22,9 +22,10 @@ import (
 func (c *cli) parseCommand() *cobra.Command {
 	var opts parsers.Options
 	cmd := &cobra.Command{
-		Use:       "parse PARSER [FILE]",
-		Short:     "Find the problems in a saved log or report",
-		Long:      "Find the problems in a saved log or report, or in stdin. The parsers are " + strings.Join(parsers.Names(), ", ") + ", and the parser blocks of the HCL.",
+		Use:   "parse PARSER [FILE]",
+		Short: "Find the problems in a saved log or report",
+		Long: "Find the problems in a saved log or report, or in stdin. " +
+			"The parsers are " + strings.Join(parsers.Names(), ", ") + ", and the parser blocks of the HCL.",
 		Example:   "  verify parse maven ci.log --log-root /home/runner/work/shop/shop",
 		Args:      cobra.RangeArgs(1, 2),
 		ValidArgs: parsers.Names(),
@@ -33,7 +34,8 @@ func (c *cli) parseCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&opts.Dir, "dir", ".", "the `DIR` in which the tool ran, from the project root")
-	cmd.Flags().StringVar(&opts.LogRoot, "log-root", "", "the `PATH` at which the project root stood when the log was written")
+	cmd.Flags().StringVar(&opts.LogRoot, "log-root", "",
+		"the `PATH` at which the project root stood when the log was written")
 	return cmd
 }
 
@@ -71,10 +73,11 @@ func (c *cli) parse(ctx context.Context, parser, file string, opts parsers.Optio
 	found.Problems = slices.DeleteFunc(found.Problems, func(p result.Problem) bool {
 		return p.Kind == result.KindFlakyTest
 	})
-	if flaky -= len(found.Problems); flaky > 0 {
+	flaky -= len(found.Problems)
+	if flaky > 0 {
 		c.say("%s passed only on a rerun", show.Count(flaky, "flaky test"))
 	}
-	failed := slices.ContainsFunc(found.Problems, func(p result.Problem) bool { return p.Severity == result.SeverityError })
+	failed := slices.ContainsFunc(found.Problems, isError)
 	if !failed && found.Counts != nil && found.Counts.Failed > 0 {
 		failed, found.Problems = true, append(found.Problems, result.Problem{
 			Kind: result.KindTestFailure, Category: result.CategoryTest, Severity: result.SeverityError,

@@ -79,7 +79,8 @@ func TestAListedPortReachesTheUsersDatabase(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(root, "verify.hcl"), []byte(hcl), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	for stage, want := range map[string]string{"query[listed]": `"stdoutPreview": "42\n"`, "query[unlisted]": "Connection refused"} {
+	wants := map[string]string{"query[listed]": `"stdoutPreview": "42\n"`, "query[unlisted]": "Connection refused"}
+	for stage, want := range wants {
 		cmd := exec.Command("verify", "-C", root, "run", stage, "--sandbox", "namespaces", "--format", "json")
 		cmd.Env = append(os.Environ(), "VERIFY_STATE_DIR="+t.TempDir(), "VERIFY_BUILD_DIR="+t.TempDir())
 		out, _ := cmd.Output()

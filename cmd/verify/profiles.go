@@ -51,7 +51,8 @@ func (c *cli) listProfiles(cmd *cobra.Command) error {
 	var text strings.Builder
 	for _, p := range profiles {
 		remark := map[dsl.Decision]string{dsl.Approve: ", needs approval", dsl.Deny: ", denied"}[p.Decision]
-		fmt.Fprintln(&text, show.Cell(strings.TrimSpace(fmt.Sprintf("%s (%s%s) %s", p.Name, p.Risk, remark, p.Description))))
+		line := fmt.Sprintf("%s (%s%s) %s", p.Name, p.Risk, remark, p.Description)
+		fmt.Fprintln(&text, show.Cell(strings.TrimSpace(line)))
 		if p.Usage != "" {
 			fmt.Fprintln(&text, " ", show.Cell(p.Usage))
 		}

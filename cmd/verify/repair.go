@@ -91,7 +91,8 @@ func (c *cli) watchAttempt() (pipeline.Observer, func(*result.Run)) {
 		progress.Close()
 		if run != nil && run.Progress != nil {
 			p := run.Progress
-			c.say("attempt %d of %d %s: %d fixed, %d new, %d remaining", p.Attempt, p.MaxAttempts, run.Verdict, p.Fixed, p.New, p.Remaining)
+			c.say("attempt %d of %d %s: %d fixed, %d new, %d remaining",
+				p.Attempt, p.MaxAttempts, run.Verdict, p.Fixed, p.New, p.Remaining)
 		}
 	}
 }
@@ -101,7 +102,7 @@ func (c *cli) runAgent(ctx context.Context, program string, args []string, brief
 	c.say("giving the brief to %s", filepath.Base(program))
 	agent := exec.CommandContext(ctx, program, args...)
 	agent.Dir, agent.Stdin, agent.Stdout, agent.Stderr = c.dir, strings.NewReader(brief), c.stderr, c.stderr
-	agent.Env = append(environ.Without(c.env, dsl.CacheKeyVariable), agentMark+"=1")
+	agent.Env = append(environ.Without(c.env, dsl.CacheKeyVariable), agentVariable+"=1")
 	agent.Cancel = func() error { return agent.Process.Signal(os.Interrupt) }
 	agent.WaitDelay = agentGrace
 	err := agent.Run()

@@ -32,7 +32,8 @@ It counts as no attempt, and accepts nothing.`,
 			}
 			progress := c.progress()
 			run, err := l.Review(cmd.Context(), progress)
-			if progress.Close(); err != nil {
+			progress.Close()
+			if err != nil {
 				return err
 			}
 			if err := c.printWaiting(run, asJSON, base); err != nil {

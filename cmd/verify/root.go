@@ -17,7 +17,7 @@ import (
 	"example.com/verify/result"
 )
 
-// A cli is the process's surroundings, and the flags that every command takes.
+// A cli holds the process's streams and environment, and the flags that every command takes.
 type cli struct {
 	stdin, stdout, stderr *os.File
 	env                   []string
@@ -88,7 +88,7 @@ func (c *cli) execute(ctx context.Context, args []string) status {
 	if err != nil && !c.parsed {
 		err = usage.Errorf("%w\nhint: see %s --help", err, cmd.CommandPath())
 	}
-	return c.conclude(ctx, err)
+	return c.exitStatus(ctx, err)
 }
 
 // settings returns what the flags say of the project.
@@ -103,7 +103,8 @@ func (c *cli) settings() (project.Settings, error) {
 	}
 	level := strings.ToLower(c.sandbox)
 	if !slices.Contains(levelNames(), level) {
-		return s, usage.Errorf("there is no sandbox level %q; use one of %s", c.sandbox, strings.Join(levelNames(), ", "))
+		levels := strings.Join(levelNames(), ", ")
+		return s, usage.Errorf("there is no sandbox level %q; use one of %s", c.sandbox, levels)
 	}
 	if level != "auto" {
 		s.Sandbox = result.Level(level)
@@ -139,7 +140,13 @@ func (c *cli) format() (reports.Format, error) {
 }
 
 func levelNames() []string {
-	return []string{"auto", string(result.LevelNamespaces), string(result.LevelLandlock), string(result.LevelSeatbelt), string(result.LevelNone)}
+	return []string{
+		"auto",
+		string(result.LevelNamespaces),
+		string(result.LevelLandlock),
+		string(result.LevelSeatbelt),
+		string(result.LevelNone),
+	}
 }
 
 func formatNames() []string {

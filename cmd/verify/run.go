@@ -50,7 +50,7 @@ func (c *cli) run(ctx context.Context, opts pipeline.Options, format reports.For
 	if err != nil {
 		return nil, err
 	}
-	// A model is shown both streams, and pays for each line.
+	// A model reads stderr too, where lines of progress would only cost it tokens.
 	if format != reports.Agent || c.isTerminal(c.stderr) {
 		progress := c.progress()
 		defer progress.Close()

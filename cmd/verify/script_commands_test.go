@@ -91,7 +91,9 @@ func jsonAt(value json.RawMessage, path []string) string {
 // need NAME... asks for programs, or for the sandbox levels namespaces and
 // landlock; "sandbox" is any level, and "tmpfs" is a mount under `unshare -rm`.
 func needCommand(ts *testscript.TestScript, _ bool, args []string) {
-	levels := map[string]result.Level{"namespaces": result.LevelNamespaces, "landlock": result.LevelLandlock, "sandbox": ""}
+	levels := map[string]result.Level{
+		"namespaces": result.LevelNamespaces, "landlock": result.LevelLandlock, "sandbox": "",
+	}
 	for _, name := range args {
 		_, err := exec.LookPath(name)
 		if level, ok := levels[name]; ok {
@@ -119,7 +121,8 @@ type scriptT struct{}
 
 // commit commits all that is in the current folder, making a repository if need be.
 func commitCommand(ts *testscript.TestScript, _ bool, _ []string) {
-	ts.Check(ts.Exec("sh", "-ec", "git rev-parse --git-dir >/dev/null 2>&1 || git init -qb main; git add -A; git commit -q --allow-empty -m commit"))
+	const initOnce = "git rev-parse --git-dir >/dev/null 2>&1 || git init -qb main"
+	ts.Check(ts.Exec("sh", "-ec", initOnce+"; git add -A; git commit -q --allow-empty -m commit"))
 }
 
 // replace FILE OLD NEW edits a file, in which OLD must occur. \n is a new line.
@@ -139,7 +142,8 @@ func copyTreeCommand(ts *testscript.TestScript, _ bool, args []string) {
 
 // await SHELL-LINE waits until the line succeeds.
 func awaitCommand(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(time.Minute); ts.Exec("sh", "-c", args[0]) != nil; time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(time.Minute)
+	for ; ts.Exec("sh", "-c", args[0]) != nil; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			ts.Fatalf("it never came true")
 		}

@@ -23,7 +23,8 @@ func stepCommand(ts *testscript.TestScript, negated bool, args []string) {
 	var argv []string
 	for _, variables := range []map[string]string{step.Env, step.Variables} {
 		for name, value := range variables {
-			argv = append(argv, name+"="+reference.ReplaceAllStringFunc(value, func(ref string) string { return ts.Getenv(strings.Trim(ref, "${ }")) }))
+			expand := func(ref string) string { return ts.Getenv(strings.Trim(ref, "${ }")) }
+			argv = append(argv, name+"="+reference.ReplaceAllStringFunc(value, expand))
 		}
 	}
 	err := ts.Exec("env", append(argv, "bash", "-ec", step.Run+strings.Join(step.Script, "\n"))...)

@@ -67,7 +67,8 @@ func scriptParams(t *testing.T, folder string, setup func(*testscript.Env) error
 			env.Values[scriptT{}] = env.T()
 			env.Values[stopNginx{}] = new(func())
 			env.Vars = append(env.Vars,
-				"REPO="+repo, "OUTSIDE="+outside, "TMPDIR="+outside, "VERIFY_STATE_DIR="+filepath.Join(outside, "state"),
+				"REPO="+repo, "OUTSIDE="+outside, "TMPDIR="+outside,
+				"VERIFY_STATE_DIR="+filepath.Join(outside, "state"),
 				"VERIFY_BUILD_DIR="+filepath.Join(outside, "trees"),
 				"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",

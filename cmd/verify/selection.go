@@ -35,7 +35,8 @@ func (s *selection) options(cmd *cobra.Command, stages []string) (pipeline.Optio
 		return opts, err
 	}
 	for _, text := range s.allow {
-		switch text = strings.ToUpper(strings.TrimSpace(text)); {
+		text = strings.ToUpper(strings.TrimSpace(text))
+		switch {
 		case text == "ALL":
 			opts.Allow = result.AcceptableKinds()
 		case strings.Contains(text, ":"):
@@ -52,7 +53,7 @@ func (s *selection) options(cmd *cobra.Command, stages []string) (pipeline.Optio
 	return opts, nil
 }
 
-// checkBase keeps an empty variable in a script from turning the comparison off.
+// checkBase refuses an empty --base, so that an unset variable in a script cannot turn the comparison off.
 func checkBase(cmd *cobra.Command) error {
 	if base := cmd.Flag("base"); base.Changed && base.Value.String() == "" {
 		return usage.Errorf("--base is empty; give a revision, or leave the flag out")

@@ -27,7 +27,8 @@ func (c *cli) showCommand() *cobra.Command {
 				query.From, query.To, err = parseLines(lines)
 			}
 			if cmd.Flags().Changed("tail") {
-				if query.From = -tail; tail < 1 {
+				query.From = -tail
+				if tail < 1 {
 					err = usage.Errorf("--tail is %d; give a number from 1", tail)
 				}
 			}
@@ -58,7 +59,8 @@ func parseLines(text string) (from, to int, err error) {
 	parts := regexp.MustCompile(`^([1-9]\d{0,8})?(?:([:-])([1-9]\d{0,8})?)?$`).FindStringSubmatch(text)
 	if parts != nil {
 		from, _ = strconv.Atoi(parts[1])
-		if to, _ = strconv.Atoi(parts[3]); parts[2] == "" {
+		to, _ = strconv.Atoi(parts[3])
+		if parts[2] == "" {
 			to = from
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"example.com/verify/result"
 )
 
-// A status is the process's exit code. As an error, it means that all has been said.
+// A status is the process's exit code. As an error, it means that the reason has been printed already.
 type status int
 
 const (
@@ -41,8 +41,8 @@ func statusOfVerdict(verdict result.Verdict) status {
 	return statusUnverified
 }
 
-// conclude prints a command's error, and returns its exit code.
-func (c *cli) conclude(ctx context.Context, err error) status {
+// exitStatus prints a command's error, and returns its exit code.
+func (c *cli) exitStatus(ctx context.Context, err error) status {
 	var given status
 	var mistakes *dsl.Error
 	switch {
@@ -66,10 +66,10 @@ func (c *cli) conclude(ctx context.Context, err error) status {
 
 // say tells the user something on stderr.
 func (c *cli) say(format string, args ...any) {
-	fmt.Fprintln(c.stderr, "verify:", clean(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.stderr, "verify:", sanitize(fmt.Sprintf(format, args...)))
 }
 
-// clean makes a text that may quote git or a file name safe to show.
-func clean(text string) string {
+// sanitize makes a text that may quote git or a file name safe to show.
+func sanitize(text string) string {
 	return show.Block(capture.NewRedactor(nil).Text(text))
 }

@@ -20,5 +20,6 @@ func (c *cli) style(stream *os.File) reports.Options {
 // progress returns the display of a run under way. Close it before the report is printed.
 func (c *cli) progress() *reports.Progress {
 	width, _, _ := term.GetSize(int(c.stderr.Fd()))
-	return reports.NewProgress(c.stderr, reports.ProgressOptions{Live: c.isTerminal(c.stderr), Color: c.style(c.stderr).Color, Width: width})
+	opts := reports.ProgressOptions{Live: c.isTerminal(c.stderr), Color: c.style(c.stderr).Color, Width: width}
+	return reports.NewProgress(c.stderr, opts)
 }

@@ -8,7 +8,7 @@ import (
 // smallHeap is the size up to which memory is cheaper than collecting it.
 const smallHeap = 64 << 20
 
-// tuneRuntime suits Go to a program that is over in milliseconds.
+// tuneRuntime sets up the Go runtime for a process that often ends within milliseconds.
 func tuneRuntime() {
 	// Most runs are over before a collection could pay for itself.
 	debug.SetGCPercent(300)
@@ -21,7 +21,8 @@ func tuneRuntime() {
 func collectLargeHeaps() {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		var heap runtime.MemStats
-		if runtime.ReadMemStats(&heap); heap.NextGC > smallHeap {
+		runtime.ReadMemStats(&heap)
+		if heap.NextGC > smallHeap {
 			debug.SetGCPercent(100)
 		} else {
 			collectLargeHeaps()

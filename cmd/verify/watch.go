@@ -109,15 +109,15 @@ func (v *watchView) Report(run *result.Run) error {
 
 func (v *watchView) Fail(err error) {
 	v.endProgress()
-	_ = v.conclude(v.ctx, err) // the watch goes on, so there is no exit status
+	_ = v.exitStatus(v.ctx, err) // the watch goes on, so there is no exit status
 	v.sayWaiting()
 }
 
 func (v *watchView) Note(message string) {
-	note := "note: " + show.Line(clean(message))
+	note := "note: " + show.Line(sanitize(message))
 	v.notes = append(v.notes, note)
 	if v.running != nil {
-		v.running.Note(clean(message))
+		v.running.Note(sanitize(message))
 		return
 	}
 	fmt.Fprintln(v.stderr, note)

@@ -33,7 +33,10 @@ func Example() {
 	write(dir, "price.txt", "11\n")
 
 	// A real harness leaves Sandbox out, and gets the strongest that the machine has.
-	settings := project.Settings{Dir: dir, Env: os.Environ(), StateDir: state, BuildDir: filepath.Join(state, "trees"), Sandbox: result.LevelNone}
+	settings := project.Settings{
+		Dir: dir, Env: os.Environ(), Sandbox: result.LevelNone,
+		StateDir: state, BuildDir: filepath.Join(state, "trees"),
+	}
 	checks := must(pipeline.Open(ctx, settings))
 	catalog := must(agentcmds.Open(ctx, settings))
 	// The rules are those from before the model's work.

@@ -28,7 +28,7 @@ func FindBase(env []string) (Base, error) {
 	return defaultBranch(""), nil
 }
 
-// pushBase is the base of a job that has no request. Only the default branch is
+// pushBase is the base of a job with no pull or merge request. Only the default branch is
 // compared with its own past: on any other, a second push would hide the first.
 func pushBase(onDefault bool, before, defaultName string) Base {
 	// An id of zeros stands for no commit.
@@ -53,6 +53,6 @@ func onOrigin(branch string) string {
 	return "refs/remotes/origin/" + branch
 }
 
-func present(names ...string) []string {
+func nonEmpty(names ...string) []string {
 	return strings.Fields(strings.Join(names, " "))
 }

@@ -45,14 +45,15 @@ func githubBase(env []string) (Base, error) {
 	}
 	// The branch comes first: the event's id can be older than the commit that GitHub merged with.
 	target := event.PullRequest.Base
-	request := present(onOrigin(environ.Get(env, "GITHUB_BASE_REF")), onOrigin(target.Ref), target.SHA)
+	request := nonEmpty(onOrigin(environ.Get(env, "GITHUB_BASE_REF")), onOrigin(target.Ref), target.SHA)
 	switch name := environ.Get(env, "GITHUB_EVENT_NAME"); {
 	case name == "pull_request_target":
-		return Base{}, usage.Errorf("a pull_request_target job checks out the base and not the change; run on pull_request")
+		return Base{}, usage.Errorf("a pull_request_target job checks out the base and not the change; " +
+			"run on pull_request")
 	case len(request) > 0 || name == "pull_request":
 		return Base{What: "the base of the pull request", Revisions: request}, nil
 	case name == "merge_group":
-		return Base{What: "the base of the merge queue's entry", Revisions: present(event.MergeGroup.BaseSHA)}, nil
+		return Base{What: "the base of the merge queue's entry", Revisions: nonEmpty(event.MergeGroup.BaseSHA)}, nil
 	}
 	main := event.Repository.DefaultBranch
 	return pushBase(event.Ref == "refs/heads/"+main, event.Before, main), nil

@@ -22,7 +22,8 @@ func checkBraces(pattern string) error {
 			open, product = open[:last], product*open[last]
 		}
 		if product > maxAlternatives {
-			return fmt.Errorf("its braces make more than %d alternatives; use a wildcard, or several globs", maxAlternatives)
+			return fmt.Errorf("its braces make more than %d alternatives; use a wildcard, or several globs",
+				maxAlternatives)
 		}
 	}
 	return nil

@@ -18,7 +18,8 @@ func Expand(root, pattern string, limit int) ([]string, error) {
 	}
 	var names []string
 	_ = doublestar.GlobWalk(os.DirFS(root), pattern, func(name string, _ fs.DirEntry) error {
-		if names = append(names, name); len(names) > limit {
+		names = append(names, name)
+		if len(names) > limit {
 			return fs.SkipAll
 		}
 		return nil

@@ -131,7 +131,10 @@ func (s Set) Overlaps(other Set) bool {
 // both relative or both absolute.
 func Within(folder, name string) bool {
 	rest, ok := strings.CutPrefix(name, folder)
-	return folder == "." || ok && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+	if !ok || folder == "" {
+		return folder == "."
+	}
+	return folder == "." || rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1])
 }
 
 // Folder returns a folder that holds every match of a glob, with a final slash. The root is "".
@@ -155,7 +158,8 @@ func (s Set) Matcher() func(name string) bool {
 		r := &rules[i]
 		r.pattern, r.negated = split(entry)
 		r.folder = strings.TrimSuffix(r.pattern, "/**")
-		if r.literal = IsLiteral(r.folder); !r.literal {
+		r.literal = IsLiteral(r.folder)
+		if !r.literal {
 			r.prefix = strings.TrimSuffix(r.pattern[:strings.IndexAny(r.pattern, special)], "/")
 			r.suffixes = suffixesOf(r.pattern)
 		}

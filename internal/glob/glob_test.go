@@ -58,7 +58,10 @@ func TestWalkFindsWhatMatchAccepts(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, set := range []Set{{"**/*.xml"}, {"*.xml"}, {"target"}, {"*/target/r/*.xml", "m/**"}, {"{m/target,target}/r/*"}, {"target/r/x.xml"}} {
+	for _, set := range []Set{
+		{"**/*.xml"}, {"*.xml"}, {"target"}, {"*/target/r/*.xml", "m/**"},
+		{"{m/target,target}/r/*"}, {"target/r/x.xml"},
+	} {
 		var got []string
 		set.Walk(root, func(name string, _ fs.DirEntry) { got = append(got, name) })
 		want := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !set.Match(name) })

@@ -20,19 +20,20 @@ const headSize = 64 << 10
 // Is reports whether the project file holds credentials, by its name or, for
 // kinds of file that are often public, by its content.
 func Is(root, name string) bool {
-	base := original(name)
+	base := originalName(name)
 	if IsEnvFile(base) {
 		return true
 	}
 	switch base {
-	case ".netrc", "_netrc", ".pgpass", ".git-credentials", ".pypirc", ".htpasswd", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
+	case ".netrc", "_netrc", ".pgpass", ".git-credentials", ".pypirc", ".htpasswd",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
 		return true
 	case ".npmrc", ".yarnrc.yml":
-		return holds(root, name, "_auth", "_password", "npmAuth")
+		return containsAny(root, name, "_auth", "_password", "npmAuth")
 	case "credentials", "credentials.json", "credentials.toml", "service-account.json":
-		return holds(root, name, "secret", "token", "PRIVATE KEY", "password")
+		return containsAny(root, name, "secret", "token", "PRIVATE KEY", "password")
 	case "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", "secrets.properties", ".secrets":
-		return holds(root, name, "=", ":")
+		return containsAny(root, name, "=", ":")
 	case "master.key", ".vault-token", ".vault_pass":
 		return true
 	}
@@ -42,13 +43,15 @@ func Is(root, name string) bool {
 	case ".tfvars":
 		return len(Passwords(head(root, name))) > 0
 	case ".pem", ".key", ".p8":
-		return holds(root, name, "PRIVATE KEY")
+		return containsAny(root, name, "PRIVATE KEY")
 	}
-	return (strings.HasPrefix(base, "id_") || strings.HasSuffix(base, "_key")) && path.Ext(base) == "" && holds(root, name, "PRIVATE KEY")
+	namedLikeKey := (strings.HasPrefix(base, "id_") || strings.HasSuffix(base, "_key")) && path.Ext(base) == ""
+	return namedLikeKey && containsAny(root, name, "PRIVATE KEY")
 }
 
-// original returns a file's name in lower case or, for a backup or an editor's copy, that of the file it was made from.
-func original(name string) string {
+// originalName returns a file's name in lower case. For a backup or an editor's copy,
+// it returns that of the file it was made from.
+func originalName(name string) string {
 	base := strings.Trim(strings.ToLower(path.Base(name)), "~#")
 	switch ext := path.Ext(base); ext {
 	case ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".swo":
@@ -59,18 +62,19 @@ func original(name string) string {
 
 // IsEnvFile reports whether the name is that of a dotenv file, and not of a template for one.
 func IsEnvFile(name string) bool {
-	base := original(name)
+	base := originalName(name)
 	parts := strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune(".-_", r) })
 	dotenv := strings.HasPrefix(base, ".env") && parts[0] == "env" || strings.HasSuffix(base, ".env")
 	if base != ".envrc" && base != ".dev.vars" && !dotenv {
 		return false
 	}
 	return !slices.ContainsFunc(parts, func(part string) bool {
-		return slices.Contains([]string{"example", "sample", "template", "dist", "defaults", "schema", "go", "js", "ts"}, part)
+		public := []string{"example", "sample", "template", "dist", "defaults", "schema", "go", "js", "ts"}
+		return slices.Contains(public, part)
 	})
 }
 
-func holds(root, name string, markers ...string) bool {
+func containsAny(root, name string, markers ...string) bool {
 	text := head(root, name)
 	return slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(text, marker) })
 }

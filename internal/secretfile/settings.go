@@ -23,7 +23,8 @@ var (
 	})
 	// element matches <name>value</name>, and netrc's "password value".
 	element = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<([\w.-]+)>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<]*?))\s*</|(?:^|\s)(password)\s+([^\s=:]\S*)`)
+		return regexp.MustCompile(`<([\w.-]+)>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<]*?))\s*</|` +
+			`(?:^|\s)(password)\s+([^\s=:]\S*)`)
 	})
 	// property matches a pair of elements, as in the HTTP headers of Maven's settings.
 	property = sync.OnceValue(func() *regexp.Regexp {

@@ -47,7 +47,9 @@ func Passwords(text string) []string {
 		}
 	}
 	for _, m := range userInURL().FindAllStringSubmatch(text, -1) {
-		if secret := password(m[1]); !notSecret().MatchString(secret) && (secret != m[1] || len(secret) >= minValue && !isPlainWord(secret)) {
+		secret := password(m[1])
+		hasUser := secret != m[1]
+		if !notSecret().MatchString(secret) && (hasUser || looksLikeSecret(secret)) {
 			decoded, _ := url.PathUnescape(secret)
 			values = append(values, secret, decoded)
 		}
@@ -75,15 +77,16 @@ func Values(root, name string) []string {
 		for line := range strings.Lines(text) { // a bare key, or the lines of .pgpass and .htpasswd
 			line = strings.TrimSpace(line)
 			if !strings.HasPrefix(line, "-----") && !strings.HasPrefix(line, "#") && !strings.Contains(line, `"`) {
-				settings = append(settings, Setting{Value: line}, Setting{Value: line[strings.LastIndexByte(line, ':')+1:]})
+				lastField := line[strings.LastIndexByte(line, ':')+1:]
+				settings = append(settings, Setting{Value: line}, Setting{Value: lastField})
 			}
 		}
 	}
 	// These hold public settings too, such as a registry's address, or all of a deployment's names.
-	mixed := slices.Contains([]string{".npmrc", ".yml", ".tfstate", ".pypirc"}, path.Ext(original(name))) &&
-		!strings.HasPrefix(original(name), "secrets.")
+	mixed := slices.Contains([]string{".npmrc", ".yml", ".tfstate", ".pypirc"}, path.Ext(originalName(name))) &&
+		!strings.HasPrefix(originalName(name), "secrets.")
 	for _, s := range settings {
-		if !mixed && !s.Commented && len(s.Value) >= minValue && !isPlainWord(s.Value) && !notSecret().MatchString(s.Value) {
+		if !mixed && !s.Commented && looksLikeSecret(s.Value) && !notSecret().MatchString(s.Value) {
 			values = append(values, s.Value)
 		}
 	}
@@ -94,7 +97,7 @@ func Values(root, name string) []string {
 // It is for a file that a command is not meant to read, and whose "postgres" it may well print.
 func StrongPasswords(root, name string) []string {
 	return slices.DeleteFunc(Passwords(head(root, name)), func(value string) bool {
-		return len(value) < minValue || isPlainWord(value)
+		return !looksLikeSecret(value)
 	})
 }
 
@@ -119,6 +122,9 @@ func InRead(path string, outside bool) []string {
 	}
 	return values
 }
+
+// looksLikeSecret reports whether a value may be a secret, whatever its name.
+func looksLikeSecret(value string) bool { return len(value) >= minValue && !isPlainWord(value) }
 
 // isPlainWord reports whether a value is a word in lower case that is too short for a passphrase.
 func isPlainWord(value string) bool {

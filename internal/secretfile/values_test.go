@@ -12,7 +12,10 @@ func TestValues(t *testing.T) {
 		name, text string
 		want       []string
 	}{
-		{".env", "\ufeffexport DB_PASS=pear\r\nNODE_ENV=development\r\nPORT=8080\r\nUSE_TOKEN=true\r\n", []string{"pear"}},
+		{
+			".env", "\ufeffexport DB_PASS=pear\r\nNODE_ENV=development\r\nPORT=8080\r\nUSE_TOKEN=true\r\n",
+			[]string{"pear"},
+		},
 		{".env", "GREETING='two private words'\nAPI=http://localhost:3000/api\n", []string{"two private words"}},
 		{".env", "A=quince-7a # old\n# TOKEN=medlar\n", []string{"medlar", "quince-7a", "quince-7a # old"}},
 		{".env", "CERT=\"first line\nsecond line\"\n", []string{"first line\nsecond line"}},
@@ -52,7 +55,8 @@ func TestPasswords(t *testing.T) {
 }
 
 func TestPasswordsOfHeadersAndCamelCaseNames(t *testing.T) {
-	const text = "<property><name>Private-Token</name>\n<value>one1</value></property>\nrepoPass=two2\nnexusPwd : three3\n" +
+	const text = "<property><name>Private-Token</name>\n<value>one1</value></property>\n" +
+		"repoPass=two2\nnexusPwd : three3\n" +
 		"bypass=none1\nindex-url = https://T0ken4four@host.example/simple\nurl = ssh://git@host.example"
 	if got, want := Passwords(text), []string{"T0ken4four", "one1", "three3", "two2"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -68,7 +68,7 @@ func JSON(value any, indent string) ([]byte, error) {
 	if err := enc.Encode(value); err != nil {
 		return nil, err
 	}
-	if !bytes.Contains(b.Bytes(), []byte("##")) { // a report can be large, and copies of it dear
+	if !bytes.Contains(b.Bytes(), []byte("##")) { // a report can be large, and costly to copy
 		return b.Bytes(), nil
 	}
 	return []byte(strings.NewReplacer("##[", `##\u005b`, "##vso[", `##vso\u005b`).Replace(b.String())), nil
@@ -94,7 +94,8 @@ func Fenced(s string) string {
 func longestBackticks(s string) int {
 	longest, current := 0, 0
 	for _, r := range s {
-		if current++; r != '`' {
+		current++
+		if r != '`' {
 			current = 0
 		}
 		longest = max(longest, current)

@@ -15,7 +15,8 @@ import (
 func TestClippedTextFitsAndStaysValid(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		text, limit := rapid.String().Draw(t, "text"), rapid.IntRange(0, 40).Draw(t, "limit")
-		for _, got := range []string{show.Clip(text, limit), show.ClipStart(text, limit), show.ClipMiddle(text, limit)} {
+		clipped := []string{show.Clip(text, limit), show.ClipStart(text, limit), show.ClipMiddle(text, limit)}
+		for _, got := range clipped {
 			if len(got) > limit || !utf8.ValidString(got) || len(text) <= limit && got != text {
 				t.Fatalf("got %q", got)
 			}

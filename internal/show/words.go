@@ -19,7 +19,8 @@ func Count(n int, noun string) string {
 func Argv(argv []string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
-		if words[i] = strconv.Quote(arg); arg != "" && !strings.Contains(arg, " ") && words[i] == `"`+arg+`"` {
+		words[i] = strconv.Quote(arg)
+		if arg != "" && !strings.Contains(arg, " ") && words[i] == `"`+arg+`"` {
 			words[i] = arg
 		}
 	}

@@ -9,7 +9,8 @@ func TestIsDiagnostic(t *testing.T) {
 			"TypeError: no", "error TS5023: no", "[WARNING] no", "--- FAIL: TestA", "not ok 1 - adds",
 		},
 		false: {
-			"", "Downloading: 45% (3/9)", "1.5(3) MB/s 00:01", "[3/9] Building error.o", "0 errors: 12 done", "⠙ not yet",
+			"", "Downloading: 45% (3/9)", "1.5(3) MB/s 00:01",
+			"[3/9] Building error.o", "0 errors: 12 done", "⠙ not yet",
 		},
 	} {
 		for _, line := range lines {

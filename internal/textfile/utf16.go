@@ -34,7 +34,8 @@ func (d *logDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err
 			if d.order == nil {
 				written = copy(dst[nDst:], narrowLines(rest[:min(len(rest), len(dst)-nDst)]))
 			}
-			if read = written; read == 0 {
+			read = written
+			if read == 0 {
 				read, err = d.startLine(rest, atEOF)
 			}
 		case d.order == nil:
@@ -147,12 +148,14 @@ func (d *logDecoder) decodeLine(dst, src []byte, atEOF bool) (nDst, nSrc int, er
 // character decodes the start of src. A size of 0 asks for more input.
 func (d *logDecoder) character(src []byte, atEOF bool) (r rune, size int) {
 	if len(src) >= 2 {
-		if r = rune(d.order.Uint16(src)); !utf16.IsSurrogate(r) {
+		r = rune(d.order.Uint16(src))
+		if !utf16.IsSurrogate(r) {
 			return r, 2
 		}
 	}
 	if len(src) >= 4 {
-		if r = utf16.DecodeRune(r, rune(d.order.Uint16(src[2:]))); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, rune(d.order.Uint16(src[2:])))
+		if r != utf8.RuneError {
 			return r, 4
 		}
 	} else if !atEOF {

@@ -43,7 +43,8 @@ func TestUTF16LinesAreDecodedWhereverTheyStand(t *testing.T) {
 }
 
 func TestOtherBytesPassUnchanged(t *testing.T) {
-	for _, log := range []string{"", "\n\n", "a\x00b\n", "./a.go\x00./b.go\x00", "caf\xe9 \xff\n", "\x00\x00\x00\x00\n"} {
+	logs := []string{"", "\n\n", "a\x00b\n", "./a.go\x00./b.go\x00", "caf\xe9 \xff\n", "\x00\x00\x00\x00\n"}
+	for _, log := range logs {
 		if got := decodeLog(t, log); got != log {
 			t.Errorf("%q became %q", log, got)
 		}

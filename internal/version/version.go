@@ -7,6 +7,7 @@ import (
 	"strings"
 )
 
+// here exists so that reflection can give this package's import path.
 type here struct{}
 
 // String returns the version that the Go tool stamped on this module, whether it
@@ -16,8 +17,9 @@ func String() string {
 	if !ok {
 		return "devel"
 	}
+	ownPath := reflect.TypeFor[here]().PkgPath()
 	for _, module := range append(info.Deps, &info.Main) {
-		if strings.HasPrefix(reflect.TypeFor[here]().PkgPath(), module.Path+"/") && strings.HasPrefix(module.Version, "v") {
+		if strings.HasPrefix(ownPath, module.Path+"/") && strings.HasPrefix(module.Version, "v") {
 			return module.Version
 		}
 	}

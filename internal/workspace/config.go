@@ -145,13 +145,13 @@ func (o *origin) presets() (HCL, error) {
 
 // Sources reads the HCL on disk. Names are relative to the root, where the file lies inside it.
 func (p Project) Sources() ([]dsl.Source, error) {
-	dir, only := p.configPlace()
+	dir, only := p.configLocation()
 	if only == "" {
 		sources, err := dsl.Read(os.DirFS(dir))
 		if err == nil && len(sources) == 0 && p.Config != "" {
 			err = usage.Errorf("--config: there is no %s in %s", mainFile, dir)
 		}
-		return p.named(dir, sources), err
+		return p.withProjectPaths(dir, sources), err
 	}
 	file, err := os.Open(p.Config)
 	if err != nil {
@@ -163,13 +163,13 @@ func (p Project) Sources() ([]dsl.Source, error) {
 		return nil, usage.Errorf("--config: %w", err)
 	}
 	sources, err := dsl.WithModules(os.DirFS(dir), []dsl.Source{{Name: only, Text: text}})
-	return p.named(dir, sources), err
+	return p.withProjectPaths(dir, sources), err
 }
 
 // SourcesAt reads the HCL as it is in a snapshot. A --config outside the project
 // is the caller's own, and the same at every revision.
 func (w *Workspace) SourcesAt(ctx context.Context, snap *snapshot.Snapshot) ([]dsl.Source, error) {
-	dir, only := w.configPlace()
+	dir, only := w.configLocation()
 	folder, err := filepath.Rel(w.Root, dir)
 	if err != nil || !filepath.IsLocal(folder) {
 		return w.Sources()
@@ -177,7 +177,7 @@ func (w *Workspace) SourcesAt(ctx context.Context, snap *snapshot.Snapshot) ([]d
 	files := snapshotFS{ctx: ctx, w: w, snap: snap, folder: filepath.ToSlash(folder)}
 	if only == "" {
 		sources, err := dsl.Read(files)
-		return w.named(dir, sources), err
+		return w.withProjectPaths(dir, sources), err
 	}
 	text, err := fs.ReadFile(files, only)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -186,7 +186,7 @@ func (w *Workspace) SourcesAt(ctx context.Context, snap *snapshot.Snapshot) ([]d
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
 	sources, err := dsl.WithModules(files, []dsl.Source{{Name: only, Text: text}})
-	return w.named(dir, sources), err
+	return w.withProjectPaths(dir, sources), err
 }
 
 func (w *Workspace) readThroughLink(ctx context.Context, snap *snapshot.Snapshot, file snapshot.File) ([]byte, error) {
@@ -197,9 +197,9 @@ func (w *Workspace) readThroughLink(ctx context.Context, snap *snapshot.Snapshot
 	return snap.ReadFile(ctx, path.Join(path.Dir(file.Path), string(text)))
 }
 
-// configPlace returns the folder of the HCL and, if --config names a file that
+// configLocation returns the folder of the HCL and, if --config names a file that
 // stands alone, that file. A verify.hcl never does: its neighbours come with it.
-func (p Project) configPlace() (dir, only string) {
+func (p Project) configLocation() (dir, only string) {
 	if p.Config == "" {
 		return p.Root, ""
 	}
@@ -215,7 +215,7 @@ func (p Project) configPlace() (dir, only string) {
 	return dir, only
 }
 
-func (p Project) named(dir string, sources []dsl.Source) []dsl.Source {
+func (p Project) withProjectPaths(dir string, sources []dsl.Source) []dsl.Source {
 	for i, source := range sources {
 		name := filepath.Join(dir, source.Name)
 		if rel, err := filepath.Rel(p.Root, name); err == nil && filepath.IsLocal(rel) {

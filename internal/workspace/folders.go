@@ -52,7 +52,8 @@ func (p Project) pool() (buildtree.Pool, error) {
 	pool := buildtree.Pool{Dir: files.RealPath(dir), Limit: buildtree.DefaultLimit}
 	if text := environ.Get(p.Env, "VERIFY_BUILD_LIMIT"); text != "" {
 		limit, parseErr := humanize.ParseBytes(text)
-		if pool.Limit = int64(min(limit, 1<<62)); parseErr != nil {
+		pool.Limit = int64(min(limit, 1<<62))
+		if parseErr != nil {
 			return pool, usage.Errorf("VERIFY_BUILD_LIMIT is %q, which is no size; write one such as 50GiB", text)
 		}
 	}
@@ -97,7 +98,8 @@ type Sizes struct {
 func (w *Workspace) Sizes() Sizes {
 	s := Sizes{Limit: w.Pool.Limit}
 	for _, info := range w.Pool.List() {
-		if s.AllTrees += info.Size; info.Project == w.Root {
+		s.AllTrees += info.Size
+		if info.Project == w.Root {
 			s.Trees += info.Size
 		}
 	}
@@ -108,7 +110,8 @@ func (w *Workspace) Sizes() Sizes {
 	return s
 }
 
-// Clean removes the project's build trees and caches, and returns their size. The caller must hold the turn.
+// Clean removes the project's build trees and caches, and returns their size.
+// The caller must hold the lock of [Workspace.Lock].
 func (w *Workspace) Clean() (freed int64, err error) {
 	freed, err = w.Pool.Remove(w.Root)
 	for _, folder := range w.cacheFolders() {

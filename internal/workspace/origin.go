@@ -18,15 +18,15 @@ type origin struct {
 	tree Tree
 	// survey detects the stacks in the tree, the first time that it is called.
 	survey func() (*verifiers.Survey, error)
-	// another returns the origin for another tree of the same project.
-	another func(Tree) *origin
+	// forTree returns the origin for another tree of the same project.
+	forTree func(Tree) *origin
 }
 
 // newOrigin returns the origin for a tree. If it has a base, its survey covers the checks that either declares.
 func (w *Workspace) newOrigin(ctx context.Context, tree Tree, base *origin) *origin {
 	o := &origin{tree: tree}
 	o.survey = sync.OnceValues(func() (*verifiers.Survey, error) { return w.survey(ctx, tree, base) })
-	o.another = func(other Tree) *origin { return w.newOrigin(ctx, other, o) }
+	o.forTree = func(other Tree) *origin { return w.newOrigin(ctx, other, o) }
 	return o
 }
 
@@ -43,7 +43,7 @@ func (o *origin) movedTo(tree Tree) (*origin, error) {
 	case from == to || from.Digest() == to.Digest():
 		return o, nil
 	}
-	return o.another(tree), nil
+	return o.forTree(tree), nil
 }
 
 func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verifiers.Survey, error) {

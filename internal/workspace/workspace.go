@@ -1,7 +1,7 @@
 // Package workspace opens a project: it finds the root, and joins its repository,
 // its store, the sandbox and its configuration. Start at [Open].
 //
-// Packages pipeline and agentcmds both stand on it, and so need not know each other.
+// Packages pipeline and agentcmds both build on it, so neither needs to import the other.
 package workspace
 
 import (
@@ -134,9 +134,9 @@ func (w *Workspace) IsLog(name string) bool {
 	return err == nil && slices.ContainsFunc(w.Logs, func(log fs.FileInfo) bool { return os.SameFile(log, info) })
 }
 
-// TakeTurn waits until no other run is at work in the project, and finishes what a killed one was
-// writing there. Whoever verifies, or runs a command that writes, must hold the turn.
-func (w *Workspace) TakeTurn(ctx context.Context, waiting func()) (release func(), err error) {
+// Lock takes the project's lock, waiting for any other run to end, and finishes what a killed run was
+// writing to the project. Whoever verifies, or runs a command that writes, must hold this lock.
+func (w *Workspace) Lock(ctx context.Context, waiting func()) (release func(), err error) {
 	if release, err = w.Store.Lock(ctx, "turn", waiting); err != nil {
 		return nil, err
 	}

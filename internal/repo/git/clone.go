@@ -16,7 +16,7 @@ import (
 	"example.com/verify/internal/repo/stamp"
 )
 
-// Refs is where a repository stands.
+// Refs holds a repository's HEAD, branches and tags.
 type Refs struct {
 	// Head is a commit, or "" before the first. Branch is "" if HEAD is detached.
 	Head, Branch string
@@ -58,8 +58,9 @@ func (r Repository) Refs(ctx context.Context, commit string) (Refs, error) {
 func (l Location) Stamp() stamp.Hash {
 	sum := fnv.New64a()
 	add := func(path string) { fmt.Fprintln(sum, path, stamp.Of(path).Hash()) }
+	names := []string{"HEAD", "index", "packed-refs", "reftable/tables.list", "config", "shallow", "info/exclude"}
 	for _, dir := range slices.Compact([]string{l.GitDir, l.CommonDir}) {
-		for _, name := range []string{"HEAD", "index", "packed-refs", "reftable/tables.list", "config", "shallow", "info/exclude"} {
+		for _, name := range names {
 			add(filepath.Join(dir, name))
 		}
 		// Git writes a ref by renaming a file, which changes its folder.
@@ -79,7 +80,7 @@ func (l Location) ObjectDirs() []string {
 	return append([]string{own}, alternates(own)...)
 }
 
-// WriteClone makes gitDir a repository that stands at refs and borrows its objects from the given
+// WriteClone makes gitDir a repository that has those refs and borrows its objects from the given
 // folders. It has no index, hooks or credentials. `git clone` would take a hundred times as long.
 func (r Repository) WriteClone(ctx context.Context, gitDir string, refs Refs, objectDirs []string) error {
 	config, err := r.Config(ctx)
@@ -90,12 +91,13 @@ func (r Repository) WriteClone(ctx context.Context, gitDir string, refs Refs, ob
 		text, _ := files.ReadRegular(path)
 		return string(text)
 	}
+	excludes := read(config.ExcludesFile) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude"))
 	contents := map[string]string{
 		"HEAD":                    refs.Head + "\n",
 		"packed-refs":             refs.Packed,
 		"config":                  config.forClone(r.Format),
 		"objects/info/alternates": strings.Join(objectDirs, "\n") + "\n",
-		"info/exclude":            read(config.ExcludesFile) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude")),
+		"info/exclude":            excludes,
 		"info/attributes":         read(filepath.Join(r.CommonDir, "info", "attributes")),
 		"shallow":                 read(filepath.Join(r.CommonDir, "shallow")),
 	}

@@ -80,7 +80,8 @@ func (g Client) ConfigFiles() []string {
 }
 
 func (g Client) configFolder() string {
-	return filepath.Join(cmp.Or(environ.Get(g.env, "XDG_CONFIG_HOME"), filepath.Join(environ.Home(g.env), ".config")), "git")
+	usual := filepath.Join(environ.Home(g.env), ".config")
+	return filepath.Join(cmp.Or(environ.Get(g.env, "XDG_CONFIG_HOME"), usual), "git")
 }
 
 // ModeInWorktree returns the mode that a committed file counts as having,

@@ -10,7 +10,7 @@ import (
 // their programs even for a plain status or diff.
 func (r Repository) Filters(ctx context.Context, dir string) ([]string, error) {
 	out, err := r.git.In(dir).Run(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.`)
-	if saidNo(err) {
+	if answeredNo(err) {
 		return nil, nil
 	}
 	var names []string

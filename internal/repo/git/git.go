@@ -34,7 +34,7 @@ func NewClient(env []string) (Client, error) {
 	if err != nil {
 		return Client{}, fmt.Errorf("git is needed to see what changes; install it, or add it to PATH: %w", err)
 	}
-	g := Client{program: program, env: slices.DeleteFunc(slices.Clone(env), misdirects)}
+	g := Client{program: program, env: slices.DeleteFunc(slices.Clone(env), redirectsGit)}
 	return g.With(
 		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=1",
 		// Either would let a local edit rewrite history.
@@ -55,9 +55,9 @@ func lookPath(path string) (string, error) {
 	return "", exec.ErrNotFound
 }
 
-// misdirects reports whether a variable would turn git to another repository
+// redirectsGit reports whether a variable would turn git to another repository
 // or index, as those that a hook inherits do, or change how it reads a path.
-func misdirects(variable string) bool {
+func redirectsGit(variable string) bool {
 	switch name, _, _ := strings.Cut(variable, "="); name {
 	case "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
 		"GIT_PREFIX", "GIT_INTERNAL_SUPER_PREFIX", "GIT_NAMESPACE", "GIT_CONFIG", "GIT_SHALLOW_FILE",
@@ -89,11 +89,11 @@ func (g Client) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Run runs git, and returns its output.
 func (g Client) Run(ctx context.Context, args ...string) (string, error) {
-	return g.Feed(ctx, "", args...)
+	return g.RunWithInput(ctx, "", args...)
 }
 
-// Feed runs git with the given standard input, and returns its output.
-func (g Client) Feed(ctx context.Context, input string, args ...string) (string, error) {
+// RunWithInput runs git with the given standard input, and returns its output.
+func (g Client) RunWithInput(ctx context.Context, input string, args ...string) (string, error) {
 	var stdout strings.Builder
 	var stderr bytes.Buffer
 	cmd := g.command(ctx, args...)
@@ -105,20 +105,20 @@ func (g Client) Feed(ctx context.Context, input string, args ...string) (string,
 		for args[0] == "-c" {
 			args = args[2:]
 		}
-		return "", failure(ctx, args[0], err, &stderr)
+		return "", commandError(ctx, args[0], err, &stderr)
 	}
 	return stdout.String(), nil
 }
 
-func failure(ctx context.Context, subcommand string, err error, stderr *bytes.Buffer) error {
+func commandError(ctx context.Context, subcommand string, err error, stderr *bytes.Buffer) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return fmt.Errorf("git %s: %s (%w)", subcommand, strings.Join(strings.Fields(stderr.String()), " "), err)
 }
 
-// saidNo reports whether git answered a question with "no", and did not fail.
-func saidNo(err error) bool {
+// answeredNo reports whether git answered a question with "no", and did not fail.
+func answeredNo(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	return ok && exit.ExitCode() == 1
 }
@@ -128,7 +128,8 @@ func Records(out string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for out != "" {
 			var record string
-			if record, out, _ = strings.Cut(out, "\x00"); !yield(record) {
+			record, out, _ = strings.Cut(out, "\x00")
+			if !yield(record) {
 				return
 			}
 		}

@@ -17,7 +17,7 @@ import (
 type Location struct {
 	// Top is the top of the worktree, and has no links in it.
 	Top string
-	// Prefix leads from Top to the folder that we watch: "" or "sub/dir/".
+	// Prefix leads from Top to the project root: "" or "sub/dir/".
 	Prefix            string
 	GitDir, CommonDir string
 	Format            Format
@@ -26,7 +26,7 @@ type Location struct {
 // Exists reports whether there is a repository.
 func (l Location) Exists() bool { return l.GitDir != "" }
 
-// Root returns the folder that we watch.
+// Root returns the project root.
 func (l Location) Root() string { return filepath.Join(l.Top, filepath.FromSlash(l.Prefix)) }
 
 // A Repository is a location, with the git that answers questions about it.
@@ -38,7 +38,7 @@ type Repository struct {
 // Open returns the repository at a known location.
 func (g Client) Open(l Location) Repository { return Repository{l, g} }
 
-// Client returns a git that works on this repository, from its watched folder.
+// Client returns a git that works on this repository, from the project root.
 func (r Repository) Client() Client {
 	if !r.Exists() {
 		return r.git.In(r.Top).With("GIT_DIR=" + os.DevNull)
@@ -92,7 +92,12 @@ func (g Client) Describe(ctx context.Context, top, root string) (Location, error
 	if len(lines) != 4 {
 		return Location{}, fmt.Errorf("open the repository at %q: its path has a line break; rename it", top)
 	}
-	l := Location{Top: filepath.Clean(lines[1]), GitDir: filepath.Clean(lines[2]), CommonDir: resolve(top, lines[3]), Format: SHA1}
+	l := Location{
+		Top:       filepath.Clean(lines[1]),
+		GitDir:    filepath.Clean(lines[2]),
+		CommonDir: resolve(top, lines[3]),
+		Format:    SHA1,
+	}
 	if lines[0] == "sha256" {
 		l.Format = SHA256
 	}
@@ -127,7 +132,7 @@ func (l Location) Dirs() []string {
 	return slices.Compact(dirs)
 }
 
-// alternates lists the object folders that one borrows from, at any remove.
+// alternates lists the object folders that one borrows from, directly or through others.
 func alternates(objects string) []string {
 	found := []string{objects}
 	for i := 0; i < len(found); i++ {

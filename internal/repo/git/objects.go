@@ -73,7 +73,7 @@ func (o *Blobs) Copy(ctx context.Context, w io.Writer, r Repository, id ID, conv
 	if err := cmd.Run(); err != nil && strings.Contains(stderr.String(), "smudge filter lfs failed") {
 		return ErrLFSMissing
 	} else if err != nil {
-		return failure(ctx, "cat-file", err, &stderr)
+		return commandError(ctx, "cat-file", err, &stderr)
 	}
 	return nil
 }

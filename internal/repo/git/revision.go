@@ -37,13 +37,14 @@ func (r Repository) MergeBase(ctx context.Context, rev string) (string, error) {
 	cause := "no branch, tag or commit has that name"
 	if commit != "" {
 		base, err := g.Run(ctx, "merge-base", commit, head)
-		if !saidNo(err) {
+		if !answeredNo(err) {
 			return strings.TrimSpace(base), err
 		}
 		cause = "it shares no history with HEAD"
 	}
 	if shallow, _ := g.Run(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true\n" {
-		return "", fmt.Errorf("base %q is not in the history of this shallow clone; run `%s`", rev, fetchCommand(ctx, g, rev))
+		fetch := fetchCommand(ctx, g, rev)
+		return "", fmt.Errorf("base %q is not in the history of this shallow clone; run `%s`", rev, fetch)
 	}
 	return "", usage.Errorf("base %q: %s", rev, cause)
 }
@@ -52,12 +53,12 @@ func (r Repository) MergeBase(ctx context.Context, rev string) (string, error) {
 func (r Repository) Head(ctx context.Context) (string, error) {
 	g := r.Client()
 	out, err := g.Run(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
-	if !saidNo(err) {
+	if !answeredNo(err) {
 		return strings.TrimSpace(out), err
 	}
-	// A branch that is yet to be born has a name, and no id.
+	// A branch with no commit yet has a name, and no id.
 	_, nameless := g.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if _, err := g.Run(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); nameless != nil || !saidNo(err) {
+	if _, err := g.Run(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); nameless != nil || !answeredNo(err) {
 		return "", errors.New("HEAD names no commit that git can read; run `git fsck`")
 	}
 	return "", nil
@@ -68,7 +69,7 @@ func (r Repository) FindCommit(ctx context.Context, rev string) (string, error) 
 	g := r.Client()
 	for _, name := range []string{rev, "refs/remotes/origin/" + rev} {
 		// Unlike rev-parse, this tells a name that is unknown from a fault.
-		out, err := g.Feed(ctx, name+"^{commit}\n", "cat-file", "--batch-check=%(objectname)")
+		out, err := g.RunWithInput(ctx, name+"^{commit}\n", "cat-file", "--batch-check=%(objectname)")
 		if err != nil && strings.Contains(rev, "@{") && ctx.Err() == nil { // no such upstream or reflog entry
 			return "", usage.Errorf("%w", err)
 		} else if err != nil {

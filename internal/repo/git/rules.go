@@ -26,15 +26,15 @@ import (
 type IgnoreRules struct {
 	Repository   Repository
 	ExcludesFile string
-	// Standalone takes only the .gitignore files of the watched folder, and those below it.
+	// Standalone takes only the .gitignore files of the project root, and those below it.
 	Standalone bool
-	// Overlay may be nil. Its .gitignore files take the place of those in the watched folder.
+	// Overlay may be nil. Its .gitignore files replace the project's own.
 	Overlay fs.FS
 	// TempDir makes a folder for the mirror.
 	TempDir func() (string, error)
 
 	scratch  string
-	prefix   string // of the watched folder in the mirror
+	prefix   string // of the project root in the mirror
 	mirrored map[string]bool
 	cmd      *exec.Cmd
 	stdin    io.WriteCloser
@@ -42,7 +42,7 @@ type IgnoreRules struct {
 	stderr   bytes.Buffer
 }
 
-// Match takes paths from the watched folder, with a final slash on a folder. It takes
+// Match takes paths from the project root, with a final slash on a folder. It takes
 // no account of what is tracked.
 func (m *IgnoreRules) Match(ctx context.Context, paths []string) ([]bool, error) {
 	if len(paths) == 0 {
@@ -65,7 +65,7 @@ func (m *IgnoreRules) Match(ctx context.Context, paths []string) ([]bool, error)
 				return nil, err
 			}
 		}
-		questions.WriteString("./" + name + "\x00") // a leading colon would be magic
+		questions.WriteString("./" + name + "\x00") // a leading colon would start a pathspec's magic
 	}
 
 	var writer conc.WaitGroup
@@ -75,15 +75,15 @@ func (m *IgnoreRules) Match(ctx context.Context, paths []string) ([]bool, error)
 	for i := range matched {
 		var err error
 		if matched[i], err = m.answer(); err != nil {
-			return nil, failure(ctx, "check-ignore", errors.Join(m.cmd.Wait(), err), &m.stderr)
+			return nil, commandError(ctx, "check-ignore", errors.Join(m.cmd.Wait(), err), &m.stderr)
 		}
 	}
 	return matched, nil
 }
 
-// TookForFolder reports whether git may have judged a file as a folder,
+// TreatedAsFolder reports whether git may have judged a file as a folder,
 // because other questions named one in its place.
-func (m *IgnoreRules) TookForFolder(path string) bool {
+func (m *IgnoreRules) TreatedAsFolder(path string) bool {
 	return m.mirrored[m.prefix+path+"/"]
 }
 
@@ -123,7 +123,8 @@ func (m *IgnoreRules) start(ctx context.Context) (err error) {
 		excludes = "" // it may be what ignores the project
 	}
 	cmd := m.Repository.git.In(tree).With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+tree).command(ctx,
-		"-c", "core.excludesFile="+excludes, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
+		"-c", "core.excludesFile="+excludes,
+		"check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
 	cmd.Stderr = &m.stderr
 	if m.stdin, err = cmd.StdinPipe(); err != nil {
 		return err

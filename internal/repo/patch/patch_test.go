@@ -57,9 +57,15 @@ func TestPatch(t *testing.T) {
 		patch         string
 		changed       int
 	}{
-		"edit":     {[]byte("a\nb\nc\n"), []byte("a\nB\nc\n"), "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n", 2},
-		"new file": {nil, []byte("a"), "--- /dev/null\n+++ b/f\n@@ -0,0 +1,1 @@\n+a\n\\ No newline at end of file\n", 1},
-		"binary":   {[]byte("a\n"), []byte("a\x00"), "", 0},
+		"edit": {
+			[]byte("a\nb\nc\n"), []byte("a\nB\nc\n"),
+			"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n", 2,
+		},
+		"new file": {
+			nil, []byte("a"),
+			"--- /dev/null\n+++ b/f\n@@ -0,0 +1,1 @@\n+a\n\\ No newline at end of file\n", 1,
+		},
+		"binary": {[]byte("a\n"), []byte("a\x00"), "", 0},
 	} {
 		fix, changed := Between("f", c.before, c.after)
 		if fix.Patch != c.patch || changed != c.changed {

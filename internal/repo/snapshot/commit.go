@@ -137,7 +137,8 @@ func (r commitReader) readSubmodule(ctx context.Context, outer *scope, link tree
 	if found, err := s.FindCommit(ctx, link.ID.String()); err != nil {
 		return nil, err
 	} else if found == "" {
-		return nil, fmt.Errorf("the submodule %s lacks commit %s; run `git fetch origin %[2]s` in it", link.Path, link.ID)
+		return nil, fmt.Errorf("the submodule %s lacks commit %s; run `git fetch origin %[2]s` in it",
+			link.Path, link.ID)
 	}
 	return r.readTree(ctx, s, link.ID.String())
 }

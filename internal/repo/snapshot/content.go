@@ -117,7 +117,8 @@ func (s *Snapshot) copy(ctx context.Context, w sink, i int) error {
 	// A failure to write is ours, and no other place would mend it.
 	var writeErr error
 	copied := func(path string, mode fs.FileMode) bool {
-		if writeErr = w.reset(); writeErr != nil {
+		writeErr = w.reset()
+		if writeErr != nil {
 			return true
 		}
 		id, err := f.ID.Format().CopyFile(ctx, w, path, mode)

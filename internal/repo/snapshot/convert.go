@@ -60,7 +60,9 @@ type attributes struct {
 // markConverted notes which entries a checkout would convert, and returns
 // those whose conversion is to be trusted. Recoding can make other code look
 // unchanged, so it counts only where the commit asked for it too.
-func (r commitReader) markConverted(ctx context.Context, s *scope, commit string, entries []*treeEntry) ([]*treeEntry, error) {
+func (r commitReader) markConverted(
+	ctx context.Context, s *scope, commit string, entries []*treeEntry,
+) ([]*treeEntry, error) {
 	if len(entries) == 0 {
 		return nil, nil
 	}
@@ -85,26 +87,31 @@ func (r commitReader) markConverted(ctx context.Context, s *scope, commit string
 }
 
 // attributesAt reads a commit's attributes through an index of our own.
-func (r commitReader) attributesAt(ctx context.Context, s *scope, commit string, entries []*treeEntry) ([]attributes, error) {
+func (r commitReader) attributesAt(
+	ctx context.Context, s *scope, commit string, entries []*treeEntry,
+) ([]attributes, error) {
 	scratch, err := r.scopes.tempDir()
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
 	g := s.Client().With("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
-	if _, err := g.Run(ctx, "-c", "core.splitIndex=false", "-c", "index.sparse=false", "read-tree", commit); err != nil {
+	_, err = g.Run(ctx, "-c", "core.splitIndex=false", "-c", "index.sparse=false", "read-tree", commit)
+	if err != nil {
 		return nil, err
 	}
 	return s.readAttributes(ctx, g, entries, "--cached")
 }
 
-func (s *scope) readAttributes(ctx context.Context, g git.Client, entries []*treeEntry, flags ...string) ([]attributes, error) {
+func (s *scope) readAttributes(
+	ctx context.Context, g git.Client, entries []*treeEntry, flags ...string,
+) ([]attributes, error) {
 	var input strings.Builder
 	for _, e := range entries {
 		input.WriteString(e.Path[len(s.folder):] + "\x00")
 	}
 	names := []string{"eol", "filter", "ident", "working-tree-encoding"}
-	out, err := g.Feed(ctx, input.String(), slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, names)...)
+	out, err := g.RunWithInput(ctx, input.String(), slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, names)...)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +137,7 @@ func (s *scope) hashAsCommitted(ctx context.Context, entries []*treeEntry) ([]st
 	for _, e := range entries {
 		input.WriteString(git.Quote(s.Prefix+e.Path[len(s.folder):]) + "\n")
 	}
-	out, err := s.Client().In(s.Top).Feed(ctx, input.String(), "-c", "core.safecrlf=false", "hash-object", "--stdin-paths")
+	g := s.Client().In(s.Top)
+	out, err := g.RunWithInput(ctx, input.String(), "-c", "core.safecrlf=false", "hash-object", "--stdin-paths")
 	return strings.Fields(out), err
 }

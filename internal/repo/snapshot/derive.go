@@ -30,7 +30,9 @@ func (s *Snapshot) rows(keep func(File) bool) []row {
 // derive returns a snapshot like s, with other files.
 func (s *Snapshot) derive(rows []row) *Snapshot {
 	slices.SortFunc(rows, func(a, b row) int { return byPath(a.File, b.File) })
-	d := &Snapshot{Head: s.Head, taken: s.taken, listing: s.listing, content: s.content, live: s.live, leftOut: s.leftOut}
+	d := &Snapshot{
+		Head: s.Head, taken: s.taken, listing: s.listing, content: s.content, live: s.live, leftOut: s.leftOut,
+	}
 	for _, r := range rows {
 		d.files, d.blobs, d.stamps = append(d.files, r.File), append(d.blobs, r.blob), append(d.stamps, r.stamp)
 	}

@@ -15,7 +15,7 @@ import (
 // commit will show it so.
 func Diff(before, after *Snapshot) []result.Change {
 	changes := []result.Change{}
-	if cmp.Or(before.twin, before) == cmp.Or(after.twin, after) {
+	if cmp.Or(before.identical, before) == cmp.Or(after.identical, after) {
 		return changes
 	}
 	onDisk := before.ofWorktree() && after.ofWorktree()

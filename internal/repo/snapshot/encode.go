@@ -41,7 +41,7 @@ func encode(s *Snapshot, label string) []byte {
 		e.number(flags)
 		e.stamp(s.stamps[i])
 	}
-	return e.sealed()
+	return e.withChecksum()
 }
 
 func decode(data []byte) (s *Snapshot, label string, err error) {
@@ -94,8 +94,8 @@ func (e *encoder) stamps(set stamp.Set) {
 	}
 }
 
-// sealed returns the data with its checksum.
-func (e *encoder) sealed() []byte {
+// withChecksum returns the data with its checksum.
+func (e *encoder) withChecksum() []byte {
 	return binary.BigEndian.AppendUint32(e.data, crc32.ChecksumIEEE(e.data))
 }
 

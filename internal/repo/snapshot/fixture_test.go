@@ -32,7 +32,9 @@ func newFixture(t testing.TB, script string) *fixture {
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	f := &fixture{TB: t, dir: filepath.Join(base, "project"), state: filepath.Join(base, "state")}
-	f.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + base, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + base}
+	f.env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + base, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + base,
+	}
 	must(t, os.Mkdir(f.dir, 0o755))
 	must(t, os.WriteFile(filepath.Join(base, ".gitconfig"), []byte(
 		"[user]\nname=Test\nemail=test@example.com\n[init]\ndefaultBranch=main\n"+

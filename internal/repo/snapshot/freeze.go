@@ -124,7 +124,8 @@ func (z Frozen) prune(now time.Time) {
 
 	snapshots := entriesOf(z.content.frozen("snapshots"))
 	slices.SortFunc(snapshots, func(a, b string) int { return cmp.Compare(used(b), used(a)) })
-	old := slices.IndexFunc(snapshots[min(keepFrozen, len(snapshots)):], func(path string) bool { return !recent(path) })
+	surplus := snapshots[min(keepFrozen, len(snapshots)):]
+	old := slices.IndexFunc(surplus, func(path string) bool { return !recent(path) })
 	if old < 0 {
 		return
 	}

@@ -19,7 +19,10 @@ func (f *fixture) freeze(r *Worktree) string {
 func TestFrozenWorkSurvives(t *testing.T) {
 	const work = "echo dirty >b.txt; echo new >new; chmod +x new; ln -s new link"
 	for name, c := range map[string]struct{ setup, then string }{
-		"reset":         {committed + work + "; git add b.txt", "git reset -q --hard; git clean -qf; git rm -q src/a.txt; git commit -qm rm; git gc -q --prune=now"},
+		"reset": {
+			committed + work + "; git add b.txt",
+			"git reset -q --hard; git clean -qf; git rm -q src/a.txt; git commit -qm rm; git gc -q --prune=now",
+		},
 		"no repository": {work, "rm b.txt new link"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,7 +19,7 @@ func (all *scopes) ignored(ctx context.Context, paths []string, overlay fs.FS) (
 	}
 	for s, paths := range untracked {
 		for len(paths) > 0 {
-			if paths, err = all.rules(s, overlay).sift(ctx, paths, ignored); err != nil {
+			if paths, err = all.rules(s, overlay).collectIgnored(ctx, paths, ignored); err != nil {
 				return nil, fmt.Errorf("match ignore rules: %w", err)
 			}
 		}
@@ -38,7 +38,7 @@ func (all *scopes) rules(s *scope, overlay fs.FS) rules {
 		overlay, _ = fs.Sub(overlay, strings.TrimSuffix(s.folder, "/"))
 	}
 	return rules{folder: s.folder, IgnoreRules: &git.IgnoreRules{
-		Repository: s.Repository, ExcludesFile: s.config.ExcludesFile, Standalone: s.disowned,
+		Repository: s.Repository, ExcludesFile: s.config.ExcludesFile, Standalone: s.wholeProjectIgnored,
 		Overlay: overlay, TempDir: all.tempDir,
 	}}
 }
@@ -51,13 +51,13 @@ func (m rules) Match(ctx context.Context, paths []string) ([]bool, error) {
 	return m.IgnoreRules.Match(ctx, inScope)
 }
 
-// sift adds to ignored the paths that match, and closes the rules. It returns those
+// collectIgnored adds to ignored the paths that match, and closes the rules. It returns those
 // that must be asked again by themselves: files that take the place of a folder.
-func (m rules) sift(ctx context.Context, paths []string, ignored map[string]bool) (again []string, err error) {
+func (m rules) collectIgnored(ctx context.Context, paths []string, ignored map[string]bool) (again []string, err error) {
 	defer m.Close()
 	matched, err := m.Match(ctx, paths)
 	for i := range matched {
-		if m.TookForFolder(paths[i][len(m.folder):]) {
+		if m.TreatedAsFolder(paths[i][len(m.folder):]) {
 			again = append(again, paths[i])
 		} else if matched[i] {
 			ignored[paths[i]] = true
@@ -89,7 +89,8 @@ func (all *scopes) untrackedByScope(ctx context.Context, paths []string) (map[*s
 
 // owner returns the scope that governs a folder, and notes it in known.
 func (all *scopes) owner(ctx context.Context, folder string, known map[string]*scope) (s *scope, err error) {
-	if s = known[folder]; s != nil {
+	s = known[folder]
+	if s != nil {
 		return s, nil
 	}
 	var outer *scope
@@ -119,9 +120,9 @@ func (all *scopes) owner(ctx context.Context, folder string, known map[string]*s
 	return s, nil
 }
 
-// checkDisowned finds out whether the repository around the project ignores
+// checkProjectIgnored finds out whether the repository around the project ignores
 // all of it, as one that keeps a home folder's dotfiles does.
-func (all *scopes) checkDisowned(ctx context.Context, s *scope) error {
+func (all *scopes) checkProjectIgnored(ctx context.Context, s *scope) error {
 	for folder := s.Prefix; folder != ""; {
 		folder = git.Parent(folder)
 		s.stamps.Add(filepath.Join(s.Top, folder, ".gitignore"))
@@ -136,6 +137,6 @@ func (all *scopes) checkDisowned(ctx context.Context, s *scope) error {
 	if err != nil {
 		return err
 	}
-	s.disowned = matched[0] || matched[len(matched)-1]
+	s.wholeProjectIgnored = matched[0] || matched[len(matched)-1]
 	return nil
 }

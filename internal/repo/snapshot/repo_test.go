@@ -9,17 +9,19 @@ import (
 
 func TestOpenRefuses(t *testing.T) {
 	for name, c := range map[string]struct{ script, root, env, want string }{
-		"no git":           {"", "", "PATH=/nowhere", "install it"},
-		"dubious owner":    {committed, "", "GIT_TEST_ASSUME_DIFFERENT_OWNER=1", "dubious ownership"},
-		"no HEAD":          {committed + "rm .git/HEAD", "", "", "not a git repository"},
-		"damaged, nested":  {committed + "git init -q src; rm src/.git/HEAD", "src", "", "not a git repository"},
-		"lost worktree":    {"echo 'gitdir: ../gone' >.git", "", "", "open the repository"},
-		"bad config":       {committed + "echo '[' >>.git/config", "", "", "bad config"},
-		"bad index":        {committed + "echo junk >.git/index", "", "", "index file"},
-		"bad branch":       {committed + "echo junk >.git/refs/heads/main", "", "", "git fsck"},
-		"lost commit":      {committed + "rm -rf .git/objects/??", "", "", "git fsck"},
-		"bad submodule":    {committed + submodule + "rm -rf .git/modules", "", "", "submodule lib/"},
-		"worktree is away": {committed + `mkdir ../away; git config core.worktree "$PWD/../away"`, "", "", "core.worktree"},
+		"no git":          {"", "", "PATH=/nowhere", "install it"},
+		"dubious owner":   {committed, "", "GIT_TEST_ASSUME_DIFFERENT_OWNER=1", "dubious ownership"},
+		"no HEAD":         {committed + "rm .git/HEAD", "", "", "not a git repository"},
+		"damaged, nested": {committed + "git init -q src; rm src/.git/HEAD", "src", "", "not a git repository"},
+		"lost worktree":   {"echo 'gitdir: ../gone' >.git", "", "", "open the repository"},
+		"bad config":      {committed + "echo '[' >>.git/config", "", "", "bad config"},
+		"bad index":       {committed + "echo junk >.git/index", "", "", "index file"},
+		"bad branch":      {committed + "echo junk >.git/refs/heads/main", "", "", "git fsck"},
+		"lost commit":     {committed + "rm -rf .git/objects/??", "", "", "git fsck"},
+		"bad submodule":   {committed + submodule + "rm -rf .git/modules", "", "", "submodule lib/"},
+		"worktree is away": {
+			committed + `mkdir ../away; git config core.worktree "$PWD/../away"`, "", "", "core.worktree",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -61,12 +63,14 @@ func TestProjectsWithoutACommit(t *testing.T) {
 }
 
 func TestLocation(t *testing.T) {
-	f := newFixture(t, committed+"git clone -q --shared . ../clone; git -C ../clone worktree add -q ../linked; mkdir ../bare")
+	const setup = "git clone -q --shared . ../clone; git -C ../clone worktree add -q ../linked; mkdir ../bare"
+	f := newFixture(t, committed+setup)
 	base := filepath.Dir(f.dir)
 	r := f.open("../linked/src")
 	equal(t, "prefix", r.Git.Prefix, "src/")
 	equal(t, "git folders", r.Git.Dirs(), []string{
-		base + "/clone/.git", base + "/clone/.git/worktrees/linked", base + "/linked/.git", base + "/project/.git/objects",
+		base + "/clone/.git", base + "/clone/.git/worktrees/linked",
+		base + "/linked/.git", base + "/project/.git/objects",
 	})
 	for dir, want := range map[string]string{"/linked/src": base + "/linked", "/bare": ""} {
 		top, err := Top(t.Context(), base+dir, f.env)
@@ -76,7 +80,8 @@ func TestLocation(t *testing.T) {
 }
 
 func TestInsideAHook(t *testing.T) {
-	f := newFixture(t, committed+`git init -q ../other; (cd ../other; touch o; git add o; git commit -qm other); mkdir ../plain
+	f := newFixture(t, committed+`git init -q ../other; (cd ../other; touch o; git add o; git commit -qm other)
+mkdir ../plain
 git worktree add -q ../linked
 printf '#!/bin/sh\nenv | grep ^GIT_ >../hook.env\n' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit
 cd ../linked; echo x >b.txt; git commit -qam second`)

@@ -22,7 +22,9 @@ git replace --graft main topic; echo "$(git rev-parse main topic | xargs)" >.git
 		must(t, err)
 		equal(t, "base", base, f.sh("git rev-parse fork"))
 	}
-	for _, rev := range []string{"mian", "", "--all", "^main", "main..topic", "main\ntopic", "HEAD:b.txt", "HEAD~9", "unrelated", "@{upstream}"} {
+	for _, rev := range []string{
+		"mian", "", "--all", "^main", "main..topic", "main\ntopic", "HEAD:b.txt", "HEAD~9", "unrelated", "@{upstream}",
+	} {
 		if base, err := f.open("").Git.MergeBase(t.Context(), rev); !errors.Is(err, project.ErrUsage) {
 			t.Errorf("%q gives %q, %v; want a usage error", rev, base, err)
 		}
@@ -30,7 +32,9 @@ git replace --graft main topic; echo "$(git rev-parse main topic | xargs)" >.git
 }
 
 func TestShallowCloneIsToldWhatToFetch(t *testing.T) {
-	for _, c := range []struct{ flags, rev string }{{"", "main"}, {"", "origin/main"}, {"", "fork"}, {"", "HEAD~"}, {"--no-single-branch", "main"}} {
+	for _, c := range []struct{ flags, rev string }{
+		{"", "main"}, {"", "origin/main"}, {"", "fork"}, {"", "HEAD~"}, {"--no-single-branch", "main"},
+	} {
 		f := newFixture(t, branched+`git clone -q --depth 1 `+c.flags+` "file://$PWD" ../ci`)
 		_, err := f.open("../ci").Git.MergeBase(t.Context(), c.rev)
 		if err == nil || errors.Is(err, project.ErrUsage) {
@@ -44,7 +48,8 @@ func TestShallowCloneIsToldWhatToFetch(t *testing.T) {
 }
 
 func TestCommitShowsWhatTheIndexHides(t *testing.T) {
-	f := newFixture(t, committed+`git update-index --skip-worktree b.txt; rm b.txt; git rm -q --cached src/a.txt; echo src >>.git/info/exclude
+	f := newFixture(t, committed+`git update-index --skip-worktree b.txt; rm b.txt
+git rm -q --cached src/a.txt; echo src >>.git/info/exclude
 git replace "$(git rev-parse :.gitignore)" "$(git rev-parse :b.txt)"; echo x >.gitignore`)
 	r := f.open("")
 	now := f.snapshot(r)
@@ -95,7 +100,8 @@ func TestLiveContentThatIsGoneIsAnError(t *testing.T) {
 }
 
 func TestRenames(t *testing.T) {
-	f := newFixture(t, committed+`seq 100 >edited; seq 200 300 >rewritten; touch empty; mkdir p q; echo same | tee p/x q/y; git add .; git commit -qm more
+	f := newFixture(t, committed+`seq 100 >edited; seq 200 300 >rewritten; touch empty
+mkdir p q; echo same | tee p/x q/y; git add .; git commit -qm more
 mv b.txt moved; rm edited rewritten empty; seq 90 >similar; seq 270 400 >unlike; touch void; mv p z; mv q r`)
 	r := f.open("")
 	got, err := Renames(t.Context(), f.at(r, "HEAD"), f.snapshot(r))

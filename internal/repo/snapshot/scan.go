@@ -19,13 +19,13 @@ import (
 )
 
 // Snapshot records the worktree as it stands. It reads only the files whose
-// stamps have moved since the last one, and starts git only if a folder, an
+// stamps have changed since the last one, and starts git only if a folder, an
 // ignore rule or the repository has changed.
 func (w *Worktree) Snapshot(ctx context.Context) (*Snapshot, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.last == nil {
-		w.last = w.memo.load(w.Git.Location)
+		w.last = w.cache.load(w.Git.Location)
 	}
 	last := w.last
 	s := &Snapshot{taken: time.Now(), listing: last.listing, content: w.content, live: true}
@@ -33,7 +33,7 @@ func (w *Worktree) Snapshot(ctx context.Context) (*Snapshot, error) {
 		s.files = last.files
 	} else {
 		var err error
-		if s.listing, s.files, err = list(ctx, w.scopes, w.Root, w.memo.dir); err != nil {
+		if s.listing, s.files, err = list(ctx, w.scopes, w.Root, w.cache.dir); err != nil {
 			return nil, err
 		}
 	}
@@ -41,13 +41,13 @@ func (w *Worktree) Snapshot(ctx context.Context) (*Snapshot, error) {
 	if err := w.content.stampFiles(ctx, s); err != nil {
 		return nil, fmt.Errorf("read the project: %w", err)
 	}
-	if s.listing == last.listing && last.vouchesForAll(s.stamps) {
-		s.stamps, s.twin = last.stamps, cmp.Or(last.twin, last)
+	if s.listing == last.listing && last.allUnchanged(s.stamps) {
+		s.stamps, s.identical = last.stamps, cmp.Or(last.identical, last)
 	} else {
 		if err := w.content.identifyFiles(ctx, s, last); err != nil {
 			return nil, fmt.Errorf("read the project: %w", err)
 		}
-		w.memo.save(w.Git.Location, s)
+		w.cache.save(w.Git.Location, s)
 	}
 	w.last = s
 	return s, nil
@@ -81,7 +81,7 @@ func (c *content) stampFiles(ctx context.Context, s *Snapshot) error {
 }
 
 // identifyFiles fills in the files of s, and drops those that are gone. It reads
-// only those for which last cannot vouch.
+// only those that may have changed since last.
 func (c *content) identifyFiles(ctx context.Context, s, last *Snapshot) error {
 	s.files = slices.Clone(s.files)
 	defer s.dropGone()
@@ -92,7 +92,7 @@ func (c *content) identifyFiles(ctx context.Context, s, last *Snapshot) error {
 			if known == len(last.files) || last.files[known].Path != f.Path {
 				known, _ = last.index(f.Path)
 			}
-			if known < len(last.files) && last.files[known].Path == f.Path && last.vouches(known, s.stamps[i]) {
+			if known < len(last.files) && last.files[known].Path == f.Path && last.isUnchanged(known, s.stamps[i]) {
 				f.ID, f.Mode = last.files[known].ID, last.files[known].Mode
 				known++
 			} else {
@@ -103,18 +103,18 @@ func (c *content) identifyFiles(ctx context.Context, s, last *Snapshot) error {
 	})
 }
 
-// vouchesForAll is vouches for the stamps of all its files.
-func (s *Snapshot) vouchesForAll(now []stamp.Stamp) bool {
+// allUnchanged reports whether isUnchanged holds for each file, given their present stamps.
+func (s *Snapshot) allUnchanged(now []stamp.Stamp) bool {
 	for i := range now {
-		if !s.vouches(i, now[i]) {
+		if !s.isUnchanged(i, now[i]) {
 			return false
 		}
 	}
 	return true
 }
 
-// vouches reports whether a file with this stamp must still be s.files[i].
-func (s *Snapshot) vouches(i int, now stamp.Stamp) bool {
+// isUnchanged reports whether a file with this stamp must still be s.files[i].
+func (s *Snapshot) isUnchanged(i int, now stamp.Stamp) bool {
 	return now.Exists() && s.stamps[i] == now && now.SettledBy(s.taken)
 }
 
@@ -130,7 +130,8 @@ func (c *content) identify(ctx context.Context, path string, st stamp.Stamp) (gi
 		return id, mode, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return git.ID{}, 0, nil
-	case errors.Is(err, fs.ErrPermission) || stamp.OfLink(c.abs(path)) != st || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+	case errors.Is(err, fs.ErrPermission), stamp.OfLink(c.abs(path)) != st,
+		errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return unreadableID(c.repo.Format, st), mode, nil
 	}
 	return git.ID{}, 0, err

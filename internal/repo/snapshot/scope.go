@@ -32,9 +32,9 @@ type scope struct {
 	tracked  []string
 	gitlinks []string
 	sparse   []string // files and folders that are left out of the checkout on purpose
-	// disowned means that the enclosing repository ignores the whole project,
+	// wholeProjectIgnored means that the enclosing repository ignores the whole project,
 	// so only the project's own rules count.
-	disowned bool
+	wholeProjectIgnored bool
 
 	stamps stamp.Set
 }
@@ -42,13 +42,13 @@ type scope struct {
 // scopes holds the scopes of a project that have been read. It is not safe for concurrent use.
 type scopes struct {
 	client   git.Client
-	home     git.Repository
+	root     git.Repository
 	tempDir  func() (string, error)
 	byFolder map[string]*scope
 }
 
 func (all *scopes) abs(path string) string {
-	return filepath.Join(all.home.Root(), filepath.FromSlash(path))
+	return filepath.Join(all.root.Root(), filepath.FromSlash(path))
 }
 
 // at returns the scope that starts at a folder, or nil if the folder
@@ -57,7 +57,7 @@ func (all *scopes) at(ctx context.Context, folder string, outer *scope) (*scope,
 	if s := all.byFolder[folder]; s != nil && s.stamps.Unchanged() {
 		return s, nil
 	}
-	s := &scope{Repository: all.home, folder: folder, stamps: stamp.Set{Since: time.Now()}}
+	s := &scope{Repository: all.root, folder: folder, stamps: stamp.Set{Since: time.Now()}}
 	if folder == "" {
 		if err := all.read(ctx, s); err != nil {
 			return nil, fmt.Errorf("read the repository at %s: %w", s.Top, err)
@@ -109,10 +109,10 @@ func (all *scopes) read(ctx context.Context, s *scope) error {
 	s.stamps.Add(s.config.Files...)
 	s.stamps.Add(s.config.ExcludesFile)
 	if s.Exists() {
-		s.sealControl(ctx, index)
+		s.digestControl(ctx, index)
 	}
 	if s.Prefix != "" {
-		if err := all.checkDisowned(ctx, s); err != nil {
+		if err := all.checkProjectIgnored(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -163,8 +163,8 @@ func (s *scope) tracks(path string) bool {
 	return contains(s.tracked, path)
 }
 
-// sealControl digests the parts of .git that steer git, and stamps them.
-func (s *scope) sealControl(ctx context.Context, index string) {
+// digestControl sets s.control to a digest of the parts of .git that affect what git does, and stamps them.
+func (s *scope) digestControl(ctx context.Context, index string) {
 	own := func(name string) string { return filepath.Join(s.GitDir, name) }
 	common := func(name string) string { return filepath.Join(s.CommonDir, name) }
 

@@ -16,7 +16,8 @@ type shape struct{ script, root, files string }
 
 const (
 	usualFiles = ".gitignore b.txt src/a.txt"
-	submodule  = `git init -q ../lib; (cd ../lib; echo lib >l.txt; echo '*.tmp' >.gitignore; git add .; git commit -qm lib)
+	submodule  = `git init -q ../lib
+(cd ../lib; echo lib >l.txt; echo '*.tmp' >.gitignore; git add .; git commit -qm lib)
 git submodule -q add ../lib lib; git config submodule.lib.ignore all; git commit -qm lib
 `
 )
@@ -25,27 +26,42 @@ func shapes() map[string]shape {
 	sha256 := strings.Replace(committed, "git init", "git init --object-format=sha256", 1)
 	const recheckout = "; git add .; git commit -q --allow-empty -m more; rm b.txt src/a.txt; git checkout -q ."
 	return map[string]shape{
-		"plain":           {committed, "", usualFiles},
-		"packed":          {committed + "git gc -q", "", usualFiles},
-		"detached":        {committed + "git checkout -q --detach", "", usualFiles},
-		"linked worktree": {committed + "git config extensions.worktreeConfig true; git worktree add -q ../linked", "../linked", usualFiles},
+		"plain":    {committed, "", usualFiles},
+		"packed":   {committed + "git gc -q", "", usualFiles},
+		"detached": {committed + "git checkout -q --detach", "", usualFiles},
+		"linked worktree": {
+			committed + "git config extensions.worktreeConfig true; git worktree add -q ../linked", "../linked", usualFiles,
+		},
 		"split index":     {committed + "git update-index --split-index", "", usualFiles},
 		"index version 4": {committed + "git update-index --index-version 4", "", usualFiles},
 		"sha256":          {sha256, "", usualFiles},
 		"sparse":          {committed + "git sparse-checkout set other", "", ".gitignore b.txt"},
 		"sparse index":    {committed + "git sparse-checkout set --sparse-index other", "", ".gitignore b.txt"},
 		"borrowed":        {committed + "git clone -q --shared . ../clone", "../clone", usualFiles},
-		"partial clone":   {committed + `git config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD" ../clone`, "../clone", usualFiles},
+		"partial clone": {
+			committed + `git config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD" ../clone`,
+			"../clone", usualFiles,
+		},
 		"below the top":   {committed + "echo two >src/b.txt" + recheckout, "src", "a.txt b.txt"},
 		"below, crlf":     {committed + "git config core.autocrlf true" + recheckout, "src", "a.txt"},
 		"through a link":  {committed + "ln -s project ../link", "../link", usualFiles},
 		"autocrlf":        {committed + "git config core.autocrlf true" + recheckout, "", usualFiles},
 		"autocrlf, as LF": {committed + "git config core.autocrlf true", "", usualFiles},
-		"eol attribute":   {committed + "echo '*.txt eol=crlf export-ignore' >.gitattributes" + recheckout, "", ".gitattributes " + usualFiles},
-		"no file modes":   {committed + "git config core.fileMode false; chmod +x b.txt", "", usualFiles},
-		"links and modes": {committed + "ln -s src/a.txt link; chmod +x b.txt" + recheckout, "", ".gitignore b.txt link src/a.txt"},
-		"submodule":       {committed + submodule + "touch lib/x.tmp", "", ".gitignore .gitmodules b.txt lib/.gitignore lib/l.txt src/a.txt"},
-		"no submodule":    {committed + submodule + "git submodule -q deinit lib", "", ".gitignore .gitmodules b.txt src/a.txt"},
+		"eol attribute": {
+			committed + "echo '*.txt eol=crlf export-ignore' >.gitattributes" + recheckout,
+			"", ".gitattributes " + usualFiles,
+		},
+		"no file modes": {committed + "git config core.fileMode false; chmod +x b.txt", "", usualFiles},
+		"links and modes": {
+			committed + "ln -s src/a.txt link; chmod +x b.txt" + recheckout, "", ".gitignore b.txt link src/a.txt",
+		},
+		"submodule": {
+			committed + submodule + "touch lib/x.tmp",
+			"", ".gitignore .gitmodules b.txt lib/.gitignore lib/l.txt src/a.txt",
+		},
+		"no submodule": {
+			committed + submodule + "git submodule -q deinit lib", "", ".gitignore .gitmodules b.txt src/a.txt",
+		},
 	}
 }
 

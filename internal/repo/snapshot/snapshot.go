@@ -40,19 +40,19 @@ type Snapshot struct {
 	Head string
 
 	files   []File
-	stamps  []stamp.Stamp // beside files; zero for a file that was not seen on disk
-	taken   time.Time     // before any stamp was
+	stamps  []stamp.Stamp // one for each file; zero for a file that was not seen on disk
+	taken   time.Time     // a time before any stamp was read
 	listing *listing
 	content *content
 	// live means that Worktree.Snapshot made it.
 	live bool
-	// blobs is nil, or beside files.
+	// blobs is nil, or has one entry for each file.
 	blobs []blob
-	// leftOut are the commit's files that a sparse checkout does without.
+	// leftOut are the commit's files that a sparse checkout omits.
 	leftOut []string
 
-	// twin is an earlier snapshot with the same files and stamps, if there is one.
-	twin       *Snapshot
+	// identical is an earlier snapshot with the same files and stamps, if there is one.
+	identical  *Snapshot
 	digestOnce sync.Once
 	digest     string
 }
@@ -143,7 +143,7 @@ func (s *Snapshot) Ignores(path string) bool {
 // Digest identifies the paths, content and modes of the files. What is staged
 // or committed plays no part.
 func (s *Snapshot) Digest() string {
-	s = cmp.Or(s.twin, s)
+	s = cmp.Or(s.identical, s)
 	s.digestOnce.Do(func() { s.digest = DigestOf(s.files) })
 	return s.digest
 }
@@ -170,7 +170,7 @@ func (s *Snapshot) IgnoredPaths() []string { return slices.Clone(s.listing.ignor
 // they lie outside the worktree's sparse checkout.
 func (s *Snapshot) LeftOut() []string { return slices.Clone(s.leftOut) }
 
-// Control is a digest of what steers git, here and in submodules: HEAD, the
+// Control is a digest of what affects git, here and in submodules: HEAD, the
 // repository's configuration, hooks and excludes, and the entries of the
 // index. It changes with a commit or `git add`, but not with `git status`.
 func (s *Snapshot) Control() string { return s.listing.control }

@@ -68,7 +68,7 @@ func (w *walker) walk(ctx context.Context, s *scope) error {
 			}
 			w.listing.stamps.Files = append(w.listing.stamps.Files, f.Files...)
 			for _, path := range f.tracked {
-				next = w.take(next, path, true)
+				next = w.add(next, path, true)
 			}
 			untracked = append(untracked, f.untracked...)
 		}
@@ -80,7 +80,7 @@ func (w *walker) walk(ctx context.Context, s *scope) error {
 			if matched[i] || path == w.private {
 				w.listing.ignored = append(w.listing.ignored, path)
 			} else {
-				next = w.take(next, path, false)
+				next = w.add(next, path, false)
 			}
 		}
 		level = next
@@ -88,8 +88,8 @@ func (w *walker) walk(ctx context.Context, s *scope) error {
 	return ctx.Err()
 }
 
-// take lists a file, or adds a folder to those that are yet to be read.
-func (w *walker) take(folders []string, path string, tracked bool) []string {
+// add lists a file, or adds a folder to those that are yet to be read.
+func (w *walker) add(folders []string, path string, tracked bool) []string {
 	if strings.HasSuffix(path, "/") {
 		return append(folders, path)
 	}

@@ -41,7 +41,7 @@ type Worktree struct {
 	Frozen Frozen
 
 	content *content
-	memo    memo
+	cache   diskCache
 
 	mu     sync.Mutex
 	last   *Snapshot
@@ -76,16 +76,16 @@ func Open(ctx context.Context, root string, opts Options) (*Worktree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the project: %w", err)
 	}
-	m := memo{dir: opts.Dir, client: client}
-	location, err := client.Locate(ctx, resolved, opts.Env, m.describe)
+	cache := diskCache{dir: opts.Dir, client: client}
+	location, err := client.Locate(ctx, resolved, opts.Env, cache.describe)
 	if err != nil {
 		return nil, err
 	}
 	repo := client.Open(location)
 	c := &content{repo: repo, dir: opts.Dir}
 	return &Worktree{
-		Root: root, Git: repo, Frozen: Frozen{c}, content: c, memo: m,
-		scopes: &scopes{client: client, home: repo, tempDir: m.tempDir, byFolder: map[string]*scope{}},
+		Root: root, Git: repo, Frozen: Frozen{c}, content: c, cache: cache,
+		scopes: &scopes{client: client, root: repo, tempDir: cache.tempDir, byFolder: map[string]*scope{}},
 	}, nil
 }
 

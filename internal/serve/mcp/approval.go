@@ -19,8 +19,9 @@ const (
 	// maxQuestions bounds the questions that wait for an answer. The oldest is forgotten.
 	maxQuestions = 64
 	questionName = "approval"
-	// approvalForm has a field, since a client may accept a form without one unasked.
-	approvalForm = `{"type": "object", "properties": {"approve": {"type": "boolean", "title": "Run it once", "default": false}}}`
+	// approvalForm has a field, since a client may accept an empty form without asking the person.
+	approvalForm = `{"type": "object", ` +
+		`"properties": {"approve": {"type": "boolean", "title": "Run it once", "default": false}}}`
 )
 
 // questions are the approvals that the person has been asked for. An answer
@@ -35,7 +36,10 @@ type question struct{ token, approvalID string }
 // canElicit reports whether the client can show the person a form.
 func canElicit(call *sdk.CallToolRequest) bool {
 	offers := call.ClientCapabilities()
-	return offers != nil && offers.Elicitation != nil && (offers.Elicitation.Form != nil || offers.Elicitation.URL == nil)
+	if offers == nil || offers.Elicitation == nil {
+		return false
+	}
+	return offers.Elicitation.Form != nil || offers.Elicitation.URL == nil
 }
 
 // ask returns the result that has the client ask, and then repeat its call with
@@ -45,9 +49,10 @@ func (qs *questions) ask(approval *result.Approval) *sdk.CallToolResult {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
 	qs.open = append(qs.open[max(0, len(qs.open)-maxQuestions+1):], q)
-	return &sdk.CallToolResult{RequestState: q.token, InputRequests: sdk.InputRequestMap{
-		questionName: &sdk.ElicitParams{Mode: "form", Message: reports.Question(approval), RequestedSchema: json.RawMessage(approvalForm)},
-	}}
+	form := &sdk.ElicitParams{
+		Mode: "form", Message: reports.Question(approval), RequestedSchema: json.RawMessage(approvalForm),
+	}
+	return &sdk.CallToolResult{RequestState: q.token, InputRequests: sdk.InputRequestMap{questionName: form}}
 }
 
 func (qs *questions) take(token string) (approvalID string, ok bool) {

@@ -23,27 +23,27 @@ const (
 	maxDetached = 64
 	// heartbeat keeps a client that times out on silence from doing so.
 	heartbeat = 10 * time.Second
-	// newsBuffer holds what happens between two waits. What does not fit is dropped.
-	newsBuffer = 64
+	// progressBuffer is how many messages are kept between two waits. Later ones are dropped.
+	progressBuffer = 64
 )
 
-// A delivery makes the reply when it is fetched, which may be long after the work.
-type delivery func(context.Context) reply
+// A replyFunc makes the reply when it is fetched, which may be long after the work.
+type replyFunc func(context.Context) reply
 
 // A job is the work of one call, which may outlast it.
 type job struct {
 	id, tool string
-	news     news
+	progress progressFeed
 	cancel   context.CancelFunc
-	// done is closed once delivery or err is set.
-	done     chan struct{}
-	delivery delivery
-	err      error
+	// done is closed once makeReply or err is set.
+	done      chan struct{}
+	makeReply replyFunc
+	err       error
 }
 
 type jobs struct {
-	// life ends with the server, and ends every job.
-	life        context.Context
+	// lifetime ends with the server, and ends every job.
+	lifetime    context.Context
 	detachAfter time.Duration
 	running     conc.WaitGroup
 
@@ -52,19 +52,27 @@ type jobs struct {
 	detached []*job
 }
 
-func newJobs(life context.Context, detachAfter time.Duration) *jobs {
-	return &jobs{life: life, detachAfter: detachAfter}
+func newJobs(lifetime context.Context, detachAfter time.Duration) *jobs {
+	return &jobs{lifetime: lifetime, detachAfter: detachAfter}
 }
 
 // do starts work, and returns its reply or, if that takes too long, its id.
-func (js *jobs) do(ctx context.Context, call *sdk.CallToolRequest, work func(context.Context, news) (delivery, error)) (reply, error) {
-	life, cancel := context.WithCancel(js.life)
-	j := &job{id: strings.ToLower(rand.Text()[:10]), tool: call.Params.Name, news: make(news, newsBuffer), cancel: cancel, done: make(chan struct{})}
-	j.news.Note(j.tool + " started")
+func (js *jobs) do(
+	ctx context.Context, call *sdk.CallToolRequest, work func(context.Context, progressFeed) (replyFunc, error),
+) (reply, error) {
+	lifetime, cancel := context.WithCancel(js.lifetime)
+	j := &job{
+		id:       strings.ToLower(rand.Text()[:10]),
+		tool:     call.Params.Name,
+		progress: make(progressFeed, progressBuffer),
+		cancel:   cancel,
+		done:     make(chan struct{}),
+	}
+	j.progress.Note(j.tool + " started")
 	js.running.Go(func() {
 		defer close(j.done)
 		defer cancel()
-		if caught := panics.Try(func() { j.delivery, j.err = work(life, j.news) }); caught != nil {
+		if caught := panics.Try(func() { j.makeReply, j.err = work(lifetime, j.progress) }); caught != nil {
 			j.err = fmt.Errorf("a fault in verify: %v", caught.Value)
 		}
 	})
@@ -73,7 +81,8 @@ func (js *jobs) do(ctx context.Context, call *sdk.CallToolRequest, work func(con
 	}
 	if !js.detach(j) {
 		j.end()
-		return reply{}, fmt.Errorf("%d calls are already at work in the background, so this one was cancelled; wait for them", maxDetached)
+		return reply{}, fmt.Errorf("%d calls are already at work in the background, "+
+			"so this one was cancelled; wait for them", maxDetached)
 	}
 	return j.stillRunning(), nil
 }
@@ -83,7 +92,8 @@ func (js *jobs) rejoin(ctx context.Context, call *sdk.CallToolRequest, id string
 	j := js.find(id)
 	switch {
 	case j == nil:
-		return reply{}, fmt.Errorf("no work has the id %q; the server may have restarted, so make the first call again", show.Clip(id, 100))
+		return reply{}, fmt.Errorf("no work has the id %q; the server may have restarted, "+
+			"so make the first call again", show.Clip(id, 100))
 	case cancel:
 		j.end()
 	case !js.await(ctx, call, j):
@@ -92,19 +102,21 @@ func (js *jobs) rejoin(ctx context.Context, call *sdk.CallToolRequest, id string
 	return j.reply(ctx)
 }
 
-// await passes a job's news on, and reports whether it ended in time. A call
+// await passes a job's progress on, and reports whether it ended in time. A call
 // that is cancelled ends its job.
 func (js *jobs) await(ctx context.Context, call *sdk.CallToolRequest, j *job) bool {
 	token, sent := call.Params.GetProgressToken(), 0.0
 	tell := func(message string) {
-		if sent++; token != nil {
-			_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message}) // progress is a courtesy
+		sent++
+		if token != nil {
+			params := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message}
+			_ = call.Session.NotifyProgress(ctx, params) // lost progress does no harm
 		}
 	}
 	detach, beat := time.After(js.detachAfter), time.Tick(heartbeat)
 	for {
 		select {
-		case message := <-j.news:
+		case message := <-j.progress:
 			tell(message)
 		case <-beat:
 			tell(j.tool + " is still running")
@@ -161,27 +173,29 @@ func (j *job) ended() bool {
 func (j *job) reply(ctx context.Context) (reply, error) {
 	switch {
 	case errors.Is(j.err, context.Canceled):
-		return replyOfStatus(status{Status: "cancelled", ID: j.id, Message: "CANCELLED: " + j.tool + " was cancelled before it began."}), nil
+		message := "CANCELLED: " + j.tool + " was cancelled before it began."
+		return replyOfStatus(status{Status: "cancelled", ID: j.id, Message: message}), nil
 	case j.err != nil:
 		return reply{}, j.err
 	}
-	return j.delivery(ctx), nil
+	return j.makeReply(ctx), nil
 }
 
 func (j *job) stillRunning() reply {
-	return replyOfStatus(status{Status: "running", ID: j.id, Message: fmt.Sprintf(
-		"%s is still running in the background, and has no result yet. Call wait with the id %q, and edit nothing meanwhile.", j.tool, j.id)})
+	const format = "%s is still running in the background, and has no result yet. " +
+		"Call wait with the id %q, and edit nothing meanwhile."
+	return replyOfStatus(status{Status: "running", ID: j.id, Message: fmt.Sprintf(format, j.tool, j.id)})
 }
 
-// news is a job's progress. It is a pipeline.Observer that never waits.
-type news chan string
+// progressFeed carries a job's progress messages. It is a pipeline.Observer that never waits.
+type progressFeed chan string
 
-func (n news) Note(message string) {
+func (n progressFeed) Note(message string) {
 	select {
 	case n <- message:
 	default:
 	}
 }
 
-func (n news) Started(stage string)        { n.Note(stage + " started") }
-func (n news) Finished(stage result.Stage) { n.Note(stage.Name + " " + string(stage.Status)) }
+func (n progressFeed) Started(stage string)        { n.Note(stage + " started") }
+func (n progressFeed) Finished(stage result.Stage) { n.Note(stage.Name + " " + string(stage.Status)) }

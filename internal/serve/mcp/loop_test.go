@@ -75,7 +75,8 @@ func TestTheServerAndTheHooksShareALoop(t *testing.T) {
 		t.Errorf("it took no reason: %+v", a)
 	}
 	s.says(s.call("report_blocked", `{"reason": "the price list is missing"}`), "NOT verified")
-	if d, err := hooks.Stop(t.Context(), turn, false); d.Block != "" || !strings.Contains(d.Notice, "NOT verified") || !strings.Contains(d.Notice, "price list") {
+	d, err := hooks.Stop(t.Context(), turn, false)
+	if d.Block != "" || !strings.Contains(d.Notice, "NOT verified") || !strings.Contains(d.Notice, "price list") {
 		t.Errorf("got %+v, %v", d, err)
 	}
 }

@@ -1,9 +1,9 @@
 // Package mcp offers verification and the command catalog to a model, over
 // the Model Context Protocol. Start at [Serve]; tools.go has the tools.
 //
-// It is thin: the base and the attempts are package loop's, and what may run is
-// package agentcmds'. Its own are the shape and size of a reply, work that goes
-// on in the background, and the question to the person.
+// Package loop keeps the base and counts the attempts, and package agentcmds decides what may run.
+// This package shapes and bounds the replies, runs long calls in the background, and asks the
+// person for approvals.
 package mcp
 
 import (
@@ -54,10 +54,11 @@ func Serve(ctx context.Context, settings project.Settings, opts Options, in io.R
 		return err
 	}
 	// The SDK cancels the calls under way when its input ends, but not at a signal.
-	life, end := context.WithCancel(ctx)
-	s := &server{worktrees: trees, jobs: newJobs(life, opts.DetachAfter)}
+	lifetime, end := context.WithCancel(ctx)
+	s := &server{worktrees: trees, jobs: newJobs(lifetime, opts.DetachAfter)}
+	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "verify", Version: version.String()},
-		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+		&sdk.ServerOptions{Instructions: instructions, Capabilities: capabilities})
 	s.addTools(ctx, protocol)
 
 	err = protocol.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})

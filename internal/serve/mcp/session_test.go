@@ -32,7 +32,11 @@ const (
 // shop fails while errors.txt has lines. While hold exists, it waits in a child whose pid it leaves in outside.
 const shop = `
 stage "check" {
-  command  = ["sh", "-c", "if [ -e hold ]; then (while [ ! -e $OUTSIDE/go ]; do sleep 0.05; done) & echo $! >$OUTSIDE/pid; wait; fi; ! grep . errors.txt"]
+  command  = ["sh", "-c", <<-SCRIPT
+    if [ -e hold ]; then (while [ ! -e $OUTSIDE/go ]; do sleep 0.05; done) & echo $! >$OUTSIDE/pid; wait; fi
+    ! grep . errors.txt
+    SCRIPT
+  ]
   pass_env = ["OUTSIDE"]
   parser   = "lines"
 }
@@ -106,7 +110,8 @@ func (p place) connect(terms terms) session {
 	go func() {
 		defer replies.Close()
 		defer requests.Close()
-		ended <- mcp.Serve(context.Background(), p.settings, mcp.Options{DetachAfter: terms.detachAfter}, requests, replies)
+		opts := mcp.Options{DetachAfter: terms.detachAfter}
+		ended <- mcp.Serve(context.Background(), p.settings, opts, requests, replies)
 	}()
 	s := session{place: p, vanish: sync.OnceFunc(func() {
 		if err := errors.Join(toServer.Close(), <-ended); err != nil {
@@ -115,8 +120,9 @@ func (p place) connect(terms terms) session {
 	})}
 	p.Cleanup(s.vanish)
 	var err error
+	transport := &sdk.IOTransport{Reader: fromServer, Writer: toServer}
 	s.ClientSession, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, &terms.client).
-		Connect(p.Context(), &sdk.IOTransport{Reader: fromServer, Writer: toServer}, &sdk.ClientSessionOptions{ProtocolVersion: terms.revision})
+		Connect(p.Context(), transport, &sdk.ClientSessionOptions{ProtocolVersion: terms.revision})
 	p.must(err)
 	if got := s.InitializeResult().ProtocolVersion; terms.revision != "" && got != terms.revision {
 		p.Fatalf("the revision is %s, want %s", got, terms.revision)
@@ -149,7 +155,8 @@ func (s session) call(tool, arguments string) answer {
 func (s session) says(a answer, phrases ...string) {
 	s.Helper()
 	for _, phrase := range phrases {
-		if a.isError || !strings.Contains(strings.ToLower(a.text), strings.ToLower(phrase)) || !strings.Contains(strings.ToLower(a.json), strings.ToLower(phrase)) {
+		hasPhrase := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(phrase)) }
+		if a.isError || !hasPhrase(a.text) || !hasPhrase(a.json) {
 			s.Fatalf("want %q in both of:\n%s\n%s", phrase, a.text, a.json)
 		}
 	}
@@ -166,7 +173,8 @@ func decode[T any](p place, a answer, schemaText []byte) (value T) {
 	p.Helper()
 	var schema jsonschema.Schema
 	var document any
-	p.must(errors.Join(json.Unmarshal(schemaText, &schema), json.Unmarshal([]byte(a.json), &document), json.Unmarshal([]byte(a.json), &value)))
+	p.must(json.Unmarshal(schemaText, &schema))
+	p.must(errors.Join(json.Unmarshal([]byte(a.json), &document), json.Unmarshal([]byte(a.json), &value)))
 	resolved, err := schema.Resolve(nil)
 	p.must(err)
 	if err := resolved.Validate(document); err != nil || len(a.json) > 8000 {

@@ -33,7 +33,8 @@ func (s *server) addTools(ctx context.Context, protocol *sdk.Server) {
 
 	sdk.AddTool(protocol, &sdk.Tool{
 		Name: "verify", Annotations: harmless,
-		Description: "Run all of the project's checks, and say what is wrong and where. Call it after your edits and before you finish. " +
+		Description: "Run all of the project's checks, and say what is wrong and where. " +
+			"Call it after your edits and before you finish. " +
 			"The work is done only when it passes. What has not changed is cached.",
 	}, s.verify)
 	sdk.AddTool(protocol, &sdk.Tool{
@@ -42,7 +43,8 @@ func (s *server) addTools(ctx context.Context, protocol *sdk.Server) {
 	}, s.runCommand)
 	sdk.AddTool(protocol, &sdk.Tool{
 		Name: "read_artifact", Annotations: readOnly,
-		Description: "Read part of a full log, by a range of lines or a search. Use it when a result left out what you need.",
+		Description: "Read part of a full log, by a range of lines or a search. " +
+			"Use it when a result left out what you need.",
 	}, s.readArtifact)
 	sdk.AddTool(protocol, &sdk.Tool{
 		Name: "wait", Annotations: harmless,
@@ -66,15 +68,17 @@ func (s *server) verify(
 	if err != nil {
 		return reply{}.result(fmt.Errorf("nothing was verified: %w", err))
 	}
-	r, err := s.jobs.do(ctx, call, func(ctx context.Context, news news) (delivery, error) {
-		run, err := tree.loop.Verify(ctx, news)
+	r, err := s.jobs.do(ctx, call, func(ctx context.Context, progress progressFeed) (replyFunc, error) {
+		run, err := tree.loop.Verify(ctx, progress)
 		if errors.Is(err, project.ErrUsage) {
-			return nil, fmt.Errorf("nothing was verified: %w\nThe configuration is the base's. Once it is mended, ask the person to run `verify accept`", err)
+			return nil, fmt.Errorf("nothing was verified: %w\n"+
+				"The configuration is the base's. Once it is mended, ask the person to run `verify accept`", err)
 		} else if err != nil {
 			return nil, fmt.Errorf("nothing was verified: %w", err)
 		}
-		fresh, judged := replyOfRun(run, tree.whereabouts()...), run.Git.After.Digest
-		stale := replyOfRun(run, "Files have changed since this verification, so it says nothing of them. Call verify again.")
+		fresh, judged := replyOfRun(run, tree.locationNote()...), run.Git.After.Digest
+		const outdated = "Files have changed since this verification, so it says nothing of them. Call verify again."
+		stale := replyOfRun(run, outdated)
 		return func(ctx context.Context) reply {
 			if now, err := tree.loop.Digest(ctx); err == nil && now != judged {
 				return stale
@@ -85,7 +89,9 @@ func (s *server) verify(
 	return r.result(err)
 }
 
-func (s *server) runCommand(ctx context.Context, call *sdk.CallToolRequest, request result.Request) (*sdk.CallToolResult, any, error) {
+func (s *server) runCommand(
+	ctx context.Context, call *sdk.CallToolRequest, request result.Request,
+) (*sdk.CallToolResult, any, error) {
 	asked, err := s.takeAnswer(ctx, call)
 	if err != nil {
 		return nil, nil, err
@@ -94,7 +100,7 @@ func (s *server) runCommand(ctx context.Context, call *sdk.CallToolRequest, requ
 	if err != nil {
 		return reply{}.result(fmt.Errorf("nothing was run: %w", err))
 	}
-	r, err := s.jobs.do(ctx, call, func(ctx context.Context, _ news) (delivery, error) {
+	r, err := s.jobs.do(ctx, call, func(ctx context.Context, _ progressFeed) (replyFunc, error) {
 		base, err := tree.loop.Base(ctx)
 		if err != nil {
 			return nil, err
@@ -151,12 +157,15 @@ type artifactQuery struct {
 	Context int    `json:"context,omitempty" jsonschema:"Lines to show around each match."`
 }
 
-func (s *server) readArtifact(_ context.Context, _ *sdk.CallToolRequest, q artifactQuery) (*sdk.CallToolResult, any, error) {
+func (s *server) readArtifact(
+	_ context.Context, _ *sdk.CallToolRequest, q artifactQuery,
+) (*sdk.CallToolResult, any, error) {
 	records := s.worktrees.last().loop.Workspace().Store
 	// JSON's escapes may make a text several times as long.
 	for size := maxStructured * 3 / 4; ; size /= 2 {
-		found, err := records.Excerpt(q.URI, store.Query{From: q.From, To: q.To, Search: q.Search, Context: q.Context, MaxBytes: size})
-		if r := replyOfExcerpt(q.URI, found); err != nil || len(r.structured) <= maxStructured || size < leastText {
+		query := store.Query{From: q.From, To: q.To, Search: q.Search, Context: q.Context, MaxBytes: size}
+		found, err := records.Excerpt(q.URI, query)
+		if r := replyOfExcerpt(q.URI, found); err != nil || len(r.structured) <= maxStructured || size < minText {
 			return r.result(err)
 		}
 	}
@@ -167,7 +176,9 @@ type waitRequest struct {
 	Cancel bool   `json:"cancel,omitempty" jsonschema:"End the work instead."`
 }
 
-func (s *server) wait(ctx context.Context, call *sdk.CallToolRequest, request waitRequest) (*sdk.CallToolResult, any, error) {
+func (s *server) wait(
+	ctx context.Context, call *sdk.CallToolRequest, request waitRequest,
+) (*sdk.CallToolResult, any, error) {
 	r, err := s.jobs.rejoin(ctx, call, request.ID, request.Cancel)
 	return r.result(err)
 }
@@ -176,11 +187,14 @@ type blockedReport struct {
 	Reason string `json:"reason" jsonschema:"What stands in the way, and what the person could do about it."`
 }
 
-func (s *server) reportBlocked(ctx context.Context, _ *sdk.CallToolRequest, report blockedReport) (*sdk.CallToolResult, any, error) {
+func (s *server) reportBlocked(
+	ctx context.Context, _ *sdk.CallToolRequest, report blockedReport,
+) (*sdk.CallToolResult, any, error) {
 	reason := show.Clip(strings.TrimSpace(capture.NewRedactor(nil).Text(report.Reason)), maxReason)
 	if reason == "" {
 		return nil, nil, errors.New("the reason is empty; say what stands in the way")
 	}
-	recorded := status{Status: "blocked", Message: "Recorded. The work is NOT verified. Stop now, and tell the person so, and why."}
+	const message = "Recorded. The work is NOT verified. Stop now, and tell the person so, and why."
+	recorded := status{Status: "blocked", Message: message}
 	return replyOfStatus(recorded).result(s.worktrees.last().loop.GiveUp(ctx, reason))
 }

@@ -17,7 +17,9 @@ import (
 func TestARepair(t *testing.T) {
 	onBothRevisions(t, func(p place, terms terms) {
 		var progress atomic.Int32
-		terms.client.ProgressNotificationHandler = func(context.Context, *sdk.ProgressNotificationClientRequest) { progress.Add(1) }
+		terms.client.ProgressNotificationHandler = func(context.Context, *sdk.ProgressNotificationClientRequest) {
+			progress.Add(1)
+		}
 		p.write("errors.txt", "cart.c:7: no such price\n")
 		s := p.connect(terms)
 
@@ -81,7 +83,8 @@ func TestRepliesAreBounded(t *testing.T) {
 	if run := s.run(a); run.OK || run.Stages[0].Name != "check" {
 		t.Errorf("the failed stage is gone: %s", a.json)
 	}
-	if command := s.command(s.call("run_command", `{"profile": "show"}`)); !command.OutputTruncated || !strings.Contains(command.StdoutPreview, "fault 0") {
+	command := s.command(s.call("run_command", `{"profile": "show"}`))
+	if !command.OutputTruncated || !strings.Contains(command.StdoutPreview, "fault 0") {
 		t.Errorf("got %+v", command)
 	}
 }
@@ -89,7 +92,9 @@ func TestRepliesAreBounded(t *testing.T) {
 func TestElicitation(t *testing.T) {
 	onBothRevisions(t, func(p place, terms terms) {
 		answers := make(chan *sdk.ElicitResult, 1)
-		terms.client.ElicitationHandler = func(_ context.Context, request *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+		terms.client.ElicitationHandler = func(
+			_ context.Context, request *sdk.ElicitRequest,
+		) (*sdk.ElicitResult, error) {
 			if !strings.Contains(request.Params.Message, "echo deployed") {
 				p.Errorf("the person is not shown the command: %q", request.Params.Message)
 			}
@@ -111,7 +116,8 @@ func TestElicitation(t *testing.T) {
 			{sdk.ElicitResult{Action: "accept", Content: map[string]any{}}, result.CodeCommandRejected},
 		} {
 			answers <- &c.given
-			if got := s.command(s.call("run_command", `{"profile": "deploy"}`)); got.Code != c.want || got.OK != (c.want == "") || len(answers) > 0 {
+			got := s.command(s.call("run_command", `{"profile": "deploy"}`))
+			if got.Code != c.want || got.OK != (c.want == "") || len(answers) > 0 {
 				p.Fatalf("after %+v, got %+v", c.given, got)
 			}
 		}

@@ -98,8 +98,8 @@ func (ws *worktrees) checkNoneAdded() error {
 
 func (w worktree) all() []git.Worktree { return w.loop.Workspace().Worktree.Git.Worktrees() }
 
-// whereabouts says which worktree a verdict is about, if there are several.
-func (w worktree) whereabouts() []string {
+// locationNote says which worktree a verdict is about, if there are several.
+func (w worktree) locationNote() []string {
 	if len(w.all()) < 2 {
 		return nil
 	}

@@ -28,7 +28,9 @@ func New(t *testing.T, hcl string, files map[string]string) Project {
 	t.Helper()
 	testenv.NeedPrograms(t, "git", "sh")
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
-	settings := project.Settings{Dir: t.TempDir(), Env: env, StateDir: t.TempDir(), BuildDir: t.TempDir(), Sandbox: result.LevelNone}
+	settings := project.Settings{
+		Dir: t.TempDir(), Env: env, StateDir: t.TempDir(), BuildDir: t.TempDir(), Sandbox: result.LevelNone,
+	}
 	p := Project{t: t}
 	git := exec.CommandContext(t.Context(), "git", "init", "-q")
 	git.Dir, git.Env = settings.Dir, env
@@ -73,5 +75,6 @@ func (p Project) Contents() *buildtree.Contents {
 	p.t.Helper()
 	snap, err := p.Worktree.Snapshot(p.t.Context())
 	p.Must(err)
-	return buildtree.Select(buildtree.Selection{Project: p.Root, Worktree: snap, Sources: snap, Stages: plan.NewGraph(p.Config.Stages).Stages})
+	stages := plan.NewGraph(p.Config.Stages).Stages
+	return buildtree.Select(buildtree.Selection{Project: p.Root, Worktree: snap, Sources: snap, Stages: stages})
 }

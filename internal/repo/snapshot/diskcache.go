@@ -15,37 +15,39 @@ import (
 
 const locationHeader = "verify location 1\n"
 
-// A memo keeps the repository's location and the last snapshot on disk, so that the next
-// process starts as well informed as this one. That only saves time: losing them is no error.
-type memo struct {
+// A diskCache keeps the repository's location and the last snapshot on disk, for the next
+// process. That only saves time: losing them is no error.
+type diskCache struct {
 	dir    string // empty to keep nothing
 	client git.Client
 }
 
-func (m memo) path(kind, root string) string {
-	return filepath.Join(m.dir, fmt.Sprintf("%s-%.8x", kind, sha256.Sum256([]byte(root))))
+func (c diskCache) path(kind, root string) string {
+	return filepath.Join(c.dir, fmt.Sprintf("%s-%.8x", kind, sha256.Sum256([]byte(root))))
 }
 
-// describe is [git.Client.Describe], which it spares while all is as it was when git accepted the repository.
-func (m memo) describe(ctx context.Context, top, root string) (git.Location, error) {
-	if m.dir == "" {
-		return m.client.Describe(ctx, top, root)
+// describe is [git.Client.Describe], but reuses the last answer while the files behind it are unchanged.
+func (c diskCache) describe(ctx context.Context, top, root string) (git.Location, error) {
+	if c.dir == "" {
+		return c.client.Describe(ctx, top, root)
 	}
 	dotGit := filepath.Join(top, ".git")
-	file, label := m.path("location", root), fmt.Sprint(top, os.Geteuid(), stamp.Of(dotGit).Inode, m.client.Settings())
+	file, label := c.path("location", root), fmt.Sprint(top, os.Geteuid(), stamp.Of(dotGit).Inode, c.client.Settings())
 	data, _ := os.ReadFile(file)
 	d := newDecoder(data, locationHeader)
-	l := git.Location{Top: d.text(), Prefix: d.text(), GitDir: d.text(), CommonDir: d.text(), Format: git.Format(d.number())}
+	l := git.Location{
+		Top: d.text(), Prefix: d.text(), GitDir: d.text(), CommonDir: d.text(), Format: git.Format(d.number()),
+	}
 	if then, stamps := d.text(), d.stamps(); d.done() && then == label && stamps.Unchanged() {
 		return l, nil
 	}
 
 	stamps := stamp.Set{Since: time.Now()}
-	l, err := m.client.Describe(ctx, top, root)
+	l, err := c.client.Describe(ctx, top, root)
 	if err != nil {
 		return l, err
 	}
-	stamps.Add(append(m.client.ConfigFiles(), m.client.Program())...)
+	stamps.Add(append(c.client.ConfigFiles(), c.client.Program())...)
 	if !stamp.Of(dotGit).Mode.IsDir() { // as a folder, it changes with every lock that git takes
 		stamps.Add(dotGit)
 	}
@@ -62,39 +64,39 @@ func (m memo) describe(ctx context.Context, top, root string) (git.Location, err
 	e.number(int64(l.Format))
 	e.text(label)
 	e.stamps(stamps)
-	_ = files.WritePrivate(file, e.sealed())
+	_ = files.WritePrivate(file, e.withChecksum())
 	return l, nil
 }
 
 // label identifies what a listing depends on, beyond the files that it stamped.
-func (m memo) label(l git.Location) string { return fmt.Sprintf("%#v %s", l, m.client.Settings()) }
+func (c diskCache) label(l git.Location) string { return fmt.Sprintf("%#v %s", l, c.client.Settings()) }
 
 // load returns the last snapshot, or an empty one with no listing.
-func (m memo) load(l git.Location) *Snapshot {
-	if m.dir == "" {
+func (c diskCache) load(l git.Location) *Snapshot {
+	if c.dir == "" {
 		return &Snapshot{}
 	}
-	data, _ := os.ReadFile(m.path("stamps", l.Root()))
+	data, _ := os.ReadFile(c.path("stamps", l.Root()))
 	s, label, err := decode(data)
 	if err != nil || len(s.files) > 0 && s.files[0].ID.Format() != l.Format {
 		return &Snapshot{}
 	}
-	if label != m.label(l) {
+	if label != c.label(l) {
 		s.listing = nil
 	}
 	return s
 }
 
-func (m memo) save(l git.Location, s *Snapshot) {
-	if m.dir != "" {
-		_ = files.WritePrivate(m.path("stamps", l.Root()), encode(s, m.label(l)))
+func (c diskCache) save(l git.Location, s *Snapshot) {
+	if c.dir != "" {
+		_ = files.WritePrivate(c.path("stamps", l.Root()), encode(s, c.label(l)))
 	}
 }
 
 // tempDir makes a temporary folder, which the caller removes.
-func (m memo) tempDir() (string, error) {
-	if m.dir != "" && os.MkdirAll(m.dir, 0o700) == nil {
-		if dir, err := os.MkdirTemp(m.dir, "*.tmp"); err == nil {
+func (c diskCache) tempDir() (string, error) {
+	if c.dir != "" && os.MkdirAll(c.dir, 0o700) == nil {
+		if dir, err := os.MkdirTemp(c.dir, "*.tmp"); err == nil {
 			return filepath.Abs(dir)
 		}
 	}
