@@ -17,7 +17,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*.md, schemas/*.json]
+    files: [README.md, docs/*, schemas/*.json]
 
 changelog:
   disable: true

@@ -61,7 +61,6 @@ func manualTables(t *testing.T) map[string]string {
 		"blocks":    blocksTable(file),
 		"command":   attributesTable(common.Attributes),
 		"defaults":  mergeTable(common),
-		"risks":     risksTable(file),
 		"functions": functionsTable(),
 		"catalogs":  catalogsTable(t),
 	}
@@ -126,16 +125,6 @@ func mergeTable(defaults *dsl.Block) string {
 		row(codeList(names[dsl.MergeByKey]), "they merge by key, and the command's wins. `null` takes a key away") +
 		row(codeList(names[dsl.Append]), "the lists add up") +
 		row("the rest, and each attribute of `limits`", "the command's replaces the default")
-}
-
-func risksTable(file *dsl.Block) string {
-	table := header("Risk", "Inferred for", "By default")
-	risk, _ := file.Block("profile").Attribute("risk")
-	for _, choice := range risk.Type.Choices {
-		attr, _ := file.Block("policy").Attribute(strings.Trim(choice, `"`))
-		table += row("`"+attr.Name+"`", attr.Meaning, attr.Default)
-	}
-	return table
 }
 
 func functionsTable() string {

@@ -27,6 +27,11 @@ func (c *cli) execCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "exec [PROFILE [-- ARG...]]",
 		Short: "Run one profile, as a model would request it",
+		Long: `Run one profile, as a model would request it. It exits 0 on success, 1 if the command
+failed, 3 if it could not run, and 4 if it was refused or waits for approval.
+
+A search that finds nothing succeeds, and so does a diff that finds a difference.
+Programs are looked up on PATH outside the project, unless the profile names a file.`,
 		Example: `  verify exec maven.test --reason 'check the fix' -- -Dtest=CartTest
   verify exec --line 'git log --oneline -20'
   echo '{"profile": "git.status"}' | verify exec --request - --format json`,

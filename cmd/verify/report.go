@@ -15,8 +15,14 @@ func (c *cli) reportCommand() *cobra.Command {
 	var out outputs
 	var complete bool
 	cmd := &cobra.Command{
-		Use:     "report FILE...",
-		Short:   "Merge saved JSON reports into one verdict, in any format",
+		Use:   "report FILE...",
+		Short: "Merge saved JSON reports into one verdict, in any format",
+		Long: `Merge saved JSON reports into one verdict, in any format. The verdict is never better
+than its parts: where reports differ on a stage the worst stands, and one that errored or
+was cancelled prevents a pass. Shards of different splits must still cover every stage.
+
+Run shards with --shard, and not by the names of their stages: the first shard also
+answers for the stages that the base had and the change lost.`,
 		Example: "  verify report --complete shard-*.json --output sarif=verify.sarif",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {

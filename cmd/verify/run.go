@@ -17,6 +17,12 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [STAGE...]",
 		Short: "Run the stages, and what they need",
+		Long: `Run the stages, and what they need. A STAGE is a name such as test, or one instance
+such as 'test[api]'.
+
+At a timeout, Ctrl-C, TERM or a hang-up (unless under nohup), each command and its
+children get TERM, and KILL two seconds later. The report is still written. A second
+signal ends verify, though no sooner than three seconds after the first.`,
 		Example: `  verify run
   verify run test --format agent
   verify run --base main --only-new --output sarif=verify.sarif`,

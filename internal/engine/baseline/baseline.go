@@ -2,6 +2,10 @@
 // changes that weaken the checks instead of passing them. Start at [Compare].
 //
 // It has package engine run the stages on other sources, and package integrity read the diff.
+//
+// Changed judges cost a second run, so it is kept small: a linter runs again only for a change to settings,
+// and test files that nothing else uses run alone. The whole stage runs if those fail, or if a new line may
+// patch shared state. A check that the change renames or removes still runs once, with the base's scripts.
 package baseline
 
 import (

@@ -3,6 +3,10 @@
 //
 // [ChangedExpectations] explains a failure with the base's judges. All are pure functions:
 // package baseline makes the runs.
+//
+// Tests are compared by name where possible. Names that differ between two runs of the base are compared
+// by number within their class. With only totals, we compare those and the declarations that the diff
+// removed. With no list of tests, or a base that does not build, the diff alone decides.
 package integrity
 
 import (

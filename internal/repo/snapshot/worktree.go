@@ -8,6 +8,9 @@
 //
 // Paths are relative to the project root, use /, and keep their bytes. Folders
 // end in a slash. Whether a change was allowed is for the callers to judge.
+//
+// go-git only reads blobs and diffs lines: its own status cannot open sparse checkouts, split indexes
+// or SHA-256 repositories.
 package snapshot
 
 import (

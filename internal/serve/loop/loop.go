@@ -5,6 +5,13 @@
 // hooks (start.go, stop.go), verify repair (repair.go) and the person (review.go)
 // all see the same one. When its base may move is decided in settle.go. The
 // verdict is package pipeline's, and a client's formats are package clients'.
+//
+// The base stays until the work is settled: the tree is the base, or the last tree that passed, or the
+// one whose review the person saw. Edits after such a stop are the person's, unless a session is at work,
+// which it is from its prompt to its stop. So two agents in one worktree cannot take each other's
+// unverified work into the base. A block that the client sends back as a prompt, and a subagent's prompt
+// or message, move nothing. A stop whose beginning was not seen takes HEAD for its base, and another
+// worktree starts from its merge base with the commit that the work began on.
 package loop
 
 import (

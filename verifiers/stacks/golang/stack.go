@@ -1,4 +1,7 @@
 // Package golang is the stack for Go modules and workspaces.
+//
+// gotestsum runs as go test. golangci-lint runs through go tool if go.mod lists it. Without CI it is
+// advisory if its configuration is for version 1, which version 2 refuses.
 package golang
 
 import (

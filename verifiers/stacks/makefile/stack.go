@@ -1,4 +1,7 @@
 // Package makefile is the stack for projects that only a Makefile builds.
+//
+// Of several CI jobs that build it, the first counts. Below the root, a Makefile counts only if it both
+// compiles and tests.
 package makefile
 
 import (

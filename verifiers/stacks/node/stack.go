@@ -1,4 +1,8 @@
 // Package node is the stack for packages and workspaces of npm, Yarn, pnpm and Bun.
+//
+// Each member of a workspace has its own stages, but for what the root's cover. Other stages wait for a
+// build script that runs tsc or makes the package's entry point. A package with nothing to check is no
+// project, and neither is a package.json below a package that has no name, scripts or dependencies.
 package node
 
 import (

@@ -1,4 +1,8 @@
 // Package python is the stack for Python projects.
+//
+// All checks share one environment, which takes in what CI, tox, nox or Hatch installs for them. Without CI
+// it takes the extras, groups and requirements files named test, tests or testing, or else dev, and the
+// smallest one that has each linter. The members of a uv workspace have their own linters run.
 package python
 
 import (

@@ -1,4 +1,7 @@
 // Package ruby is the stack for Ruby projects, with RSpec, Minitest or test-unit.
+//
+// Gems are installed into vendor/bundle, unless the machine has the locked ones. The machine's gems also
+// serve if the install fails, unless a gem other than a test runner has no version.
 package ruby
 
 import (

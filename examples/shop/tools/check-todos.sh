@@ -1,0 +1,3 @@
+#!/bin/sh
+# Fails if the code holds a TODO.
+! grep -Hn TODO cart.py
