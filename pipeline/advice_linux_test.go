@@ -34,7 +34,10 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 		{name: "an ignored file", script: "cat local.conf", want: "reads"},
 		{name: "a secret file", script: "cat .env", want: "reads"},
 		{name: "a secret file in place", script: "cat .env", more: "staging = false", want: "reads", only: namespaces},
-		{name: "a server here", script: fmt.Sprint("curl -sS http://localhost:", port), want: "network", only: namespaces},
+		{
+			name: "a server here", script: fmt.Sprint("curl -sS http://localhost:", port),
+			want: "network", only: namespaces,
+		},
 		{
 			name: "a server of its own", want: "loopback", only: landlock,
 			script: `python3 -c 'import socket; socket.create_server(("127.0.0.1", 0))'`,
@@ -76,7 +79,8 @@ func TestARefusedHostIsAllowedAsAdvised(t *testing.T) {
 	script := fmt.Sprintf(`test "$(curl -s --noproxy '' -w '%%%%{http_code}' -o /dev/null %s)" = 404`, server.URL)
 	m.writeScript(script, `network = ["registry.example"]`)
 	for _, p := range m.run().Problems {
-		if entry := regexp.MustCompile(`add ("[^"]+")`).FindStringSubmatch(p.Message); p.Kind == result.KindHostRefused {
+		entry := regexp.MustCompile(`add ("[^"]+")`).FindStringSubmatch(p.Message)
+		if p.Kind == result.KindHostRefused {
 			if stage := m.runScript(script, "network = ["+entry[1]+"]"); !stage.OK {
 				t.Errorf("with %s: %s", entry[1], stage.Message)
 			}
@@ -93,9 +97,11 @@ func TestCachesNeverOpenTheRepository(t *testing.T) {
 		repository := m.root + "/.git"
 		m.git("worktree", "add", "-q", "../linked")
 		m.root = m.home + "/linked"
-		for _, cache := range []string{repository, repository + "/worktrees/linked", repository + "/new", m.home + "/shop"} {
+		caches := []string{repository, repository + "/worktrees/linked", repository + "/new", m.home + "/shop"}
+		for _, cache := range caches {
 			for _, staging := range []string{"true", "false"} {
-				script := fmt.Sprintf("for d in . worktrees/linked new; do touch '%s'/$d/planted || true; done", repository)
+				const plant = "for d in . worktrees/linked new; do touch '%s'/$d/planted || true; done"
+				script := fmt.Sprintf(plant, repository)
 				stage := m.runScript(script, fmt.Sprintf("caches = [%q]\nstaging = %s", cache, staging))
 				planted, _ := exec.Command("find", repository, "-name", "planted", "-print", "-delete").Output()
 				// Landlock cannot take away a right that it gave to a folder above.

@@ -22,6 +22,7 @@ func (p *Pipeline) HasEditedDependencies(ctx context.Context, since time.Time) (
 	if config, _, err := p.ws.LoadConfig(ctx, workspace.Fixed(tree)); err == nil {
 		globs = slices.Concat(globs, config.Integrity.Dependencies)
 	}
-	contents := buildtree.Select(buildtree.Selection{Project: p.ws.Root, Worktree: tree, Sources: tree, Dependencies: globs})
+	selection := buildtree.Selection{Project: p.ws.Root, Worktree: tree, Sources: tree, Dependencies: globs}
+	contents := buildtree.Select(selection)
 	return len(baseline.EditedPackages(p.ws.Root, contents, since)) > 0, nil
 }

@@ -18,14 +18,14 @@ import (
 // With complete, a configured stage that no report holds is a failure. So it is
 // if the shards did not divide the stages alike, since then no shard may have had it.
 func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
-	merged, err := commonGround(runs)
+	merged, err := sharedFields(runs)
 	if err != nil {
 		return nil, err
 	}
 	holders, missing := mergeStages(merged, runs)
 	merged.Problems = mergeProblems(runs, holders, merged.Config.Stages)
 	for i, run := range runs {
-		merged.Verdict = worse(merged.Verdict, run.Verdict)
+		merged.Verdict = worseVerdict(merged.Verdict, run.Verdict)
 		merged.DurationMs = max(merged.DurationMs, run.DurationMs)
 		merged.Notes, merged.Allowed = union(merged.Notes, run.Notes), union(merged.Allowed, run.Allowed)
 		if len(runs) > 1 && neverBegan(run) {
@@ -39,7 +39,8 @@ func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
 	}
 	switch {
 	case complete && len(merged.Config.Stages) == 0 && merged.Verdict == result.VerdictPassed:
-		return nil, usage.Errorf("the reports do not list the configured stages, so they cannot be shown to be complete")
+		return nil, usage.Errorf("the reports do not list the configured stages, " +
+			"so they cannot be shown to be complete")
 	case complete:
 		for _, name := range missing {
 			merged.Problems = append(merged.Problems, stageMissing(name))
@@ -47,18 +48,18 @@ func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
 	case len(runs) > 1 && len(missing) > 0:
 		merged.Notes = append(merged.Notes, "no report holds "+show.List(missing)+"; --complete makes that a failure")
 	}
-	// The content has its own say, whatever the reports claim.
+	// Judge the merged stages and problems again, whatever verdicts the reports claim.
 	judged := *merged
 	judge(&judged, false)
-	if verdict := worse(merged.Verdict, judged.Verdict); len(runs) > 1 || verdict != merged.Verdict {
+	if verdict := worseVerdict(merged.Verdict, judged.Verdict); len(runs) > 1 || verdict != merged.Verdict {
 		merged.Verdict, merged.Summary, merged.Progress = verdict, judged.Summary, nil
 	}
 	merged.OK = merged.Verdict == result.VerdictPassed
 	return merged, nil
 }
 
-// commonGround returns a report with what the runs share, and none of their findings.
-func commonGround(runs []*result.Run) (*result.Run, error) {
+// sharedFields returns a report with what the runs share, and none of their findings.
+func sharedFields(runs []*result.Run) (*result.Run, error) {
 	if len(runs) == 0 {
 		return nil, usage.Errorf("there is no report to merge")
 	}
@@ -73,7 +74,8 @@ func commonGround(runs []*result.Run) (*result.Run, error) {
 			continue
 		}
 		if difference := differenceOf(&common, run); difference != "" {
-			return nil, usage.Errorf("reports %d and %d are of different %s; merge only the shards of one run", first+1, i+1, difference)
+			return nil, usage.Errorf("reports %d and %d are of different %s; merge only the shards of one run",
+				first+1, i+1, difference)
 		}
 		if run.Git.After.Digest != common.Git.After.Digest {
 			common.Git.After.Digest = "" // no one tree came of them
@@ -99,7 +101,7 @@ func differenceOf(a, b *result.Run) string {
 	return ""
 }
 
-// mergeStages gives merged the worst account of each stage. It returns the runs
+// mergeStages gives merged the worst result of each stage. It returns the runs
 // that those came from, and the configured stages that have none.
 func mergeStages(merged *result.Run, runs []*result.Run) (holders map[string]*result.Run, missing []string) {
 	holders = map[string]*result.Run{}
@@ -107,7 +109,7 @@ func mergeStages(merged *result.Run, runs []*result.Run) (holders map[string]*re
 	names := slices.Clone(merged.Config.Stages)
 	for _, run := range runs {
 		for _, stage := range run.Stages {
-			if known, ok := stages[stage.Name]; !ok || standing(stage) > standing(known) {
+			if known, ok := stages[stage.Name]; !ok || badness(stage) > badness(known) {
 				holders[stage.Name], stages[stage.Name] = run, stage
 				names = union(names, []string{stage.Name})
 			}
@@ -126,8 +128,8 @@ func mergeStages(merged *result.Run, runs []*result.Run) (holders map[string]*re
 	return holders, missing
 }
 
-// standing ranks the accounts of one stage, by how much each has to say against it.
-func standing(stage result.Stage) int {
+// badness ranks the results that several reports have for one stage. Higher is worse.
+func badness(stage result.Stage) int {
 	failed := stage.Status == result.StatusFailed && !stage.Excused
 	switch {
 	case failed && !stage.Code.Unverified():
@@ -146,8 +148,8 @@ func standing(stage result.Stage) int {
 	return 0
 }
 
-// worse takes a verdict that it does not know for the worst.
-func worse(a, b result.Verdict) result.Verdict {
+// worseVerdict returns the worse of two verdicts. An unknown one counts as the worst.
+func worseVerdict(a, b result.Verdict) result.Verdict {
 	worstFirst := []result.Verdict{
 		result.VerdictFailed, result.VerdictCancelled, result.VerdictError, result.VerdictReview, result.VerdictPassed,
 	}
@@ -157,7 +159,7 @@ func worse(a, b result.Verdict) result.Verdict {
 	return a
 }
 
-// mergeProblems takes a stage's problems from its holder, and those of the run as
+// mergeProblems takes a stage's problems from the report that gave its result, and those of the run as
 // a whole from every report, once.
 func mergeProblems(runs []*result.Run, holders map[string]*result.Run, order []string) []result.Problem {
 	var ofStages, ofRun []result.Problem
@@ -185,7 +187,8 @@ func mergeProblems(runs []*result.Run, holders map[string]*result.Run, order []s
 }
 
 func stageMissing(name string) result.Problem {
-	p := problemOfRun(result.KindStageMissing, fmt.Sprintf("no report holds the stage %s; see that every shard ran and that its report is given", name))
+	const format = "no report holds the stage %s; see that every shard ran and that its report is given"
+	p := problemOfRun(result.KindStageMissing, fmt.Sprintf(format, name))
 	p.Fingerprint = cache.Digest(string(p.Kind), name)[:16] + ":1"
 	return p
 }

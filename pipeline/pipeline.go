@@ -72,9 +72,9 @@ type Options struct {
 	Observer Observer
 }
 
-// An Observer hears of a run as it goes, from several goroutines.
+// An Observer is told of a run's progress, from several goroutines.
 type Observer interface {
-	// Note tells of a wait, such as for another run.
+	// Note reports a wait, such as for another run.
 	Note(message string)
 	Started(stage string)
 	Finished(stage result.Stage)
@@ -95,7 +95,7 @@ func (p *Pipeline) Run(ctx context.Context, opts Options) (*result.Run, error) {
 	watch := newStopwatch(opts.Observer, p.ws.Now)
 	opts.Observer = watch
 
-	ctx, endWorkers := KeepWorkers(ctx) // Its stages may share one, and it ends before another run has its turn.
+	ctx, endWorkers := KeepWorkers(ctx) // Stages may share a worker. It ends before the lock is released.
 	defer endWorkers()
 	defer p.ws.Sandbox.CloseIdleHelpers()
 	if opts.NoCache { // then commands are sure to run

@@ -57,7 +57,8 @@ func loadPolicy(ctx context.Context, ws *workspace.Workspace, opts Options) (*po
 func (p *policy) load(ctx context.Context, opts Options) error {
 	if opts.Base == "" {
 		config, hcl, err := p.ws.LoadConfig(ctx, workspace.Fixed(p.tree))
-		if p.config, p.source = config, hcl.From; p.source == result.SourcePresets {
+		p.config, p.source = config, hcl.From
+		if p.source == result.SourcePresets {
 			p.notes = append(p.notes, presetsNote)
 		}
 		return err
@@ -100,7 +101,8 @@ func (p *policy) chooseHCL(ctx context.Context, opts Options) (workspace.HCL, er
 	if err != nil {
 		return workspace.HCL{}, err
 	}
-	hcl, err := p.ws.OrPresets(ctx, workspace.HCL{Sources: old, From: result.SourceBase}, workspace.Fixed(p.base.Sources))
+	atBase := workspace.HCL{Sources: old, From: result.SourceBase}
+	hcl, err := p.ws.OrPresets(ctx, atBase, workspace.Fixed(p.base.Sources))
 	allowed := slices.Contains(opts.Allow, result.KindProtectedFileChanged)
 	if err != nil && !allowed {
 		return hcl, err
@@ -120,11 +122,13 @@ func (p *policy) chooseHCL(ctx context.Context, opts Options) (workspace.HCL, er
 	allowed = allowed || len(changed) > 0 && !slices.ContainsFunc(p.problems, waits)
 	switch {
 	case len(hcl.Sources) == 0:
-		p.notes = append(p.notes, "the base has no HCL and no stack that has a preset, so the worktree's configuration applies")
+		p.notes = append(p.notes, "the base has no HCL and no stack that has a preset, "+
+			"so the worktree's configuration applies")
 	case allowed && (len(changed) > 0 || hcl.From == result.SourcePresets):
 		p.notes = append(p.notes, "a change to protected files is allowed, so the worktree's configuration applies")
 	default:
-		if p.base.sameHCL = true; hcl.From == result.SourcePresets {
+		p.base.sameHCL = true
+		if hcl.From == result.SourcePresets {
 			p.notes = append(p.notes, "the base has no verify.hcl, so the built-in presets apply")
 		}
 		return hcl, nil
@@ -151,7 +155,8 @@ func policyChanged(name string) result.Problem {
 	return result.Problem{
 		Kind: result.KindProtectedFileChanged, Category: result.CategoryIntegrity, Severity: result.SeverityError,
 		Location: result.Location{Path: name}, Baseline: result.BaselineNew,
-		Message: "this file says what is verified, and differs from the base; restore it, or ask a person to accept the change",
+		Message: "this file says what is verified, and differs from the base; " +
+			"restore it, or ask a person to accept the change",
 	}
 }
 
@@ -179,12 +184,15 @@ func (p *policy) addNewPresets(ctx context.Context) error {
 // neither side is then verified with them. It must not leave out the policy.
 func (p *policy) noteSparseCheckout() error {
 	absent := p.base.Sources.LeftOut()
-	if i := slices.IndexFunc(absent, func(name string) bool { return path.Dir(name) == "." && dsl.IsConfigFile(name) }); i >= 0 {
-		return usage.Errorf("this sparse checkout leaves out %s, which says what is verified; run: git sparse-checkout disable", absent[i])
+	isPolicy := func(name string) bool { return path.Dir(name) == "." && dsl.IsConfigFile(name) }
+	if i := slices.IndexFunc(absent, isPolicy); i >= 0 {
+		return usage.Errorf("this sparse checkout leaves out %s, which says what is verified; "+
+			"run: git sparse-checkout disable", absent[i])
 	}
 	if len(absent) > 0 {
-		p.notes = append(p.notes, fmt.Sprintf("this sparse checkout leaves out %s of the base, such as %q; tests among them ran on neither side",
-			show.Count(len(absent), "file"), absent[0]))
+		const format = "this sparse checkout leaves out %s of the base, such as %q; " +
+			"tests among them ran on neither side"
+		p.notes = append(p.notes, fmt.Sprintf(format, show.Count(len(absent), "file"), absent[0]))
 	}
 	return nil
 }

@@ -79,7 +79,8 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 func (h *history) keepUnchecked(last history, run *result.Run) {
 	stages, checked := map[string]result.Stage{}, map[origin]bool{}
 	for _, stage := range run.Stages {
-		if stages[stage.Name] = stage; stage.Partial {
+		stages[stage.Name] = stage
+		if stage.Partial {
 			for _, t := range stage.TestCases {
 				checked[origin{stage.Name, t.Class, t.Name}] = true
 			}
@@ -89,7 +90,8 @@ func (h *history) keepUnchecked(last history, run *result.Run) {
 	}
 	for fingerprint, from := range last.Origins {
 		stage := stages[from.Stage]
-		wasCutShort := stage.Partial && !checked[from] || stages[stage.Cause].Partial || stage.Status == result.StatusCancelled
+		wasCutShort := stage.Partial && !checked[from] || stages[stage.Cause].Partial ||
+			stage.Status == result.StatusCancelled
 		if _, found := h.Origins[fingerprint]; wasCutShort && !found {
 			h.Errors, h.Origins[fingerprint] = append(h.Errors, fingerprint), from
 		}

@@ -43,8 +43,9 @@ func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *
 		steps, st.Report.Excused = steps[1:], v.opts.OnlyNew && asAtBase[st.Name]
 		run.Stages, run.Problems = append(run.Stages, st.Report), append(run.Problems, st.Problems...)
 		if st.Advisory && st.MutatedProject() {
-			ofRun = append(ofRun, problemOfRun(result.Kind(result.CodeWorkspaceMutated), fmt.Sprintf(
-				"the advisory stage %s changed files that it may not, so the tree is not the one that was verified", st.Name)))
+			const format = "the advisory stage %s changed files that it may not, " +
+				"so the tree is not the one that was verified"
+			ofRun = append(ofRun, problemOfRun(result.Kind(result.CodeWorkspaceMutated), fmt.Sprintf(format, st.Name)))
 		}
 	}
 	annotate.Sort(ofRun)
@@ -58,5 +59,7 @@ func (v *verification) describeConfig() result.Config {
 }
 
 func problemOfRun(kind result.Kind, message string) result.Problem {
-	return result.Problem{Kind: kind, Category: result.CategoryCommand, Severity: result.SeverityError, Message: message}
+	return result.Problem{
+		Kind: kind, Category: result.CategoryCommand, Severity: result.SeverityError, Message: message,
+	}
 }

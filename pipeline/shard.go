@@ -34,7 +34,8 @@ func ParseShard(text string) (Shard, error) {
 	index, count, _ := strings.Cut(numbers, "/")
 	s := Shard{Split: split}
 	s.Index, _ = strconv.Atoi(index)
-	if s.Count, _ = strconv.Atoi(count); s.Count == 0 {
+	s.Count, _ = strconv.Atoi(count)
+	if s.Count == 0 {
 		return s, usage.Errorf("--shard %q is not of the form I/N, such as 2/3", text)
 	}
 	return s, nil
@@ -85,7 +86,8 @@ func (p *Pipeline) prepareShards(ctx context.Context, opts Options, count int) (
 func (v *verification) namesOfGroups(split plan.Split, count int) [][]string {
 	groups, distinct := make([][]string, count), v.graph.Groups(v.chosen, split)
 	for i := range groups {
-		if groups[i] = []string{}; len(distinct) > 0 {
+		groups[i] = []string{}
+		if len(distinct) > 0 {
 			groups[i] = plan.Names(v.graph.InOrder(distinct[i%len(distinct)]))
 		}
 	}
@@ -118,14 +120,15 @@ func (v *verification) durations(reports []*result.Run) map[string]time.Duration
 	return durations
 }
 
-// takeShard narrows the run to its group. A shard that repeats an earlier one
-// becomes that one, with the first's duty to the stages that the base alone has.
+// takeShard narrows the run to its group. With fewer groups than shards, a shard that repeats an earlier
+// one takes its index too, because shard 1 also reports the stages that only the base has.
 func (v *verification) takeShard() error {
 	shard := &v.opts.Shard
 	split := v.graph.Split(v.chosen, shard.Count)
 	if shard.Split != "" {
 		var fits bool
-		if split, fits = v.graph.ParseSplit(shard.Split, v.chosen, shard.Count); !fits {
+		split, fits = v.graph.ParseSplit(shard.Split, v.chosen, shard.Count)
+		if !fits {
 			return usage.Errorf("--shard %q was planned for other stages; "+
 				"give verify plan the same stages, --base, --allow and --var", shard)
 		}

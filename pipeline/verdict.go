@@ -26,7 +26,8 @@ func judge(run *result.Run, cancelled bool) {
 			failed = true
 		case excused[stage.Cause]:
 			failed = true
-			run.Notes = append(run.Notes, fmt.Sprintf("%s could not run, because %s fails as it did at the base; that is not a pass", stage.Name, stage.Cause))
+			const format = "%s could not run, because %s fails as it did at the base; that is not a pass"
+			run.Notes = append(run.Notes, fmt.Sprintf(format, stage.Name, stage.Cause))
 		}
 	}
 	for _, p := range run.Problems {
@@ -61,7 +62,8 @@ func summarize(run *result.Run) string {
 	var failed, unverified, excused []string
 	counts := map[result.Status]int{}
 	for _, stage := range run.Stages {
-		switch counts[stage.Status]++; {
+		counts[stage.Status]++
+		switch {
 		case stage.Status != result.StatusFailed:
 		case stage.Advisory:
 			excused = append(excused, stage.Name+" (advisory)")
@@ -74,7 +76,8 @@ func summarize(run *result.Run) string {
 		}
 	}
 	var parts []string
-	if failed = slices.Concat(failed, excused); len(failed) > 0 {
+	failed = slices.Concat(failed, excused)
+	if len(failed) > 0 {
 		parts = append(parts, show.List(failed)+" failed")
 	}
 	if slices.ContainsFunc(run.Stages, func(stage result.Stage) bool { return stage.Partial }) {
@@ -83,7 +86,8 @@ func summarize(run *result.Run) string {
 	if len(unverified) > 0 {
 		parts = append(parts, show.List(unverified)+" could not be verified")
 	}
-	parts = append(parts, fmt.Sprintf("%d of %s passed", counts[result.StatusPassed], show.Count(len(run.Stages), "stage")))
+	total := show.Count(len(run.Stages), "stage")
+	parts = append(parts, fmt.Sprintf("%d of %s passed", counts[result.StatusPassed], total))
 	for _, status := range []result.Status{result.StatusSkipped, result.StatusCancelled} {
 		if counts[status] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
@@ -102,7 +106,8 @@ func summarize(run *result.Run) string {
 func errorsOfRun(run *result.Run) []string {
 	var kinds []string
 	for _, p := range run.Problems {
-		if (p.Stage == "" || p.Review) && p.Severity == result.SeverityError && !slices.Contains(kinds, string(p.Kind)) {
+		failsNoStage := p.Stage == "" || p.Review
+		if failsNoStage && p.Severity == result.SeverityError && !slices.Contains(kinds, string(p.Kind)) {
 			kinds = append(kinds, string(p.Kind))
 		}
 	}

@@ -49,7 +49,8 @@ func (p *Pipeline) prepare(ctx context.Context, opts Options) (*verification, er
 		return nil, usage.Errorf("there is no verify.hcl in %s, and no stack was detected there; "+
 			"write one with a stage, or give the project's folder with -C", p.ws.Root)
 	case len(v.graph.Stages) == 0:
-		return nil, usage.Errorf("the configuration has no enabled stage, so there is nothing to verify; add a stage to verify.hcl")
+		return nil, usage.Errorf("the configuration has no enabled stage, so there is nothing to verify; " +
+			"add a stage to verify.hcl")
 	}
 	v.chosen = v.graph.All()
 	if len(opts.Stages) > 0 {
@@ -72,11 +73,13 @@ func (o Options) check() error {
 	}
 	for _, kind := range o.Allow {
 		if !slices.Contains(result.AcceptableKinds(), kind) {
-			return usage.Errorf("%q cannot be allowed; give a finding's ID, all, or one of %v", kind, result.AcceptableKinds())
+			return usage.Errorf("%q cannot be allowed; give a finding's ID, all, or one of %v",
+				kind, result.AcceptableKinds())
 		}
 	}
 	if o.Fix && o.Shard.Count > 1 {
-		return usage.Errorf("--fix with --shard would give each shard a tree of its own; fix in one run, and then verify in shards")
+		return usage.Errorf("--fix with --shard would give each shard a tree of its own; " +
+			"fix in one run, and then verify in shards")
 	}
 	return o.Shard.check()
 }
@@ -96,17 +99,20 @@ func (v *verification) begin(ctx context.Context, journal *store.Run) engine.Job
 		Config: v.config, Graph: v.graph, Chosen: maps.Clone(v.chosen), Worktree: v.tree,
 		Fix: v.opts.Fix, FailFast: v.opts.FailFast, NoCache: v.opts.NoCache, Observer: v.opts.Observer,
 	}
-	if job.FailFirst = v.opts.FailFirst || v.opts.FailFast; v.base != nil {
+	job.FailFirst = v.opts.FailFirst || v.opts.FailFast
+	if v.base != nil {
 		job.Base = v.base.Sources
 	}
 	if !v.opts.Affected {
 		return job
 	}
 	atBase := engine.Job{
-		Config: v.base.Config, Graph: v.base.Graph, Chosen: v.base.Graph.All(), Worktree: v.tree, Sources: v.base.Sources,
+		Config: v.base.Config, Graph: v.base.Graph, Chosen: v.base.Graph.All(),
+		Worktree: v.tree, Sources: v.base.Sources,
 	}
 	var unknown []string
-	if v.unaffected, unknown = engine.Unaffected(ctx, v.session, job, atBase); len(unknown) > 0 {
+	v.unaffected, unknown = engine.Unaffected(ctx, v.session, job, atBase)
+	if len(unknown) > 0 {
 		v.notes = append(v.notes, "--affected cannot skip "+show.List(unknown)+
 			": no pass at the base is stored, so what they open is not known")
 	}
@@ -141,7 +147,8 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 	case work.Err() != nil:
 		v.problems = append(v.problems, problemOfRun(result.Kind(result.CodeTimeout), context.Cause(work).Error()))
 	case err != nil:
-		v.problems = append(v.problems, problemOfRun(result.Kind(result.CodeInternalError), v.runner.Redact(err.Error())))
+		message := v.runner.Redact(err.Error())
+		v.problems = append(v.problems, problemOfRun(result.Kind(result.CodeInternalError), message))
 	}
 	v.publish(ctx)
 	run := v.report(journal.ID, res, compared.AsAtBase)
@@ -160,7 +167,8 @@ func (v *verification) runAndCompare(ctx context.Context, job engine.Job) (engin
 
 func (v *verification) comparison(ctx context.Context, res engine.Result) baseline.Request {
 	own := sync.OnceValue(func() *dsl.Config {
-		config, _, _ := v.ws.LoadConfig(ctx, workspace.Fixed(res.Worktree)) // if it does not load, no stage counts as retired
+		// If it does not load, no stage counts as retired.
+		config, _, _ := v.ws.LoadConfig(ctx, workspace.Fixed(res.Worktree))
 		return config
 	})
 	return baseline.Request{

@@ -15,11 +15,13 @@ func TestTextUnderlinesTheColumns(t *testing.T) {
 		at                result.Location
 		source, underline string
 	}{
-		"range":          {"x = nope + 1", result.Location{Column: 5, EndColumn: 9}, "x = nope + 1", "    ^^^^"},
-		"no end":         {"x = nope", result.Location{Column: 5}, "x = nope", "    ^"},
-		"no column":      {"x = nope", result.Location{}, "x = nope", ""},
-		"tabs":           {"\t\tnope", result.Location{Column: 3, EndColumn: 7}, "        nope", "        ^^^^"},
-		"wide":           {"日本 = 語語", result.Location{Column: 6, EndColumn: 8}, "日本 = 語語", "       ^^^^"},
+		"range":     {"x = nope + 1", result.Location{Column: 5, EndColumn: 9}, "x = nope + 1", "    ^^^^"},
+		"no end":    {"x = nope", result.Location{Column: 5}, "x = nope", "    ^"},
+		"no column": {"x = nope", result.Location{}, "x = nope", ""},
+		"tabs":      {"\t\tnope", result.Location{Column: 3, EndColumn: 7}, "        nope", "        ^^^^"},
+		"wide": {
+			"日本 = 語語", result.Location{Column: 6, EndColumn: 8}, "日本 = 語語", "       ^^^^",
+		},
 		"combining mark": {"e\u0301 = x", result.Location{Column: 6}, "e\u0301 = x", "    ^"},
 		"CRLF":           {"x = 1\r\n", result.Location{Column: 6}, "x = 1", "     ^"},
 		"past the line":  {"x = 1", result.Location{Column: 50}, "x = 1", ""},

@@ -112,7 +112,9 @@ func TestManualHCLLoads(t *testing.T) {
 			if name := block.fileName(); strings.Contains(name, "/") {
 				source.Name, source.InModule = name, true
 				modules = append(modules, source)
-			} else if _, err := dsl.Load(append([]dsl.Source{source}, modules...), stacktest.Options(survey)); err != nil {
+				continue
+			}
+			if _, err := dsl.Load(append([]dsl.Source{source}, modules...), stacktest.Options(survey)); err != nil {
 				t.Errorf("%s: %v", block.place, err)
 			}
 		}

@@ -15,8 +15,8 @@ import (
 	"example.com/verify/result"
 )
 
-// A stageRun is one turn of a step, which may take several commands: its likeliest
-// tests to fail, a list of its parts, and the parts whose results do not hold.
+// A stageRun is one run of a step, which may take several commands: one for the tests that are
+// most likely to fail, one to list its parts, and one for the parts that have no cached result.
 type stageRun struct {
 	*round
 	st  *Step
@@ -60,12 +60,12 @@ func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 	if choice, isEdited := s.choose(ctx, record); len(choice.Groups) > 0 {
 		outcome, res := s.runParts(ctx, choice.Groups)
 		early = failfirst.Run(outcome)
-		evidence := record.Weigh(s.tool, early, isEdited)
+		evidence := record.Evaluate(s.tool, early, isEdited)
 		switch {
 		case res.Mutated:
-		case evidence == failfirst.Sure,
+		case evidence == failfirst.Conclusive,
 			evidence == failfirst.NeedsControl && s.passesWithoutEdits(ctx, choice.Groups, outcome.Report):
-			s.history.Put(s.st.Name, record.AfterBlame(s.tool, early, evidence))
+			s.history.Put(s.st.Name, record.AfterEarlyFailure(s.tool, early, evidence))
 			return partial(outcome), res
 		}
 		record, s.earlier = record.AfterEarly(choice, early), append(s.earlier, res)
@@ -113,8 +113,8 @@ func (e *engine) sourcesIn(ctx context.Context, dir string) testtool.Sources {
 // passesWithoutEdits runs the same few tests on the base, or else on the last commit. If those
 // that failed pass there, they need no other test to run before them.
 func (s *stageRun) passesWithoutEdits(ctx context.Context, groups []string, early result.Stage) bool {
-	s.controls.Lock()
-	defer s.controls.Unlock()
+	s.controlLock.Lock()
+	defer s.controlLock.Unlock()
 	before := s.Base
 	if before == nil {
 		var err error
@@ -142,9 +142,9 @@ func isSameFile(a, b *snapshot.Snapshot, name string) bool {
 	return inA && inB && one.ID == other.ID
 }
 
-// partial makes the outcome of a few tests that of their stage.
+// partial turns the failure of the tests that ran first into the outcome of their stage.
 func partial(o cache.Outcome) cache.Outcome {
-	o.Problems, o.Report.Partial = failfirst.Blamed(o.Problems), true
+	o.Problems, o.Report.Partial = failfirst.ReliableProblems(o.Problems), true
 	o.Report.Message = "it failed in the tests that were run first, and the rest has not run; mend the problems"
 	return o
 }

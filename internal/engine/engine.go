@@ -20,9 +20,9 @@ import (
 	"example.com/verify/result"
 )
 
-// An Observer hears of a run as it goes, from several goroutines.
+// An Observer is told of a run's progress, from several goroutines.
 type Observer interface {
-	// Note tells of a wait, such as for another run.
+	// Note reports a wait, such as for another run.
 	Note(message string)
 	Started(stage string)
 	Finished(stage result.Stage)
@@ -77,7 +77,7 @@ type Result struct {
 const (
 	// maxEdits is how often a person's edits may make stages run again.
 	maxEdits = 1
-	// roundsPerStage is above what the other bounds allow.
+	// roundsPerStage is a last guard against an endless loop. The other bounds end a run sooner.
 	roundsPerStage = 10
 	// A stage may change the project's files in this many of its runs. Past the first bound, changes to
 	// untracked files such as logs no longer make anything stale. Past the second, the stage cannot be verified.
@@ -91,12 +91,14 @@ type engine struct {
 	steps  []*Step
 	byName map[string]*Step
 	state  *cache.State
-	// trustsAll takes any stored pass that holds, even of a stage that is never cached. explains takes the time to name
-	// the file behind a miss.
-	trustsAll, explains bool
+	// acceptsAnyPass accepts any stored pass that holds, even of a stage that is never cached.
+	acceptsAnyPass bool
+	// explainsMisses takes the time to name the file behind each miss.
+	explainsMisses bool
 	// events numbers the starts and ends of commands.
 	events int
-	edits  int
+	// edits counts the times that an edit from outside made stages run again.
+	edits int
 }
 
 func newEngine(ctx context.Context, s *Session, job Job) *engine {
@@ -117,6 +119,7 @@ func newEngine(ctx context.Context, s *Session, job Job) *engine {
 	return e
 }
 
+// detached reports whether the stages run on other sources than the worktree's, such as those of the base.
 func (e *engine) detached() bool { return e.Sources != nil }
 
 // stateOf returns what the job's tree is to hold, given the worktree.
@@ -153,7 +156,7 @@ func Run(ctx context.Context, s *Session, job Job) (Result, error) {
 	err := e.run(ctx)
 	for _, st := range e.steps {
 		if st.Report.Status == "" {
-			st.conclude(e.unfinished(ctx, err))
+			st.finishWithoutRun(e.unfinished(ctx, err))
 		}
 	}
 	e.announce(nil)
@@ -173,12 +176,12 @@ func (e *engine) unfinished(ctx context.Context, err error) result.Stage {
 }
 
 func (e *engine) run(ctx context.Context) error {
-	lasting := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	edited := ""
 	for range roundsPerStage * (len(e.steps) + 1) {
-		stale := e.findStale(lasting)
+		stale := e.findStale(uncancelled)
 		if edited != "" && e.giveUpOnEdits(stale, edited) {
-			stale = e.findStale(lasting)
+			stale = e.findStale(uncancelled)
 		}
 		todo := e.next(stale)
 		if len(todo) == 0 {
@@ -193,16 +196,16 @@ func (e *engine) run(ctx context.Context) error {
 			return ctx.Err()
 		}
 		exporters, err := e.runRound(ctx, todo)
-		movedOn := errors.Is(err, snapshot.ErrChanged) && !e.detached() && e.edits <= maxEdits
-		if movedOn {
+		projectChanged := errors.Is(err, snapshot.ErrChanged) && !e.detached() && e.edits <= maxEdits
+		if projectChanged {
 			e.edits++
 		} else if err != nil {
 			return err
 		}
-		if edited, err = e.takeChanges(lasting, exporters); err != nil {
+		if edited, err = e.refreshState(uncancelled, exporters); err != nil {
 			return err
 		}
-		if movedOn {
+		if projectChanged {
 			edited = ""
 		}
 	}
@@ -211,9 +214,9 @@ func (e *engine) run(ctx context.Context) error {
 
 const anIgnoredFile = "an ignored file that it uses"
 
-// takeChanges moves on to the project as it now stands. It says what someone other than
-// our stages may have changed, or "" if all that changed is theirs.
-func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited string, err error) {
+// refreshState takes a new snapshot of the project. It names what someone other than
+// the stages may have changed, or returns "" if the stages made every change.
+func (e *engine) refreshState(ctx context.Context, exporters []*Step) (edited string, err error) {
 	if e.detached() {
 		return anIgnoredFile, nil // the sources cannot change
 	}
@@ -233,7 +236,7 @@ func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited str
 	case len(exporters) == 0:
 		return anIgnoredFile, nil
 	}
-	if !slices.ContainsFunc(exporters, func(st *Step) bool { return e.isStillSettling(st, before) }) {
+	if !slices.ContainsFunc(exporters, func(st *Step) bool { return e.mayMakeOthersStale(st, before) }) {
 		for _, st := range e.steps {
 			if st.entry != nil {
 				st.entry = e.cache.Excuse(ctx, st.entry, e.query(st))
@@ -243,9 +246,9 @@ func (e *engine) takeChanges(ctx context.Context, exporters []*Step) (edited str
 	return "", nil
 }
 
-// isStillSettling reports whether what a step has just exported may make others stale. Without
+// mayMakeOthersStale reports whether what a step has just exported may make others stale. Without
 // a bound, one that writes something new every time would have the stages before it run for ever.
-func (e *engine) isStillSettling(st *Step, before *snapshot.Snapshot) bool {
+func (e *engine) mayMakeOthersStale(st *Step, before *snapshot.Snapshot) bool {
 	tracked := slices.ContainsFunc(st.last.Exported, func(name string) bool {
 		file, _ := e.Worktree.Lookup(name)
 		old, _ := before.Lookup(name)
@@ -267,21 +270,24 @@ func (st *Step) exported(name string) bool {
 
 // giveUpOnEdits counts an edit that made a step stale. Past the bound it fails such steps, and reports that it has.
 func (e *engine) giveUpOnEdits(stale plan.Reasons, edited string) bool {
-	voided := slices.DeleteFunc(slices.Clone(e.steps), func(st *Step) bool { return !st.outdated || stale[st.Name] == "" })
-	if len(voided) == 0 {
+	hasNoStaleResult := func(st *Step) bool { return !st.outdated || stale[st.Name] == "" }
+	outdated := slices.DeleteFunc(slices.Clone(e.steps), hasNoStaleResult)
+	if len(outdated) == 0 {
 		return false
 	}
-	if e.edits++; e.edits <= maxEdits {
+	e.edits++
+	if e.edits <= maxEdits {
 		e.Observer.Note("files changed during the run; the stages that read them run again")
 		return false
 	}
-	for _, st := range voided {
-		st.failUnverified(edited + " changed while it ran, so its result says nothing of the tree; run it again when the edits are done")
+	for _, st := range outdated {
+		st.failUnverified(edited + " changed while it ran, so its result says nothing of the tree; " +
+			"run it again when the edits are done")
 	}
 	return true
 }
 
-// announce tells the observer of each outcome that it has not heard of, but for those of steps that are about to run.
+// announce tells the observer of each new outcome, except those of steps that are about to run.
 func (e *engine) announce(pending plan.Reasons) {
 	for _, st := range e.steps {
 		if !st.announced && st.Report.Status != "" && pending[st.Name] == "" {

@@ -41,15 +41,16 @@ func (r *round) planMerges(steps []*Step) map[*Step]*merge {
 			merges[host] = &merge{host: host}
 		}
 		// All linters go in at one place.
-		if m := merges[host]; len(m.linters) == 0 || len(startOf(m.linters[0].Stage)) == len(startOf(linter.Stage)) {
+		m := merges[host]
+		if len(m.linters) == 0 || len(commandPrefix(m.linters[0].Stage)) == len(commandPrefix(linter.Stage)) {
 			m.linters, merges[linter] = append(m.linters, linter), m
 		}
 	}
 	return merges
 }
 
-// startOf returns a linter's command less its MergeArgs, or nil if it does not end with them.
-func startOf(linter *dsl.Stage) []string {
+// commandPrefix returns a linter's command less its MergeArgs, or nil if it does not end with them.
+func commandPrefix(linter *dsl.Stage) []string {
 	at := len(linter.Argv) - len(linter.MergeArgs)
 	if at <= 0 || !slices.Equal(linter.Argv[at:], linter.MergeArgs) {
 		return nil
@@ -59,7 +60,7 @@ func startOf(linter *dsl.Stage) []string {
 
 // mayMerge reports whether a linter would do just the same within the command of a host.
 func mayMerge(host, linter *dsl.Stage) bool {
-	start := startOf(linter)
+	start := commandPrefix(linter)
 	startsAlike := len(host.Argv) > len(start) && slices.Equal(host.Argv[:len(start)], start)
 	if start == nil || len(host.MergeArgs) > 0 || !startsAlike {
 		return false
@@ -93,9 +94,9 @@ func (s *stageRun) runWhole(ctx context.Context) (cache.Outcome, runner.Result) 
 func (s *stageRun) runMerged(ctx context.Context, m *merge) (cache.Outcome, runner.Result) {
 	job := s.job
 	for _, linter := range slices.Backward(m.linters) {
-		job.Argv = slices.Insert(slices.Clone(job.Argv), len(startOf(linter.Stage)), linter.MergeArgs...)
+		job.Argv = slices.Insert(slices.Clone(job.Argv), len(commandPrefix(linter.Stage)), linter.MergeArgs...)
 	}
-	outcome, res := attempt(ctx, s.runner, job, 0)
+	outcome, res := runWithRetries(ctx, s.runner, job, 0)
 	hasError := func(categories ...result.Category) bool {
 		return slices.ContainsFunc(outcome.Problems, func(p result.Problem) bool {
 			return p.Severity == result.SeverityError && slices.Contains(categories, p.Category)

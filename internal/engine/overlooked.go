@@ -12,7 +12,8 @@ import (
 	"example.com/verify/internal/testtool"
 )
 
-// overlooked are sources that a tool's own build cache does not look at, with the options that make up for that.
+// overlooked are sources that a tool's own build cache does not track, such as a C header that a Go
+// package includes from another folder. options are the flags that make the tool rebuild when they change.
 type overlooked struct {
 	*testtool.Overlooked
 	options string

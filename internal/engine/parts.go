@@ -43,7 +43,7 @@ func (s *stageRun) runParts(ctx context.Context, groups []string) (cache.Outcome
 		return groups != nil && !slices.Contains(groups, part.Name)
 	})
 	if len(s.parts.list) == 0 {
-		return attempt(ctx, s.runner, job, s.st.Retries)
+		return runWithRetries(ctx, s.runner, job, s.st.Retries)
 	}
 	var stale []string
 	s.st.reused = nil
@@ -60,10 +60,11 @@ func (s *stageRun) runParts(ctx context.Context, groups []string) (cache.Outcome
 		report := result.Stage{Status: result.StatusPassed, Attempts: 1, Outcome: res.Outcome}
 		return withReused(cache.Outcome{Report: report}, s.st.reused), res
 	}
-	if job.Parts = s.parts.Programs; len(stale) < len(s.parts.list) {
+	job.Parts = s.parts.Programs
+	if len(stale) < len(s.parts.list) {
 		job.Argv = s.tool.Only(s.job.Argv, job.Dir, stale)
 	}
-	outcome, res := attempt(ctx, s.runner, job, s.st.Retries)
+	outcome, res := runWithRetries(ctx, s.runner, job, s.st.Retries)
 	if outcome.Report.Attempts == 1 {
 		s.keepParts(ctx, res)
 	}
@@ -83,7 +84,8 @@ func (s *stageRun) listParts(ctx context.Context) []testtool.Part {
 	if s.parts != nil {
 		return s.parts.list
 	}
-	if s.parts = new(parts); s.mayBeSplit() {
+	s.parts = new(parts)
+	if s.mayBeSplit() {
 		s.parts.Split = s.tool.Split(s.job.Argv)
 	}
 	if s.parts.Split == nil {
@@ -149,7 +151,7 @@ func (s *stageRun) lookUpPart(ctx context.Context, part testtool.Part) *cache.En
 
 // keepParts makes an entry for each part that passed, and that has nothing to do with the others.
 func (s *stageRun) keepParts(ctx context.Context, res runner.Result) {
-	if !s.parts.accountFor(res) {
+	if !s.parts.coverRun(res) {
 		return
 	}
 	var passed []string
@@ -182,8 +184,8 @@ func (s *stageRun) keepParts(ctx context.Context, res runner.Result) {
 	}
 }
 
-// accountFor reports whether a command ended by itself, named each test, and started only the programs of known parts.
-func (p *parts) accountFor(res runner.Result) bool {
+// coverRun reports whether a command ended by itself, named each test, and started only the programs of known parts.
+func (p *parts) coverRun(res runner.Result) bool {
 	counts := res.Tests
 	if !res.OK && res.Code != result.CodeExitNonzero || res.Mutated || res.Usage == nil || res.Usage.Parts == nil ||
 		counts == nil || counts.Passed+counts.Failed+counts.Skipped != len(res.TestCases) {
@@ -197,8 +199,8 @@ func (p *parts) accountFor(res runner.Result) bool {
 	return len(unknown) == 0
 }
 
-// commonUsage returns what counts for every part of all that the tool itself used: the files
-// that it read, such as its settings and its compiler, but for those that parts are built from.
+// commonUsage returns the inputs that all parts share: the files that the tool itself read,
+// such as its settings and its compiler, except those that parts are built from.
 func (s *stageRun) commonUsage(tool *runner.Usage) *runner.Usage {
 	ofParts := map[string]bool{}
 	for _, part := range s.parts.list {
@@ -214,7 +216,8 @@ func (s *stageRun) commonUsage(tool *runner.Usage) *runner.Usage {
 		return uses
 	}
 	return &runner.Usage{
-		Began: tool.Began, Project: filesRead(tool.Project), Shared: filesRead(tool.Shared), Writable: filesRead(tool.Writable),
+		Began: tool.Began, Project: filesRead(tool.Project),
+		Shared: filesRead(tool.Shared), Writable: filesRead(tool.Writable),
 	}
 }
 
@@ -240,7 +243,8 @@ func withReused(o cache.Outcome, reused []*cache.Entry) cache.Outcome {
 	tests := slices.Clone(o.Report.TestCases)
 	for _, entry := range reused {
 		for _, t := range entry.Report.TestCases {
-			if tests = append(tests, t); t.Outcome == result.TestSkipped {
+			tests = append(tests, t)
+			if t.Outcome == result.TestSkipped {
 				counts.Skipped++
 			} else {
 				counts.Passed++

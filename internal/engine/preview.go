@@ -21,12 +21,12 @@ type Forecast struct {
 // Preview says what the first round of a job would do. It runs nothing, and changes no build tree.
 func Preview(ctx context.Context, s *Session, job Job) map[string]Forecast {
 	e := newEngine(ctx, s, job)
-	e.explains = true
+	e.explainsMisses = true
 	todo := e.next(e.findStale(ctx))
 	if len(todo) > 0 {
 		maps.Copy(todo, e.Graph.Rebuilds(todo.Set(), func(stage *dsl.Stage) bool {
 			st := e.byName[stage.Name]
-			return st.entry == nil || st.isInPlace(e.trees.peek().Key(st.Name))
+			return st.entry == nil || st.hasOutputsInTree(e.trees.peek().Key(st.Name))
 		}))
 	}
 	forecasts := map[string]Forecast{}
@@ -43,11 +43,12 @@ func Preview(ctx context.Context, s *Session, job Job) map[string]Forecast {
 	return forecasts
 }
 
-// passes returns the key of each chosen stage that has a stored pass which holds, whether or not it may be cached.
-func passes(ctx context.Context, s *Session, job Job) (*engine, map[string]string) {
+// storedPasses returns the key of each chosen stage that has a stored pass which holds,
+// whether or not it may be cached.
+func storedPasses(ctx context.Context, s *Session, job Job) (*engine, map[string]string) {
 	job.NoCache = false
 	e := newEngine(ctx, s, job)
-	e.trustsAll = true
+	e.acceptsAnyPass = true
 	stale, keys := e.findStale(ctx), map[string]string{}
 	for _, st := range e.steps {
 		if stale[st.Name] == "" && st.entry != nil {
@@ -60,8 +61,8 @@ func passes(ctx context.Context, s *Session, job Job) (*engine, map[string]strin
 // Unaffected returns the stages of a job for which one stored pass holds both now and at a base,
 // and that no other stage needs. unknown are those with no stored pass at the base to go by.
 func Unaffected(ctx context.Context, s *Session, job, base Job) (unaffected plan.Set, unknown []string) {
-	_, now := passes(ctx, s, job)
-	_, then := passes(ctx, s, base)
+	_, now := storedPasses(ctx, s, job)
+	_, then := storedPasses(ctx, s, base)
 	var affected []string
 	for _, stage := range job.Graph.InOrder(job.Chosen) {
 		if now[stage.Name] == "" || now[stage.Name] != then[stage.Name] {
@@ -89,11 +90,13 @@ func UnmatchedInputs(stages []*dsl.Stage, all *plan.Graph, worktree *snapshot.Sn
 			checked[pattern] = true
 			one := glob.Set{glob.Clean(pattern)}
 			isBuilt := slices.ContainsFunc(all.Stages, func(other *dsl.Stage) bool {
-				return !other.Fixes && glob.Base(pattern) != "." && one.Overlaps(slices.Concat(other.Outputs, other.Writes))
+				return !other.Fixes && glob.Base(pattern) != "." &&
+					one.Overlaps(slices.Concat(other.Outputs, other.Writes))
 			})
 			if !worktree.HasMatch(pattern) && !isBuilt && !worktree.Ignores(glob.Base(pattern)) &&
 				!slices.ContainsFunc(worktree.IgnoredPaths(), one.Match) {
-				notes = append(notes, fmt.Sprintf("%s:%d: %q in the inputs of %s matches no file; correct it or take it out",
+				const format = "%s:%d: %q in the inputs of %s matches no file; correct it or take it out"
+				notes = append(notes, fmt.Sprintf(format,
 					stage.Declared.Path, stage.Declared.Line, pattern, stage.Name))
 			}
 		}

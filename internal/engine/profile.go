@@ -26,11 +26,13 @@ func PrepareProfile(ctx context.Context, s *Session, job *runner.Job, name strin
 		needed[stage.Name] = graph.IsNeeded(stage.Name)
 	}
 	chosen := graph.Closure(plan.Names(graph.InOrder(needed))...)
-	e, keys := passes(ctx, s, Job{Config: config, Graph: graph, Chosen: chosen, Worktree: worktree})
+	e, keys := storedPasses(ctx, s, Job{Config: config, Graph: graph, Chosen: chosen, Worktree: worktree})
 
-	// A profile cannot have a stage's name here.
+	// The prefix keeps a profile apart from a stage of the same name.
 	asStage := func(name string, cmd dsl.Command) *dsl.Stage {
-		return &dsl.Stage{Name: "profile " + name, Command: cmd, Needs: plan.Names(graph.Stages), Fixes: job.Mode == runner.Fix}
+		return &dsl.Stage{
+			Name: "profile " + name, Command: cmd, Needs: plan.Names(graph.Stages), Fixes: job.Mode == runner.Fix,
+		}
 	}
 	own := asStage(name, job.Command)
 	selection := e.selection(worktree)
@@ -44,7 +46,8 @@ func PrepareProfile(ctx context.Context, s *Session, job *runner.Job, name strin
 	for _, profile := range config.Profiles {
 		// Its outputs last, whatever a request adds to its command.
 		stage := e.treeStage(asStage(profile.Name, profile.Command))
-		if stages = append(stages, stage); profile.Name == name {
+		stages = append(stages, stage)
+		if profile.Name == name {
 			job.Stage.Definition = stage.Definition
 		}
 	}

@@ -12,15 +12,15 @@ import (
 	"example.com/verify/result"
 )
 
-// maxRepeats bounds how often a step runs again because of what other stages did to its tree.
-const maxRepeats = 2
+// maxReruns bounds how often a step runs again because of what other stages did to its tree.
+const maxReruns = 2
 
 // record gives a step the outcome of a run that has just ended, and the entry that says what it depends on.
 func (r *round) record(ctx context.Context, st *Step, began int, outcome cache.Outcome, res runner.Result) {
 	held, q := st.entry, r.query(st)
-	outcome.Report.Changes = mergeChanges(st.kept, outcome.Report.Changes)
+	outcome.Report.Changes = mergeChanges(st.keptChanges, outcome.Report.Changes)
 	st.setOutcome(outcome)
-	st.last, st.kept, st.again, st.entry = res, outcome.Report.Changes, "", nil
+	st.last, st.keptChanges, st.rerunReason, st.entry = res, outcome.Report.Changes, "", nil
 	st.final = res.Conflicted || st.MutatedProject() || res.Code.Unverified()
 
 	changesProject := len(res.Exported) > 0 || r.inProject(st.Stage) && r.Graph.IsNeeded(st.Name)
@@ -71,25 +71,25 @@ func (r *round) onlyFillsCaches(st *Step) bool {
 	return st.CachesOnly || isFetch && st.last.InTree != nil && !st.last.InTree.HasFiles() && len(st.last.Exported) == 0
 }
 
-// review finds the steps whose runs other stages may have swayed, and stores the results of the rest.
-func (r *round) review() {
+// storeResults stores the results of the round. A step that other stages may have affected runs again instead.
+func (r *round) storeResults() {
 	for _, st := range r.ran {
 		if st.entry == nil || st.last.InTree == nil {
 			continue
 		}
 		readsOthers := r.checkNeeds(st)
-		if slices.ContainsFunc(st.commands(), (*buildtree.Command).Disturbed) {
-			r.repeat(st, "a stage that ran beside it changed the project's files")
+		if slices.ContainsFunc(st.commands(), (*buildtree.Command).MayHaveRaced) {
+			r.requestRerun(st, "a stage that ran beside it changed the project's files")
 		}
 		r.tree.SetKey(st.Name, st.entry.Key)
-		if !readsOthers && st.again == "" {
+		if !readsOthers && st.rerunReason == "" {
 			for _, part := range st.parts {
 				r.cache.Store(part.Entry, part.sample)
 			}
 		}
 		sample := r.query(st).Sample
 		switch {
-		case st.again != "":
+		case st.rerunReason != "":
 			r.tree.Invalidate(st.Name)
 		case !readsOthers && st.isRepeatable():
 			r.cache.Store(st.entry, sample)
@@ -100,10 +100,10 @@ func (r *round) review() {
 	r.cache.Flush()
 }
 
-func (r *round) repeat(st *Step, why string) {
-	if st.again == "" && st.repeated < maxRepeats {
-		st.again = why
-		st.repeated++
+func (r *round) requestRerun(st *Step, why string) {
+	if st.rerunReason == "" && st.reruns < maxReruns {
+		st.rerunReason = why
+		st.reruns++
 		r.Observer.Note(st.Name + " runs again, alone: " + why)
 	}
 }
@@ -120,10 +120,11 @@ func (r *round) checkNeeds(st *Step) bool {
 		st.warnings = nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(owners)) {
+		const format = "it read %q, which the stage %s leaves; add that stage to its needs"
 		st.warnings = append(st.warnings, result.Problem{
 			Kind: result.KindNeedsMissing, Category: result.CategoryCommand, Severity: result.SeverityWarning,
 			Stage: st.Name, Location: st.Declared,
-			Message: fmt.Sprintf("it read %q, which the stage %s leaves; add that stage to its needs", owners[name], name),
+			Message: fmt.Sprintf(format, owners[name], name),
 		})
 		owner := r.byName[name]
 		comesFirst := owner != nil && owner.position < st.position && owner.entry != nil
@@ -134,7 +135,7 @@ func (r *round) checkNeeds(st *Step) bool {
 		if !ranNow {
 			r.tree.Invalidate(name)
 		}
-		r.repeat(st, "it read what "+name+" leaves, and does not need that stage")
+		r.requestRerun(st, "it read what "+name+" leaves, and does not need that stage")
 	}
 	st.Problems = append(st.Problems, st.warnings...)
 	return len(owners) > 0
@@ -155,9 +156,8 @@ func (st *Step) commands() []*buildtree.Command {
 // network's, and one that changed a file that it had read was not run on what is there now.
 func (st *Step) isRepeatable() bool {
 	res := st.last
-	if len(res.Exported) > 0 && (st.Fixes || res.Usage.Project == nil || slices.ContainsFunc(res.Exported, func(name string) bool {
-		return res.Usage.Project[name].Reads()
-	})) {
+	wasRead := func(name string) bool { return res.Usage.Project[name].Reads() }
+	if len(res.Exported) > 0 && (st.Fixes || res.Usage.Project == nil || slices.ContainsFunc(res.Exported, wasRead)) {
 		return false
 	}
 	failedByItself := res.Code == result.CodeExitNonzero || res.Code == result.CodeProblemsReported

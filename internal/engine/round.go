@@ -42,7 +42,7 @@ type round struct {
 	current plan.Set
 }
 
-// runRound syncs the tree, runs the steps, and stores what came of them. It returns those that changed the project.
+// runRound syncs the tree, runs the steps, and stores their results. It returns those that changed the project.
 func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*Step, err error) {
 	e.runner.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU(), len(todo)))
 	r := &round{engine: e, alone: plan.Set{}, current: plan.Set{}}
@@ -71,12 +71,14 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	parallel := min(cmp.Or(e.Config.Budget.Parallel, runtime.NumCPU()), schedule.MaxCommands())
-	schedule.Run(steps, schedule.Rules[*Step]{Parallel: parallel, After: r.after(), Clash: r.clash}, func(st *Step) {
-		if r.do(ctx, st) && e.FailFast && st.Report.Status == result.StatusFailed && Blocks(st.Stage, st.Report) {
+	rules := schedule.Rules[*Step]{Parallel: parallel, After: r.after(), Conflicts: r.conflicts}
+	schedule.Run(steps, rules, func(st *Step) {
+		hasOutcome := r.runOrSkip(ctx, st)
+		if hasOutcome && e.FailFast && st.Report.Status == result.StatusFailed && Blocks(st.Stage, st.Report) {
 			stop(failedFast{st.Name})
 		}
 	})
-	r.review()
+	r.storeResults()
 	return r.exporters, nil
 }
 
@@ -91,7 +93,7 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 	}
 	stages := r.treeStages(r.Graph.Stages)
 	for _, stage := range stages {
-		// Where nobody sees which files a stage reads, it must not find those of a stage that has no part in this run.
+		// Without tracing we cannot tell what a stage reads, so remove the files of stages that are not in this run.
 		unseen := !r.Chosen[stage.Name] && r.cache.SawUntraced()
 		if st := r.byName[stage.Name]; unseen || r.NoCache && st != nil && st.ended == 0 && !st.TracksDeletions {
 			r.tree.Invalidate(stage.Name)
@@ -108,7 +110,7 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 		if r.detached() && st.entry.HasFiles && err == nil {
 			err = r.trees.seed(ctx, r.tree, r.treeStage(stage), st.entry.Key, stages)
 		}
-		return st.isInPlace(r.tree.Key(st.Name))
+		return st.hasOutputsInTree(r.tree.Key(st.Name))
 	})
 	for name, why := range todo {
 		if why == writesDiffer {
@@ -118,7 +120,8 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 	return err
 }
 
-func (st *Step) isInPlace(treeKey string) bool {
+// hasOutputsInTree reports whether the files and caches that the step's cached run left are still there.
+func (st *Step) hasOutputsInTree(treeKey string) bool {
 	return (!st.entry.HasFiles || treeKey == st.entry.Key) && st.entry.CachesAreFilled()
 }
 
@@ -143,14 +146,14 @@ func (e *engine) treeStage(stage *dsl.Stage) buildtree.Stage {
 }
 
 func (r *round) needsTreeAlone(st *Step) bool {
-	return st.again != "" || st.Fixes || r.inProject(st.Stage) ||
+	return st.rerunReason != "" || st.Fixes || r.inProject(st.Stage) ||
 		len(st.Writes) > 0 && len(cache.Inputs(&dsl.Stage{Inputs: st.Writes}, r.state.Sources)) > 0
 }
 
-// clash reports whether two steps may write the same files, or must see different ones.
-func (r *round) clash(a, b *Step) bool {
+// conflicts reports whether two steps may write the same files, or must see different ones.
+func (r *round) conflicts(a, b *Step) bool {
 	return r.alone[a.Name] || r.alone[b.Name] ||
-		runner.Footprint(a.Command).Overlaps(runner.Footprint(b.Command)) || glob.Set(a.Caches).Overlaps(b.Caches) ||
+		runner.WriteGlobs(a.Command).Overlaps(runner.WriteGlobs(b.Command)) || glob.Set(a.Caches).Overlaps(b.Caches) ||
 		!slices.Equal(a.Hide, b.Hide) || !slices.Equal(r.state.NamedBy(a.Name).Secrets, r.state.NamedBy(b.Name).Secrets)
 }
 
@@ -177,8 +180,8 @@ func (r *round) after() func(*Step) []*Step {
 	}
 }
 
-// do runs a step, unless something has come in its way. It reports whether the step has a new outcome.
-func (r *round) do(ctx context.Context, st *Step) bool {
+// runOrSkip runs a step, or skips or postpones it. It reports whether the step has a new outcome.
+func (r *round) runOrSkip(ctx context.Context, st *Step) bool {
 	job := r.job(st)
 	r.mu.Lock()
 	r.events++
@@ -188,11 +191,11 @@ func (r *round) do(ctx context.Context, st *Step) bool {
 	case waits:
 		return false
 	case cause != "":
-		st.conclude(SkippedFor(cause))
+		st.finishWithoutRun(SkippedFor(cause))
 	case ctx.Err() != nil:
-		st.conclude(notStarted(ctx))
+		st.finishWithoutRun(notStarted(ctx))
 	case st.PassFiles && len(job.Files) == 0:
-		st.conclude(NothingToDo(noInputFiles))
+		st.finishWithoutRun(NothingToDo(noInputFiles))
 	default:
 		r.Observer.Started(st.Name)
 		outcome, res := r.runStep(ctx, st, job)

@@ -24,8 +24,8 @@ type Session struct {
 	store     *store.Store
 	history   *failfirst.History
 	testTools []testtool.Tool
-	// controls lets one stage at a time use the base's tree, while a round runs in that of the stages.
-	controls sync.Mutex
+	// controlLock lets one stage at a time use the base's tree, while a round runs in that of the stages.
+	controlLock sync.Mutex
 }
 
 // SessionOptions say where a session keeps things.
@@ -36,7 +36,7 @@ type SessionOptions struct {
 	Remote remote.Options
 	// TestTools say how to run only some of a stage's tests. Without them, each stage runs whole.
 	TestTools []testtool.Tool
-	// Progress hears of long waits, and may be nil.
+	// Progress is told of long waits, and may be nil.
 	Progress func(string)
 }
 
@@ -47,7 +47,7 @@ func NewSession(ctx context.Context, r *runner.Runner, opts SessionOptions) *Ses
 		repository = files.RealPath(location.CommonDir) + "\x00" + location.Prefix
 	}
 	progress := opts.Progress
-	level, _ := r.Sandbox.Level(ctx) // with none to be had, each stage misses and then says so
+	level, _ := r.Sandbox.Level(ctx) // with no sandbox, each stage misses and then reports that
 	return &Session{
 		runner: r, store: opts.Store, testTools: opts.TestTools, history: failfirst.Open(opts.Store, cache.Folder),
 		cache: cache.Open(cache.Options{
@@ -96,7 +96,7 @@ func (t *trees) open(ctx context.Context, purpose buildtree.Purpose) (_ *buildtr
 	return t.opened[purpose], nil
 }
 
-// peek tells of the stages' tree as the run found it, without opening it.
+// peek returns the index of the stages' tree as the run found it, without opening the tree.
 func (t *trees) peek() *buildtree.Peek {
 	if t.peeked == nil {
 		opts := t.opts
@@ -114,7 +114,9 @@ func (t *trees) exportsAreIntact(stage, key string) bool {
 }
 
 // seed gives a tree a stage's files from the stages' tree, if that has those of this key.
-func (t *trees) seed(ctx context.Context, to *buildtree.Tree, stage buildtree.Stage, key string, all []buildtree.Stage) error {
+func (t *trees) seed(
+	ctx context.Context, to *buildtree.Tree, stage buildtree.Stage, key string, all []buildtree.Stage,
+) error {
 	if to.Key(stage.Name) == key {
 		return nil
 	}

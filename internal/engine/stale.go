@@ -39,16 +39,16 @@ func (e *engine) whyStale(ctx context.Context, st *Step) string {
 		return ""
 	}
 	if cause := st.blockedBy(); cause != "" {
-		st.conclude(SkippedFor(cause))
+		st.finishWithoutRun(SkippedFor(cause))
 		return ""
 	}
 	q := e.query(st)
 	needRan := slices.IndexFunc(st.needs, func(need *Step) bool { return need.renewed > st.began })
 	switch {
-	case st.again != "":
-		return st.again
+	case st.rerunReason != "":
+		return st.rerunReason
 	case st.PassFiles && len(filesFor(st.Stage, e.state)) == 0:
-		st.conclude(NothingToDo(noInputFiles))
+		st.finishWithoutRun(NothingToDo(noInputFiles))
 		return ""
 	case needRan >= 0:
 		return "it needs " + st.needs[needRan].Name + ", which has run"
@@ -71,7 +71,7 @@ func (e *engine) lookUp(ctx context.Context, st *Step, q cache.Query) (*cache.En
 	switch {
 	case e.NoCache:
 		return nil, "the cache is not used"
-	case !e.detached() && !e.trustsAll && (!st.Cache || e.inProject(st.Stage)):
+	case !e.detached() && !e.acceptsAnyPass && (!st.Cache || e.inProject(st.Stage)):
 		return nil, "it is never cached"
 	}
 	entry, miss := e.cache.Lookup(ctx, q)
@@ -80,11 +80,11 @@ func (e *engine) lookUp(ctx context.Context, st *Step, q cache.Query) (*cache.En
 		entry, miss = e.cache.Lookup(ctx, q)
 	}
 	switch {
-	case miss != nil && e.explains:
+	case miss != nil && e.explainsMisses:
 		return nil, e.cache.Explain(q, miss)
 	case miss != nil:
 		return nil, miss.Reason
-	case !entry.Report.OK && (!e.detached() || e.trustsAll):
+	case !entry.Report.OK && (!e.detached() || e.acceptsAnyPass):
 		return nil, "it failed with these inputs"
 	}
 	return entry, ""
@@ -99,7 +99,7 @@ func (e *engine) next(stale plan.Reasons) plan.Reasons {
 	if failed >= 0 {
 		for name := range stale {
 			if st := e.byName[name]; st.Report.Status != result.StatusCancelled {
-				st.conclude(SkippedFor(e.steps[failed].Name))
+				st.finishWithoutRun(SkippedFor(e.steps[failed].Name))
 			}
 		}
 		return nil

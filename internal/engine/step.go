@@ -35,12 +35,12 @@ type Step struct {
 	outdated bool
 	// final means that it is not to run again, whatever changes.
 	final bool
-	// again is why it must run once more, with the tree to itself. repeated counts those runs.
-	again    string
-	repeated int
-	// exports counts its runs that changed the project's files, and kept lists those changes.
-	exports int
-	kept    []result.Change
+	// rerunReason is why it must run once more, with the tree to itself. reruns counts those runs.
+	rerunReason string
+	reruns      int
+	// exports counts its runs that changed the project's files, and keptChanges lists those changes.
+	exports     int
+	keptChanges []result.Change
 	// warnings are ours about its last run.
 	warnings  []result.Problem
 	announced bool
@@ -54,7 +54,8 @@ func Blocks(stage *dsl.Stage, report result.Stage) bool {
 // MutatedProject reports whether the step left changes in the project that it may not make.
 func (st *Step) MutatedProject() bool { return st.last.Mutated && st.last.InTree == nil }
 
-// MayHaveUsed reports whether the step's outcome may depend on what lies in an ignored folder, named with a final slash.
+// MayHaveUsed reports whether the step's outcome may depend on what lies in an ignored folder.
+// The folder's name ends in a slash.
 func (st *Step) MayHaveUsed(folder string) bool {
 	if st.entry == nil {
 		return st.Report.Attempts > 0
@@ -87,9 +88,9 @@ func (st *Step) needKeys() []string {
 	return keys
 }
 
-// conclude gives the step an outcome that no command's result stands behind.
-func (st *Step) conclude(report result.Stage) {
-	report.Changes = mergeChanges(st.kept, nil)
+// finishWithoutRun gives the step an outcome without running it, such as a skip.
+func (st *Step) finishWithoutRun(report result.Stage) {
+	report.Changes = mergeChanges(st.keptChanges, nil)
 	st.setOutcome(cache.Outcome{Report: report})
 	st.entry, st.began, st.ended = nil, 0, 0
 }
@@ -118,7 +119,8 @@ func (st *Step) failUnverified(message string) {
 	r.Status, r.OK, r.Cached, r.Code = result.StatusFailed, false, false, result.CodeInputsChanged
 	r.Message, r.Summary = message, message
 	st.Problems = []result.Problem{{
-		Kind: result.Kind(r.Code), Category: result.CategoryCommand, Severity: result.SeverityError, Stage: st.Name, Message: message,
+		Kind: result.Kind(r.Code), Category: result.CategoryCommand, Severity: result.SeverityError,
+		Stage: st.Name, Message: message,
 	}}
 	st.final, st.announced = true, false
 }
@@ -154,8 +156,8 @@ func notStarted(ctx context.Context) result.Stage {
 	return result.Stage{Status: result.StatusCancelled, Outcome: o}
 }
 
-// attempt runs a job until it passes or its retries are spent.
-func attempt(ctx context.Context, r *runner.Runner, job runner.Job, retries int) (cache.Outcome, runner.Result) {
+// runWithRetries runs a job until it passes or its retries are spent.
+func runWithRetries(ctx context.Context, r *runner.Runner, job runner.Job, retries int) (cache.Outcome, runner.Result) {
 	var first runner.Result
 	var spent int64
 	var kept []result.Change
@@ -173,7 +175,8 @@ func attempt(ctx context.Context, r *runner.Runner, job runner.Job, retries int)
 			continue
 		}
 		o := cache.Outcome{Problems: res.Problems, Report: result.Stage{
-			Status: statusOf(res.Outcome), Attempts: n, Outcome: res.Outcome, TestCases: res.TestCases, Flaky: res.OK && n > 1,
+			Status: statusOf(res.Outcome), Attempts: n, Outcome: res.Outcome, TestCases: res.TestCases,
+			Flaky: res.OK && n > 1,
 		}}
 		o.Report.DurationMs = spent
 		if o.Report.Flaky {

@@ -26,7 +26,8 @@ type Tool struct {
 	Isolated bool
 	// Split returns nil unless the command's result is that of its parts together. It may be nil.
 	Split func(argv []string) *Split
-	// Overlooked returns nil unless the tool's own build cache would miss an edit to some of these sources. It may be nil.
+	// Overlooked returns nil unless the tool's own build cache would miss an edit to some of these sources.
+	// It may be nil.
 	Overlooked func(Sources) *Overlooked
 }
 

@@ -65,7 +65,7 @@ func (c *comparison) checkCouldRun(st *engine.Step) error {
 	program := path.Join(st.Dir, st.Argv[0])
 	_, ours := c.Now.Sources.Lookup(program)
 	for _, stage := range c.Now.Graph.Stages {
-		ours = ours || !stage.Fixes && runner.Footprint(stage.Command).Match(program)
+		ours = ours || !stage.Fixes && runner.WriteGlobs(stage.Command).Match(program)
 	}
 	if code := st.Report.Code; !code.Unverified() || code == result.CodeExecutableNotFound && ours {
 		return nil

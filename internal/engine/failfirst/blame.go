@@ -18,36 +18,41 @@ type Evidence int
 
 // The kinds of evidence.
 const (
-	// Lacking means that the whole stage must run.
-	Lacking Evidence = iota
-	// Sure means that the code does not compile, or that the tests fail as they did among the rest.
-	Sure
+	// Inconclusive means that the whole stage must run.
+	Inconclusive Evidence = iota
+	// Conclusive means that the code does not compile, or that the tests fail as they did among the rest.
+	Conclusive
 	// NeedsControl means that it is so if the same tests pass apart without the edits: see [PassesApart].
 	NeedsControl
 )
 
-// Weigh judges an early run. isEdited says whether the sources have changed since the stage last ran.
-func (r Record) Weigh(tool *testtool.Tool, early Run, isEdited bool) Evidence {
-	blamed, failed := Blamed(early.Problems), failedTests(early.Report)
+// Evaluate judges an early run. isEdited says whether the sources have changed since the stage last ran.
+func (r Record) Evaluate(tool *testtool.Tool, early Run, isEdited bool) Evidence {
+	problems, failed := ReliableProblems(early.Problems), failedTests(early.Report)
 	isOld := func(p result.Problem) bool {
-		return p.Category == result.CategoryCompile || slices.Contains(r.Failures, hash(p.TestClass, p.TestName, p.Message))
+		if p.Category == result.CategoryCompile {
+			return true
+		}
+		return slices.Contains(r.Failures, hash(p.TestClass, p.TestName, p.Message))
 	}
+	isNewError := func(p result.Problem) bool { return isError(p) && !isOld(p) }
 	switch {
-	case early.Report.Code != result.CodeExitNonzero || !slices.ContainsFunc(blamed, isError):
-		return Lacking
-	case tool.Isolated || !slices.ContainsFunc(blamed, func(p result.Problem) bool { return isError(p) && !isOld(p) }):
-		return Sure
+	case early.Report.Code != result.CodeExitNonzero || !slices.ContainsFunc(problems, isError):
+		return Inconclusive
+	case tool.Isolated || !slices.ContainsFunc(problems, isNewError):
+		return Conclusive
 	// The narrower command may have let in a test that the stage leaves out.
 	case len(failed) == 0 || r.Tests != nil && slices.ContainsFunc(failed, r.lacks):
-		return Lacking
+		return Inconclusive
 	case r.Unconfirmed >= maxUnconfirmed || r.Unconfirmed > 0 && !isEdited || 2*early.took() > r.Took:
-		return Lacking
+		return Inconclusive
 	}
 	return NeedsControl
 }
 
-// Blamed returns the problems of an early run, less those that may come of running so few tests, such as low coverage.
-func Blamed(problems []result.Problem) []result.Problem {
+// ReliableProblems returns the problems of an early run, less those that may come of running
+// so few tests, such as low coverage.
+func ReliableProblems(problems []result.Problem) []result.Problem {
 	return slices.DeleteFunc(slices.Clone(problems), func(p result.Problem) bool {
 		isOfTest := p.Category == result.CategoryTest && p.TestName+p.TestClass != ""
 		return isError(p) && !isOfTest && (p.Category != result.CategoryCompile || p.Path == "")
@@ -94,9 +99,10 @@ func (r Record) AfterEarly(c Choice, early Run) Record {
 	return r
 }
 
-// AfterBlame returns the record after a run that ended at the failure of its first tests.
-func (r Record) AfterBlame(tool *testtool.Tool, early Run, evidence Evidence) Record {
-	if r.Failed = true; evidence == NeedsControl {
+// AfterEarlyFailure returns the record after a run that ended at the failure of its first tests.
+func (r Record) AfterEarlyFailure(tool *testtool.Tool, early Run, evidence Evidence) Record {
+	r.Failed = true
+	if evidence == NeedsControl {
 		r.Unconfirmed++
 	}
 	if failing := failingGroups(tool, early); len(failing) > 0 {

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// An early run that follows no failure may add one part in this many to a stage's time.
-	share = 10
+	// An early run that follows no failure may take the stage's time divided by this.
+	budgetDivisor = 10
 	// maxGroups keeps the command line short.
 	maxGroups = 50
 	// Past maxEdits, no test is nearer than the rest. Past maxSearched groups, their files are not read.
@@ -44,7 +44,7 @@ func (r Record) Choose(tool *testtool.Tool, sources Sources) Choice {
 	if len(groups) == 0 {
 		groups = r.groupsInFiles(tool, sources)
 	}
-	budget := r.Took / share
+	budget := r.Took / budgetDivisor
 	var c Choice
 	for _, g := range groups {
 		if slices.Contains(r.Failing, g.Name) && !slices.Contains(r.Dependent, g.Name) {

@@ -60,7 +60,9 @@ func TestChoose(t *testing.T) {
 		"the edited test":                          {after(nil), "test_tax.py", []string{"test_tax.py"}},
 		"nothing near":                             {after(nil), "other.py", nil},
 		"near, but over a tenth":                   {after(nil), "slow.py", nil},
-		"a failure, whatever it takes":             {after(slowFails), "tax.py", []string{"test_slow.py", "test_tax.py"}},
+		"a failure, whatever it takes": {
+			after(slowFails), "tax.py", []string{"test_slow.py", "test_tax.py"},
+		},
 	} {
 		if got := c.record.Choose(byFile(), editing(c.edited)).Groups; !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -81,8 +83,8 @@ func TestWeigh(t *testing.T) {
 		return ran(map[string]time.Duration{file: time.Second}, map[string]string{file: message})
 	}
 	tax, failed := failure("test_tax.py", "2 != 1"), after(map[string]string{"test_tax.py": "2 != 1"})
-	once := after(nil).AfterBlame(byFile(), tax, failfirst.NeedsControl)
-	twice := once.AfterBlame(byFile(), tax, failfirst.NeedsControl)
+	once := after(nil).AfterEarlyFailure(byFile(), tax, failfirst.NeedsControl)
+	twice := once.AfterEarlyFailure(byFile(), tax, failfirst.NeedsControl)
 	lowCoverage := failure("test_tax.py", "coverage is under 90%")
 	lowCoverage.Problems[0].Category = result.CategoryCommand
 	for name, c := range map[string]struct {
@@ -91,15 +93,15 @@ func TestWeigh(t *testing.T) {
 		isEdited bool
 		want     failfirst.Evidence
 	}{
-		"as among the rest":           {failed, tax, true, failfirst.Sure},
+		"as among the rest":           {failed, tax, true, failfirst.Conclusive},
 		"in another way":              {failed, failure("test_tax.py", "KeyError"), true, failfirst.NeedsControl},
 		"for the first time":          {after(nil), tax, true, failfirst.NeedsControl},
-		"again, with no edit":         {once, tax, false, failfirst.Lacking},
-		"a third time":                {twice, tax, true, failfirst.Lacking},
-		"a test that the stage lacks": {after(nil), failure("test_manual.py", "no"), true, failfirst.Lacking},
-		"no test is at fault":         {after(nil), lowCoverage, true, failfirst.Lacking},
+		"again, with no edit":         {once, tax, false, failfirst.Inconclusive},
+		"a third time":                {twice, tax, true, failfirst.Inconclusive},
+		"a test that the stage lacks": {after(nil), failure("test_manual.py", "no"), true, failfirst.Inconclusive},
+		"no test is at fault":         {after(nil), lowCoverage, true, failfirst.Inconclusive},
 	} {
-		if got := c.record.Weigh(byFile(), c.early, c.isEdited); got != c.want {
+		if got := c.record.Evaluate(byFile(), c.early, c.isEdited); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

@@ -67,7 +67,8 @@ const document = "stages"
 func (h *History) lock() (unlock func()) {
 	h.mu.Lock()
 	if h.records == nil {
-		if h.records, _ = h.shelf.Get(document); h.records == nil || len(h.records) > maxRecords {
+		h.records, _ = h.shelf.Get(document)
+		if h.records == nil || len(h.records) > maxRecords {
 			h.records = map[string]Record{}
 		}
 	}

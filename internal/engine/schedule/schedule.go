@@ -14,8 +14,8 @@ type Rules[T comparable] struct {
 	Parallel int
 	// After returns what a task waits for. Tasks that are not being run do not count. There must be no cycle.
 	After func(T) []T
-	// Clash reports whether two tasks may not run at the same time.
-	Clash func(a, b T) bool
+	// Conflicts reports whether two tasks may not run at the same time.
+	Conflicts func(a, b T) bool
 }
 
 // Run calls do once for every task. Among tasks that may start, the first in the list does.
@@ -71,7 +71,8 @@ func (q *queue[T]) take() (task int, ok bool) {
 		return 0, false
 	}
 	at := slices.IndexFunc(q.ready, func(i int) bool {
-		return !slices.ContainsFunc(q.running, func(other int) bool { return q.rules.Clash(q.tasks[i], q.tasks[other]) })
+		clashes := func(other int) bool { return q.rules.Conflicts(q.tasks[i], q.tasks[other]) }
+		return !slices.ContainsFunc(q.running, clashes)
 	})
 	if at < 0 {
 		return 0, false

@@ -26,8 +26,8 @@ type Command struct {
 	overlapped []*Command
 	// touched are the project's files that it wrote, if only to restore them.
 	touched []string
-	// foreign are the files that it read, and that neither the project nor it nor its needs put there.
-	foreign []string
+	// foreignReads are the files that it read, and that neither the project nor it nor its needs put there.
+	foreignReads []string
 }
 
 // A Change is what a command did to one path.
@@ -54,7 +54,7 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 		return nil, Failure("prepare", err)
 	}
 	if len(t.running) == 0 {
-		if err := t.hideAndLend(ctx, stage); err != nil {
+		if err := t.hideAndAddSecrets(ctx, stage); err != nil {
 			return nil, Failure("prepare", err)
 		}
 	}
@@ -71,7 +71,7 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) error {
 	if r == nil {
 		return nil
 	}
-	t.index.displace(stage.Name)
+	t.index.clearKey(stage.Name)
 	if len(r.Built) > 0 && !r.Invalid {
 		left := 0
 		for name, e := range t.index.Files {
@@ -116,8 +116,8 @@ func (t *Tree) revert(ctx context.Context, names []string) error {
 	return t.copyIn(ctx, restored, old, false)
 }
 
-// hideAndLend takes out of the tree what a stage must not read, and puts in its secret files.
-func (t *Tree) hideAndLend(ctx context.Context, stage Stage) error {
+// hideAndAddSecrets takes out of the tree what a stage must not read, and puts in its secret files.
+func (t *Tree) hideAndAddSecrets(ctx context.Context, stage Stage) error {
 	if len(stage.Hide) > 0 {
 		for name, e := range t.index.Files {
 			if e.Origin != "" && stage.Hide.Match(name) {
@@ -126,15 +126,17 @@ func (t *Tree) hideAndLend(ctx context.Context, stage Stage) error {
 		}
 		slices.Sort(t.hidden)
 	}
-	t.lent = slices.DeleteFunc(slices.Clone(stage.Secrets), func(name string) bool { return t.index.Files[name].Origin != "" })
+	isInTree := func(name string) bool { return t.index.Files[name].Origin != "" }
+	t.secrets = slices.DeleteFunc(slices.Clone(stage.Secrets), isInTree)
 	var jobs []*copyJob
-	for _, name := range t.lent {
-		jobs = append(jobs, fileJob(t.Project, t.Seen(), t.Project, found{name, stamp.OfLink(filepath.Join(t.Project, name))}))
+	for _, name := range t.secrets {
+		secret := diskFile{name, stamp.OfLink(filepath.Join(t.Project, name))}
+		jobs = append(jobs, fileJob(t.Project, t.VisibleRoot(), t.Project, secret))
 	}
 	if len(jobs)+len(t.hidden) == 0 {
 		return nil
 	}
-	if err := t.disk.remove(slices.Concat(t.hidden, t.lent)); err != nil {
+	if err := t.disk.remove(slices.Concat(t.hidden, t.secrets)); err != nil {
 		return err
 	}
 	return t.create(ctx, jobs)
@@ -156,8 +158,8 @@ func (c *Command) Changes(ctx context.Context, uses trace.Uses) []Change {
 	}
 	onDisk, _ := t.scan(len(t.running) == 1)
 	seen := make(map[string]bool, len(onDisk))
-	note := func(f found, e entry) {
-		if c.claims(f.path) {
+	note := func(f diskFile, e entry) {
+		if c.owns(f.path) {
 			c.changes = append(c.changes, t.describe(ctx, f, e))
 		}
 	}
@@ -168,27 +170,31 @@ func (c *Command) Changes(ctx context.Context, uses trace.Uses) []Change {
 		}
 	}
 	for name, e := range t.index.Files {
+		if e.Stamp == 0 || seen[name] {
+			continue
+		}
 		// A folder that is no longer empty is still there.
-		if e.Stamp != 0 && !seen[name] && (e.Stamp != emptyFolder || !stamp.OfLink(filepath.Join(t.Root, name)).Mode.IsDir()) {
-			note(found{path: name}, e)
+		if e.Stamp != emptyFolder || !stamp.OfLink(filepath.Join(t.Root, name)).Mode.IsDir() {
+			note(diskFile{path: name}, e)
 		}
 	}
 	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return c.changes
 }
 
-// claims reports whether a change is this command's, and not that of another which still runs.
-func (c *Command) claims(name string) bool {
+// owns reports whether a change is this command's, and not that of another which still runs.
+func (c *Command) owns(name string) bool {
 	t := c.tree
 	_, hidden := slices.BinarySearch(t.hidden, name)
-	if hidden || slices.Contains(t.lent, name) {
+	if hidden || slices.Contains(t.secrets, name) {
 		return false
 	}
 	if len(t.running) == 1 {
 		return true
 	}
 	if c.uses == nil {
-		return !slices.ContainsFunc(t.running, func(other *Command) bool { return other != c && other.stage.Outputs.Match(name) })
+		isOthersOutput := func(other *Command) bool { return other != c && other.stage.Outputs.Match(name) }
+		return !slices.ContainsFunc(t.running, isOthersOutput)
 	}
 	if c.uses[name].Writes() {
 		return true
@@ -202,9 +208,10 @@ func (c *Command) claims(name string) bool {
 	return false
 }
 
-func (t *Tree) describe(ctx context.Context, f found, e entry) Change {
+func (t *Tree) describe(ctx context.Context, f diskFile, e entry) Change {
 	ch := Change{
-		Path: f.path, Kind: result.Modified, Source: e.isSource(), Ignored: e.Origin != "" && !e.isSource(), stamp: f.stamp,
+		Path: f.path, Kind: result.Modified,
+		Source: e.isSource(), Ignored: e.Origin != "" && !e.isSource(), stamp: f.stamp,
 		Folder: e.Stamp == emptyFolder && !f.stamp.Exists() || f.stamp.Mode.IsDir() && e.Stamp == 0,
 	}
 	switch {

@@ -31,12 +31,14 @@ type Contents struct {
 	project string
 	// ignored is that of the worktree, whichever snapshot the sources are from.
 	ignored []string
-	// lasting are the outputs and writes of all commands. An ignored file among them never comes from the project.
-	lasting []glob.Set
-	// shared are the caches and sockets in the project, which stay the real ones. beside are the reads above it.
-	shared, beside []string
-	toolCaches     glob.Set
-	named          map[string]NamedFiles
+	// outputGlobs are the outputs and writes of all commands.
+	// An ignored file among them never comes from the project.
+	outputGlobs []glob.Set
+	// shared are the caches and sockets in the project, which stay the real ones.
+	// readsAbove are the reads above it.
+	shared, readsAbove []string
+	toolCaches         glob.Set
+	named              map[string]NamedFiles
 }
 
 // NamedFiles are the files that one command names, and that are no sources.
@@ -87,7 +89,7 @@ func Select(s Selection) *Contents {
 		c.Secrets = append(c.Secrets, named.Secrets...)
 	}
 	c.walkIgnored(s.Also, func(name string) { c.Named = append(c.Named, name) })
-	for _, list := range []*[]string{&c.Named, &c.Secrets, &c.shared, &c.beside} {
+	for _, list := range []*[]string{&c.Named, &c.Secrets, &c.shared, &c.readsAbove} {
 		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
 	}
 	return c
@@ -122,8 +124,8 @@ func isInstalledBy(stages []*dsl.Stage, folder string) bool {
 }
 
 func (c *Contents) addPaths(stage *dsl.Stage) {
-	if lasting := slices.Concat(stage.Outputs, stage.Writes); len(lasting) > 0 && !stage.Fixes {
-		c.lasting = append(c.lasting, lasting)
+	if globs := slices.Concat(stage.Outputs, stage.Writes); len(globs) > 0 && !stage.Fixes {
+		c.outputGlobs = append(c.outputGlobs, globs)
 	}
 	for _, name := range slices.Concat(stage.Caches, stage.Sockets) {
 		if name, inside := c.relative(name); inside && name != "." {
@@ -131,8 +133,9 @@ func (c *Contents) addPaths(stage *dsl.Stage) {
 		}
 	}
 	for _, name := range slices.Concat(stage.Reads, stage.Caches, stage.Sockets) {
-		if name = path.Clean(name); glob.Within("..", name) {
-			c.beside = append(c.beside, name)
+		name = path.Clean(name)
+		if glob.Within("..", name) {
+			c.readsAbove = append(c.readsAbove, name)
 		}
 	}
 }
@@ -148,12 +151,12 @@ func (c *Contents) relative(name string) (_ string, inside bool) {
 // findNamed finds what a stage's inputs and reads name.
 func (c *Contents) findNamed(stage *dsl.Stage) (named NamedFiles) {
 	add := func(name string) {
-		isLasting := slices.ContainsFunc(c.lasting, func(globs glob.Set) bool { return globs.Match(name) })
+		isOutput := slices.ContainsFunc(c.outputGlobs, func(globs glob.Set) bool { return globs.Match(name) })
 		switch {
 		case c.IsDependency(name):
 		case secretfile.Is(c.project, name):
 			named.Secrets = append(named.Secrets, name)
-		case !isLasting:
+		case !isOutput:
 			named.Ignored = append(named.Ignored, name)
 		}
 	}
@@ -239,8 +242,9 @@ func (c *Contents) isToolCacheFolder(name string) bool {
 func (c *Contents) LeftOut(name string) bool {
 	_, isNamed := slices.BinarySearch(c.Named, name)
 	_, isSecret := slices.BinarySearch(c.Secrets, name)
-	isLasting := slices.ContainsFunc(c.lasting, func(globs glob.Set) bool { return globs.Match(name) || globs.Match(name+"/*") })
-	return (isSecret || c.isIgnored(name)) && !isNamed && !isLasting && !c.IsDependency(name) && !c.IsShared(name) &&
+	matches := func(globs glob.Set) bool { return globs.Match(name) || globs.Match(name+"/*") }
+	isOutput := slices.ContainsFunc(c.outputGlobs, matches)
+	return (isSecret || c.isIgnored(name)) && !isNamed && !isOutput && !c.IsDependency(name) && !c.IsShared(name) &&
 		!c.IsToolCache(name) && stamp.OfLink(filepath.Join(c.project, name)).Exists()
 }
 

@@ -56,16 +56,16 @@ func (t *Tree) copyIn(ctx context.Context, names []string, old map[string]stamp.
 			jobs[i], theirs[i] = t.sourceJob(ctx, file), t.contents.Sources.Stamp(name)
 		} else {
 			theirs[i] = stamp.OfLink(filepath.Join(t.Project, name))
-			jobs[i] = fileJob(t.Project, t.Seen(), t.Project, found{name, theirs[i]})
+			jobs[i] = fileJob(t.Project, t.VisibleRoot(), t.Project, diskFile{name, theirs[i]})
 		}
 	}
-	err := t.date(jobs, theirs, old, hasCaches)
+	err := t.setModTimes(jobs, theirs, old, hasCaches)
 	if err == nil {
 		err = t.create(ctx, jobs)
 	}
 	for _, job := range jobs {
 		e := t.index.Files[job.name]
-		t.index.set(job.name, entry{Origin: e.Origin, Stamp: found{stamp: job.made}.hash()})
+		t.index.set(job.name, entry{Origin: e.Origin, Stamp: diskFile{stamp: job.made}.hash()})
 		t.size += job.made.Size
 	}
 	if err != nil {
@@ -74,9 +74,9 @@ func (t *Tree) copyIn(ctx context.Context, names []string, old map[string]stamp.
 	return nil
 }
 
-// date makes the new files newer than all that stages built, so that make and its kind see the change.
+// setModTimes makes the new files newer than all that stages built, so that make and its kind see the change.
 // Among themselves they keep the order that they have in the project.
-func (t *Tree) date(jobs []*copyJob, theirs []stamp.Stamp, old map[string]stamp.Stamp, hasCaches bool) error {
+func (t *Tree) setModTimes(jobs []*copyJob, theirs []stamp.Stamp, old map[string]stamp.Stamp, hasCaches bool) error {
 	order := make([]int64, len(jobs))
 	var newest int64
 	for name, was := range old {
@@ -88,7 +88,8 @@ func (t *Tree) date(jobs []*copyJob, theirs []stamp.Stamp, old map[string]stamp.
 	for i, job := range jobs {
 		order[i] = theirs[i].Mtime
 		// Some tools compare only sizes and whole seconds.
-		if was := old[job.name]; (hasOutputs || hasCaches) && was.Exists() && (was.Size == theirs[i].Size || !theirs[i].Exists()) {
+		was := old[job.name]
+		if (hasOutputs || hasCaches) && was.Exists() && (was.Size == theirs[i].Size || !theirs[i].Exists()) {
 			newest = max(newest, time.Unix(0, was.Mtime).Truncate(time.Second).Add(time.Second).UnixNano())
 		}
 	}
@@ -111,13 +112,13 @@ func (t *Tree) sourceJob(ctx context.Context, file snapshot.File) *copyJob {
 		fill: func(to *os.File) error { return sources.CopyFile(ctx, to, file.Path) },
 		target: func() (string, error) {
 			target, err := sources.ReadFile(ctx, file.Path)
-			return moveLink(filepath.FromSlash(string(target)), t.Project, t.Seen()), err
+			return moveLink(filepath.FromSlash(string(target)), t.Project, t.VisibleRoot()), err
 		},
 	}
 }
 
 // fileJob copies a file from a folder on disk. Where it is a link or a launcher, the path from becomes to.
-func fileJob(from, to, dir string, f found) *copyJob {
+func fileJob(from, to, dir string, f diskFile) *copyJob {
 	source := filepath.Join(dir, f.path)
 	return &copyJob{
 		name: f.path, mode: f.stamp.Mode, modified: time.Unix(0, f.stamp.Mtime),
@@ -131,7 +132,7 @@ func fileJob(from, to, dir string, f found) *copyJob {
 				return err
 			}
 			defer in.Close()
-			if from == to || size > maxLauncher || !HoldsPaths(f.path) {
+			if from == to || size > maxLauncher || !MayEmbedProjectPath(f.path) {
 				_, err = io.Copy(out, in)
 				return err
 			}
@@ -180,7 +181,8 @@ func (t *Tree) create(ctx context.Context, jobs []*copyJob) error {
 	}
 	var done atomic.Int64
 	defer t.reportProgress(&done, len(jobs))()
-	workers := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError().WithMaxGoroutines(min(runtime.NumCPU(), 8))
+	parallel := min(runtime.NumCPU(), 8)
+	workers := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError().WithMaxGoroutines(parallel)
 	for _, folder := range folders {
 		switch err := t.disk.makeFolder(folder, made); {
 		case errors.Is(err, fs.ErrExist): // a file has its name, perhaps in another letter case
@@ -204,8 +206,10 @@ func (t *Tree) createIn(ctx context.Context, folder string, jobs []*copyJob) err
 	defer dir.Close()
 	for _, job := range jobs {
 		err := errors.Join(ctx.Err(), job.create(dir, path.Base(job.name)))
-		// Left out are a file whose name is taken, one that the person may not read, and a dependency that has just gone.
-		if err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
+		// We leave out a file whose name is taken, one that the person may not read, and a dependency
+		// that has just been deleted.
+		leftOut := errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist)
+		if err != nil && !leftOut {
 			return fmt.Errorf("copy %s: %w", job.name, err)
 		}
 	}

@@ -84,7 +84,8 @@ func (d *disk) throughLink(folder string, seen map[string]bool) bool {
 		return false
 	}
 	if _, ok := seen[folder]; !ok {
-		seen[folder] = d.throughLink(path.Dir(folder), seen) || !stamp.OfLink(filepath.Join(d.root.Name(), folder)).Mode.IsDir()
+		seen[folder] = d.throughLink(path.Dir(folder), seen) ||
+			!stamp.OfLink(filepath.Join(d.root.Name(), folder)).Mode.IsDir()
 	}
 	return seen[folder]
 }

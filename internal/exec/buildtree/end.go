@@ -30,7 +30,7 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.running = slices.DeleteFunc(t.running, func(other *Command) bool { return other == c })
-	reverted := c.leftovers(ending)
+	reverted := c.obsoleteOutputs(ending)
 	for _, ch := range c.changes {
 		if ch.Source || ch.Ignored && ending.Revert[ch.Path] {
 			c.touched = append(c.touched, ch.Path)
@@ -47,7 +47,7 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 		for _, name := range t.hidden {
 			t.index.invalidate(t.index.Files[name].Owner)
 		}
-		reverted, t.hidden, t.lent = slices.Concat(reverted, t.hidden, t.lent), nil, nil
+		reverted, t.hidden, t.secrets = slices.Concat(reverted, t.hidden, t.secrets), nil, nil
 	}
 	if err := t.revert(ctx, reverted); err != nil {
 		return Failure("restore", err)
@@ -55,9 +55,9 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 	return nil
 }
 
-// leftovers returns the outputs of earlier runs that this one would not have made from nothing. That is
+// obsoleteOutputs returns the outputs of earlier runs that this one would not have made from nothing. That is
 // known if it made some, read none of the old ones, and did not even look at those that it left as they were.
-func (c *Command) leftovers(ending Ending) (names []string) {
+func (c *Command) obsoleteOutputs(ending Ending) (names []string) {
 	if c.uses == nil || len(c.changes) == 0 || ending.Failed || ending.Killed || c.stage.TracksDeletions {
 		return nil
 	}
@@ -108,11 +108,11 @@ func (c *Command) keep(ch Change, ending Ending) {
 	case !isOutput:
 		ix.invalidate(e.Owner)
 	case !stage.Needs[e.Owner] || ch.Kind == result.Deleted:
-		ix.displace(e.Owner)
+		ix.clearKey(e.Owner)
 		e.Owner = stage.Name
 	} // Otherwise a build tool has touched up the outputs of its earlier steps.
 	// To make, a target that a failed recipe began is up to date.
-	e.Stamp, e.Suspect = found{stamp: ch.stamp}.hash(), ending.Failed && !stage.TracksDeletions
+	e.Stamp, e.Suspect = diskFile{stamp: ch.stamp}.hash(), ending.Failed && !stage.TracksDeletions
 	if e.Stamp == 0 && e.Origin == "" {
 		ix.drop(ch.Path)
 	} else {
@@ -139,7 +139,7 @@ func (c *Command) keep(ch Change, ending Ending) {
 // An incremental tool opens only what has changed, so those of earlier runs stay.
 func (c *Command) noteInputs(ending Ending) {
 	t, stage := c.tree, c.stage
-	c.findForeign()
+	c.findForeignReads()
 	if r := t.index.Stages[stage.Name]; r == nil || !r.HasFiles {
 		return
 	}
@@ -163,8 +163,8 @@ func (c *Command) noteInputs(ending Ending) {
 	r.Sources, r.Built = r.Sources.sorted(), r.Built.sorted()
 }
 
-// findForeign passes over a file that the command only came upon while it listed a folder.
-func (c *Command) findForeign() {
+// findForeignReads passes over a file that the command only came upon while it listed a folder.
+func (c *Command) findForeignReads() {
 	t := c.tree
 	for name, use := range c.uses {
 		e, known := t.index.Files[name]
@@ -174,11 +174,11 @@ func (c *Command) findForeign() {
 		case c.stage.Outputs.Match(name) || t.contents.IsToolCache(name):
 		case known || len(t.running) > 0: // a command that still runs has nothing in the index yet
 			if st := stamp.OfLink(filepath.Join(t.Root, name)); st.Exists() && !st.Mode.IsDir() {
-				c.foreign = append(c.foreign, name)
+				c.foreignReads = append(c.foreignReads, name)
 			}
 		}
 	}
-	slices.Sort(c.foreign)
+	slices.Sort(c.foreignReads)
 }
 
 // ReadWithoutNeeds returns the stages whose files the command read though it does not need
@@ -187,7 +187,7 @@ func (c *Command) ReadWithoutNeeds() map[string]string {
 	c.tree.mu.Lock()
 	defer c.tree.mu.Unlock()
 	owners := map[string]string{}
-	for _, name := range slices.Backward(c.foreign) {
+	for _, name := range slices.Backward(c.foreignReads) {
 		if owner := c.tree.index.Files[name].Owner; owner != "" && owner != c.stage.Name && !c.stage.Needs[owner] {
 			owners[owner] = name
 		}
@@ -195,9 +195,9 @@ func (c *Command) ReadWithoutNeeds() map[string]string {
 	return owners
 }
 
-// Disturbed reports whether the command may have seen, or been blamed for, another's change
+// MayHaveRaced reports whether the command may have seen, or been blamed for, another's change
 // to the project's files. Call it when no command runs.
-func (c *Command) Disturbed() bool {
+func (c *Command) MayHaveRaced() bool {
 	if c.uses == nil && len(c.overlapped) > 0 && len(c.touched) > 0 {
 		return true
 	}
@@ -219,8 +219,8 @@ func (c *Command) HasExports() bool {
 	return r != nil && len(r.Exports) > 0
 }
 
-// CheckRoom fails if the tree's disk is all but full, so that a command may have cut a file short.
-func (t *Tree) CheckRoom() error {
+// CheckDiskSpace fails if the tree's disk is all but full, so that a command may have cut a file short.
+func (t *Tree) CheckDiskSpace() error {
 	if err := writeProbe(filepath.Dir(t.Dir)); err != nil {
 		return Failure("write in", errors.Unwrap(err))
 	}

@@ -20,7 +20,7 @@ type Export struct {
 	Match func(name string) bool
 	// Visible holds the new paths that git does not ignore, and which so become sources.
 	Visible map[string]bool
-	// Journal is the file through which the export is made whole. See [FinishExport].
+	// Journal is the file that makes the export atomic. See [FinishExport].
 	Journal string
 }
 
@@ -47,7 +47,8 @@ func (c *Command) Export(ctx context.Context, x Export) (Exported, error) {
 	defer project.Close()
 	p := exportPlan{Command: c, project: disk{project}, visible: x.Visible, links: map[string]bool{}}
 	p.gather(x.Match)
-	if p.check(ctx); len(p.Conflicts) > 0 {
+	p.check(ctx)
+	if len(p.Conflicts) > 0 {
 		return Exported{Conflicts: p.Conflicts}, nil
 	}
 	if len(p.steps) > 0 {
@@ -103,13 +104,15 @@ func (p *exportPlan) gather(match func(string) bool) {
 func (p *exportPlan) check(ctx context.Context) {
 	t := p.tree
 	for _, name := range slices.Sorted(maps.Keys(p.wanted)) {
-		ours, theirs, e := p.wanted[name], p.theirs(name), t.index.Files[name]
+		ours, theirs, e := p.wanted[name], p.projectStamp(name), t.index.Files[name]
 		isOutput := e.Origin == "" && !p.visible[name]
 		switch blocker := p.blocker(name); {
-		case ours.Mode.IsDir() && theirs.Mode.IsDir(), !ours.Exists() && !theirs.Exists(), ours.Mode&os.ModeIrregular != 0:
-		case blocker != "" && p.theirs(blocker).Mode&os.ModeSymlink != 0:
+		case ours.Mode.IsDir() && theirs.Mode.IsDir(), !ours.Exists() && !theirs.Exists(),
+			ours.Mode&os.ModeIrregular != 0:
+		case blocker != "" && p.projectStamp(blocker).Mode&os.ModeSymlink != 0:
 			p.BehindLinks = append(p.BehindLinks, name)
-		case isOutput && !ours.Exists() && t.index.Exported[name] != (found{stamp: theirs}).hash(): // it is not ours to delete
+		case isOutput && !ours.Exists() && t.index.Exported[name] != (diskFile{stamp: theirs}).hash():
+			// We did not write it, so we must not delete it.
 		case isOutput && theirs.Exists() && p.sameContent(ctx, name, ours, theirs):
 			p.same = append(p.same, name)
 		case blocker != "" || !p.isUnedited(ctx, name, theirs, e):
@@ -123,8 +126,8 @@ func (p *exportPlan) check(ctx context.Context) {
 	}
 }
 
-// theirs stamps a path of the project, through no link.
-func (p *exportPlan) theirs(name string) stamp.Stamp {
+// projectStamp stamps a path of the project, through no link.
+func (p *exportPlan) projectStamp(name string) stamp.Stamp {
 	if p.project.throughLink(path.Dir(name), p.links) {
 		return stamp.Stamp{}
 	}
@@ -134,20 +137,21 @@ func (p *exportPlan) theirs(name string) stamp.Stamp {
 // blocker returns a file or link of the project that stands where a path needs a folder, and that is to stay.
 func (p *exportPlan) blocker(name string) string {
 	for folder := path.Dir(name); folder != "." && p.project.throughLink(folder, p.links); folder = path.Dir(folder) {
-		if _, replaced := p.wanted[folder]; !replaced && p.theirs(folder).Exists() {
+		if _, replaced := p.wanted[folder]; !replaced && p.projectStamp(folder).Exists() {
 			return folder
 		}
 	}
 	return ""
 }
 
-// isUnedited reports whether the project's file is the one that the tree's was made from, or else is older than this run.
+// isUnedited reports whether the project's file is the one that the tree's was made from,
+// or else is older than this run.
 func (p *exportPlan) isUnedited(ctx context.Context, name string, theirs stamp.Stamp, e entry) bool {
 	t := p.tree
 	switch {
 	case theirs.Mode.IsDir() && e.Stamp != emptyFolder:
 		all := scanner{root: t.Project, skip: func(string, bool) bool { return false }}
-		return !slices.ContainsFunc(all.scan(name), func(f found) bool {
+		return !slices.ContainsFunc(all.scan(name), func(f diskFile) bool {
 			ours, listed := p.wanted[f.path]
 			return !f.stamp.Mode.IsDir() && (!listed || ours.Exists())
 		})
@@ -156,7 +160,7 @@ func (p *exportPlan) isUnedited(ctx context.Context, name string, theirs stamp.S
 		id, err := was.ID.Format().CopyFile(ctx, io.Discard, filepath.Join(t.Project, name), theirs.Mode)
 		return err == nil && id == was.ID && theirs.Exists()
 	case e.Origin != "":
-		return e.Origin == originOfIgnored(found{stamp: theirs})
+		return e.Origin == originOfIgnored(diskFile{stamp: theirs})
 	case p.visible[name] || slices.Contains(t.contents.Secrets, name):
 		return !theirs.Exists() // the command never saw a file that is there
 	}
@@ -175,15 +179,17 @@ func (p *exportPlan) sameContent(ctx context.Context, name string, ours, theirs 
 
 func (p *exportPlan) stepFor(name string, ours, theirs stamp.Stamp, isOutput bool) step {
 	t := p.tree
-	s := step{Path: name, Expected: found{stamp: theirs}.hash(), Folder: ours.Mode.IsDir()}
+	s := step{Path: name, Expected: diskFile{stamp: theirs}.hash(), Folder: ours.Mode.IsDir()}
 	if !ours.Exists() || s.Folder {
 		// Its folders go with it, as far as the tree has lost them.
-		for s.Prune = name; path.Dir(s.Prune) != "." && !stamp.OfLink(filepath.Join(t.Root, path.Dir(s.Prune))).Exists(); {
+		isLost := func(folder string) bool { return !stamp.OfLink(filepath.Join(t.Root, folder)).Exists() }
+		s.Prune = name
+		for path.Dir(s.Prune) != "." && isLost(path.Dir(s.Prune)) {
 			s.Prune = path.Dir(s.Prune)
 		}
 		return s
 	}
-	s.job, s.replaces = fileJob(t.Seen(), t.Project, t.Root, found{name, ours}), theirs
+	s.job, s.replaces = fileJob(t.VisibleRoot(), t.Project, t.Root, diskFile{name, ours}), theirs
 	// A build by hand must not take an output for newer than a source that was edited during our run.
 	if taken := t.contents.Sources.Taken(); !isOutput {
 		s.job.modified, s.flush = time.Now(), true
@@ -207,8 +213,8 @@ func (p *exportPlan) adopt(ctx context.Context) {
 	if r.Exports == nil {
 		r.Exports = map[string]bool{}
 	}
-	note := func(name string) found {
-		theirs := found{name, stamp.OfLink(filepath.Join(t.Project, name))}
+	note := func(name string) diskFile {
+		theirs := diskFile{name, stamp.OfLink(filepath.Join(t.Project, name))}
 		r.Exports[name], t.index.Exported[name] = true, theirs.hash()
 		return theirs
 	}
@@ -225,7 +231,7 @@ func (p *exportPlan) adopt(ctx context.Context) {
 		if !isInput {
 			continue
 		}
-		e, ours := t.index.Files[s.Path], found{s.Path, p.wanted[s.Path]}
+		e, ours := t.index.Files[s.Path], diskFile{s.Path, p.wanted[s.Path]}
 		switch {
 		case s.job == nil:
 			t.index.drop(s.Path)

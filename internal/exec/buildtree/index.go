@@ -18,7 +18,7 @@ const indexVersion = 1
 // An index says what each file of a tree is, and what each stage left there.
 type index struct {
 	Version int
-	// Seen is where commands found the tree. Their outputs may hold that path.
+	// Seen is the path at which commands saw the tree. Their outputs may hold that path.
 	Seen   string
 	Files  map[string]entry
 	Stages map[string]*stageRecord
@@ -102,8 +102,8 @@ func (ix *index) drop(name string) {
 	ix.dirty = true
 }
 
-// displace notes that a stage's files are no longer all as it left them.
-func (ix *index) displace(stage string) {
+// clearKey notes that a stage's files are no longer all as it left them.
+func (ix *index) clearKey(stage string) {
 	if r := ix.Stages[stage]; r != nil {
 		r.Key, r.Whole, ix.dirty = "", false, true
 	}

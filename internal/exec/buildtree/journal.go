@@ -17,7 +17,7 @@ import (
 
 const journalVersion = 1
 
-// A journal makes an export whole. First every new file is written under a temporary name, where
+// A journal makes an export atomic. First every new file is written under a temporary name, where
 // a failure changes nothing. Then the journal is marked as committed, and the files are renamed.
 type journal struct {
 	Version   int
@@ -91,13 +91,15 @@ func (j *journal) prepare(project *os.Root) error {
 				_ = file.Chmod(s.job.mode.Perm()) // whatever the umask
 			}
 			// Root must not take a file from the person whose checkout it is.
-			copyOwner(file, filepath.Join(project.Name(), s.Path), filepath.Dir(filepath.Join(project.Name(), s.Temporary)))
+			folder := filepath.Dir(filepath.Join(project.Name(), s.Temporary))
+			copyOwner(file, filepath.Join(project.Name(), s.Path), folder)
 			if err == nil && s.flush {
 				err = file.Sync()
 			}
 			return err
 		}
-		if err := withWritable(project, path.Dir(s.Temporary), func() error { return s.job.create(project, s.Temporary) }); err != nil {
+		create := func() error { return s.job.create(project, s.Temporary) }
+		if err := withWritable(project, path.Dir(s.Temporary), create); err != nil {
 			return err
 		}
 	}
@@ -119,7 +121,8 @@ func FinishExport(projectDir, journalPath string) error {
 		return os.Remove(journalPath)
 	}
 	if j.Version != journalVersion {
-		return fmt.Errorf("%s has format %d, and this verify reads %d; upgrade verify", journalPath, j.Version, journalVersion)
+		return fmt.Errorf("%s has format %d, and this verify reads %d; upgrade verify",
+			journalPath, j.Version, journalVersion)
 	}
 	project, err := os.OpenRoot(projectDir)
 	if err != nil {
@@ -157,15 +160,18 @@ func (j *journal) finish(project *os.Root, journalPath string) error {
 }
 
 func (s step) isAsExpected(project *os.Root) bool {
-	return found{stamp: stamp.OfLink(filepath.Join(project.Name(), s.Path))}.hash() == s.Expected
+	return diskFile{stamp: stamp.OfLink(filepath.Join(project.Name(), s.Path))}.hash() == s.Expected
 }
 
 func (s step) remove(project *os.Root) error {
 	if s.Expected != 0 && s.isAsExpected(project) {
 		if s.Expected == emptyFolder {
 			removeEmptyFolders(project, s.Path)
-		} else if err := withWritable(project, path.Dir(s.Path), func() error { return project.Remove(s.Path) }); err != nil {
-			return err
+		} else {
+			remove := func() error { return project.Remove(s.Path) }
+			if err := withWritable(project, path.Dir(s.Path), remove); err != nil {
+				return err
+			}
 		}
 	}
 	s.prune(project)

@@ -33,8 +33,8 @@ func newLayout(dir, top, prefix string, inPlace bool) Layout {
 
 func (l Layout) indexPath() string { return l.Dir + ".index" }
 
-// Seen returns the path at which commands find Root.
-func (l Layout) Seen() string {
+// VisibleRoot returns the path at which commands find Root.
+func (l Layout) VisibleRoot() string {
 	if l.InPlace {
 		return l.Project
 	}
@@ -63,19 +63,21 @@ func movePath(text []byte, from, to string) []byte {
 		if next < 0 {
 			return append(moved, text[done:]...)
 		}
-		if at += next; at >= done && !inName(at-1) && !inName(at+len(from)) {
+		at += next
+		if at >= done && !inName(at-1) && !inName(at+len(from)) {
 			moved, done = append(append(moved, text[done:at]...), to...), at+len(from)
 		}
 	}
 }
 
-// HoldsPaths reports whether a file is one in which installers write the project's own path:
+// MayEmbedProjectPath reports whether a file is one in which installers write the project's own path:
 // a launcher, or what makes Python import a folder.
-func HoldsPaths(name string) bool {
+func MayEmbedProjectPath(name string) bool {
 	base := name[strings.LastIndexByte(name, '/')+1:]
 	if strings.Contains(name, "/site-packages/") {
 		return glob.Set{"*.pth", "*.egg-link", "_*editable*.py"}.Match(base)
 	}
 	folder := strings.TrimSuffix(name, "/"+base)
-	return strings.HasSuffix(folder, "/bin") || strings.HasSuffix(folder, "/.bin") || strings.HasSuffix(folder, "/Scripts")
+	return strings.HasSuffix(folder, "/bin") || strings.HasSuffix(folder, "/.bin") ||
+		strings.HasSuffix(folder, "/Scripts")
 }

@@ -15,7 +15,7 @@ type Peek struct {
 // Peek reads a tree's index. The next sync may find that the tree is not as it says.
 func (p Pool) Peek(opts Options) *Peek {
 	l := p.layout(opts)
-	return &Peek{loadIndex(l.indexPath(), l.Seen()), l.Project}
+	return &Peek{loadIndex(l.indexPath(), l.VisibleRoot()), l.Project}
 }
 
 // Key is [Tree.Key].
@@ -34,7 +34,8 @@ func (p *Peek) ExportsAreIntact(stage, key string) bool {
 		return false
 	}
 	for name := range r.Exports {
-		if left, ok := p.index.Exported[name]; ok && left != (found{stamp: stamp.OfLink(filepath.Join(p.project, name))}).hash() {
+		left, ok := p.index.Exported[name]
+		if ok && left != (diskFile{stamp: stamp.OfLink(filepath.Join(p.project, name))}).hash() {
 			return false
 		}
 	}

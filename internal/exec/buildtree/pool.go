@@ -64,7 +64,7 @@ func (p Pool) Open(ctx context.Context, opts Options) (*Tree, error) {
 		}
 		return nil, fmt.Errorf("make the build tree: %w; set VERIFY_BUILD_DIR to a writable folder", err)
 	}
-	t.index = loadIndex(t.indexPath(), t.Seen())
+	t.index = loadIndex(t.indexPath(), t.VisibleRoot())
 	info, known := readInfo(dir + ".json")
 	if !known {
 		info = Info{Version: infoVersion, Project: t.Project, dir: dir}
@@ -141,7 +141,8 @@ func (p Pool) Trim() {
 	var total int64
 	for _, info := range p.List() {
 		_, err := os.Stat(info.Project)
-		if total += info.Size; (total > p.Limit || errors.Is(err, os.ErrNotExist)) && remove(info.dir) == nil {
+		total += info.Size
+		if (total > p.Limit || errors.Is(err, os.ErrNotExist)) && remove(info.dir) == nil {
 			total -= info.Size
 		}
 	}

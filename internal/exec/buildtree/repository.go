@@ -59,7 +59,9 @@ func (t *Tree) isRepository(name string) bool {
 // syncRepositories resets each of the tree's repositories, unless both it and the project's are as they were.
 // If files were written, its index is written again too, so that git knows them to be unchanged.
 // seen holds the stamps that the tree's files had before that.
-func (t *Tree) syncRepositories(ctx context.Context, repositories map[string]git.Repository, wrote bool, seen map[string]stamp.Stamp) error {
+func (t *Tree) syncRepositories(
+	ctx context.Context, repositories map[string]git.Repository, wrote bool, seen map[string]stamp.Stamp,
+) error {
 	t.Borrowed = nil
 	// A commit says where its submodules stand.
 	commits := map[string]string{}
@@ -159,12 +161,14 @@ func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]strin
 				t.index.set(name, entry{Stamp: emptyFolder})
 			}
 		case file.ID == e.ID && ours.Owner == "":
-			if e.Stamp = seen[name]; e.Stamp.Hash() != ours.Stamp {
+			e.Stamp = seen[name]
+			if e.Stamp.Hash() != ours.Stamp {
 				e.Stamp = lstat(name)
 			}
 		}
 	}
-	return files.WritePrivate(filepath.Join(c.gitDir, "index"), c.Format.EncodeIndex(entries, os.Geteuid(), os.Getegid()))
+	encoded := c.Format.EncodeIndex(entries, os.Geteuid(), os.Getegid())
+	return files.WritePrivate(filepath.Join(c.gitDir, "index"), encoded)
 }
 
 func stampOfFolder(dir string) uint64 {

@@ -11,14 +11,14 @@ import (
 	"example.com/verify/internal/repo/stamp"
 )
 
-// A found is a file, a link or an empty folder on disk.
-type found struct {
+// A diskFile is a file, a link or an empty folder on disk.
+type diskFile struct {
 	path  string
 	stamp stamp.Stamp
 }
 
 // hash stands for all empty folders alike, since a folder's times change with every file that passes through.
-func (f found) hash() stamp.Hash {
+func (f diskFile) hash() stamp.Hash {
 	if f.stamp.Mode.IsDir() {
 		return emptyFolder
 	}
@@ -38,24 +38,24 @@ type scanner struct {
 	workers sync.WaitGroup
 	slots   chan struct{}
 	mu      sync.Mutex
-	found   []found
+	found   []diskFile
 }
 
 // scan lists the given paths, which are relative to the root. The root itself is ".".
-func (s *scanner) scan(starts ...string) []found {
+func (s *scanner) scan(starts ...string) []diskFile {
 	s.slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 	for _, name := range starts {
 		if st := stamp.OfLink(filepath.Join(s.root, name)); st.Mode.IsDir() {
 			s.folder(name, st)
 		} else if st.Exists() {
-			s.add(found{name, st})
+			s.add(diskFile{name, st})
 		}
 	}
 	s.workers.Wait()
 	return s.found
 }
 
-func (s *scanner) add(all ...found) {
+func (s *scanner) add(all ...diskFile) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.found = append(s.found, all...)
@@ -75,12 +75,12 @@ func (s *scanner) folder(name string, self stamp.Stamp) {
 	if name == "." {
 		prefix = ""
 	} else if len(names) == 0 {
-		s.add(found{name, self})
+		s.add(diskFile{name, self})
 	}
 	lstat := stamp.In(dir)
-	leaves, folders := make([]found, 0, len(names)), []found(nil)
+	leaves, folders := make([]diskFile, 0, len(names)), []diskFile(nil)
 	for _, base := range names {
-		switch f := (found{prefix + base, lstat(base)}); {
+		switch f := (diskFile{prefix + base, lstat(base)}); {
 		case !f.stamp.Exists() || s.skip(f.path, f.stamp.Mode.IsDir()):
 		case f.stamp.Mode.IsDir():
 			folders = append(folders, f)
@@ -105,7 +105,7 @@ func (s *scanner) folder(name string, self stamp.Stamp) {
 
 // scan lists the tree's files, less its repositories, the project's real caches and the
 // tools' own. It returns the folders of the last apart.
-func (t *Tree) scan(unlock bool) (all []found, toolCaches []string) {
+func (t *Tree) scan(unlock bool) (all []diskFile, toolCaches []string) {
 	var mu sync.Mutex
 	s := scanner{root: t.Root, unlock: unlock, skip: func(name string, isFolder bool) bool {
 		if isFolder && t.contents.isToolCacheFolder(name) && len(t.contents.Sources.Below(name+"/")) == 0 {
@@ -125,11 +125,11 @@ func (t *Tree) scan(unlock bool) (all []found, toolCaches []string) {
 }
 
 // scanIgnored lists the files that the project has under the given paths.
-func (c *Contents) scanIgnored(paths []string) []found {
+func (c *Contents) scanIgnored(paths []string) []diskFile {
 	s := scanner{root: c.project, skip: func(name string, isFolder bool) bool {
 		return isFolder && c.isToolCacheFolder(name) || c.IsShared(name)
 	}}
-	var all []found
+	var all []diskFile
 	for _, f := range s.scan(paths...) {
 		if f.stamp.Mode&fs.ModeIrregular == 0 {
 			all = append(all, f)
@@ -143,7 +143,7 @@ func (c *Contents) IgnoredStamp() uint64 {
 	return stampOfAll(c.scanIgnored(slices.Concat(c.Dependencies, c.Named)))
 }
 
-func stampOfAll(all []found) (sum uint64) {
+func stampOfAll(all []diskFile) (sum uint64) {
 	for _, f := range all {
 		sum += hashPath(f.path) ^ uint64(f.hash())
 	}

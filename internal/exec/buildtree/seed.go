@@ -22,7 +22,7 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 	if from.Key(stage.Name) != key || t.Key(stage.Name) == key || from.index.Dependencies != t.index.Dependencies {
 		return nil
 	}
-	theirs, ok := from.filesOf(stage, stages, from.Seen() != t.Seen())
+	theirs, ok := from.filesOf(stage, stages, from.VisibleRoot() != t.VisibleRoot())
 	if !ok {
 		return nil
 	}
@@ -39,8 +39,9 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 	var jobs []*copyJob
 	names := make([]string, len(theirs))
 	for i, f := range theirs {
-		if names[i] = f.path; f.stamp.Exists() {
-			jobs = append(jobs, fileJob(from.Seen(), t.Seen(), from.Root, f))
+		names[i] = f.path
+		if f.stamp.Exists() {
+			jobs = append(jobs, fileJob(from.VisibleRoot(), t.VisibleRoot(), from.Root, f))
 		}
 	}
 	if err := t.revert(ctx, dropped); err != nil {
@@ -56,7 +57,8 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 		t.index.set(name, entry{Origin: origins[name], Owner: stage.Name})
 	}
 	for _, job := range jobs {
-		t.index.set(job.name, entry{Origin: origins[job.name], Owner: stage.Name, Stamp: found{stamp: job.made}.hash()})
+		made := diskFile{stamp: job.made}
+		t.index.set(job.name, entry{Origin: origins[job.name], Owner: stage.Name, Stamp: made.hash()})
 	}
 	from.mu.Lock()
 	defer from.mu.Unlock()
@@ -68,14 +70,14 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 
 // filesOf returns what a stage left, sorted. It is not ok if any of it is damaged or may be
 // another stage's, or if it is to move and holds the tree's path where we cannot change that.
-func (t *Tree) filesOf(stage Stage, stages []Stage, moves bool) (_ []found, ok bool) {
+func (t *Tree) filesOf(stage Stage, stages []Stage, moves bool) (_ []diskFile, ok bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	later := map[string]bool{"": true}
 	for _, other := range stages {
 		later[other.Name] = other.Needs[stage.Name]
 	}
-	var all []found
+	var all []diskFile
 	for _, name := range slices.SortedFunc(maps.Keys(t.index.Files), strings.Compare) {
 		e := t.index.Files[name]
 		if e.Owner != stage.Name {
@@ -84,7 +86,7 @@ func (t *Tree) filesOf(stage Stage, stages []Stage, moves bool) (_ []found, ok b
 			}
 			continue
 		}
-		f := found{name, stamp.OfLink(filepath.Join(t.Root, name))}
+		f := diskFile{name, stamp.OfLink(filepath.Join(t.Root, name))}
 		if f.hash() != e.Stamp || e.Suspect || moves && t.holdsOwnPath(f) {
 			return nil, false
 		}
@@ -93,7 +95,7 @@ func (t *Tree) filesOf(stage Stage, stages []Stage, moves bool) (_ []found, ok b
 	return all, true
 }
 
-func (t *Tree) holdsOwnPath(f found) bool {
+func (t *Tree) holdsOwnPath(f diskFile) bool {
 	if !f.stamp.Exists() || !f.stamp.Mode.IsRegular() {
 		return false
 	}
@@ -102,7 +104,7 @@ func (t *Tree) holdsOwnPath(f found) bool {
 	}
 	data, err := files.ReadRegular(filepath.Join(t.Root, f.path))
 	// What an installer notes of where a package came from is never followed.
-	movable := HoldsPaths(f.path) && len(data) <= maxLauncher && bytes.IndexByte(data, 0) < 0 ||
+	movable := MayEmbedProjectPath(f.path) && len(data) <= maxLauncher && bytes.IndexByte(data, 0) < 0 ||
 		strings.HasSuffix(f.path, "/pyvenv.cfg") || strings.Contains(f.path, ".dist-info/")
 	return err != nil || !movable && bytes.Contains(data, []byte(t.Dir))
 }

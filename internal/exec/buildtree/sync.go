@@ -25,7 +25,7 @@ func originOf(file snapshot.File) string {
 	return string(file.ID.AppendTo(binary.AppendUvarint(append(make([]byte, 0, 40), fromSnapshot), uint64(file.Mode))))
 }
 
-func originOfIgnored(f found) string {
+func originOfIgnored(f diskFile) string {
 	return string(binary.AppendUvarint([]byte{fromIgnored}, uint64(f.hash())))
 }
 
@@ -33,7 +33,7 @@ func (e entry) isSource() bool { return e.Origin != "" && e.Origin[0] == fromSna
 
 // Sync makes the tree hold the contents, and of the rest only what the stages left and may still use.
 // It writes a file only if its content differs. The error wraps [snapshot.ErrChanged] if the
-// project has moved on since the snapshot.
+// project has changed since the snapshot.
 func (t *Tree) Sync(ctx context.Context, contents *Contents, stages []Stage) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -49,8 +49,8 @@ func Failure(doing string, err error) error {
 	if errors.Is(err, git.ErrLFSMissing) {
 		return fmt.Errorf("%s the build tree: %w", doing, err)
 	}
-	return fmt.Errorf("%s the build tree: %w; free some space with `verify clean`, or set VERIFY_BUILD_DIR to another folder",
-		doing, err)
+	const advice = "free some space with `verify clean`, or set VERIFY_BUILD_DIR to another folder"
+	return fmt.Errorf("%s the build tree: %w; %s", doing, err, advice)
 }
 
 func (t *Tree) sync(ctx context.Context, stages []Stage) error {
@@ -128,11 +128,11 @@ func (t *Tree) compare(origins map[string]string, stamps map[string]stamp.Stamp)
 	var reseeded []string
 	for name, e := range ix.Files {
 		origin := origins[name]
-		switch damaged := e.Stamp != (found{stamp: stamps[name]}).hash(); {
+		switch damaged := e.Stamp != (diskFile{stamp: stamps[name]}).hash(); {
 		case damaged && e.Stamp != emptyFolder:
 			ix.invalidate(e.Owner)
 		case e.Suspect || origin != e.Origin:
-			ix.displace(e.Owner)
+			ix.clearKey(e.Owner)
 		case !damaged:
 			continue
 		}
@@ -148,7 +148,8 @@ func (t *Tree) compare(origins map[string]string, stamps map[string]stamp.Stamp)
 	}
 	// What an installer made of the person's old dependencies does not fit among their new ones.
 	for name, r := range ix.Stages {
-		if slices.ContainsFunc(reseeded, func(file string) bool { return t.contents.IsDependency(file) && r.Outputs.Match(file) }) {
+		isInstalledOutput := func(file string) bool { return t.contents.IsDependency(file) && r.Outputs.Match(file) }
+		if slices.ContainsFunc(reseeded, isInstalledOutput) {
 			ix.invalidate(name)
 		}
 	}
@@ -172,7 +173,8 @@ func (t *Tree) discardStale(stages []Stage, origins map[string]string) {
 	}
 	var stale []string
 	for name, r := range t.index.Stages {
-		if stage, known := byName[name]; !known || r.Invalid || r.Definition != stage.Definition || slices.ContainsFunc(r.Sources, isGone) {
+		stage, known := byName[name]
+		if !known || r.Invalid || r.Definition != stage.Definition || slices.ContainsFunc(r.Sources, isGone) {
 			stale = append(stale, name)
 		}
 	}
@@ -194,7 +196,7 @@ func (t *Tree) discard(stages ...string) (dropped []string) {
 		if e.Owner != "" && slices.ContainsFunc(stages, func(stage string) bool {
 			return stage == e.Owner || ix.Stages[stage] != nil && ix.Stages[stage].Outputs.Match(name)
 		}) {
-			ix.displace(e.Owner)
+			ix.clearKey(e.Owner)
 			ix.drop(name)
 			dropped = append(dropped, name)
 		}
@@ -207,7 +209,7 @@ func (t *Tree) discard(stages ...string) (dropped []string) {
 	return dropped
 }
 
-// orphanedCaches returns the tool caches that are all that is left of a folder, which would keep it in being.
+// orphanedCaches returns the tool caches that are all that is left of a deleted folder, and so must go with it.
 func (t *Tree) orphanedCaches(toolCaches []string) []string {
 	if len(toolCaches) == 0 {
 		return nil
@@ -222,7 +224,7 @@ func (t *Tree) orphanedCaches(toolCaches []string) []string {
 }
 
 // originOnDisk returns the origin that one of the tree's files would have as a source.
-func (t *Tree) originOnDisk(ctx context.Context, f found) string {
+func (t *Tree) originOnDisk(ctx context.Context, f diskFile) string {
 	file := snapshot.File{Mode: snapshot.ModeOf(f.stamp)}
 	file.ID, _ = t.worktree.Git.Format.CopyFile(ctx, io.Discard, filepath.Join(t.Root, f.path), file.Mode)
 	return originOf(file)

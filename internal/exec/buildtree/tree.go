@@ -3,8 +3,8 @@
 // [Tree.Sync] and [Tree.Begin].
 //
 // A tree lasts from run to run. Its index says what each file is: a copy of one of the project's,
-// or the work of a stage. A sync removes whatever the index does not vouch for, so a kill, a full
-// disk or a meddling hand costs only time.
+// or the work of a stage. A sync removes whatever does not match the index, so a kill, a full
+// disk or an edit of the tree costs only time.
 //
 // Confining a command is left to package sandbox, and judging its changes to package runner.
 package buildtree
@@ -35,7 +35,7 @@ type Options struct {
 	Worktree *snapshot.Worktree
 	// InPlace means that the sandbox shows the tree at the project's own path.
 	InPlace bool
-	// Progress hears of a long wait. It may be nil.
+	// Progress is told of a long wait. It may be nil.
 	Progress func(message string)
 }
 
@@ -44,7 +44,7 @@ type Stage struct {
 	Name string
 	// Definition identifies it. Its outputs are discarded when this changes.
 	Definition string
-	// Needs holds the stages that it needs, at any remove.
+	// Needs holds the stages that it needs, directly or through others.
 	Needs map[string]bool
 	// Outputs are the files that last from one of its runs to the next.
 	Outputs glob.Set
@@ -73,9 +73,9 @@ type Tree struct {
 	index    *index
 	contents *Contents
 	running  []*Command
-	// hidden and lent are the files that differ from the index for the running commands.
-	hidden, lent []string
-	size         int64
+	// hidden are the files that were taken out for the running commands, and secrets those that were put in.
+	hidden, secrets []string
+	size            int64
 }
 
 // FS returns the tree's files by their paths in the project.

@@ -32,8 +32,8 @@ func (v *verdict) machineFault() *fault {
 	if slices.ContainsFunc(v.found.Problems, judgesCode) {
 		return nil
 	}
-	said := v.output.previews()
-	if line := toolneeds.TooOld(v.Tools, said); line != "" {
+	printed := v.output.previews()
+	if line := toolneeds.TooOld(v.Tools, printed); line != "" {
 		const advice = "the project needs another version of a tool than this machine has: %q; install that version"
 		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, v.cause(line))}
 	}
@@ -41,7 +41,7 @@ func (v *verdict) machineFault() *fault {
 		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
 			"the project needs something that this machine does not have: %q; install it", v.cause(line))}
 	}
-	if line := toolneeds.Unreachable(v.Tools, said); line != "" && v.job.Network.Open {
+	if line := toolneeds.Unreachable(v.Tools, printed); line != "" && v.job.Network.Open {
 		const advice = "a download failed: %q; check the network or the mirror, since editing the code will not help"
 		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, v.cause(line))}
 	}
@@ -59,7 +59,8 @@ func (v *verdict) deniedNetwork() string {
 		switch {
 		case !isError(p):
 		case p.Category == result.CategoryTest:
-			if line = toolneeds.Offline(p.Message + "\n" + p.Detail + "\n" + p.Actual); line == "" {
+			line = toolneeds.Offline(p.Message + "\n" + p.Detail + "\n" + p.Actual)
+			if line == "" {
 				return ""
 			}
 		case p.Line > 0 && p.Kind != result.KindLocatedMessage:

@@ -16,7 +16,7 @@ import (
 	"example.com/verify/result"
 )
 
-// A command is a job under way, and the parts that see it through.
+// A command is the state of a job while it runs.
 type command struct {
 	*Runner
 	job   Job
@@ -62,7 +62,7 @@ func newCommand(r *Runner, job Job) *command {
 
 func (c *command) execute(ctx context.Context) error {
 	// What a stopped command did must still be looked at.
-	lasting := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	c.sources = sync.OnceValues(func() (*snapshot.Snapshot, error) {
 		switch {
 		case c.job.Tree != nil:
@@ -70,7 +70,7 @@ func (c *command) execute(ctx context.Context) error {
 		case c.job.Snapshot != nil:
 			return c.job.Snapshot, nil
 		}
-		return c.Worktree.Snapshot(lasting)
+		return c.Worktree.Snapshot(uncancelled)
 	})
 	c.Sandbox.Warm(ctx, c.job.Network, 1)
 	if _, err := c.Sandbox.Level(ctx); err != nil {
@@ -80,14 +80,14 @@ func (c *command) execute(ctx context.Context) error {
 		return err
 	}
 	if c.job.Tree != nil {
-		return c.runInTree(ctx, lasting)
+		return c.runInTree(ctx, uncancelled)
 	}
-	return c.runInProject(ctx, lasting)
+	return c.runInProject(ctx, uncancelled)
 }
 
 // start runs the program to its end, and reads what it printed and reported.
 func (c *command) start(ctx context.Context) error {
-	leases, err := lease(&c.job, c.Env)
+	leases, err := leaseSecrets(&c.job, c.Env)
 	if err != nil {
 		return err
 	}

@@ -42,14 +42,14 @@ func (o *Options) Locate(paths []string) []string {
 		case path == "~" || strings.HasPrefix(path, "~/"):
 			located[i] = filepath.Join(environ.Home(o.Env), path[1:])
 		default:
-			located[i] = from(o.Worktree.Root, path)
+			located[i] = resolvePath(o.Worktree.Root, path)
 		}
 	}
 	return located
 }
 
-// from resolves a path against a folder.
-func from(dir, path string) string {
+// resolvePath resolves a path against a folder.
+func resolvePath(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

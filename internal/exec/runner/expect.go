@@ -7,22 +7,23 @@ import (
 	"example.com/verify/result"
 )
 
-// shortfall says why a command that exited with zero has not passed, or "".
-func (v *verdict) shortfall() string {
+// reasonNotPassed says why a command that exited with zero has not passed, or "".
+func (v *verdict) reasonNotPassed() string {
 	failOn := v.job.Expect.FailOn
+	reachesFailOn := func(p result.Problem) bool { return isError(p) || p.Severity == failOn }
 	switch unmet := v.unmetExpectation(); {
 	case unmet != "":
 		return unmet
 	case v.found.Counts != nil && v.found.Counts.Failed > 0,
-		slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return p.Category == result.CategoryTest && isError(p) }):
+		slices.ContainsFunc(v.found.Problems, isTestError):
 		return "a test failed; mend the problems"
 	case len(v.output.unusable) > 0, v.job.Parser != "auto" && slices.ContainsFunc(v.found.Problems, isUnusable):
 		return "what it reported cannot be read; see that the tool writes a whole report"
 	case slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return p.Kind == result.KindToolFailed }):
 		return "its report says that the tool failed; see that it runs to its end"
-	case slices.ContainsFunc(v.writes.remarks, isError):
+	case slices.ContainsFunc(v.writes.otherProblems, isError):
 		return "it would change files; apply the patches, or run: verify run --fix"
-	case failOn != "" && slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool { return isError(p) || p.Severity == failOn }):
+	case failOn != "" && slices.ContainsFunc(v.found.Problems, reachesFailOn):
 		return fmt.Sprintf("it reported problems and fail_on is %q; mend them", failOn)
 	}
 	return ""
@@ -41,13 +42,18 @@ func (v *verdict) unmetExpectation() string {
 	case expect.MinTests == 0 && expect.MaxSkipped == nil:
 		return ""
 	case counts == nil:
-		return "it reported no tests, so its bounds on tests cannot hold; see that the tests run, and that its parser or reports can see them"
+		return "it reported no tests, so its bounds on tests cannot hold; " +
+			"see that the tests run, and that its parser or reports can see them"
 	case counts.Passed+counts.Failed < expect.MinTests:
-		return fmt.Sprintf("%d tests ran and min_tests is %d; restore the missing tests", counts.Passed+counts.Failed, expect.MinTests)
+		return fmt.Sprintf("%d tests ran and min_tests is %d; restore the missing tests",
+			counts.Passed+counts.Failed, expect.MinTests)
 	case expect.MaxSkipped != nil && counts.Skipped > *expect.MaxSkipped:
-		return fmt.Sprintf("%d tests were skipped and max_skipped is %d; make them run", counts.Skipped, *expect.MaxSkipped)
+		return fmt.Sprintf("%d tests were skipped and max_skipped is %d; make them run",
+			counts.Skipped, *expect.MaxSkipped)
 	}
 	return ""
 }
+
+func isTestError(p result.Problem) bool { return p.Category == result.CategoryTest && isError(p) }
 
 func isUnusable(p result.Problem) bool { return p.Kind == result.KindReportUnusable }

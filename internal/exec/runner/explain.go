@@ -22,7 +22,7 @@ import (
 const maxLeftOut = 3
 
 // leftOutHint names the project's files that a failed command wanted, and that its build tree lacks on purpose.
-func leftOutHint(tree *buildtree.Tree, usage *Usage, job *Job, said string) string {
+func leftOutHint(tree *buildtree.Tree, usage *Usage, job *Job, printed string) string {
 	contents := tree.Contents()
 	isMissing := func(name string) bool {
 		return contents.LeftOut(name) && !stamp.OfLink(filepath.Join(tree.Root, contents.TopIgnored(name))).Exists()
@@ -30,7 +30,7 @@ func leftOutHint(tree *buildtree.Tree, usage *Usage, job *Job, said string) stri
 	var named, sought []string
 	// Some tools list a folder, and never ask for the file that is not in it.
 	for _, name := range contents.Absent() {
-		if mentionsFile(said, name) && isMissing(name) {
+		if mentionsFile(printed, name) && isMissing(name) {
 			named = append(named, name)
 		}
 	}
@@ -42,8 +42,9 @@ func leftOutHint(tree *buildtree.Tree, usage *Usage, job *Job, said string) stri
 		isFolder := stamp.Of(filepath.Join(tree.Project, name)).Mode.IsDir()
 		switch {
 		case !filepath.IsLocal(name) || !isMissing(name):
-		case mentionsFile(said, name):
-			named = slices.Insert(slices.DeleteFunc(named, func(folder string) bool { return glob.Within(folder, name) }), 0, name)
+		case mentionsFile(printed, name):
+			named = slices.DeleteFunc(named, func(folder string) bool { return glob.Within(folder, name) })
+			named = slices.Insert(named, 0, name)
 		case !isFolder || usage == nil || usage.Project[name].Reads():
 			sought = append(sought, name)
 		}
@@ -59,8 +60,9 @@ func leftOutHint(tree *buildtree.Tree, usage *Usage, job *Job, said string) stri
 	for _, name := range named[:min(len(named), maxLeftOut)] {
 		quoted = append(quoted, fmt.Sprintf("%q", name))
 	}
-	return fmt.Sprintf("It looked for %[1]s. Ignored and secret files are left out of the build tree; `reads = [%[1]s]` would bring that in.",
-		strings.Join(quoted, ", "))
+	const format = "It looked for %[1]s. Ignored and secret files are left out of the build tree; " +
+		"`reads = [%[1]s]` would bring that in."
+	return fmt.Sprintf(format, strings.Join(quoted, ", "))
 }
 
 // mentionsFile reports whether a text has a file's name as a word, with or without its extension.
@@ -86,9 +88,9 @@ func mentionsFile(text, name string) bool {
 	return regexp.MustCompile(pattern).MatchString(text)
 }
 
-// usedOriginal returns a fault if the command took code from the person's own folder, or tried to.
+// checkProjectUnused returns a fault if the command took code from the person's own folder, or tried to.
 // Its result would then be about that folder, and not about the tree.
-func (c *command) usedOriginal() error {
+func (c *command) checkProjectUnused() error {
 	if !c.place.moved() || c.usage == nil {
 		return nil
 	}
@@ -103,23 +105,27 @@ func (c *command) usedOriginal() error {
 		}
 	}
 	if c.usage.Project == nil {
-		how = findPointer(c.process.spec.Env, c.process.spec.Program, tree)
+		how = findEditableInstall(c.process.spec.Env, c.process.spec.Program, tree)
 	}
 	if how == "" {
 		return nil
 	}
 	return faultf(result.CodeSandboxUnavailable, "%s, which is the project's own folder and not the build tree; "+
-		"if an environment outside the project has it installed in editable mode, use one inside the project, such as .venv", how)
+		"if an environment outside the project has it installed in editable mode, "+
+		"use one inside the project, such as .venv", how)
 }
 
-// findPointer looks in the environments outside the tree for a file that leads to the project.
-func findPointer(env []string, program string, tree *buildtree.Tree) (how string) {
-	for _, prefix := range []string{environ.Get(env, "VIRTUAL_ENV"), environ.Get(env, "CONDA_PREFIX"), filepath.Dir(filepath.Dir(program))} {
+// findEditableInstall looks in the environments outside the tree for a file that leads to the project.
+func findEditableInstall(env []string, program string, tree *buildtree.Tree) (how string) {
+	prefixes := []string{
+		environ.Get(env, "VIRTUAL_ENV"), environ.Get(env, "CONDA_PREFIX"), filepath.Dir(filepath.Dir(program)),
+	}
+	for _, prefix := range prefixes {
 		if !filepath.IsAbs(prefix) || glob.Within(tree.Dir, prefix) {
 			continue
 		}
 		glob.Set{"lib/*/site-packages/*", "Lib/site-packages/*"}.Walk(prefix, func(name string, _ fs.DirEntry) {
-			if !buildtree.HoldsPaths(name) {
+			if !buildtree.MayEmbedProjectPath(name) {
 				return
 			}
 			if text, _ := files.ReadRegular(filepath.Join(prefix, name)); tree.ToTree(string(text)) != string(text) {

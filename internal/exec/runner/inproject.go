@@ -12,11 +12,11 @@ import (
 
 // runInProject runs a command in the person's own folder: one that only reads, or one with
 // staging = false. What it changes is found by comparing snapshots, and is never undone.
-func (c *command) runInProject(ctx, lasting context.Context) error {
+func (c *command) runInProject(ctx, uncancelled context.Context) error {
 	if level, _ := c.Sandbox.Level(ctx); c.job.Mode == Read && level != result.LevelNone {
 		return c.start(ctx)
 	}
-	before, err := c.Worktree.Snapshot(lasting)
+	before, err := c.Worktree.Snapshot(uncancelled)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (c *command) runInProject(ctx, lasting context.Context) error {
 		}
 	}
 	startErr := c.start(ctx)
-	after, err := c.Worktree.Snapshot(lasting)
+	after, err := c.Worktree.Snapshot(uncancelled)
 	if err = cmp.Or(startErr, err); err != nil {
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 )
 
 // runInTree runs the command in its build tree, and then keeps, exports or undoes each of its changes.
-// lasting does not end when the command is stopped.
-func (c *command) runInTree(ctx, lasting context.Context) error {
-	run, err := c.job.Tree.Begin(lasting, c.job.Stage)
+// uncancelled does not end when the command is stopped.
+func (c *command) runInTree(ctx, uncancelled context.Context) error {
+	run, err := c.job.Tree.Begin(uncancelled, c.job.Stage)
 	if err != nil {
 		return err
 	}
@@ -26,18 +26,18 @@ func (c *command) runInTree(ctx, lasting context.Context) error {
 	if c.usage != nil {
 		uses = c.usage.Project
 	}
-	s := settlement{command: c, run: run, revert: map[string]bool{}}
-	err = s.settle(lasting, run.Changes(lasting, uses), startErr == nil && c.process.endedByItself())
+	s := changeHandler{command: c, run: run, revert: map[string]bool{}}
+	err = s.handle(uncancelled, run.Changes(uncancelled, uses), startErr == nil && c.process.endedByItself())
 	ending := buildtree.Ending{Revert: s.revert}
 	if c.usage != nil {
 		ending.Killed = startErr != nil || err != nil || !c.process.endedByItself()
 		ending.Failed = c.process.exit.Code != 0
 	}
-	return errors.Join(startErr, err, run.End(lasting, ending))
+	return errors.Join(startErr, err, run.End(uncancelled, ending))
 }
 
-// A settlement decides what becomes of a command's changes to a build tree.
-type settlement struct {
+// A changeHandler decides what becomes of a command's changes to a build tree.
+type changeHandler struct {
 	*command
 	run *buildtree.Command
 	// revert holds the paths whose changes are to be undone.
@@ -46,15 +46,15 @@ type settlement struct {
 	visible []result.Change
 }
 
-// settle fills in revert, whatever error it meets. finished means that the command ended by itself.
-func (s *settlement) settle(ctx context.Context, changes []buildtree.Change, finished bool) error {
+// handle fills in revert, whatever error it meets. finished means that the command ended by itself.
+func (s *changeHandler) handle(ctx context.Context, changes []buildtree.Change, finished bool) error {
 	w, tree := s.writes, s.job.Tree
 	ignored, err := s.findIgnored(ctx, changes)
 	for _, ch := range changes {
-		s.sort(ch, ignored[ch.Path])
+		s.decide(ch, ignored[ch.Path])
 	}
 	if err == nil && finished && len(changes) > 0 {
-		err = s.checkRoom()
+		err = s.checkDiskSpace()
 	}
 	before, after := sourceContent(ctx, tree.Contents().Sources), treeContent(tree.FS())
 	export := err == nil && finished && !s.job.Detached && len(s.job.Writes) > 0
@@ -64,7 +64,7 @@ func (s *settlement) settle(ctx context.Context, changes []buildtree.Change, fin
 		export = false
 	case s.job.Mode == Fix && finished && s.crashed():
 		w.droppedFix, export = len(s.visible) > 0, false
-	case export && s.crashed() && slices.ContainsFunc(s.visible, func(ch result.Change) bool { return ch.Kind != result.Added }):
+	case export && s.crashed() && slices.ContainsFunc(s.visible, replacesFile):
 		w.warn(s.visible[0].Path, "the command failed, so its writes were not copied over the project's files")
 		export = false
 	case export:
@@ -81,8 +81,10 @@ func (s *settlement) settle(ctx context.Context, changes []buildtree.Change, fin
 	return err
 }
 
+func replacesFile(ch result.Change) bool { return ch.Kind != result.Added }
+
 // findIgnored asks git about the new files whose fate depends on its answer.
-func (s *settlement) findIgnored(ctx context.Context, changes []buildtree.Change) (map[string]bool, error) {
+func (s *changeHandler) findIgnored(ctx context.Context, changes []buildtree.Change) (map[string]bool, error) {
 	var paths []string
 	for _, ch := range changes {
 		if !ch.Source && !ch.Ignored && !ch.Folder && (s.writes.mayExport(ch.Path) || !s.mayLeave(ch.Path)) {
@@ -96,13 +98,14 @@ func (s *settlement) findIgnored(ctx context.Context, changes []buildtree.Change
 }
 
 // mayLeave reports whether the command may leave a new file in the tree, whatever git says of it.
-func (s *settlement) mayLeave(name string) bool {
+func (s *changeHandler) mayLeave(name string) bool {
 	job := s.job
 	return job.Detached || job.DiscardNewFiles || job.CachesOnly || job.Tree.Contents().IsDependency(name) ||
 		s.writes.isOutput(name) || s.writes.isReport(name)
 }
 
-func (s *settlement) sort(ch buildtree.Change, ignored bool) {
+// decide decides whether one change is to be exported, left in the tree, or undone.
+func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	w, change := s.writes, result.Change{Path: ch.Path, Kind: ch.Kind}
 	switch {
 	case ch.Same:
@@ -117,7 +120,8 @@ func (s *settlement) sort(ch buildtree.Change, ignored bool) {
 	case ch.ModeOnly: // tests chmod their fixtures
 		s.revert[ch.Path] = true
 		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")
-	case ch.Source && s.job.BuiltIn && s.job.Network.Open && s.job.DiscardNewFiles: // CI lets an install's scripts do so
+	case ch.Source && s.job.BuiltIn && s.job.Network.Open && s.job.DiscardNewFiles:
+		// An install's scripts may edit sources, which CI would allow.
 		s.revert[ch.Path] = true
 		w.warn(ch.Path, "the install changed this file; the change was dropped, so the checks see your version")
 	case ch.Source || !ch.Folder && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path):
@@ -126,31 +130,32 @@ func (s *settlement) sort(ch buildtree.Change, ignored bool) {
 	}
 }
 
-func (s *settlement) isUntrackedReport(name string) bool {
+func (s *changeHandler) isUntrackedReport(name string) bool {
 	file, _ := s.job.Tree.Contents().Sources.Lookup(name)
 	return !file.Tracked && s.writes.isReport(name)
 }
 
 // crashed reports whether a command failed for another reason than the faults that it could not mend.
-func (s *settlement) crashed() bool {
+func (s *changeHandler) crashed() bool {
 	mendable := func(p result.Problem) bool {
 		return p.Path != "" && (p.Category == result.CategoryLint || p.Category == result.CategoryFormat)
 	}
-	emptied := slices.ContainsFunc(s.visible, func(ch result.Change) bool { return len(treeContent(s.job.Tree.FS())(ch.Path).data) == 0 })
+	read := treeContent(s.job.Tree.FS())
+	emptied := slices.ContainsFunc(s.visible, func(ch result.Change) bool { return len(read(ch.Path).data) == 0 })
 	return s.process.exit.Code != 0 && (emptied || !slices.ContainsFunc(s.output.findings().Problems, mendable))
 }
 
-// checkRoom fails if the command may have met a full disk, and so have cut a file
+// checkDiskSpace fails if the command may have met a full disk, and so have cut a file
 // short. A formatter may have made room since, as by removing its own copy.
-func (s *settlement) checkRoom() error {
+func (s *changeHandler) checkDiskSpace() error {
 	if s.job.Mode == Fix && strings.Contains(strings.ToLower(s.output.previews()), syscall.ENOSPC.Error()) {
 		return buildtree.Failure("write in", syscall.ENOSPC)
 	}
-	return s.job.Tree.CheckRoom()
+	return s.job.Tree.CheckDiskSpace()
 }
 
 // export copies the command's writes to the project, and reports whether it did.
-func (s *settlement) export(ctx context.Context) (bool, error) {
+func (s *changeHandler) export(ctx context.Context) (bool, error) {
 	x := buildtree.Export{Match: s.writes.mayExport, Visible: map[string]bool{}, Journal: s.ExportJournal}
 	for _, ch := range s.visible {
 		x.Visible[ch.Path] = true
@@ -158,7 +163,8 @@ func (s *settlement) export(ctx context.Context) (bool, error) {
 	done, err := s.run.Export(ctx, x)
 	s.writes.conflicts, s.writes.exported = done.Conflicts, done.Inputs
 	if len(done.BehindLinks) > 0 {
-		s.writes.warn(done.BehindLinks[0], "a link of the project's leads to this file, so the command's version was not copied there")
+		const message = "a link of the project's leads to this file, so the command's version was not copied there"
+		s.writes.warn(done.BehindLinks[0], message)
 	}
 	return err == nil && len(done.Conflicts) == 0, err
 }

@@ -31,7 +31,7 @@ import (
 const (
 	previewSize = 4 << 10
 	// A profile's output is its answer, and gets more room than a log.
-	answerSize = 8 << 10
+	profilePreviewSize = 8 << 10
 )
 
 // output takes a command's two streams, within one limit, and then its reports.
@@ -67,11 +67,11 @@ type stream struct {
 	failed error
 
 	// start makes clean and its branches, once. Most streams of most commands stay empty.
-	start    func()
-	branches []*io.PipeWriter
-	takers   pool.ErrorPool
-	findings parsers.Findings
-	parseErr error
+	start     func()
+	branches  []*io.PipeWriter
+	consumers pool.ErrorPool
+	findings  parsers.Findings
+	parseErr  error
 }
 
 func (o *output) open(journal *store.Run) (err error) {
@@ -91,7 +91,7 @@ func (o *output) openStream(journal *store.Run, name string) (*stream, error) {
 	}
 	size := previewSize
 	if o.job.Record.Profile != "" {
-		size = answerSize
+		size = profilePreviewSize
 	}
 	s := &stream{output: o, file: file, uri: uri, preview: capture.NewPreview(size), plain: capture.NewPreview(size)}
 	s.start = sync.OnceFunc(func() {
@@ -113,11 +113,11 @@ func (o *output) openStream(journal *store.Run, name string) (*stream, error) {
 	return s, nil
 }
 
-// branch returns a writer whose text is taken on another CPU.
+// branch returns a writer whose text goes to take, which runs in a goroutine of its own.
 func (s *stream) branch(take func(io.Reader) error) io.Writer {
 	text, w := io.Pipe()
 	s.branches = append(s.branches, w)
-	s.takers.Go(func() error {
+	s.consumers.Go(func() error {
 		err := take(text)
 		text.CloseWithError(err)
 		return err
@@ -138,7 +138,8 @@ func (s *stream) Write(data []byte) (int, error) {
 	room := s.output.job.Limits.Output - (s.output.written.Add(size) - size)
 	if room > 0 && s.failed == nil {
 		s.output.transcript.Add(s.uri, data[:min(size, room)])
-		if _, s.failed = s.clean.Write(data[:min(size, room)]); s.failed != nil {
+		_, s.failed = s.clean.Write(data[:min(size, room)])
+		if s.failed != nil {
 			s.output.stop(s.failed)
 		}
 	}
@@ -155,7 +156,7 @@ func (s *stream) close() error {
 	for _, branch := range s.branches {
 		branch.Close()
 	}
-	if err := cmp.Or(s.failed, s.takers.Wait(), s.file.Close()); err != nil {
+	if err := cmp.Or(s.failed, s.consumers.Wait(), s.file.Close()); err != nil {
 		return fmt.Errorf("store the command's output: %w", err)
 	}
 	return nil
@@ -166,8 +167,9 @@ func (o *output) overflow() error {
 	if o.written.Load() <= o.job.Limits.Output {
 		return nil
 	}
-	return faultf(result.CodeOutputLimitExceeded, "it printed more than limits.output (%s) and was ended; narrow it, or read what was kept with: verify show %s",
-		humanize.IBytes(uint64(o.job.Limits.Output)), o.stdout.uri)
+	const format = "it printed more than limits.output (%s) and was ended; " +
+		"narrow it, or read what was kept with: verify show %s"
+	return faultf(result.CodeOutputLimitExceeded, format, humanize.IBytes(uint64(o.job.Limits.Output)), o.stdout.uri)
 }
 
 func (o *output) close() error {
@@ -211,7 +213,9 @@ func (o *output) previews() string {
 // stampReports stamps the files below root that a command's reports name.
 func stampReports(root string, cmd dsl.Command) map[string]stamp.Stamp {
 	stamps := map[string]stamp.Stamp{}
-	reportGlobs(cmd).Walk(root, func(name string, _ fs.DirEntry) { stamps[name] = stamp.OfLink(filepath.Join(root, name)) })
+	reportGlobs(cmd).Walk(root, func(name string, _ fs.DirEntry) {
+		stamps[name] = stamp.OfLink(filepath.Join(root, name))
+	})
 	return stamps
 }
 

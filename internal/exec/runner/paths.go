@@ -26,8 +26,9 @@ func (r replacer) Transform(dst, src []byte, atEOF bool) (written, read int, err
 		rest := src[read:]
 		piece, size := r.new, len(r.old)
 		if at := bytes.Index(rest, r.old); at != 0 {
-			if size = at; at < 0 {
-				size = len(rest) - r.begun(rest, atEOF)
+			size = at
+			if at < 0 {
+				size = len(rest) - r.partialMatch(rest, atEOF)
 			}
 			size = min(size, len(dst)-written)
 			piece = rest[:size]
@@ -43,8 +44,8 @@ func (r replacer) Transform(dst, src []byte, atEOF bool) (written, read int, err
 	return written, read, nil
 }
 
-// begun returns how many bytes at the end of a text may be the start of the old one.
-func (r replacer) begun(text []byte, atEOF bool) int {
+// partialMatch returns how many bytes at the end of a text may be the start of the old one.
+func (r replacer) partialMatch(text []byte, atEOF bool) int {
 	for n := min(len(text), len(r.old)-1); n > 0 && !atEOF; n-- {
 		if bytes.HasSuffix(text, r.old[:n]) {
 			return n

@@ -85,7 +85,7 @@ func (p place) spec(job Job, leases, hidden []string) (sandbox.Spec, error) {
 	if len(job.Workers) > 0 && len(leases)+len(job.Stage.Secrets) == 0 {
 		spec.Worker = &sandbox.Worker{
 			Processes: job.Workers, Name: job.Stage.Name, Definition: job.Stage.Definition,
-			Rereads: func(string) bool { return false }, IsOutput: Footprint(job.Command).Matcher(),
+			Rereads: func(string) bool { return false }, IsOutput: WriteGlobs(job.Command).Matcher(),
 		}
 		if len(job.WorkersReread) > 0 {
 			spec.Worker.Rereads = glob.Set(job.WorkersReread).Matcher()
@@ -110,7 +110,8 @@ func (p place) spec(job Job, leases, hidden []string) (sandbox.Spec, error) {
 func (p place) workdir(name string) (string, error) {
 	dir, err := filepath.EvalSymlinks(p.toRoot(filepath.Join(p.root(), filepath.FromSlash(name))))
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return "", faultf(result.CodeWorkdirRejected, "there is no folder %q to run in; restore it, or correct dir", name)
+		return "", faultf(result.CodeWorkdirRejected,
+			"there is no folder %q to run in; restore it, or correct dir", name)
 	}
 	if _, ok := inside(p.root(), dir); !ok {
 		return "", faultf(result.CodeWorkdirRejected, "%q leads outside the project; use a folder of the project", name)
@@ -148,9 +149,11 @@ func (p place) program(cmd dsl.Command, by store.Selector) (string, error) {
 		case err == nil && (isPath || by != store.ByModel || !p.inProject(path)):
 			return path, nil
 		case isPath && errors.Is(err, fs.ErrPermission):
-			return "", faultf(result.CodeExecutableNotFound, "%s is not executable; give it the mode with chmod +x", name)
+			return "", faultf(result.CodeExecutableNotFound,
+				"%s is not executable; give it the mode with chmod +x", name)
 		case isPath:
-			return "", faultf(result.CodeExecutableNotFound, "%s does not exist; report this, since editing the code will not help", name)
+			return "", faultf(result.CodeExecutableNotFound,
+				"%s does not exist; report this, since editing the code will not help", name)
 		}
 	}
 	return "", faultf(result.CodeExecutableNotFound,
@@ -161,7 +164,7 @@ func (p place) program(cmd dsl.Command, by store.Selector) (string, error) {
 func (p place) candidates(cmd dsl.Command) []string {
 	name, dir := cmd.Argv[0], filepath.Join(p.root(), filepath.FromSlash(cmd.Dir))
 	if filepath.Base(name) != name {
-		path := from(dir, name)
+		path := resolvePath(dir, name)
 		if _, inTree := inside(p.root(), path); !inTree && !filepath.IsAbs(name) {
 			path = filepath.Join(p.opts.Worktree.Root, filepath.FromSlash(cmd.Dir), name) // it lies beside the project
 		}
@@ -171,7 +174,7 @@ func (p place) candidates(cmd dsl.Command) []string {
 	var paths []string
 	for _, folder := range filepath.SplitList(environ.Get(p.environment(cmd), "PATH")) {
 		if filepath.IsAbs(folder) || declared {
-			paths = append(paths, filepath.Join(from(dir, folder), name))
+			paths = append(paths, filepath.Join(resolvePath(dir, folder), name))
 		}
 	}
 	return paths

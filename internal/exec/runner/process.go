@@ -58,7 +58,8 @@ func (p *process) run(ctx context.Context, batches [][]string, observe func(sand
 
 // add sums up one more call. The first failure stands.
 func (p *process) add(next sandbox.Exit) {
-	if p.calls++; p.exit == nil {
+	p.calls++
+	if p.exit == nil {
 		p.exit = &next
 		return
 	}

@@ -1,6 +1,6 @@
-// Package runner takes one command through its life: look up the program, lend
-// the secrets, confine it, capture and parse its output, keep or undo its
-// changes, and record each step. Start at [Runner.Run].
+// Package runner runs one command: it looks up the program, passes it its secrets,
+// confines it, captures and parses its output, keeps or undoes its
+// changes, and records each step. Start at [Runner.Run].
 //
 // Stages and profiles are the same to it. Whether a command may run, in which
 // order and in which build tree, is for its callers to say.
@@ -32,13 +32,13 @@ type Options struct {
 	// Journal is where the run keeps its records and artifacts.
 	Journal *store.Run
 	Config  *dsl.Config
-	// Tools are those of the stacks, whose words tell a fault of the machine from one of the code.
+	// Tools are those of the stacks, whose messages tell a fault of the machine from one of the code.
 	Tools []toolneeds.Tool
 	// HomeCache is the lasting folder that commands see as ~/.cache.
 	HomeCache string
 	// Spares is where the sandbox may keep emptied scratch folders.
 	Spares string
-	// ExportJournal is the file through which writes reach the project whole.
+	// ExportJournal is the file that makes the copying of writes to the project atomic.
 	ExportJournal string
 	// Env is the caller's environment.
 	Env []string
@@ -83,14 +83,15 @@ type Job struct {
 	// Snapshot is the worktree, for a command that runs there. The runner takes its own if it is nil.
 	Snapshot *snapshot.Snapshot
 	Mode     Mode
-	// Detached means that the tree holds other sources than the project does. Nothing is exported, and no change is a violation.
+	// Detached means that the tree holds other sources than the project does.
+	// Nothing is exported, and no change is a violation.
 	Detached bool
 	// BuiltIn, DiscardNewFiles and CachesOnly are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly bool
 	Expect                               Expect
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
-	// Workers and WorkersReread are too.
+	// Workers and WorkersReread are as for a [dsl.Stage].
 	Workers, WorkersReread []string
 	// Answers holds the exit statuses besides zero that are no failure, with their meanings.
 	Answers map[int]string
@@ -165,9 +166,9 @@ func (r *Runner) RedactProblems(problems []result.Problem) []result.Problem {
 	return problems
 }
 
-// Footprint returns the globs of all that a command is expected to write. Two
-// commands whose footprints overlap must not run at the same time.
-func Footprint(cmd dsl.Command) glob.Set {
+// WriteGlobs returns the globs of all that a command is expected to write. Two
+// commands whose globs overlap must not run at the same time.
+func WriteGlobs(cmd dsl.Command) glob.Set {
 	return slices.Concat(cmd.Outputs, cmd.Writes, reportGlobs(cmd))
 }
 

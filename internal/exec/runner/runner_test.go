@@ -20,7 +20,8 @@ const config = `stage "script" {
 
 // run runs a script in a build tree, and returns the project and that tree's files.
 func run(t *testing.T, script string, mode runner.Mode) (runner.Result, testproject.Project, fs.FS) {
-	p := testproject.New(t, config, map[string]string{"script.sh": script, "src/a": "old", "src/b": "old", "notes": "mine"})
+	files := map[string]string{"script.sh": script, "src/a": "old", "src/b": "old", "notes": "mine"}
+	p := testproject.New(t, config, files)
 	journal, err := p.Store.Begin()
 	p.Must(err)
 	t.Cleanup(journal.End)

@@ -66,13 +66,14 @@ func looksSecret(assignment string) bool {
 	return capture.NewRedactor(nil).Text(assignment) != assignment
 }
 
-// lease returns the variables that hold the command's secrets, and notes their names.
-func lease(job *Job, callers []string) ([]string, error) {
+// leaseSecrets returns the variables that hold the command's secrets, and notes their names.
+func leaseSecrets(job *Job, callers []string) ([]string, error) {
 	var env []string
 	for _, secret := range job.Secrets {
 		value := environ.Get(callers, secret.Env)
 		if value == "" {
-			return nil, faultf(result.CodeSecretUnavailable, "the secret %q needs %s, which is not set; ask a person to set it where verify runs", secret.Name, secret.Env)
+			const format = "the secret %q needs %s, which is not set; ask a person to set it where verify runs"
+			return nil, faultf(result.CodeSecretUnavailable, format, secret.Name, secret.Env)
 		}
 		env = append(env, secret.Env+"="+value)
 		job.Record.Leases = append(job.Record.Leases, secret.Name)
@@ -87,7 +88,8 @@ func withDeadline(ctx context.Context, cmd dsl.Command) (context.Context, contex
 	for _, secret := range cmd.Secrets {
 		if secret.TTL > 0 && secret.TTL < limit {
 			limit = secret.TTL
-			cause = fmt.Sprintf("it was ended when the lease of the secret %q ran out, after %s; narrow the command, or ask for a longer ttl", secret.Name, limit)
+			cause = fmt.Sprintf("it was ended when the lease of the secret %q ran out, after %s; "+
+				"narrow the command, or ask for a longer ttl", secret.Name, limit)
 		}
 	}
 	return context.WithTimeoutCause(ctx, limit, Deadline(cause))
@@ -160,7 +162,8 @@ func (r *Runner) Hidden(cmd dsl.Command, worktree func() (*snapshot.Snapshot, er
 		if err != nil {
 			return nil, err
 		}
-		hidden = slices.DeleteFunc(slices.Clone(secrets), func(name string) bool { return isPublished(root, tree, name) })
+		isPublic := func(name string) bool { return isPublished(root, tree, name) }
+		hidden = slices.DeleteFunc(slices.Clone(secrets), isPublic)
 	}
 	glob.Set(cmd.Hide).Walk(root, func(name string, _ fs.DirEntry) { hidden = append(hidden, name) })
 

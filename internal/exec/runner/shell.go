@@ -18,12 +18,12 @@ func (v *verdict) missingFromShell() error {
 		return nil
 	}
 	notFound := regexp.MustCompile(`: ([\w.+-]+): (?:command )?not found\s*$`)
-	said := notFound.FindStringSubmatch(v.output.stderr.plain.Tail(1))
-	if said == nil || !slices.Contains(strings.Fields(strings.Join(argv[1:], " ")), said[1]) {
+	match := notFound.FindStringSubmatch(v.output.stderr.plain.Tail(1))
+	if match == nil || !slices.Contains(strings.Fields(strings.Join(argv[1:], " ")), match[1]) {
 		return nil
 	}
 	cmd := v.job.Command
-	cmd.Argv = said[1:]
+	cmd.Argv = match[1:]
 	_, err := v.place.program(cmd, v.job.Record.SelectedBy)
 	return err
 }

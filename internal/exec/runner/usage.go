@@ -18,7 +18,8 @@ type Usage struct {
 	// Project holds paths relative to the project, whose own repository is at .git
 	// wherever that really is. It is nil if the command was not traced.
 	Project trace.Uses
-	// Shared and Writable hold the absolute paths of the machine's files that it could only read, and that it could write.
+	// Shared and Writable hold the absolute paths of the machine's files:
+	// those that it could only read, and those that it could write.
 	Shared, Writable trace.Uses
 	// Original holds the paths that it used in the person's own folder, and not in the tree.
 	Original trace.Uses
@@ -89,7 +90,7 @@ func (c *command) observe(exit sandbox.Exit) {
 	}
 	for dir, part := range exit.Trace.Parts {
 		if dir != "" {
-			dir = relative(t.Seen(), dir)
+			dir = relative(t.VisibleRoot(), dir)
 		}
 		u.Parts[dir] = newUsage(c.began)
 		c.classify(exit, part, u.Parts[dir])
@@ -99,7 +100,7 @@ func (c *command) observe(exit sandbox.Exit) {
 // classify adds each path of a trace to a usage, by where it lies.
 func (c *command) classify(exit sandbox.Exit, traced *trace.Trace, u *Usage) {
 	t := c.job.Tree
-	seen, gitDir := t.Seen(), filepath.Join(t.Top, ".git")
+	seen, gitDir := t.VisibleRoot(), filepath.Join(t.Top, ".git")
 	onHost := func(path string) string { return path }
 	if t.InPlace {
 		gitDir = filepath.Join(t.ProjectTop, ".git")

@@ -29,21 +29,22 @@ const (
 // A verdict judges a command by all that is known of it.
 type verdict struct {
 	*command
-	// err is why the command could not be seen through, if so.
+	// err is why the command could not be run to its end, or nil.
 	err error
 	// exit is nil if it never ran.
 	exit  *sandbox.Exit
 	found parsers.Findings
-	// leaving redacts all that leaves in the result.
-	leaving annotate.Redactor
+	// resultRedactor redacts all that goes into the result.
+	resultRedactor annotate.Redactor
 }
 
 func (c *command) verdict(err error) *verdict {
-	v := &verdict{command: c, err: err, leaving: annotate.Redactor{Redactor: c.redactor, InProject: c.isSource}}
+	v := &verdict{command: c, err: err, resultRedactor: annotate.Redactor{Redactor: c.redactor, InProject: c.isSource}}
 	if c.process == nil || c.process.exit == nil {
 		return v
 	}
-	v.exit, v.leaving.Logged = c.process.exit, c.redactor.With(c.output.stdout.writer).With(c.output.stderr.writer)
+	v.exit = c.process.exit
+	v.resultRedactor.Logged = c.redactor.With(c.output.stdout.writer).With(c.output.stderr.writer)
 	// A command that reads shows files, and an error in a log that it shows is not its own.
 	if c.job.Mode != Read || c.job.Parser != "auto" {
 		v.found = c.output.findings()
@@ -65,7 +66,8 @@ func (v *verdict) result() Result {
 		Exported:   w.exported, Usage: v.usage, InTree: w.run,
 	}
 	if v.exit != nil {
-		res.Problems = slices.Concat(res.Problems, v.output.unusable, w.remarks, w.violations[:min(len(w.violations), maxChanges)])
+		violations := w.violations[:min(len(w.violations), maxChanges)]
+		res.Problems = slices.Concat(res.Problems, v.output.unusable, w.otherProblems, violations)
 	}
 	if failure := v.failure(); failure == nil {
 		res.OK, res.Message = true, cmp.Or(v.job.Answers[v.exit.Code], "it succeeded")
@@ -80,21 +82,22 @@ func (v *verdict) result() Result {
 	}
 	annotate.Quote(res.Problems, v.place.root(), v.isHidden)
 	annotate.Sort(res.Problems)
-	v.leaving.Problems(v.job.Record.Stage, res.Problems)
-	v.leaving.Tests(res.TestCases)
-	res.Message = v.leaving.Name(res.Message)
+	v.resultRedactor.Problems(v.job.Record.Stage, res.Problems)
+	v.resultRedactor.Tests(res.TestCases)
+	res.Message = v.resultRedactor.Name(res.Message)
 	res.Summary = summarize(res)
 	return res
 }
 
 func (v *verdict) outcome() result.Outcome {
-	changes := slices.SortedFunc(slices.Values(v.writes.changes), func(a, b result.Change) int { return cmp.Compare(a.Path, b.Path) })
+	byPath := func(a, b result.Change) int { return cmp.Compare(a.Path, b.Path) }
+	changes := slices.SortedFunc(slices.Values(v.writes.changes), byPath)
 	o := result.Outcome{
 		Notice: result.Notice, Tests: v.found.Counts, OmittedProblems: v.found.Omitted,
 		Changes: changes[:min(len(changes), maxChanges)], OmittedChanges: max(0, len(changes)-maxChanges),
 	}
 	for i := range o.Changes {
-		o.Changes[i].Path = v.leaving.Path(o.Changes[i].Path)
+		o.Changes[i].Path = v.resultRedactor.Path(o.Changes[i].Path)
 	}
 	if v.exit == nil {
 		return o
@@ -116,11 +119,12 @@ func (v *verdict) failure() *fault {
 		return faultOf(v.err)
 	}
 	w := v.writes
-	switch original := v.usedOriginal(); {
+	switch original := v.checkProjectUnused(); {
 	case v.process.stopped != nil || original != nil:
 		return faultOf(cmp.Or(v.process.stopped, original))
 	case len(w.conflicts) > 0:
-		return &fault{result.CodeInputsChanged, "someone else changed " + some(w.conflicts) + " while the command was writing it; their version stands, so run it again when they are done"}
+		return &fault{result.CodeInputsChanged, "someone else changed " + firstAndCount(w.conflicts) +
+			" while the command was writing it; their version stands, so run it again when they are done"}
 	case v.exit.Signal != "":
 		return &fault{result.CodeExitNonzero, v.program() + " was ended by " + v.exit.Signal + mendThem}
 	case v.machineFault() != nil:
@@ -128,13 +132,15 @@ func (v *verdict) failure() *fault {
 	case v.missingFromShell() != nil:
 		return faultOf(v.missingFromShell())
 	case v.exit.Code != 0 && v.job.Answers[v.exit.Code] == "":
-		return &fault{result.CodeExitNonzero, fmt.Sprintf("%s exited with status %d", v.program(), v.exit.Code) + mendThem}
+		message := fmt.Sprintf("%s exited with status %d", v.program(), v.exit.Code)
+		return &fault{result.CodeExitNonzero, message + mendThem}
 	case len(w.violations) > 0:
-		return &fault{result.CodeWorkspaceMutated, "it changed files outside its writes; look at changes, and stop the write or have a person add the path to writes"}
+		return &fault{result.CodeWorkspaceMutated, "it changed files outside its writes; " +
+			"look at changes, and stop the write or have a person add the path to writes"}
 	case w.overBudget != "":
 		return &fault{result.CodeWorkspaceMutated, w.overBudget + "; look at changes"}
 	}
-	if shortfall := v.shortfall(); shortfall != "" {
+	if shortfall := v.reasonNotPassed(); shortfall != "" {
 		return &fault{result.CodeProblemsReported, v.program() + " exited with status 0, but " + shortfall}
 	}
 	return nil
@@ -169,14 +175,16 @@ func faultOf(err error) *fault {
 // hint names what the build tree or the sandbox may have had to do with a failure.
 func (v *verdict) hint(f *fault) string {
 	var hints []string
-	said, ranAndFailed := f.message, v.exit != nil && (f.code == result.CodeExitNonzero || f.code == result.CodeTimeout)
+	printed := f.message
+	ranAndFailed := v.exit != nil && (f.code == result.CodeExitNonzero || f.code == result.CodeTimeout)
 	if ranAndFailed {
-		said = v.output.previews()
-		hints = append(hints, v.Sandbox.Explain(v.process.spec, *v.exit, said))
+		printed = v.output.previews()
+		hints = append(hints, v.Sandbox.Explain(v.process.spec, *v.exit, printed))
 	}
-	if v.job.Tree != nil && (ranAndFailed || f.code == result.CodeExecutableNotFound || f.code == result.CodeWorkdirRejected ||
-		f.code == result.CodeProblemsReported) {
-		hints = append(hints, leftOutHint(v.job.Tree, v.usage, &v.job, said))
+	mayLackFile := ranAndFailed || f.code == result.CodeExecutableNotFound || f.code == result.CodeWorkdirRejected ||
+		f.code == result.CodeProblemsReported
+	if v.job.Tree != nil && mayLackFile {
+		hints = append(hints, leftOutHint(v.job.Tree, v.usage, &v.job, printed))
 	}
 	if v.writes.droppedFix {
 		hints = append(hints, "None of its edits were kept.")
@@ -195,14 +203,16 @@ func (v *verdict) problemsOfFailure(res Result) []result.Problem {
 		problems = v.refusedHosts()
 	}
 	for _, name := range v.writes.conflicts {
-		problems = append(problems, commandProblem(result.KindWriteConflict, name, "someone changed this file while the command ran, so the command's version was dropped"))
+		const message = "someone changed this file while the command ran, so the command's version was dropped"
+		problems = append(problems, commandProblem(result.KindWriteConflict, name, message))
 	}
 	explained := false
 	switch res.Code {
 	case result.CodeCancelled:
 		explained = true
 	case result.CodeExitNonzero:
-		explained = v.exit.Signal == "" && slices.ContainsFunc(slices.Concat(v.found.Problems, v.writes.remarks), isError)
+		reported := slices.Concat(v.found.Problems, v.writes.otherProblems)
+		explained = v.exit.Signal == "" && slices.ContainsFunc(reported, isError)
 	case result.CodeWorkspaceMutated:
 		explained = v.writes.overBudget == ""
 	case result.CodeProblemsReported:
@@ -216,7 +226,7 @@ func (v *verdict) problemsOfFailure(res Result) []result.Problem {
 		// What is shown was redacted before it was cut.
 		stdout, stderr := v.output.stdout, v.output.stderr
 		p.Detail = tail(stdout.plain, stderr.plain)
-		p.Fingerprint, p.Detail = v.leaving.Identity(v.job.Record.Stage, p), tail(stdout.preview, stderr.preview)
+		p.Fingerprint, p.Detail = v.resultRedactor.Identity(v.job.Record.Stage, p), tail(stdout.preview, stderr.preview)
 	}
 	return append(problems, p)
 }
@@ -225,8 +235,9 @@ func (v *verdict) refusedHosts() []result.Problem {
 	var problems []result.Problem
 	for _, d := range v.exit.Connections {
 		if !d.Allowed {
-			problems = append(problems, commandProblem(result.KindHostRefused, "",
-				fmt.Sprintf("%s:%d was refused: %s; to allow it, a person can add %q to this command's network list", d.Host, d.Port, d.Reason, d.Entry())))
+			const format = "%s:%d was refused: %s; to allow it, a person can add %q to this command's network list"
+			message := fmt.Sprintf(format, d.Host, d.Port, d.Reason, d.Entry())
+			problems = append(problems, commandProblem(result.KindHostRefused, "", message))
 		}
 	}
 	return problems
@@ -241,7 +252,7 @@ func commandProblem(kind result.Kind, path, message string) result.Problem {
 
 func isError(p result.Problem) bool { return p.Severity == result.SeverityError }
 
-func some(names []string) string {
+func firstAndCount(names []string) string {
 	if len(names) == 1 {
 		return strconv.Quote(names[0])
 	}

@@ -27,8 +27,8 @@ type writes struct {
 
 	run     *buildtree.Command
 	changes []result.Change
-	// violations are changes that it may not make, and remarks the rest of the problems.
-	violations, remarks []result.Problem
+	// violations are changes that it may not make, and otherProblems the rest.
+	violations, otherProblems []result.Problem
 	// overBudget says which bound on changes it went past.
 	overBudget string
 	// conflicts are files that both it and a person wrote. exported is [Result.Exported].
@@ -38,7 +38,7 @@ type writes struct {
 }
 
 func (w *writes) mayExport(name string) bool {
-	return w.job.Mode != Read && glob.Set(w.job.Writes).Match(name) && !w.isGuarded(name)
+	return w.job.Mode != Read && glob.Set(w.job.Writes).Match(name) && !w.isProtected(name)
 }
 
 func (w *writes) isOutput(name string) bool {
@@ -46,11 +46,11 @@ func (w *writes) isOutput(name string) bool {
 }
 
 func (w *writes) isReport(name string) bool {
-	return reportGlobs(w.job.Command).Match(name) && !w.isGuarded(name)
+	return reportGlobs(w.job.Command).Match(name) && !w.isProtected(name)
 }
 
-// isGuarded reports whether a path is git's own or the policy, which no command may change.
-func (w *writes) isGuarded(name string) bool {
+// isProtected reports whether a path is git's own or the policy, which no command may change.
+func (w *writes) isProtected(name string) bool {
 	lower := strings.ToLower(name)
 	base := path.Base(lower)
 	return strings.Contains("/"+lower+"/", "/.git/") ||
@@ -91,7 +91,8 @@ func sourceContent(ctx context.Context, sources *snapshot.Snapshot) func(name st
 func (w *writes) withinBudget(changes []result.Change, before, after func(string) content) bool {
 	limits := w.job.Limits
 	if limits.ChangedFiles != nil && len(changes) > *limits.ChangedFiles {
-		w.overBudget = fmt.Sprintf("it changed %d files, and limits.changed_files is %d", len(changes), *limits.ChangedFiles)
+		w.overBudget = fmt.Sprintf("it changed %d files, and limits.changed_files is %d",
+			len(changes), *limits.ChangedFiles)
 		return false
 	}
 	if limits.ChangedLines == nil {
@@ -114,7 +115,9 @@ func (w *writes) withinBudget(changes []result.Change, before, after func(string
 
 // suggest turns a formatter's edits into problems. showsSecret says which patches to leave out,
 // since a redacted one would corrupt the file.
-func (w *writes) suggest(changes []result.Change, before, after func(string) content, showsSecret func(name, patch string) bool) {
+func (w *writes) suggest(
+	changes []result.Change, before, after func(string) content, showsSecret func(name, patch string) bool,
+) {
 	for _, ch := range changes {
 		p := result.Problem{
 			Kind: result.KindUnformatted, Category: result.CategoryFormat, Severity: result.SeverityError,
@@ -129,14 +132,14 @@ func (w *writes) suggest(changes []result.Change, before, after func(string) con
 		if fix.Patch != "" && !old.tooLarge && !now.tooLarge && !showsSecret(ch.Path, fix.Patch) {
 			p.Fix = &fix
 		}
-		w.remarks = append(w.remarks, p)
+		w.otherProblems = append(w.otherProblems, p)
 	}
 }
 
 func (w *writes) warn(name, message string) {
 	p := commandProblem(result.KindWriteDropped, name, message)
 	p.Severity = result.SeverityWarning
-	w.remarks = append(w.remarks, p)
+	w.otherProblems = append(w.otherProblems, p)
 }
 
 func (w *writes) list(changes []result.Change, kept bool) {

@@ -27,10 +27,8 @@ func TestAutoRemembersOnlyNamespaces(t *testing.T) {
 	m.level = ""
 	must(t, os.WriteFile(m.sandbox().memo(), []byte("another boot"), 0o600))
 	level, err := m.sandbox().Level(t.Context())
-	if memo, _ := os.ReadFile(
-		m.sandbox().memo(),
-	); level != namespaces || err != nil ||
-		string(memo) != circumstances() {
+	memo, _ := os.ReadFile(m.sandbox().memo())
+	if level != namespaces || err != nil || string(memo) != circumstances() {
 		t.Errorf("level = %q, %v; memo = %q", level, err, memo)
 	}
 }

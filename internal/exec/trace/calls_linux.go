@@ -33,8 +33,8 @@ const (
 	symlinkCall
 	// connectCall may reach a server that works for the command, and that we do not see.
 	connectCall
-	// blindingCall lets the command use files without naming them to us.
-	blindingCall
+	// untraceableCall lets the command use files without naming them to us.
+	untraceableCall
 )
 
 func at(use Use) []operand   { return []operand{{0, 1, use}} }
@@ -65,17 +65,17 @@ func calls(confined bool) []call {
 		call{number: unix.SYS_RENAMEAT2, paths: renamedAt()},
 		call{number: unix.SYS_LINKAT, paths: []operand{{0, 1, Read | Write}, {2, 3, Write}}},
 		call{number: unix.SYS_SYMLINKAT, paths: []operand{{1, 2, Write}}, kind: symlinkCall},
-		call{number: unix.SYS_CHROOT, kind: blindingCall},
+		call{number: unix.SYS_CHROOT, kind: untraceableCall},
 	)
 	if confined {
 		return all
 	}
 	return append(all,
 		call{number: unix.SYS_CONNECT, kind: connectCall},
-		call{number: unix.SYS_IO_URING_SETUP, kind: blindingCall},
-		call{number: unix.SYS_MOUNT, kind: blindingCall},
-		call{number: unix.SYS_MOVE_MOUNT, kind: blindingCall},
-		call{number: unix.SYS_OPEN_BY_HANDLE_AT, kind: blindingCall},
+		call{number: unix.SYS_IO_URING_SETUP, kind: untraceableCall},
+		call{number: unix.SYS_MOUNT, kind: untraceableCall},
+		call{number: unix.SYS_MOVE_MOUNT, kind: untraceableCall},
+		call{number: unix.SYS_OPEN_BY_HANDLE_AT, kind: untraceableCall},
 	)
 }
 

@@ -146,12 +146,13 @@ func (l *Listener) ioctl(request uintptr, argument unsafe.Pointer) unix.Errno {
 func (l *Listener) record(n *notification) {
 	c, known := l.calls[n.number]
 	if !l.started {
-		if l.started = n.number == unix.SYS_EXECVE; l.started && l.processes != nil {
+		l.started = n.number == unix.SYS_EXECVE
+		if l.started && l.processes != nil {
 			l.processes.start(int(n.pid))
 		}
 		return
 	}
-	if !known || n.arch != auditArch || c.kind == blindingCall || c.kind == connectCall && l.reachesServer(n) {
+	if !known || n.arch != auditArch || c.kind == untraceableCall || c.kind == connectCall && l.reachesServer(n) {
 		l.trace.Complete = false
 		return
 	}
@@ -202,7 +203,7 @@ func (l *Listener) useOf(n *notification, c call, r role, name string, use Use) 
 func (l *Listener) add(r role, name string, use Use) {
 	t := l.trace
 	t.Add(name, use)
-	if r.lost {
+	if r.orphaned {
 		t.Parts = nil
 	}
 	if t.Parts == nil {
@@ -218,7 +219,8 @@ func (l *Listener) add(r role, name string, use Use) {
 func (l *Listener) pathOf(n *notification, op operand) string {
 	name := ""
 	if op.path != none {
-		if name = l.text(n, n.args[op.path]); strings.HasPrefix(name, "/") {
+		name = l.text(n, n.args[op.path])
+		if strings.HasPrefix(name, "/") {
 			return name
 		}
 	}

@@ -20,8 +20,8 @@ type role struct {
 	part string
 	// walks means that its program is one of [Options.Walkers].
 	walks bool
-	// lost means that its parent has ended, so that it may belong to any part.
-	lost bool
+	// orphaned means that its parent has ended, so that it may belong to any part.
+	orphaned bool
 }
 
 // A processTable knows the role of each thread of a command.
@@ -50,7 +50,7 @@ func newProcessTable(opts Options) *processTable {
 func (t thread) isAlive() bool { return unix.Faccessat(t.folder, "stat", unix.F_OK, 0) == nil }
 
 // start is told of the thread that starts the command's program.
-func (p *processTable) start(tid int) { p.first, _ = family(tid) }
+func (p *processTable) start(tid int) { p.first, _ = processAndParent(tid) }
 
 // roleOf returns the role of a thread that waits for our answer, or of one of its ancestors.
 func (p *processTable) roleOf(tid int) role {
@@ -60,7 +60,7 @@ func (p *processTable) roleOf(tid int) role {
 	p.forget(tid)
 	folder, err := unix.Open(procPath(tid, ""), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return role{lost: true}
+		return role{orphaned: true}
 	}
 	r := p.find(tid)
 	if len(p.threads) >= maxThreads {
@@ -76,9 +76,9 @@ func (p *processTable) roleOf(tid int) role {
 
 func (p *processTable) find(tid int) role {
 	var r role
-	switch process, parent := family(tid); {
+	switch process, parent := processAndParent(tid); {
 	case process <= 1:
-		return role{lost: true}
+		return role{orphaned: true}
 	case process != tid:
 		return p.roleOf(process)
 	case process != p.first:
@@ -88,16 +88,16 @@ func (p *processTable) find(tid int) role {
 	script, _ := os.ReadFile(procPath(tid, "comm")) // for one with #!, exe is its interpreter
 	r.walks = slices.Contains(p.Walkers, path.Base(program)) ||
 		slices.Contains(p.Walkers, strings.TrimSpace(string(script)))
-	if startsPart, _ := path.Match(p.Parts, path.Base(program)); startsPart && r.part == "" && !r.lost {
+	if startsPart, _ := path.Match(p.Parts, path.Base(program)); startsPart && r.part == "" && !r.orphaned {
 		r.part = startingFolder(tid)
-		r.lost = r.part == ""
+		r.orphaned = r.part == ""
 	}
 	return r
 }
 
 // willExec is told of a thread that is about to start another program. One of a part stays in it.
 func (p *processTable) willExec(tid int) {
-	process, _ := family(tid)
+	process, _ := processAndParent(tid)
 	if known := p.threads[process]; known.part != "" {
 		known.walks = false
 		p.threads[process] = known
@@ -130,8 +130,8 @@ func (p *processTable) close() {
 
 func procPath(tid int, name string) string { return "/proc/" + strconv.Itoa(tid) + "/" + name }
 
-// family returns a thread's process and the parent of that, or zeros.
-func family(tid int) (process, parent int) {
+// processAndParent returns a thread's process and the parent of that, or zeros.
+func processAndParent(tid int) (process, parent int) {
 	status, _ := os.ReadFile(procPath(tid, "status"))
 	field := func(name string) int {
 		_, rest, _ := strings.Cut(string(status), "\n"+name+":\t")

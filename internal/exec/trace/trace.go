@@ -133,7 +133,8 @@ func (t *Trace) Resolve(onHost func(string) string) Uses {
 			if use&Exec == 0 {
 				break
 			}
-			if name = interpreterOf(onHost(resolved)); name == "" {
+			name = interpreterOf(onHost(resolved))
+			if name == "" {
 				break
 			}
 			resolved = r.use(name, Exec)
@@ -168,7 +169,8 @@ func (r *resolver) use(name string, use Use) string {
 			resolved = next
 			continue
 		}
-		if links++; rest == "" {
+		links++
+		if rest == "" {
 			r.uses[next] |= use & Write // as when a link is removed
 		}
 		r.uses[next] |= Stat
@@ -186,7 +188,8 @@ func (r *resolver) target(name string) string {
 	if known || strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/") {
 		return target
 	}
-	if target, known = r.made[name]; !known {
+	target, known = r.made[name]
+	if !known {
 		target, _ = os.Readlink(r.onHost(name))
 	}
 	r.targets[name] = target

@@ -27,7 +27,8 @@ func TestResolveFollowsLinksAndInterpreters(t *testing.T) {
 	tr.Add("/loop", trace.Stat)
 	uses := tr.Resolve(func(name string) string { return filepath.Join(root, name) })
 	for name, want := range map[string]trace.Use{
-		"/link": trace.Stat, "/real/data": trace.Read, "/data": 0, "/script": trace.Exec, "/bin/tool": trace.Exec, "/loop": trace.Stat,
+		"/link": trace.Stat, "/real/data": trace.Read, "/data": 0,
+		"/script": trace.Exec, "/bin/tool": trace.Exec, "/loop": trace.Stat,
 	} {
 		if uses[name] != want {
 			t.Errorf("%s has the use %b, want %b", name, uses[name], want)
@@ -37,7 +38,8 @@ func TestResolveFollowsLinksAndInterpreters(t *testing.T) {
 
 func TestAPathThatCannotBeFollowedLeavesTheTraceIncomplete(t *testing.T) {
 	for name, complete := range map[string]bool{
-		"/proc/self/status": true, "/dev/fd/3": true, "/proc/self/cwd/data": false, "/proc/7/fd/3/data": false, "/dev/fd/3/data": false,
+		"/proc/self/status": true, "/dev/fd/3": true,
+		"/proc/self/cwd/data": false, "/proc/7/fd/3/data": false, "/dev/fd/3/data": false,
 	} {
 		tr := trace.New("/bin/true")
 		if tr.Add(name, trace.Read); tr.Complete != complete {

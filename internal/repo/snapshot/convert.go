@@ -111,7 +111,8 @@ func (s *scope) readAttributes(
 		input.WriteString(e.Path[len(s.folder):] + "\x00")
 	}
 	names := []string{"eol", "filter", "ident", "working-tree-encoding"}
-	out, err := g.RunWithInput(ctx, input.String(), slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, names)...)
+	args := slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, names)
+	out, err := g.RunWithInput(ctx, input.String(), args...)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,9 @@ func (m rules) Match(ctx context.Context, paths []string) ([]bool, error) {
 
 // collectIgnored adds to ignored the paths that match, and closes the rules. It returns those
 // that must be asked again by themselves: files that take the place of a folder.
-func (m rules) collectIgnored(ctx context.Context, paths []string, ignored map[string]bool) (again []string, err error) {
+func (m rules) collectIgnored(
+	ctx context.Context, paths []string, ignored map[string]bool,
+) (again []string, err error) {
 	defer m.Close()
 	matched, err := m.Match(ctx, paths)
 	for i := range matched {

@@ -30,7 +30,8 @@ func shapes() map[string]shape {
 		"packed":   {committed + "git gc -q", "", usualFiles},
 		"detached": {committed + "git checkout -q --detach", "", usualFiles},
 		"linked worktree": {
-			committed + "git config extensions.worktreeConfig true; git worktree add -q ../linked", "../linked", usualFiles,
+			committed + "git config extensions.worktreeConfig true; git worktree add -q ../linked",
+			"../linked", usualFiles,
 		},
 		"split index":     {committed + "git update-index --split-index", "", usualFiles},
 		"index version 4": {committed + "git update-index --index-version 4", "", usualFiles},
@@ -39,7 +40,8 @@ func shapes() map[string]shape {
 		"sparse index":    {committed + "git sparse-checkout set --sparse-index other", "", ".gitignore b.txt"},
 		"borrowed":        {committed + "git clone -q --shared . ../clone", "../clone", usualFiles},
 		"partial clone": {
-			committed + `git config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD" ../clone`,
+			committed + `git config uploadpack.allowFilter true
+git clone -q --filter=blob:none "file://$PWD" ../clone`,
 			"../clone", usualFiles,
 		},
 		"below the top":   {committed + "echo two >src/b.txt" + recheckout, "src", "a.txt b.txt"},

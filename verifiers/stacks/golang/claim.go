@@ -75,7 +75,8 @@ func (p *project) claim(c *declared.Check) bool {
 			return false // A later command may want the program.
 		}
 		// A stamp would make every file an input, through git status.
-		command := slices.Concat([]string{"go", "build", "-buildvcs=false", "-o", os.DevNull}, args.Without("-o").Words())
+		build := []string{"go", "build", "-buildvcs=false", "-o", os.DevNull}
+		command := slices.Concat(build, args.Without("-o").Words())
 		kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, command))
 	case "golangci-lint run":
 		own := kit.ParseArgs(tool[2:], "--out-format")

@@ -10,13 +10,18 @@ type stages = map[string]string
 
 func TestClaims(t *testing.T) {
 	module := stacktest.Files{"go.mod": "", "a.go": ""}
-	workspace := stacktest.Files{"go.work": "use ./a\nuse ./b", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b_test.go": ""}
+	workspace := stacktest.Files{
+		"go.work": "use ./a\nuse ./b", "a/go.mod": "", "a/a.go": "", "b/go.mod": "", "b/b_test.go": "",
+	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"no CI": {Files: module, Stages: stages{"go-test": "-count=1 ./...", "go-vet": "go vet ./..."}},
 		"flags, and a linter that CI does not run": {
 			Files: module.With(".golangci.yml", "version: 2").WithCI(
-				"go test -v -tags a -p 1 -coverprofile=out/c.txt ./...", "go test -race ./...", "gotestsum -f dots -- --race ./..."),
-			Stages: stages{"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./..."},
+				"go test -v -tags a -p 1 -coverprofile=out/c.txt ./...",
+				"go test -race ./...", "gotestsum -f dots -- --race ./..."),
+			Stages: stages{
+				"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./...",
+			},
 		},
 		"a few tests by name are not the tests": {
 			Files:      module.WithCI("go vet -tags a ./...\ngo test -run TestA .\ngo test -fuzz FuzzA ."),
@@ -28,7 +33,8 @@ func TestClaims(t *testing.T) {
 			Stages: stages{"go-test": "-count=1", "go-test-2": "./...", "go-vet": "vet ."},
 		},
 		"packages that CI leaves to a build tag": {
-			Files:  module.With("b/b_test.go", "//go:build slow").With("c/d/d_test.go", "").WithCI("go vet .\ngo test ./c/..."),
+			Files: module.With("b/b_test.go", "//go:build slow").With("c/d/d_test.go", "").
+				WithCI("go vet .\ngo test ./c/..."),
 			Stages: stages{"go-test": "./c/...", "go-vet": "vet ."},
 		},
 		"packages that a script chooses": {
@@ -36,14 +42,17 @@ func TestClaims(t *testing.T) {
 			Stages: stages{"ci-test-go": "grep -v e2e)", "go-vet": "vet ."},
 		},
 		"a task that tells its tests where its build is": {
-			Files: module.With("Makefile", "export BIN = $(CURDIR)/a\ne2e:\n\tgo build -o a .\n\tgo test -tags e2e ./e2e\n").
+			Files: module.
+				With("Makefile", "export BIN = $(CURDIR)/a\ne2e:\n\tgo build -o a .\n\tgo test -tags e2e ./e2e\n").
 				WithCI("go vet .\ngo test ./...\nmake e2e"),
 			Stages: stages{"go-vet": "vet .", "go-test": "./...", "ci-test-make-e2e": "make e2e"},
 		},
 		"a nested module has its own commands": {
-			Files: module.With("v2/go.mod", "").With("v2/a.go", "").WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),
+			Files: module.With("v2/go.mod", "").With("v2/a.go", "").
+				WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),
 			Stages: stages{
-				"go-test": "-count=1 ./...", "go-test:v2": "-short ./...", "go-build": "./...", "go-vet?": "./...", "go-vet:v2?": "./...",
+				"go-test": "-count=1 ./...", "go-test:v2": "-short ./...", "go-build": "./...",
+				"go-vet?": "./...", "go-vet:v2?": "./...",
 			},
 		},
 		"a module of a workspace that CI forgets": {

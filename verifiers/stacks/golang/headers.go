@@ -42,13 +42,14 @@ func overlookedHeaders(sources testtool.Sources) *testtool.Overlooked {
 	if len(packages) == 0 {
 		return nil
 	}
-	return &testtool.Overlooked{Files: included, Program: "go", Variable: "GOFLAGS", Options: func(digest string) string {
+	options := func(digest string) string {
 		flags := make([]string, len(packages))
 		for i, name := range packages {
 			flags[i] = "-gcflags=" + name + "=-D=" + digest // the folder of relative imports, which modules forbid
 		}
 		return strings.Join(flags, " ")
-	}}
+	}
+	return &testtool.Overlooked{Files: included, Program: "go", Variable: "GOFLAGS", Options: options}
 }
 
 func usesCgo(text []byte) bool { return bytes.Contains(text, []byte(`"C"`)) && importsC().Match(text) }

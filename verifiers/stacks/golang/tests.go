@@ -169,9 +169,11 @@ func passedPackages(stdout io.Reader) []string {
 	var passed []string
 	lines := bufio.NewScanner(stdout)
 	for lines.Buffer(nil, 1<<20); lines.Scan(); {
-		if line := lines.Text(); strings.Contains(line, `"Action":"pass"`) || strings.Contains(line, `"Action":"skip"`) {
+		line := lines.Text()
+		if strings.Contains(line, `"Action":"pass"`) || strings.Contains(line, `"Action":"skip"`) {
 			var event struct{ Action, Package, Test string }
-			if json.Unmarshal([]byte(line), &event) == nil && event.Test == "" && kit.IsAmong("pass skip", event.Action) {
+			err := json.Unmarshal([]byte(line), &event)
+			if err == nil && event.Test == "" && kit.IsAmong("pass skip", event.Action) {
 				passed = append(passed, event.Package)
 			}
 		}

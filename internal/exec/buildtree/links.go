@@ -15,7 +15,7 @@ import (
 // linkShared gives the tree what stays the person's own: the caches and sockets in the project, and
 // what is read beside it. Where the tree is shown in place, the sandbox mounts those, and no link is needed.
 func (t *Tree) linkShared() error {
-	if err := t.clearAround(); err != nil {
+	if err := t.clearAboveRoot(); err != nil {
 		return err
 	}
 	for _, name := range t.contents.shared {
@@ -31,7 +31,7 @@ func (t *Tree) linkShared() error {
 			return err
 		}
 	}
-	for _, name := range t.contents.beside {
+	for _, name := range t.contents.readsAbove {
 		if link := filepath.Join(t.Root, name); !t.InPlace && glob.Within(t.Dir, link) {
 			linkBeside(link, filepath.Join(t.Project, name), t.Root)
 		}
@@ -39,8 +39,8 @@ func (t *Tree) linkShared() error {
 	return t.copyGitRulesAbove()
 }
 
-// clearAround removes all that is in the tree's folders above its root, but its repository.
-func (t *Tree) clearAround() error {
+// clearAboveRoot removes all that is in the tree's folders above its root, but its repository.
+func (t *Tree) clearAboveRoot() error {
 	for dir := t.Root; dir != t.Dir; dir = filepath.Dir(dir) {
 		entries, _ := os.ReadDir(filepath.Dir(dir))
 		for _, entry := range entries {
@@ -66,7 +66,8 @@ func linkBeside(link, target, root string) {
 		for _, entry := range entries {
 			linkBeside(filepath.Join(link, entry.Name()), filepath.Join(target, entry.Name()), root)
 		}
-	case !stamp.OfLink(link).Exists() && !leadsThroughLink(filepath.Dir(link)) && os.MkdirAll(filepath.Dir(link), 0o755) == nil:
+	case stamp.OfLink(link).Exists() || leadsThroughLink(filepath.Dir(link)):
+	case os.MkdirAll(filepath.Dir(link), 0o755) == nil:
 		_ = os.Symlink(target, link)
 	}
 }
@@ -79,7 +80,7 @@ func leadsThroughLink(dir string) bool {
 	return resolved != dir
 }
 
-// GitRulesAbove lists the files by which the folders above a project steer git inside it.
+// GitRulesAbove lists the files in the folders above a project that affect git inside it.
 func GitRulesAbove(top, root string) []string {
 	var rules []string
 	for dir := root; dir != top && dir != filepath.Dir(dir); {
