@@ -34,7 +34,7 @@ var moduleIntegrityFields = sync.OnceValue(func() fields[Integrity] {
 		bind("judges", appendingType("globs", judges), func(in *Integrity) *[]string { return &in.Judges },
 			"more tests and settings whose base version must pass too. A glob that starts with `!` takes files away"),
 		bind("dependencies", appendingType("globs", folders), func(in *Integrity) *[]string { return &in.Dependencies },
-			"more ignored folders of installed packages, which build trees are given"),
+			"further ignored folders of installed packages, to copy into build trees"),
 	}
 })
 

@@ -43,7 +43,8 @@ var operandFields = sync.OnceValue(func() fields[Operand] {
 			"it is a file or folder of the project that exists, and is neither in `.git` nor secret"),
 		unbound[Operand]("revision", boolType().Type, "it is a git revision or range, or `REVISION:PATH`"),
 		unbound[Operand]("option", stringType("string", "-e", value.text).Type,
-			"it is the value of that option, as grep's pattern is of `-e`, and is left out if the option is given"),
+			"it stands for the value of this option, as grep's pattern does for `-e`. It is left out if the "+
+				"option is given"),
 		bind("required", boolType(), func(o *Operand) *bool { return &o.Required },
 			"it must be given"),
 		bind("repeated", boolType(), func(o *Operand) *bool { return &o.Repeated },

@@ -45,7 +45,7 @@ var profileFields = sync.OnceValue(func() fields[Profile] {
 		bind("risk", riskType(), func(p *Profile) *result.Risk { return &p.Risk },
 			"the risk by which the policy decides").ifAbsent("inferred from the command"),
 		bind("line", argvType(), func(p *Profile) *[]string { return &p.Line },
-			"a typed command line that starts with these words is this profile; the longest prefix wins"),
+			"a command line that starts with these words goes to this profile. The longest match wins"),
 		unbound[Profile]("flags", Type{Name: "strings", Example: `["--quiet -q", "-v"]`},
 			"options that take no value. Each entry holds the names of one, as in `\"--quiet -q\"`; "+
 				"the program gets the first"),

@@ -26,12 +26,12 @@ func useBlock() *Block {
 		Type: "use", Named: true, Meaning: "the stages of a built-in stack, or of a module of your own",
 		Attributes: []Attribute{
 			{Name: "dir", Type: folderType().Type, Meaning: "the folder that the module checks", Default: "`\".\"`"},
-			{Name: "needs", Type: needsType(), Meaning: "stages that each of its stages needs too"},
+			{Name: "needs", Type: needsType(), Meaning: "stages that must pass before any of the module's run"},
 			{Name: "enabled", Type: boolType().Type, Meaning: "`false` leaves out all its stages", Default: "`true`"},
 			{Name: "for_each", Type: forEachType(), Meaning: "uses the module once for each, as in `dir = each.key`"},
 			{
 				Name: "name", Type: stringType("name", "proto", value.text).Type,
-				Meaning: "starts the names of its stages", Default: "the stack's name, or that of the module's folder",
+				Meaning: "the prefix of its stages' names", Default: "the stack's name, or that of the module's folder",
 			},
 		},
 		Blocks: []*Block{overrideBlock()},
