@@ -13,7 +13,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		return nil
 	}
 	l := unwrap(s, argv)
-	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) {
+	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
 	c := s.check(l.argv, "")

@@ -36,6 +36,9 @@ func (r *Reader) runShell(s scope, text string, params []string) *shell {
 		Reader: r, scope: s, text: text, firstLine: s.source.Line, params: params,
 		vars: map[string]string{}, exported: map[string]string{},
 	}
+	if installsVerify(text) {
+		return sh
+	}
 	file, err := r.parser.Parse(strings.NewReader(text), "")
 	if err != nil {
 		c := s.check(nil, strings.TrimSpace(text))

@@ -35,6 +35,8 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	switch {
 	case programOf(list[0]) == "exit":
 		return // It passes on how another command ended.
+	case slices.ContainsFunc(list, sh.runsVerify) && !slices.ContainsFunc(parts, isGate):
+		return
 	case strings.Contains(c.Script, "codecov.io"):
 		c.Role, c.parts = RolePublish, nil
 	case sh.onlyAsksGit(list, parts):
@@ -63,14 +65,7 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 				used[node.Param.Value] = true
 			}
 		case *syntax.CallExpr:
-			var argv []string
-			for _, word := range node.Args {
-				fields, ok := sh.fields([]*syntax.Word{word})
-				if !ok {
-					fields = []string{sh.textOf(word)}
-				}
-				argv = append(argv, fields...)
-			}
+			argv := sh.wordsOf(node)
 			if len(argv) > 0 && !isAmong("test [ grep false", argv[0]) && !defines(script, argv[0]) {
 				if part := sh.command(s, argv); part != nil {
 					parts = append(parts, part)
@@ -80,6 +75,19 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 		return true
 	})
 	return parts
+}
+
+// wordsOf expands the words of a command that can be, and keeps the others as they are written.
+func (sh *shell) wordsOf(call *syntax.CallExpr) []string {
+	var argv []string
+	for _, word := range call.Args {
+		fields, ok := sh.fields([]*syntax.Word{word})
+		if !ok {
+			fields = []string{sh.textOf(word)}
+		}
+		argv = append(argv, fields...)
+	}
+	return argv
 }
 
 // onlyAsksGit reports whether a script is there to see that no file has changed.
