@@ -19,7 +19,7 @@ func withoutEchoes(logs []Findings) []Findings {
 	first, second := logs[0], logs[1]
 	tests, failures := map[result.TestCase]bool{}, map[result.Problem]bool{}
 	for _, t := range first.Tests {
-		tests[t] = true
+		tests[untimed(t)] = true
 	}
 	account := func(p result.Problem) result.Problem {
 		return result.Problem{TestClass: p.TestClass, TestName: p.TestName, Location: p.Location}
@@ -27,7 +27,8 @@ func withoutEchoes(logs []Findings) []Findings {
 	for _, p := range first.Problems {
 		failures[account(p)] = p.TestClass != ""
 	}
-	second.Tests = slices.DeleteFunc(slices.Clone(second.Tests), func(t result.TestCase) bool { return tests[t] })
+	isEcho := func(t result.TestCase) bool { return tests[untimed(t)] }
+	second.Tests = slices.DeleteFunc(slices.Clone(second.Tests), isEcho)
 	second.Problems = slices.DeleteFunc(slices.Clone(second.Problems),
 		func(p result.Problem) bool { return failures[account(p)] })
 	if second.tallies != nil {
@@ -40,6 +41,11 @@ func withoutEchoes(logs []Findings) []Findings {
 		second.tallies[tool] = t
 	}
 	return []Findings{first, second}
+}
+
+func untimed(t result.TestCase) result.TestCase {
+	t.Took = 0
+	return t
 }
 
 // beyond returns by how much each count of a exceeds that of b.

@@ -8,6 +8,8 @@ import (
 	"example.com/verify/internal/glob"
 )
 
+const withoutProse = "!**/*.{md,markdown,rst,adoc,png,jpg,jpeg,gif,svg,webp}"
+
 // maxNested is how many projects below its own a stage's inputs may leave out. Each costs time for every file.
 const maxNested = 32
 
@@ -34,7 +36,7 @@ func (s *Survey) narrowInputs(stages []dsl.Stage) {
 	for i, stage := range stages {
 		if stage.BuiltIn && stage.Inputs == nil && !stage.Fixes && !stage.PassFiles && !stage.CachesOnly {
 			dir := projectOf(stage.Dir)
-			stages[i].Inputs = slices.Concat([]string{everythingIn(dir)}, nested[dir], []string{dsl.WithoutProse})
+			stages[i].Inputs = slices.Concat([]string{everythingIn(dir)}, nested[dir], []string{withoutProse})
 		}
 	}
 }

@@ -58,9 +58,9 @@ func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 	record := s.history.Get(s.st.Name)
 	var early failfirst.Run
 	if choice, isEdited := s.choose(ctx, record); len(choice.Groups) > 0 {
-		outcome, res := s.runParts(ctx, choice.Groups)
+		outcome, res := s.runGroups(ctx, choice.Groups)
 		early = failfirst.Run(outcome)
-		evidence := record.Evaluate(s.tool, early, isEdited)
+		evidence := record.Evaluate(early, isEdited)
 		switch {
 		case res.Mutated:
 		case evidence == failfirst.Conclusive,
@@ -72,13 +72,16 @@ func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 	}
 	outcome, res := s.runWhole(ctx)
 	if res.ExitCode != nil && !res.Code.Unverified() {
-		whole := failfirst.Run(outcome)
-		if len(s.st.reused) > 0 {
-			whole.Report.DurationMs = max(whole.Report.DurationMs, record.Took.Milliseconds())
-		}
-		s.history.Put(s.st.Name, record.AfterWhole(s.tool, whole, early))
+		s.history.Put(s.st.Name, record.AfterWhole(s.tool, failfirst.Run(outcome), early))
 	}
 	return outcome, res
+}
+
+func (s *stageRun) runGroups(ctx context.Context, groups []string) (cache.Outcome, runner.Result) {
+	job := s.job
+	job.Argv, job.Expect = s.tool.Only(job.Argv, job.Dir, groups), runner.Expect{}
+	job.Record.Reason = "run first the tests most likely to fail"
+	return runWithRetries(ctx, s.runner, job, 0)
 }
 
 // choose returns the tests to run first, and whether the sources have changed since the stage last ran.

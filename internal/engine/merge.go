@@ -88,7 +88,7 @@ func (s *stageRun) runWhole(ctx context.Context) (cache.Outcome, runner.Result) 
 	case m != nil && m.passed != nil:
 		return m.outcomeOf(s.st), m.res
 	}
-	return s.runParts(ctx, nil)
+	return s.runParts(ctx)
 }
 
 func (s *stageRun) runMerged(ctx context.Context, m *merge) (cache.Outcome, runner.Result) {
@@ -110,7 +110,7 @@ func (s *stageRun) runMerged(ctx context.Context, m *merge) (cache.Outcome, runn
 		m.passed, m.res = &whole, res
 	case !isOwnFailure && ctx.Err() == nil && !res.TimedOut:
 		s.earlier = append(s.earlier, res)
-		return s.runParts(ctx, nil)
+		return s.runParts(ctx)
 	}
 	outcome.Problems = slices.DeleteFunc(slices.Clone(outcome.Problems), isOfLinter)
 	return outcome, res

@@ -31,23 +31,14 @@ type partEntry struct {
 	sample string
 }
 
-// runParts runs the stage's command for these groups, or for all if that is nil. It leaves out the parts whose
-// results hold, and names their tests in the outcome.
-func (s *stageRun) runParts(ctx context.Context, groups []string) (cache.Outcome, runner.Result) {
+// runParts runs the stage's command. It leaves out the parts whose results hold, and names their tests in the outcome.
+func (s *stageRun) runParts(ctx context.Context) (cache.Outcome, runner.Result) {
 	job := s.job
-	if groups != nil {
-		job.Argv, job.Expect = s.tool.Only(job.Argv, job.Dir, groups), runner.Expect{}
-		job.Record.Reason = "run first the tests most likely to fail"
-	}
-	wanted := slices.DeleteFunc(slices.Clone(s.listParts(ctx)), func(part testtool.Part) bool {
-		return groups != nil && !slices.Contains(groups, part.Name)
-	})
-	if len(s.parts.list) == 0 {
+	if len(s.listParts(ctx)) == 0 {
 		return runWithRetries(ctx, s.runner, job, s.st.Retries)
 	}
 	var stale []string
-	s.st.reused = nil
-	for _, part := range wanted {
+	for _, part := range s.parts.list {
 		if entry := s.lookUpPart(ctx, part); entry != nil {
 			s.st.reused = append(s.st.reused, entry)
 		} else {
@@ -62,7 +53,7 @@ func (s *stageRun) runParts(ctx context.Context, groups []string) (cache.Outcome
 	}
 	job.Parts = s.parts.Programs
 	if len(stale) < len(s.parts.list) {
-		job.Argv = s.tool.Only(s.job.Argv, job.Dir, stale)
+		job.Argv = s.parts.Only(stale)
 	}
 	outcome, res := runWithRetries(ctx, s.runner, job, s.st.Retries)
 	if outcome.Report.Attempts == 1 {
@@ -141,11 +132,7 @@ func (s *stageRun) lookUpPart(ctx context.Context, part testtool.Part) *cache.En
 	if part.ID == "" {
 		return nil
 	}
-	q := s.queryOf(part)
-	if at := slices.IndexFunc(s.st.parts, func(kept partEntry) bool { return kept.sample == q.Sample }); at >= 0 {
-		return s.st.parts[at].Entry
-	}
-	entry, _ := s.cache.Lookup(ctx, q)
+	entry, _ := s.cache.Lookup(ctx, s.queryOf(part))
 	return entry
 }
 
@@ -158,7 +145,7 @@ func (s *stageRun) keepParts(ctx context.Context, res runner.Result) {
 	s.readOutput(res, func(stdout io.Reader) { passed = s.parts.Passed(stdout) })
 	tests := map[string][]result.TestCase{}
 	for _, t := range res.TestCases {
-		tests[s.tool.Group(t)] = append(tests[s.tool.Group(t)], t)
+		tests[t.Class] = append(tests[t.Class], t)
 	}
 	for _, p := range res.Problems {
 		passed = slices.DeleteFunc(passed, func(name string) bool { return name == p.TestClass })

@@ -22,8 +22,6 @@ type Tool struct {
 	Files []string
 	// Startup is what it usually takes before its first test.
 	Startup time.Duration
-	// Isolated means that each group has a process of its own anyway, so that to run one alone changes nothing.
-	Isolated bool
 	// Split returns nil unless the command's result is that of its parts together. It may be nil.
 	Split func(argv []string) *Split
 	// Overlooked returns nil unless the tool's own build cache would miss an edit to some of these sources.
@@ -59,11 +57,13 @@ func Find(tools []Tool, argv []string) *Tool {
 	return nil
 }
 
-// A Split divides a command into parts. Each is a group, and is tested by a program that is built for it.
+// A Split divides a command into parts. Each is the Class of its tests, and has a program that is built for it.
 type Split struct {
 	// List is a command that changes nothing, and Parts reads what it printed.
 	List  []string
 	Parts func(stdout io.Reader) ([]Part, error)
+	// Only returns the command that tests just these parts.
+	Only func(parts []string) []string
 	// Programs matches the names of the programs. Each starts with its part's Dir as PWD.
 	Programs string
 	// Sources is the end of the name of each file that counts only for the parts whose Files have it.

@@ -26,10 +26,9 @@ type Kind string
 // The kinds of observation.
 const (
 	// SourceName is whether a source or a folder of them is there, and its mode.
-	// SourceEmpty adds whether a file is empty, and SourceSize its size.
-	SourceName  Kind = "name"
-	SourceEmpty Kind = "empty"
-	SourceSize  Kind = "size"
+	// SourceSize adds a file's size.
+	SourceName Kind = "name"
+	SourceSize Kind = "size"
 	// SourceContent is that and a file's content, or the names in a folder.
 	SourceContent Kind = "content"
 	// DiskMetadata and DiskContent are the same for a file that no snapshot has. The first goes by its size and time.
@@ -65,8 +64,6 @@ func (c *Cache) valueOf(ctx context.Context, o Observation, state *State) string
 	switch o.Kind {
 	case SourceName:
 		return state.name(o.Path)
-	case SourceEmpty:
-		return fmt.Sprint(state.name(o.Path), state.size(ctx, o.Path) == " 0")
 	case SourceSize:
 		return state.name(o.Path) + state.size(ctx, o.Path)
 	case SourceContent:

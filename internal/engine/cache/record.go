@@ -147,18 +147,14 @@ func (r *recorder) observeProject(uses trace.Uses) {
 
 // kindOf says how much of a source a use may have learnt.
 func (r *recorder) kindOf(name string, use trace.Use, trustsTimes bool) Kind {
-	// A tool that only came upon a file does not go by its time because some other stage reads it.
-	cameUpon := use&trace.Stat == 0 && (use&trace.Scan == 0 || dsl.IsProse(name))
-	wasOpened := r.cache.opened.hasBy(r.Stage.Name, name) || !cameUpon && r.cache.opened.has(name)
+	// A tool that only walked past a file does not go by its time because some other stage reads it.
+	isMeasured := use&trace.Stat != 0
+	wasOpened := r.cache.opened.hasBy(r.Stage.Name, name) || isMeasured && r.cache.opened.has(name)
 	switch {
 	case use.Reads() || r.isFile(name) && (trustsTimes || wasOpened):
 		return SourceContent
-	case r.Stage.Network.IsUsed(): // a fetch asks only which sources there are
-		return SourceName
-	case !cameUpon:
+	case isMeasured && !r.Stage.Network.IsUsed(): // a fetch asks only which sources there are
 		return SourceSize
-	case use&trace.Scan != 0:
-		return SourceEmpty
 	}
 	return SourceName
 }

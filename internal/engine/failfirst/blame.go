@@ -27,7 +27,7 @@ const (
 )
 
 // Evaluate judges an early run. isEdited says whether the sources have changed since the stage last ran.
-func (r Record) Evaluate(tool *testtool.Tool, early Run, isEdited bool) Evidence {
+func (r Record) Evaluate(early Run, isEdited bool) Evidence {
 	problems, failed := ReliableProblems(early.Problems), failedTests(early.Report)
 	isOld := func(p result.Problem) bool {
 		if p.Category == result.CategoryCompile {
@@ -39,7 +39,7 @@ func (r Record) Evaluate(tool *testtool.Tool, early Run, isEdited bool) Evidence
 	switch {
 	case early.Report.Code != result.CodeExitNonzero || !slices.ContainsFunc(problems, isError):
 		return Inconclusive
-	case tool.Isolated || !slices.ContainsFunc(problems, isNewError):
+	case !slices.ContainsFunc(problems, isNewError):
 		return Conclusive
 	// The narrower command may have let in a test that the stage leaves out.
 	case len(failed) == 0 || r.Tests != nil && slices.ContainsFunc(failed, r.lacks):

@@ -107,6 +107,9 @@ func nearest(groups []Group, sources Sources) []Group {
 			ranks[3] = append(ranks[3], g)
 		}
 	}
+	for _, rank := range ranks {
+		slices.SortStableFunc(rank, func(a, b Group) int { return cmp.Compare(a.Took, b.Took) })
+	}
 	return slices.Concat(ranks[:]...)
 }
 

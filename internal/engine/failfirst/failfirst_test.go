@@ -101,7 +101,7 @@ func TestWeigh(t *testing.T) {
 		"a test that the stage lacks": {after(nil), failure("test_manual.py", "no"), true, failfirst.Inconclusive},
 		"no test is at fault":         {after(nil), lowCoverage, true, failfirst.Inconclusive},
 	} {
-		if got := c.record.Evaluate(byFile(), c.early, c.isEdited); got != c.want {
+		if got := c.record.Evaluate(c.early, c.isEdited); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

@@ -126,6 +126,7 @@ func (r Record) AfterWhole(tool *testtool.Tool, run, early Run) Record {
 	if tool == nil {
 		return r
 	}
+	before := r.Groups
 	r.Failing, r.Groups, r.Tests, r.Failures = failingGroups(tool, run), nil, nil, nil
 	for _, group := range failingGroups(tool, early) {
 		if !slices.Contains(r.Failing, group) && (run.Report.OK || len(r.Failing) > 0) {
@@ -139,6 +140,9 @@ func (r Record) AfterWhole(tool *testtool.Tool, run, early Run) Record {
 	}
 	if namesAll(run.Report) {
 		r.Groups = groupsOf(tool, run)
+		if run.Report.ReusedTests > 0 {
+			keepTimes(r.Groups, before)
+		}
 		for _, t := range run.Report.TestCases {
 			r.Tests = binary.LittleEndian.AppendUint32(r.Tests, hash(t.Class, t.Name))
 		}
@@ -165,12 +169,23 @@ func groupsOf(tool *testtool.Tool, run Run) []Group {
 		if _, known := places[name]; !known {
 			places[name], groups = len(groups), append(groups, Group{Name: name, Path: t.Path})
 		}
-		if !isTimed {
+		if !isTimed && run.Report.ReusedTests == 0 {
 			t.Took = run.took() / time.Duration(len(tests))
 		}
 		groups[places[name]].Took += t.Took
 	}
 	return groups
+}
+
+// keepTimes gives the groups that did not run, since their results were reused, the times that they had before.
+func keepTimes(groups, before []Group) {
+	took := map[string]time.Duration{}
+	for _, g := range before {
+		took[g.Name] = g.Took
+	}
+	for i, g := range groups {
+		groups[i].Took = cmp.Or(g.Took, took[g.Name])
+	}
 }
 
 func failingGroups(tool *testtool.Tool, run Run) []string {

@@ -42,7 +42,9 @@ type Listener struct {
 	mu     sync.Mutex
 	before func(path string)
 	trace  *Trace
-	scans  scans
+	// asked is the last path whose metadata was asked for, and asker the thread that did.
+	asked string
+	asker uint32
 	// processes is nil if they need not be told apart.
 	processes *processTable
 	// started is set once the command's own program runs. Until then the caller is
@@ -80,7 +82,7 @@ func (l *Listener) Restart(opts Options) {
 		l.processes.close()
 	}
 	l.before, l.started = opts.Before, false
-	l.trace, l.scans, l.processes = New(opts.Program), scans{}, newProcessTable(opts)
+	l.trace, l.asked, l.processes = New(opts.Program), "", newProcessTable(opts)
 	if opts.Parts != "" {
 		l.trace.Parts = map[string]*Trace{"": New(opts.Program)}
 	}
@@ -175,7 +177,6 @@ func (l *Listener) record(n *notification) {
 
 // useOf returns how a call uses a path, given the use that its table has.
 func (l *Listener) useOf(n *notification, c call, r role, name string, use Use) Use {
-	tid := int(n.pid)
 	switch c.kind {
 	case openCall, open2Call:
 		flags := n.args[c.flags]
@@ -186,18 +187,19 @@ func (l *Listener) useOf(n *notification, c call, r role, name string, use Use) 
 			}
 			flags = binary.NativeEndian.Uint64(how)
 		}
-		l.scans.opened(tid, name, flags&unix.O_DIRECTORY != 0)
 		return useOfOpen(flags)
 	case symlinkCall:
 		l.trace.links[path.Clean(name)] = l.text(n, n.args[0])
 	}
-	switch {
-	case use == Stat && r.walks:
-		return Walk
-	case use == Stat && l.scans.covers(tid, name):
-		return Scan
+	if use != Stat {
+		return use
 	}
-	return use
+	// A thread that has just looked for something below a path asks next whether that is a folder at all.
+	asksForType := n.pid == l.asker && strings.HasPrefix(l.asked, name+"/")
+	if l.asked, l.asker = name, n.pid; r.walks || asksForType {
+		return Walk
+	}
+	return Stat
 }
 
 func (l *Listener) add(r role, name string, use Use) {

@@ -30,9 +30,8 @@ const (
 	Exec
 	// List opens it as a folder. It comes with Read.
 	List
-	// Scan is a Stat of an entry of a folder that the thread has just listed, as a search for tests does.
-	Scan
-	// Walk is access(2), or a Stat by one of [Options.Walkers]. It learns only that the file is there.
+	// Walk learns only that the file is there, and its type. It is access(2), a Stat by one of
+	// [Options.Walkers], or one that follows the search for a path below the file.
 	Walk
 	// move renames it, or something else to it. It comes with Write.
 	move
@@ -47,7 +46,7 @@ func (u Use) Reads() bool { return u&(Read|Exec) != 0 }
 func (u Use) Writes() bool { return u&Write != 0 }
 
 // OnlyWrites reports whether nothing was learnt of what was there before.
-func (u Use) OnlyWrites() bool { return u&(Stat|Scan|Walk|Read|Exec) == 0 }
+func (u Use) OnlyWrites() bool { return u&(Stat|Walk|Read|Exec) == 0 }
 
 // Moves reports whether the path, with all that is below it, may have been renamed.
 func (u Use) Moves() bool { return u&move != 0 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
@@ -130,6 +131,8 @@ func goOutcome(word string) result.TestOutcome {
 // A goEvent is a line of go test -json or go build -json.
 type goEvent struct {
 	Action, Package, Test, Output, FailedBuild string
+	// Elapsed is in seconds.
+	Elapsed float64
 }
 
 // isGoEvent asks more of a line whose keys are not in Go's order, since a program's own log may have an Action too.
@@ -165,7 +168,10 @@ func (g *goTool) event(text string) bool {
 		p.eventOutput(e.Test, e.Output)
 	case "pass", "fail", "skip", "bench":
 		if e.Test != "" && !p.over { // if a test exits the process, the package's event bears its name
-			p.finish(p.test(e.Test), goOutcome(e.Action))
+			t := p.test(e.Test)
+			if p.finish(t, goOutcome(e.Action)); !strings.Contains(e.Test, "/") { // a subtest's time is in its parent's
+				t.took = max(time.Duration(e.Elapsed*float64(time.Second)), time.Millisecond)
+			}
 			break
 		}
 		delete(g.streams, e.Package)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
@@ -45,6 +46,7 @@ type goTest struct {
 	outcome result.TestOutcome
 	running bool
 	indent  int
+	took    time.Duration
 	// culprit is the last of its subtests to fail or be left running.
 	culprit  *goTest
 	messages []goMessage

@@ -94,7 +94,7 @@ func (r *goReporter) report(p *goPackage) {
 		if t.running || crashed[t] {
 			t.outcome = result.TestFailed
 		}
-		r.out.Test(result.TestCase{Class: p.name, Name: t.name, Outcome: t.outcome})
+		r.out.Test(result.TestCase{Class: p.name, Name: t.name, Outcome: t.outcome, Took: t.took})
 		if t.outcome != result.TestFailed {
 			continue
 		}

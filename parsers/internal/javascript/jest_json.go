@@ -3,6 +3,7 @@ package javascript
 import (
 	"io"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -16,6 +17,8 @@ type jestFile struct {
 	AssertionResults      []struct {
 		AncestorTitles, FailureMessages []string
 		Title, Status                   string
+		// Duration is in milliseconds.
+		Duration float64
 	}
 }
 
@@ -49,6 +52,7 @@ func (file jestFile) handTo(out *kit.Collector, separator string) {
 	explained := false
 	for _, a := range file.AssertionResults {
 		t := jestCase(out, file.Name, strings.Join(append(a.AncestorTitles, a.Title), separator), jestOutcome(a.Status))
+		t.Took = time.Duration(a.Duration * float64(time.Millisecond))
 		out.Test(t)
 		if t.Outcome == result.TestFailed {
 			explained = true

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/token"
 	"io"
 	"path"
 	"path/filepath"
@@ -27,10 +28,9 @@ const (
 
 func testTool() testtool.Tool {
 	return testtool.Tool{
-		Group:      func(t result.TestCase) string { return t.Class },
-		Only:       onlyPackages,
+		Group:      topLevelTest,
+		Only:       onlyTests,
 		Startup:    300 * time.Millisecond,
-		Isolated:   true,
 		Split:      split,
 		Overlooked: overlookedHeaders,
 	}
@@ -46,12 +46,32 @@ func testArgs(argv []string) (kit.Args, bool) {
 	return args, len(args.Operands()) > 0 && !namesFile && len(args.Options().Without(packageFlags).Words()) == 0
 }
 
-func onlyPackages(argv []string, _ string, packages []string) []string {
+// topLevelTest returns a test's package and function, as in "example.com/shop/cart:TestTotal".
+func topLevelTest(t result.TestCase) string {
+	function, _, _ := strings.Cut(t.Name, "/")
+	if t.Class == "" || !token.IsIdentifier(function) {
+		return ""
+	}
+	return t.Class + ":" + function
+}
+
+func onlyTests(argv []string, _ string, tests []string) []string {
 	args, ok := testArgs(argv)
 	if !ok {
 		return nil
 	}
-	return slices.Concat(argv[:2], args.Options().Words(), packages)
+	var packages, functions []string
+	for _, test := range tests {
+		name, function, _ := strings.Cut(test, ":")
+		packages, functions = kit.Union(packages, []string{name}), append(functions, function)
+	}
+	// The command's own -run may choose subtests too, and the tests are among those that it chose.
+	_, subtests, hasSubtests := strings.Cut(args.Value("-run"), "/")
+	pattern := "^(" + strings.Join(functions, "|") + ")$"
+	if hasSubtests {
+		pattern += "/" + subtests
+	}
+	return slices.Concat(argv[:2], args.Options().Without("-run").Words(), []string{"-run", pattern}, packages)
 }
 
 func split(argv []string) *testtool.Split {
@@ -65,6 +85,7 @@ func split(argv []string) *testtool.Split {
 	return &testtool.Split{
 		List:     slices.Concat(list, args.Only(buildFlags).Words(), args.Operands()),
 		Parts:    readPackages,
+		Only:     func(packages []string) []string { return slices.Concat(argv[:2], args.Options().Words(), packages) },
 		Programs: "*.test",
 		Sources:  ".go",
 		Passed:   passedPackages,

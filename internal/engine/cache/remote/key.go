@@ -60,7 +60,7 @@ func secretPart(key string) string {
 func SecretValues(key, token string) []string {
 	var values []string
 	if key = strings.TrimSpace(key); key != "" {
-		values = append(values, key, secretPart(key))
+		values = append(values, secretPart(key)) // the rest is in the public key too
 	}
 	if token = strings.TrimSpace(token); token != "" {
 		values = append(values, token)
