@@ -57,11 +57,8 @@ func TestPresetCommands(t *testing.T) {
 			stacktest.Files{"Cargo.toml": ""}, "cargo-test", "cargo test",
 		},
 	} {
-		if got := strings.Join(
-			tc.files.Stages(t)[tc.stage].Argv,
-			" ",
-		); !strings.HasPrefix(got, tc.want) &&
-			!strings.Contains(got, " gradle"+tc.want) {
+		got := strings.Join(tc.files.Stages(t)[tc.stage].Argv, " ")
+		if !strings.HasPrefix(got, tc.want) && !strings.Contains(got, " gradle"+tc.want) {
 			t.Errorf("%s runs %q, want it to start with %q", tc.stage, got, tc.want)
 		}
 	}
@@ -184,12 +181,13 @@ func TestExpandedPresetsGiveTheSameStages(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	if diff := cmp.Diff(
+	diff := cmp.Diff(
 		want.Stages,
 		got.Stages,
 		cmpopts.IgnoreFields(dsl.Stage{}, "Declared", "BuiltIn"),
 		cmpopts.EquateEmpty(),
-	); diff != "" {
+	)
+	if diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff(want.Integrity, got.Integrity); diff != "" {
@@ -220,10 +218,8 @@ func TestANewMemberOfAWorkspaceIsTestedWithABase(t *testing.T) {
 func TestEveryStackIsFormatted(t *testing.T) {
 	for _, stack := range verifiers.Stacks() {
 		text, _ := fs.ReadFile(stack.Files, "stack.hcl")
-		if formatted, err := dsl.Format(
-			dsl.Source{Name: stack.Name, Text: text},
-		); err != nil ||
-			!bytes.Equal(formatted, text) {
+		formatted, err := dsl.Format(dsl.Source{Name: stack.Name, Text: text})
+		if err != nil || !bytes.Equal(formatted, text) {
 			t.Errorf("the stack.hcl of %s is not as verify fmt leaves it: %v", stack.Name, err)
 		}
 	}

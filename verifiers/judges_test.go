@@ -60,13 +60,12 @@ func TestOnlyTheJudgesWithinAFileAreRestored(t *testing.T) {
 		if len(found) != 1 || string(found[0].Restored) != version(0, 1) {
 			t.Errorf("%s: got %+v, want %q", name, found, version(0, 1))
 		}
-		if found := changed(
+		found = changed(
 			name,
 			version(0, 0),
 			strings.ReplaceAll(strings.ReplaceAll(version(0, 1), "\r\n", "\n"), "\n", "\r\n"),
-		); len(
-			found,
-		) > 0 {
+		)
+		if len(found) > 0 {
 			t.Errorf("%s: a change to no judge gave %+v", name, found)
 		}
 	}

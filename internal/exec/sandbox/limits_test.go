@@ -16,11 +16,8 @@ func TestProcessStorm(t *testing.T) {
 	eachLevel(t, allLevels, func(t *testing.T, m *machine) {
 		const storm = takeLock + "for i in $(seq 40); do setsid sleep 30 & done; "
 		for _, script := range []string{storm + "wait", storm + "exit 0"} {
-			if o := m.run(
-				script,
-				limits(dsl.Limits{Processes: 20}),
-			); o.Breach != "limits.processes (20)" || o.Stopped ||
-				!m.treeIsDead() {
+			o := m.run(script, limits(dsl.Limits{Processes: 20}))
+			if o.Breach != "limits.processes (20)" || o.Stopped || !m.treeIsDead() {
 				t.Errorf("exit = %+v, dead = %v", o.Exit, m.treeIsDead())
 			}
 		}
@@ -46,13 +43,8 @@ func TestTheHelpersMemoryDoesNotCount(t *testing.T) {
 
 func TestSharedMemoryFilesCount(t *testing.T) {
 	t.Parallel()
-	o := newMachine(
-		t,
-		namespaces,
-	).run(
-		"head -c 120M /dev/zero >/dev/shm/hog; sleep 30",
-		limits(dsl.Limits{Memory: 100 << 20}),
-	)
+	const hog = "head -c 120M /dev/zero >/dev/shm/hog; sleep 30"
+	o := newMachine(t, namespaces).run(hog, limits(dsl.Limits{Memory: 100 << 20}))
 	contains(t, o.Breach, "limits.memory")
 }
 
@@ -77,11 +69,8 @@ func TestDisk(t *testing.T) {
 
 func TestCPUs(t *testing.T) {
 	eachLevel(t, allLevels, func(t *testing.T, m *machine) {
-		if o := m.passes(
-			"nproc",
-			limits(dsl.Limits{CPUs: 1}),
-		); o.output != "1\n" ||
-			slices.Contains(o.Sandbox.Unenforced, "cpus") {
+		o := m.passes("nproc", limits(dsl.Limits{CPUs: 1}))
+		if o.output != "1\n" || slices.Contains(o.Sandbox.Unenforced, "cpus") {
 			t.Errorf("nproc = %q, exit = %+v", o.output, o.Exit)
 		}
 		if m.level != none {

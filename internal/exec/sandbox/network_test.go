@@ -51,17 +51,13 @@ func TestProxy(t *testing.T) {
 		if o := m.denies(curl, hosts("registry.example")); len(o.Connections) != 1 || o.Connections[0].Allowed {
 			t.Errorf("connections = %+v", o.Connections)
 		}
-		if o := m.run(
-			curl+"; sleep 30",
-			listed,
-			limits(dsl.Limits{Egress: 100 << 10}),
-		); o.Breach != "limits.egress (100 KiB)" ||
-			o.Stopped {
+		o := m.run(curl+"; sleep 30", listed, limits(dsl.Limits{Egress: 100 << 10}))
+		if o.Breach != "limits.egress (100 KiB)" || o.Stopped {
 			t.Errorf("exit = %+v", o.Exit)
 		}
 
 		m.env = append(m.env, "HTTPS_PROXY=http://upstream.example", "ALL_PROXY=http://upstream.example")
-		o := m.passes("env", listed, func(s *Spec) { s.Env = []string{"NO_PROXY=own", "JAVA_TOOL_OPTIONS=-Down"} })
+		o = m.passes("env", listed, func(s *Spec) { s.Env = []string{"NO_PROXY=own", "JAVA_TOOL_OPTIONS=-Down"} })
 		contains(t, o.output, "HTTPS_PROXY=http://127.0.0.1:", "NO_PROXY=own\n", "-Dhttps.proxyHost", " -Down\n")
 		lacks(t, o.output, "upstream.example")
 	})

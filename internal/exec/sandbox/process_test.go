@@ -66,11 +66,8 @@ func TestProgramsThatCannotStart(t *testing.T) {
 			syscall.EACCES: func(s *Spec) { s.Program = plain },
 			syscall.E2BIG:  func(s *Spec) { s.Argv = append(s.Argv, strings.Repeat("x", 3<<20)) },
 		} {
-			if _, err := m.sandbox().Run(
-				t.Context(),
-				m.spec("true", change),
-			); !errors.Is(err, ErrNotExecutable) ||
-				!errors.Is(err, want) {
+			_, err := m.sandbox().Run(t.Context(), m.spec("true", change))
+			if !errors.Is(err, ErrNotExecutable) || !errors.Is(err, want) {
 				t.Errorf("error = %v, want %v", err, want)
 			}
 		}
@@ -197,11 +194,8 @@ func TestCommandsDoNotMix(t *testing.T) {
 					var out strings.Builder
 					id := worker*5 + turn
 					spec := m.spec(fmt.Sprintf("echo %d; exit %[1]d", id), func(s *Spec) { s.Stdout = &out })
-					if exit, err := s.Run(
-						t.Context(),
-						spec,
-					); err != nil || exit.Code != id ||
-						out.String() != fmt.Sprintln(id) {
+					exit, err := s.Run(t.Context(), spec)
+					if err != nil || exit.Code != id || out.String() != fmt.Sprintln(id) {
 						t.Errorf("command %d gave %+v, %q, %v", id, exit, &out, err)
 					}
 				}

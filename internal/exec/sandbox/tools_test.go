@@ -29,11 +29,8 @@ asyncio.run(main())
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(abs, [-1]), sys.prefix, sys.version)
 `)
-		if inside, outside := m.passes(
-			"python3 main.py",
-		), m.unconfined().passes(
-			"python3 main.py",
-		); inside.output != outside.output {
+		inside, outside := m.passes("python3 main.py"), m.unconfined().passes("python3 main.py")
+		if inside.output != outside.output {
 			t.Errorf("inside: %soutside: %s", inside.output, outside.output)
 		}
 	})

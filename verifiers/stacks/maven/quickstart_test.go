@@ -41,10 +41,8 @@ func TestQuickStartOptions(t *testing.T) {
 		maps.Copy(written, c.files)
 		for file, text := range written {
 			path := filepath.Join(dir, file)
-			if err := errors.Join(
-				os.MkdirAll(filepath.Dir(path), 0o755),
-				os.WriteFile(path, []byte(text), 0o644),
-			); err != nil {
+			err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -79,13 +79,8 @@ func TestAPersonsVirtualEnvironmentIsBroughtUpToDate(t *testing.T) {
 	p := stacktest.Files{"pyproject.toml": pep621, "uv.lock": "", "test_a.py": ""}.Project()
 	p.Disk = fstest.MapFS{".venv/pyvenv.cfg": {}, ".venv/bin/pytest": {}}
 	stages := stacktest.Stages(t, p)
-	if got := strings.Join(
-		stages["python-fetch"].Argv,
-		" ",
-	); !strings.HasSuffix(
-		got,
-		" .venv create uv uv sync --inexact --all-packages  install pytest",
-	) {
+	got := strings.Join(stages["python-fetch"].Argv, " ")
+	if !strings.HasSuffix(got, " .venv create uv uv sync --inexact --all-packages  install pytest") {
 		t.Errorf("the fetch runs %q", got)
 	}
 	if got := stages["python-test"].Argv[2]; !strings.Contains(got, ".venv/bin") {

@@ -184,10 +184,8 @@ func TestPlainHTTPGoesToTheAddressThatWasJudged(t *testing.T) {
 	if got != "200 repo.example/@a%2fb?x;y" || w.history() != "[repo.example] ["+public+":80]" {
 		t.Errorf("got %q, %v, after %s", got, err, w.history())
 	}
-	if got, err := w.get(
-		"http://repo.example/away",
-	); !strings.HasPrefix(got, "403") ||
-		!strings.Contains(got, `add "other.example"`) {
+	got, err = w.get("http://repo.example/away")
+	if !strings.HasPrefix(got, "403") || !strings.Contains(got, `add "other.example"`) {
 		t.Errorf("a redirect gave %q, %v", got, err)
 	}
 }
@@ -211,34 +209,19 @@ func TestAnUpstreamProxyIsHonoured(t *testing.T) {
 	}
 	w := newWorld(t, config, upstream)
 	plain, _ := w.get("http://repo.example/a")
-	if got := w.connect(
-		t,
-		"repo.example:443",
-	); !strings.HasSuffix(got, "via repo.example:443") ||
-		plain != "200 via http://repo.example/a" {
+	got := w.connect(t, "repo.example:443")
+	if !strings.HasSuffix(got, "via repo.example:443") || plain != "200 via http://repo.example/a" {
 		t.Errorf("got %q and %q", got, plain)
 	}
-	if got := w.connect(
-		t,
-		"near.example:443",
-	) + w.connect(
-		t,
-		"other.test:443",
-	); !strings.Contains(got, "no such host") ||
+	got = w.connect(t, "near.example:443") + w.connect(t, "other.test:443")
+	if !strings.Contains(got, "no such host") ||
 		!strings.Contains(got, " 403 ") ||
 		!strings.HasSuffix(w.history(), "[gate.example:3128 gate.example:3128]") {
 		t.Errorf("got %q after %s", got, w.history())
 	}
 	config.Env = []string{"HTTPS_PROXY=http://u:" + "wrong@gate.example"}
-	if got := newWorld(
-		t,
-		config,
-		upstream,
-	).connect(
-		t,
-		"repo.example:443",
-	); !strings.Contains(got, "407") ||
-		strings.Contains(got, "wrong") {
+	got = newWorld(t, config, upstream).connect(t, "repo.example:443")
+	if !strings.Contains(got, "407") || strings.Contains(got, "wrong") {
 		t.Errorf("with a wrong password, got %q", got)
 	}
 }
@@ -256,10 +239,8 @@ func TestEgressCountsBothWays(t *testing.T) {
 		t.Fatalf("within the limit: %d bytes, %v", len(got), err)
 	}
 	for range 2 {
-		if got, _ := w.get(
-			"http://repo.example/" + strings.Repeat("y", 5000),
-		); strings.HasPrefix(got, "200") ||
-			breaches.Load() != 1 {
+		got, _ := w.get("http://repo.example/" + strings.Repeat("y", 5000))
+		if strings.HasPrefix(got, "200") || breaches.Load() != 1 {
 			t.Errorf("past the limit: %.20q, %d breaches", got, breaches.Load())
 		}
 	}
