@@ -22,6 +22,9 @@ type Tool struct {
 	Files []string
 	// Startup is what it usually takes before its first test.
 	Startup time.Duration
+	// EndedEarly reports whether a command is the tool's, and what it printed shows that its process exited
+	// before the last test. It is asked where the status was zero and no parser counted tests. It may be nil.
+	EndedEarly func(argv []string, output string) bool
 	// Split returns nil unless the command's result is that of its parts together. It may be nil.
 	Split func(argv []string) *Split
 	// Overlooked returns nil unless the tool's own build cache would miss an edit to some of these sources.

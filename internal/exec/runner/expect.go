@@ -39,6 +39,8 @@ func (v *verdict) unmetExpectation() string {
 	}
 	expect, counts := v.job.Expect, v.found.Counts
 	switch {
+	case counts == nil && expect.EndedEarly != nil && expect.EndedEarly(v.output.previews()):
+		return "it ended before its last test did; see that no test exits the process"
 	case expect.MinTests == 0 && expect.MaxSkipped == nil:
 		return ""
 	case counts == nil:

@@ -11,7 +11,11 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-var keyword = kit.LazyRegexp(`^\w[\w.+-]*$`)
+var (
+	keyword = kit.LazyRegexp(`^\w[\w.+-]*$`)
+	// onlyProgress matches what a quiet pytest prints before it ends the line of its last test.
+	onlyProgress = kit.LazyRegexp(`^([.sxXFE]+ *\[ +\d+%\]\n)*[.sxXFE]*\n$`)
+)
 
 func testTool() testtool.Tool {
 	return testtool.Tool{
@@ -21,9 +25,10 @@ func testTool() testtool.Tool {
 			}
 			return t.Path
 		},
-		Only:    onlyFiles,
-		Files:   []string{"**/test_*.py", "**/*_test.py"},
-		Startup: 300 * time.Millisecond,
+		Only:       onlyFiles,
+		EndedEarly: endedEarly,
+		Files:      []string{"**/test_*.py", "**/*_test.py"},
+		Startup:    300 * time.Millisecond,
 	}
 }
 
@@ -40,4 +45,19 @@ func onlyFiles(argv []string, _ string, files []string) []string {
 		names[i] = path.Base(file)
 	}
 	return slices.Concat(argv, []string{"-k", strings.Join(names, " or ")})
+}
+
+// endedEarly is for the quiet runs, whose output has nothing by which a parser would know the tool.
+func endedEarly(argv []string, output string) bool {
+	program := path.Base(argv[0])
+	if strings.HasPrefix(program, "python") && len(argv) > 2 && argv[1] == "-m" {
+		program = argv[2]
+	}
+	switch has := func(text string) bool { return strings.Contains(output, text) }; program {
+	case "unittest":
+		return !has("\nRan ") && !has("usage: ")
+	case "pytest":
+		return onlyProgress().MatchString(output) && !strings.Contains(strings.Join(argv, " "), "no:terminal")
+	}
+	return false
 }
