@@ -37,6 +37,8 @@ type Config struct {
 	// none of them runs, and its files that cannot be read. [Load] leaves both empty.
 	NotChecked []result.NotChecked
 	Problems   []result.Problem
+	// Warnings are about HCL that is valid, and does nothing in this project.
+	Warnings []result.Problem
 }
 
 // Options hold what a configuration may refer to outside itself.
@@ -67,6 +69,8 @@ type loader struct {
 	// modules holds those that use blocks have named, by folder, and uses counts their applications.
 	modules map[string]*module
 	uses    int
+	// overriding holds the enabled uses that have overrides, but for those within a stack.
+	overriding []*use
 	// incomplete is set when a use block failed, so that any stage may be missing.
 	incomplete bool
 	stages     instances
@@ -109,7 +113,7 @@ func Load(sources []Source, opts Options) (*Config, error) {
 	for _, src := range sources {
 		cfg.Files = append(cfg.Files, src.Name)
 	}
-	cfg.Digest = digest(sources, opts.Vars)
+	cfg.Digest, cfg.Warnings = digest(sources, opts.Vars), l.idleOverrides()
 	return cfg, nil
 }
 

@@ -78,6 +78,16 @@ func (table fields[S]) write(w *writer, s, defaults S) {
 	}
 }
 
+// value returns an attribute of s as HCL, or "".
+func (table fields[S]) value(s S, name string) string {
+	for _, f := range table {
+		if f.Name == name && f.encode != nil {
+			return f.encode(&s)
+		}
+	}
+	return ""
+}
+
 // inCode marks HCL as code, in Markdown.
 func inCode(hcl string) string {
 	if hcl == "" {

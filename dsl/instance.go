@@ -87,6 +87,7 @@ func (all *instances) expand(block *hclsyntax.Block, b body, defaults Command) {
 		}
 		inst := decodeInstance(b, Check{}, overrides, defaults)
 		inst.Name, inst.Block, inst.Declared = full, name, u.declared(b)
+		u.adopt(&inst, label)
 		e.add(it.key, len(all.list))
 		all.list = append(all.list, inst)
 	}
@@ -106,10 +107,11 @@ func (all *instances) expandChecks(block *hclsyntax.Block, b body, defaults Comm
 	for i, c := range checks {
 		own := c.applyToDefaults(defaults)
 		name := u.stageName(c.label(label), own.Dir)
-		overrides := u.overridesOf(label, c.label(label), strings.TrimPrefix(name, u.name+"-"))
+		labels := []string{label, c.label(label), strings.TrimPrefix(name, u.name+"-")}
 		b.each = iteration{c.Variant, c.value}.each()
-		inst := decodeInstance(b, c.Check, overrides, own)
+		inst := decodeInstance(b, c.Check, u.overridesOf(labels...), own)
 		inst.Name, inst.Block, inst.Declared = name, name, cmp.Or(c.Source, u.declared(b))
+		u.adopt(&inst, labels...)
 
 		single := all.newExpansion(block, u)
 		single.add("", len(all.list))

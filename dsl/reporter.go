@@ -70,24 +70,29 @@ func (r *reporter) report(at hcl.Range, summary, format string, args ...any) {
 		return
 	}
 	r.seen[key] = at.Filename != ""
+	detail := fmt.Sprintf(format, args...)
+	if len(r.problems) == maxProblems {
+		summary = "Too many mistakes"
+		detail = fmt.Sprintf("Only %d are reported. Mend those, and check again.", maxProblems)
+	}
+	r.problems = append(r.problems, r.newProblem(result.SeverityError, at, summary, detail))
+}
+
+func (r *reporter) newProblem(severity result.Severity, at hcl.Range, summary, detail string) result.Problem {
 	problem := result.Problem{
 		Kind:     result.KindConfigError,
 		Category: result.CategoryBuild,
-		Severity: result.SeverityError,
+		Severity: severity,
 		Location: r.locate(at),
 		Message:  summary,
-		Detail:   shorten(fmt.Sprintf(format, args...)),
-	}
-	if len(r.problems) == maxProblems {
-		problem.Message = "Too many mistakes"
-		problem.Detail = fmt.Sprintf("Only %d are reported. Mend those, and check again.", maxProblems)
+		Detail:   shorten(detail),
 	}
 	if problem.Line > 0 {
 		file := r.files[at.Filename]
 		line, _, _ := strings.Cut(file.text[file.starts[problem.Line-1]:], "\n")
 		problem.SourceLine = shorten(line)
 	}
-	r.problems = append(r.problems, problem)
+	return problem
 }
 
 func shorten(text string) string {

@@ -20,6 +20,8 @@ type Stage struct {
 	Declared result.Location
 	// BuiltIn says that it comes from a built-in module.
 	BuiltIn bool
+	// Use is nil for a stage of the project's own files. It is no part of what the stage does.
+	Use *StageUse `json:"-"`
 	Command
 	// Needs names instances. A disabled stage is replaced by what it needs.
 	Needs []string
@@ -48,6 +50,14 @@ type Stage struct {
 	Workers, WorkersReread []string
 	// MergeArgs are the last words of a linter's command, which may be run within another stage's.
 	MergeArgs []string
+}
+
+// A StageUse says where a module's stage can be changed.
+type StageUse struct {
+	// Block is the header of the use block that gives the stage.
+	Block result.Location
+	// Labels are those by which a stage block within it reaches the stage, from the widest to the narrowest.
+	Labels []string
 }
 
 const (

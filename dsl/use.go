@@ -53,14 +53,10 @@ type use struct {
 	needs []reference
 	// overrides are the stage blocks within the use block.
 	overrides []override
+	// labels holds those by which an override can reach one of its stages.
+	labels []string
 	// blocks holds the module's stage blocks by their labels.
 	blocks map[string]*expansion
-}
-
-// An override is a stage block within a use block.
-type override struct {
-	label string
-	body  body
 }
 
 // decodeUse adds the stages of the module that a use block names.
@@ -86,6 +82,9 @@ func (m *module) decodeUse(block *hclsyntax.Block, defaults Command) {
 		u := &use{parent: m.use, module: used, header: b.header, blocks: map[string]*expansion{}}
 		if variables, ok := u.decode(b); ok {
 			used.apply(u, variables, defaults)
+			if len(u.overrides) > 0 && m.stack == nil && !u.disabled {
+				m.overriding = append(m.overriding, u)
+			}
 		} else {
 			m.incomplete = m.failed()
 		}
@@ -138,23 +137,6 @@ func (u *use) detect(b body) (map[string]cty.Value, bool) {
 		return u.module.variablesOf(found), true
 	}
 	return nil, false
-}
-
-func (u *use) decodeOverrides(b body) {
-	b.checkUnique(b.blocks["stage"])
-	stages := u.module.names["stage"].order
-	for _, block := range b.blocks["stage"] {
-		label := block.Labels[0]
-		// Which variants and folders there are depends on the project, and may change with it.
-		known := slices.ContainsFunc(stages, func(stage string) bool {
-			rest, ok := strings.CutPrefix(label, stage)
-			return ok && (rest == "" || u.module.stack != nil && strings.ContainsAny(rest[:1], "-:"))
-		})
-		if !known {
-			u.module.undeclared(block.LabelRanges[0], "stage", label, stages)
-		}
-		u.overrides = append(u.overrides, override{label, b.openBlock(block)})
-	}
 }
 
 // apply evaluates the module for one use. Its syntax trees serve every use in turn.
@@ -286,15 +268,4 @@ func (u *use) declared(b body) result.Location {
 		return result.Location{Path: u.marker, Line: 1}
 	}
 	return b.locate(u.header)
-}
-
-// overridesOf returns the overrides with any of these labels, in the order of the labels.
-func (u *use) overridesOf(labels ...string) []body {
-	var bodies []body
-	for _, label := range unique(labels) {
-		if i := slices.IndexFunc(u.overrides, func(o override) bool { return o.label == label }); i >= 0 {
-			bodies = append(bodies, u.overrides[i].body)
-		}
-	}
-	return bodies
 }

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -29,6 +30,11 @@ func Expand(config *Config) []byte {
 	w.block("\n# With a base revision, these rules apply to the change.\nintegrity",
 		bodyOf(integrityFields(), config.Integrity, defaultIntegrity()))
 	return hclwrite.Format([]byte(w.String()))
+}
+
+// AttributeValue returns one of the stage's attributes as HCL, or "" if it has no value to show.
+func (s Stage) AttributeValue(name string) string {
+	return cmp.Or(commandFields().value(s.Command, name), stageFields().value(s, name))
 }
 
 // Quote returns text as an HCL string.

@@ -51,7 +51,18 @@ func loadPolicy(ctx context.Context, ws *workspace.Workspace, opts Options) (*po
 		return nil, err
 	}
 	p := &policy{ws: ws, tree: tree}
+	p.noteRoot()
 	return p, p.load(ctx, opts)
+}
+
+// noteRoot says which project the search found, if it is not the starting folder.
+// The path is relative, since reports are stored and shared.
+func (p *policy) noteRoot() {
+	wasSearchedFor := p.ws.Settings.Root == ""
+	if root, err := filepath.Rel(p.ws.Dir, p.ws.Root); wasSearchedFor && err == nil && root != "." {
+		const format = "this is the whole project at %q, not only the folder in which verify started"
+		p.notes = append(p.notes, fmt.Sprintf(format, filepath.ToSlash(root)))
+	}
 }
 
 func (p *policy) load(ctx context.Context, opts Options) error {

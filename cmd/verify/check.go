@@ -47,7 +47,7 @@ func (c *cli) check(ctx context.Context) error {
 	case len(config.Files) == 0:
 		return usage.Errorf("there is no verify.hcl in %s, and no stack was detected there", ws.Root)
 	}
-	problems := agentcmds.Check(config, ws.Root)
+	problems := slices.Concat(config.Warnings, agentcmds.Check(config, ws.Root))
 	var verdict error
 	if slices.ContainsFunc(problems, isError) {
 		verdict = statusUsage

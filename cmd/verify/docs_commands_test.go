@@ -20,6 +20,7 @@ import (
 //   - In a console block, each line that starts with "$ " is run, and must print the lines below it.
 //     Times and IDs may differ, and "..." stands for any text.
 //   - An sh block must succeed.
+//   - A block that names examples/shop starts in the clone.
 //   - A block that follows "<!-- not run: REASON -->" is left out.
 func TestManualCommands(t *testing.T) {
 	t.Parallel()
@@ -73,6 +74,10 @@ func newShellSession(t *testing.T) *shellSession {
 }
 
 func (s *shellSession) follow(block codeBlock) {
+	if strings.Contains(block.text, "examples/shop") {
+		defer func(dir string) { s.dir = dir }(s.dir)
+		s.dir = repoRoot
+	}
 	switch {
 	case block.notRun, block.text == copyExample:
 	case block.fileName() != "":

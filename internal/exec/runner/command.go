@@ -95,7 +95,7 @@ func (c *command) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := withDeadline(ctx, c.job.Command)
+	ctx, cancel := withDeadline(ctx, c.job.Command, c.job.Record.SelectedBy)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

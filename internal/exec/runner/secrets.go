@@ -17,6 +17,7 @@ import (
 	"example.com/verify/internal/glob"
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/secretfile"
+	"example.com/verify/internal/store"
 	"example.com/verify/result"
 )
 
@@ -82,9 +83,12 @@ func leaseSecrets(job *Job, callers []string) ([]string, error) {
 }
 
 // withDeadline ends ctx at the command's timeout, or when its first lease runs out.
-func withDeadline(ctx context.Context, cmd dsl.Command) (context.Context, context.CancelFunc) {
-	limit := cmd.Timeout
-	cause := fmt.Sprintf("it ran past its timeout of %s and was ended; narrow the command, or ask for more time", limit)
+func withDeadline(ctx context.Context, cmd dsl.Command, by store.Selector) (context.Context, context.CancelFunc) {
+	limit, remedy := cmd.Timeout, "raise the stage's `timeout` in verify.hcl"
+	if by == store.ByModel {
+		remedy = "ask for more time"
+	}
+	cause := fmt.Sprintf("it ran past its timeout of %s and was ended; narrow the command, or %s", limit, remedy)
 	for _, secret := range cmd.Secrets {
 		if secret.TTL > 0 && secret.TTL < limit {
 			limit = secret.TTL

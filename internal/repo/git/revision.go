@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 
@@ -34,7 +35,7 @@ func (r Repository) MergeBase(ctx context.Context, rev string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("base %q: %w", rev, err)
 	}
-	cause := "no branch, tag or commit has that name"
+	cause := "no branch, tag or commit has that name" + r.suggestBranch(ctx, rev)
 	if commit != "" {
 		base, err := g.Run(ctx, "merge-base", commit, head)
 		if !answeredNo(err) {
@@ -47,6 +48,19 @@ func (r Repository) MergeBase(ctx context.Context, rev string) (string, error) {
 		return "", fmt.Errorf("base %q is not in the history of this shallow clone; run `%s`", rev, fetch)
 	}
 	return "", usage.Errorf("base %q: %s", rev, cause)
+}
+
+// suggestBranch returns the end of a message that offers master for main, or the reverse, if there is such a branch.
+func (r Repository) suggestBranch(ctx context.Context, rev string) string {
+	remote, branch := path.Split(rev)
+	other, isUsual := map[string]string{"main": "master", "master": "main"}[branch]
+	if !isUsual {
+		return ""
+	}
+	if commit, _ := r.FindCommit(ctx, remote+other); commit == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", remote+other)
 }
 
 // Head returns the commit that is checked out, or "" before the first.

@@ -173,7 +173,7 @@ func (c cursor) labelCandidates() []candidate {
 			candidates = append(candidates, candidate{label: name, kind: completeModule, detail: "catalog"})
 		}
 	case c.item.isBlock("stage"):
-		candidates = declared(c.moduleOf(c.block).declarations("stage"))
+		candidates = c.overrideCandidates()
 	}
 	return candidates
 }
@@ -210,6 +210,13 @@ func declared(nodes []*node) []candidate {
 	candidates := make([]candidate, len(nodes))
 	for i, n := range nodes {
 		candidates[i] = candidate{label: n.title().text, kind: completeVariable, explanation: explainDeclaration(n)}
+		if n.isBlock("stage") {
+			candidates[i] = stageCandidate(n.title().text, explainDeclaration(n))
+		}
 	}
 	return candidates
+}
+
+func stageCandidate(label, explanation string) candidate {
+	return candidate{label: label, kind: completeReference, detail: "stage", explanation: explanation}
 }

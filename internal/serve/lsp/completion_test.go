@@ -92,6 +92,21 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestTheProjectsStagesComeFirst(t *testing.T) {
+	e := newEditor(t, "-- pyproject.toml --\n-- tests/test_a.py --\nimport unittest\n")
+	for _, text := range []string{"use \"python\" {\n  stage \"‸\" {}\n}", "use \"python\" {\n  stage \"‸"} {
+		items := e.complete("verify.hcl", text)
+		details := map[string]string{}
+		for _, item := range items {
+			details[item.Label] = item.Detail
+			equal(t, item.Kind, completeReference)
+		}
+		equal(t, details["test"], "stage")
+		equal(t, details["lint"], "stage, not in this project")
+		equal(t, slices.Index(labelsOf(items), "test") < slices.Index(labelsOf(items), "manager"), true)
+	}
+}
+
 func TestCompletionInAModule(t *testing.T) {
 	e := newEditor(t, shop)
 	for _, name := range []string{"checks/proto/main.hcl", "checks/unused/main.hcl"} {

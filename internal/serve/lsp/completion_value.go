@@ -112,8 +112,7 @@ func (c cursor) namesOf(root string) []candidate {
 	}
 	if len(c.blocks("use")) > 0 {
 		for _, stage := range c.stages() {
-			explanation := explainStage(stage)
-			names = append(names, candidate{label: stage.Block, kind: completeVariable, explanation: explanation})
+			names = append(names, stageCandidate(stage.Block, explainStage(stage)))
 		}
 	}
 	// A stage cannot need itself.

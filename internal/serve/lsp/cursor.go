@@ -22,6 +22,8 @@ type cursor struct {
 	item *node
 	// stages returns the stages of the loaded configuration, those of modules among them.
 	stages func() []dsl.Stage
+	// stagesWithoutItem returns those that there would be if the item were deleted.
+	stagesWithoutItem func() []dsl.Stage
 }
 
 func newCursor(ctx context.Context, s scope, at position, client clientCapabilities) cursor {
@@ -40,18 +42,26 @@ func newCursor(ctx context.Context, s scope, at position, client clientCapabilit
 		}
 		c.block = n
 	}
-	c.stages = sync.OnceValue(func() []dsl.Stage { return c.loadStages(ctx) })
+	c.stagesWithoutItem = sync.OnceValue(func() []dsl.Stage { return c.loadWithoutItem(ctx) })
+	c.stages = sync.OnceValue(c.loadStages)
 	return c
 }
 
 // loadStages makes do, if the configuration has mistakes, with what it has without the item
 // that is being typed, and with the stages of the last version that was valid.
-func (c cursor) loadStages(ctx context.Context) []dsl.Stage {
+func (c cursor) loadStages() []dsl.Stage {
 	switch {
 	case c.config == nil:
 		return nil
 	case c.config.valid || c.item == nil:
 		return c.config.stages
+	}
+	return slices.Concat(c.stagesWithoutItem(), c.config.stages)
+}
+
+func (c cursor) loadWithoutItem(ctx context.Context) []dsl.Stage {
+	if c.config == nil || c.item == nil {
+		return nil
 	}
 	filler := strings.Repeat("\n", strings.Count(c.doc.slice(c.item.span), "\n"))
 	var closers string
@@ -62,7 +72,7 @@ func (c cursor) loadStages(ctx context.Context) []dsl.Stage {
 	}
 	end := max(c.item.end, c.block.inside.end)
 	text := c.doc.text[:c.item.start] + filler + c.doc.text[c.item.end:end] + closers + c.doc.text[end:]
-	return slices.Concat(c.config.stagesWith(ctx, c.doc.path, text), c.config.stages)
+	return c.config.stagesWith(ctx, c.doc.path, text)
 }
 
 func (c cursor) inComment() bool {

@@ -56,6 +56,13 @@ func TestDiagnosticsReachFilesThatAreNotOpen(t *testing.T) {
 	e.wantMistakes()
 }
 
+func TestAnOverrideOfNothingIsAWarning(t *testing.T) {
+	e := newEditor(t, shop)
+	e.edit("verify.hcl", "use \"go\" {\n  stage \"test\" {}\n  stage \"lint\" {}\n}")
+	e.wantMistakes(`verify.hcl «"lint"» No such stage here`)
+	equal(t, e.shown["verify.hcl"][0].Severity, severityWarning)
+}
+
 func TestPositionsCountUTF16(t *testing.T) {
 	e := newEditor(t, "")
 	const line = `stage "a" { command = ["𐐀é", local.x] }`

@@ -36,7 +36,7 @@ func (c cursor) explainName() string {
 		return paragraphs("A variable of the module.", explainDeclaration(variable))
 	}
 	if attr, ok := c.attribute(); ok {
-		return paragraphs(explainAttribute(attr), c.explainInherited(attr))
+		return paragraphs(explainAttribute(c.withModuleDefault(attr)), c.explainInherited(attr))
 	}
 	if block := c.schemaOf(c.item); block != nil {
 		return explainBlock(block)
@@ -63,7 +63,12 @@ func (c cursor) explainInherited(attr dsl.Attribute) string {
 }
 
 func (c cursor) explainLabel() string {
-	if stage := c.overridden(); stage != nil {
+	if stages := c.changedBy(c.item, c.stages); len(stages) > 0 {
+		return explainCommands(stages)
+	}
+	if stage := c.overridden(); stage != nil && stage.doc.uri == "" {
+		return "A stage of the stack, which was not found in this project."
+	} else if stage != nil {
 		return paragraphs("The module's stage:", explainDeclaration(stage))
 	}
 	var labels []string

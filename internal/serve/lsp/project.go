@@ -81,7 +81,7 @@ func (c *configuration) check(ctx context.Context) {
 	case err != nil:
 		c.problems = []result.Problem{{Severity: result.SeverityError, Message: "Not checked", Detail: err.Error()}}
 	default:
-		c.problems = agentcmds.Check(config, c.loader.Root())
+		c.problems = slices.Concat(config.Warnings, agentcmds.Check(config, c.loader.Root()))
 		c.stages = slices.Concat(config.Stages, config.Disabled)
 	}
 	c.checked, c.valid = true, err == nil

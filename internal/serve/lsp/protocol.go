@@ -179,6 +179,7 @@ const (
 	completeModule    completionKind = 9
 	completeAttribute completionKind = 10
 	completeValue     completionKind = 12
+	completeReference completionKind = 18
 )
 
 type hover struct {
