@@ -107,7 +107,7 @@ func (all *instances) expandChecks(block *hclsyntax.Block, b body, defaults Comm
 	for i, c := range checks {
 		own := c.applyToDefaults(defaults)
 		name := u.stageName(c.label(label), own.Dir)
-		labels := []string{label, c.label(label), strings.TrimPrefix(name, u.name+"-")}
+		labels := unique([]string{label, c.label(label), strings.TrimPrefix(name, u.name+"-")})
 		b.each = iteration{c.Variant, c.value}.each()
 		inst := decodeInstance(b, c.Check, u.overridesOf(labels...), own)
 		inst.Name, inst.Block, inst.Declared = name, name, cmp.Or(c.Source, u.declared(b))

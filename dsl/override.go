@@ -44,7 +44,7 @@ func (m *module) mayHaveStage(label string) bool {
 // overridesOf returns the overrides with any of these labels, in the order of the labels.
 func (u *use) overridesOf(labels ...string) []body {
 	var bodies []body
-	for _, label := range unique(labels) {
+	for _, label := range labels {
 		if i := slices.IndexFunc(u.overrides, func(o override) bool { return o.label == label }); i >= 0 {
 			bodies = append(bodies, u.overrides[i].body)
 		}
@@ -55,7 +55,7 @@ func (u *use) overridesOf(labels ...string) []body {
 // adopt records the labels by which an override reaches an instance, if the project has that stage.
 func (u *use) adopt(inst *instance, labels ...string) {
 	if u.parent != nil && (inst.enabled || inst.turnedOff) {
-		inst.Use = &StageUse{Block: u.module.locate(u.header), Labels: unique(labels)}
+		inst.Use = &StageUse{Block: u.module.locate(u.header), Labels: labels}
 		u.labels = append(u.labels, inst.Use.Labels...)
 	}
 }
@@ -70,10 +70,11 @@ func (l *loader) idleOverrides() []result.Problem {
 	for _, u := range l.overriding {
 		present, isFirstUse := labels[u.header]
 		delete(labels, u.header)
+		present = unique(present)
 		for _, o := range u.overrides {
 			if isFirstUse && !slices.Contains(present, o.label) {
 				detail := fmt.Sprintf("Here %q gives no stage %q, so this block changes nothing.%s",
-					u.module.name, o.label, l.suggest(o.label, unique(present)))
+					u.module.name, o.label, l.suggest(o.label, present))
 				warnings = append(warnings, l.newProblem(result.SeverityWarning, o.at, "No such stage here", detail))
 			}
 		}

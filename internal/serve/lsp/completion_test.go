@@ -102,6 +102,7 @@ func TestTheProjectsStagesComeFirst(t *testing.T) {
 			equal(t, item.Kind, completeReference)
 		}
 		equal(t, details["test"], "stage")
+		equal(t, details[""], "")
 		equal(t, details["lint"], "stage, not in this project")
 		equal(t, slices.Index(labelsOf(items), "test") < slices.Index(labelsOf(items), "manager"), true)
 	}
