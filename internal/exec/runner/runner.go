@@ -117,7 +117,8 @@ type Expect struct {
 	FailOn     result.Severity
 	MinTests   int
 	MaxSkipped *int
-	// EndedEarly is given the start and the end of the output of a command whose tests no parser counted. It may be nil.
+	// EndedEarly is given the start and the end of the output of a command whose tests no parser counted.
+	// It may be nil.
 	EndedEarly func(output string) bool
 }
 
