@@ -125,7 +125,7 @@ func (p *policy) chooseHCL(ctx context.Context, opts Options) (workspace.HCL, er
 	changed := changedSources(old, current)
 	if len(hcl.Sources) > 0 {
 		for _, name := range changed {
-			p.problems = append(p.problems, policyChanged(name))
+			p.problems = append(p.problems, policyChanged(name, howChanged(name, old, current)))
 		}
 	}
 	baseline.Identify(p.problems, p.tree)
@@ -162,12 +162,28 @@ func changedSources(old, current []dsl.Source) []string {
 	return slices.Sorted(maps.Keys(texts))
 }
 
-func policyChanged(name string) result.Problem {
+// howChanged tells what became of a file that differs between two lists.
+func howChanged(name string, old, current []dsl.Source) result.ChangeKind {
+	isIt := func(source dsl.Source) bool { return source.Name == name }
+	switch {
+	case !slices.ContainsFunc(old, isIt):
+		return result.Added
+	case !slices.ContainsFunc(current, isIt):
+		return result.Deleted
+	}
+	return result.Modified
+}
+
+func policyChanged(name string, how result.ChangeKind) result.Problem {
+	what := map[result.ChangeKind]string{
+		result.Added:    "is new since the base; remove it",
+		result.Deleted:  "was deleted since the base; restore it",
+		result.Modified: "differs from the base; restore it",
+	}[how]
 	return result.Problem{
 		Kind: result.KindProtectedFileChanged, Category: result.CategoryIntegrity, Severity: result.SeverityError,
 		Location: result.Location{Path: name}, Baseline: result.BaselineNew,
-		Message: "this file says what is verified, and differs from the base; " +
-			"restore it, or ask a person to accept the change",
+		Message: "this file says what is verified, and " + what + ", or ask a person to accept the change",
 	}
 }
 
@@ -217,7 +233,7 @@ func (p *policy) deletedRoots() []result.Problem {
 		name := path.Join(filepath.ToSlash(dir), "verify.hcl")
 		_, was := p.base.Sources.Lookup(name)
 		if _, is := p.tree.Lookup(name); was && !is {
-			problems = append(problems, policyChanged(name))
+			problems = append(problems, policyChanged(name, result.Deleted))
 		}
 	}
 	return problems

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -73,8 +74,7 @@ func (o Options) check() error {
 	}
 	for _, kind := range o.Allow {
 		if !slices.Contains(result.AcceptableKinds(), kind) {
-			return usage.Errorf("%q cannot be allowed; give a finding's ID, all, or one of %v",
-				kind, result.AcceptableKinds())
+			return cannotAllow(kind)
 		}
 	}
 	if o.Fix && o.Shard.Count > 1 {
@@ -82,6 +82,27 @@ func (o Options) check() error {
 			"fix in one run, and then verify in shards")
 	}
 	return o.Shard.check()
+}
+
+func cannotAllow(given result.Kind) error {
+	var kinds []string
+	for _, kind := range result.AcceptableKinds() {
+		kinds = append(kinds, string(kind))
+	}
+	return usage.Errorf("%q cannot be allowed; give a finding's whole ID, with its ending such as :1, "+
+		"or all, or one of these kinds: %s", given, strings.Join(kinds, ", "))
+}
+
+// unmatchedIDs notes the IDs that accepted nothing. A repair loop keeps its IDs after their findings have gone.
+func (o Options) unmatchedIDs(problems []result.Problem) (notes []string) {
+	for _, id := range o.Accepted {
+		matches := func(p result.Problem) bool { return p.Fingerprint == id }
+		if o.Loop == "" && !slices.ContainsFunc(problems, matches) {
+			notes = append(notes, fmt.Sprintf("the allowed ID %q matches no finding of this run; "+
+				"an ID changes with its finding", id))
+		}
+	}
+	return notes
 }
 
 func (o Options) acceptance() baseline.Acceptance {
@@ -152,6 +173,7 @@ func (v *verification) verify(ctx context.Context, journal *store.Run) *result.R
 	}
 	v.publish(ctx)
 	run := v.report(journal.ID, res, compared.AsAtBase)
+	run.Notes = append(run.Notes, v.opts.unmatchedIDs(run.Problems)...)
 	judge(run, ctx.Err() != nil)
 	return run
 }

@@ -112,6 +112,12 @@ func stagesByName(run *result.Run) map[string]*result.Stage {
 
 func (f finding) existing() bool { return f.Baseline == result.BaselineExisting }
 
+// isAccepted reports whether a person has accepted it, by its kind or its ID.
+func (f finding) isAccepted() bool {
+	isNote := f.Category == result.CategoryIntegrity && f.Severity == result.SeverityNote
+	return isNote && strings.HasPrefix(f.Message, result.AllowedLabel)
+}
+
 // test names the test that the problem is about, if any.
 func (f finding) test() string {
 	return joinPresent(" > ", f.TestClass, f.TestName)
@@ -139,9 +145,10 @@ func (f finding) excuses() string {
 	return joinPresent(", ", when(f.advisory, "advisory"), when(f.allowed, "allowed"), when(f.existing(), "existing"))
 }
 
-// comparison shows the two values of a failed assertion.
+// comparison shows the two values of a failed assertion. Those of a changed expectation belong
+// to the old test, and would read backwards under the new line.
 func (f finding) comparison() string {
-	if f.Expected == "" && f.Actual == "" {
+	if f.Expected == "" && f.Actual == "" || f.Kind == result.KindExpectationChanged {
 		return ""
 	}
 	return "expected: " + f.Expected + "\nactual:   " + f.Actual

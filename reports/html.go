@@ -69,7 +69,7 @@ func htmlRun(p *page, run *result.Run) error {
 	word := verdictWord(run)
 	view := htmlPage{
 		Style:   template.CSS(htmlStyle),
-		Verdict: word[:1] + strings.ToLower(word[1:]), Summary: htmlLine(run.Summary), Tone: verdictTone(run),
+		Verdict: word[:1] + strings.ToLower(word[1:]), Summary: htmlSummary(run), Tone: verdictTone(run),
 		Tally: htmlLine(tally(run)), Attempt: attemptWords(run.Progress),
 		Duration: when(run.DurationMs > 0, duration(run.DurationMs)),
 		Gaps:     gapsOf(run), htmlFindings: htmlFindingsOf(run), Timeline: timelineOf(run), Facts: factsOf(run),
@@ -87,6 +87,20 @@ func htmlRun(p *page, run *result.Run) error {
 	head, body, _ := strings.Cut(text.String(), htmlStyle)
 	p.WriteString(inert.Replace(head) + htmlStyle + inert.Replace(body))
 	return nil
+}
+
+// htmlSummary puts words for the kinds of finding that the summary names.
+func htmlSummary(run *result.Run) string {
+	return strings.NewReplacer(
+		string(result.KindExpectationChanged), "what the checks expect has changed",
+		string(result.KindProtectedFileChanged), "a protected file has changed",
+		string(result.KindDependencyChanged), "a dependency has changed",
+		string(result.KindTestRemoved), "a test was removed",
+		string(result.KindTestSkipped), "a test was skipped",
+		string(result.KindNoTestsRan), "no tests ran",
+		string(result.KindSuppressionAdded), "a suppression was added",
+		string(result.KindAssertionRemoved), "an assertion was removed",
+	).Replace(htmlLine(run.Summary))
 }
 
 func htmlLine(s string) string {
@@ -152,9 +166,13 @@ func factsOf(run *result.Run) []htmlFact {
 	for _, s := range run.Stages {
 		levels, unenforced = append(levels, string(s.Sandbox.Level)), append(unenforced, s.Sandbox.Unenforced...)
 	}
+	base := run.Git.Base
+	if base != "" && base == run.Git.After.Head {
+		base = "the same commit, without any uncommitted work"
+	}
 	var facts []htmlFact
 	for _, fact := range []htmlFact{
-		{"Commit", run.Git.After.Head}, {"Base", run.Git.Base}, {"Folder", run.Git.Prefix},
+		{"Worktree on commit", run.Git.After.Head}, {"Base", base}, {"Folder", run.Git.Prefix},
 		{"Configuration", string(run.Config.Source)}, {"Sandbox", joinPresent(", ", distinct(levels)...)},
 		{"Not enforced", joinPresent(", ", distinct(unenforced)...)}, {"Run", run.RunID}, {"Version", run.Version},
 	} {

@@ -27,13 +27,14 @@ const (
 
 // htmlFindings are the problems of a page.
 type htmlFindings struct {
-	// Waiting are those that a person may accept. Files hold the rest, which Count counts.
-	Waiting      folded[htmlProblem]
-	WaitingCount int
-	Files        folded[htmlFile]
-	Count        int
-	FileCount    int
-	Commonest    []htmlRule
+	// Waiting are those that a person may accept, and Accepted those that one has.
+	Waiting, Accepted           folded[htmlProblem]
+	WaitingCount, AcceptedCount int
+	// Files hold the rest, which Count counts.
+	Files     folded[htmlFile]
+	Count     int
+	FileCount int
+	Commonest []htmlRule
 	// Omitted counts those past the limits of a page.
 	Omitted int
 }
@@ -85,12 +86,18 @@ type htmlProblem struct {
 	Line                int
 	Source              *markedText
 	Expected, Actual    *markedText
-	Was, Now            *markedText
+	Hunks               []htmlHunk
 	Detail              string
 	DetailLines         int
 	Patch               []patchLine
-	ID                  string
+	ID, Base            string
 	IsLong, IsLongPatch bool
+}
+
+// An htmlHunk shows old lines beside the new. It has neither if they may not be quoted.
+type htmlHunk struct {
+	Place    string
+	Was, Now *markedText
 }
 
 // A markedText has one part that stands out.
@@ -101,7 +108,7 @@ type patchLine struct{ Class, Text string }
 func htmlFindingsOf(run *result.Run) htmlFindings {
 	all := findings(run)
 	var view htmlFindings
-	var waiting []htmlProblem
+	var waiting, accepted []htmlProblem
 	var listed []finding
 	room := htmlProblemBytes
 	for i, f := range all {
@@ -111,13 +118,16 @@ func htmlFindingsOf(run *result.Run) htmlFindings {
 		case i >= htmlProblems || room < 0:
 			view.Omitted++
 		case f.IsAcceptable() && f.blocking:
-			waiting = append(waiting, waitingProblem(f))
+			waiting = append(waiting, waitingProblem(f, baseToName(run)))
+		case f.isAccepted():
+			accepted = append(accepted, acceptedProblem(f))
 		default:
 			listed = append(listed, f)
 		}
 	}
 	files := filesOf(listed)
 	view.Waiting, view.WaitingCount = foldList(waiting, htmlFirst), len(waiting)
+	view.Accepted, view.AcceptedCount = foldList(accepted, htmlFirst), len(accepted)
 	view.Files, view.Count = foldList(files, 2*htmlFirst), len(listed)
 	view.FileCount = len(files) - oneIf(slices.ContainsFunc(listed, func(f finding) bool { return f.Path == "" }))
 	view.Commonest = commonestRules(listed)
@@ -219,16 +229,34 @@ func (p *htmlProblem) setDetail(text string) {
 	p.DetailLines = strings.Count(p.Detail, "\n") + 1
 }
 
-// waitingProblem shows the old lines beside the new.
-func waitingProblem(f finding) htmlProblem {
+// changeOfChecks shows the old lines beside the new.
+func changeOfChecks(f finding) htmlProblem {
 	p := htmlProblemOf(f)
 	p.Path = htmlLine(f.Path)
-	p.Severity = cmp.Or(when(f.Review, "review"), p.Severity)
-	if was, now, rest := f.Versions(); was+now != "" {
-		p.Was, p.Now = markDifference(was, now)
-		p.Source, p.Expected, p.Actual = nil, nil, nil
+	hunks, rest := f.Hunks()
+	for _, h := range hunks {
+		shown := htmlHunk{Place: htmlLine(h.Place)}
+		if h.Was+h.Now != "" {
+			shown.Was, shown.Now = markDifference(h.Was, h.Now)
+		}
+		p.Hunks = append(p.Hunks, shown)
+	}
+	if len(hunks) > 0 {
+		p.Source, p.IsLong = nil, false
 		p.setDetail(rest)
 	}
+	return p
+}
+
+func acceptedProblem(f finding) htmlProblem {
+	p := changeOfChecks(f)
+	p.Severity, p.Message = "accepted", strings.TrimPrefix(p.Message, result.AllowedLabel)
+	return p
+}
+
+func waitingProblem(f finding, base string) htmlProblem {
+	p := changeOfChecks(f)
+	p.Severity, p.Base = cmp.Or(when(f.Review, "review"), p.Severity), base
 	// A saved report may hold anything, and the reader is to paste this into a shell.
 	if isID, _ := regexp.MatchString(`^[0-9a-f]+(:\d+)?$`, f.Fingerprint); isID {
 		p.ID = f.Fingerprint

@@ -25,6 +25,8 @@ func markdownRun(p *page, run *result.Run) error {
 	mark := "❌"
 	if passed(run) {
 		mark = "✅"
+	} else if run.Verdict == result.VerdictReview {
+		mark = "❓"
 	}
 	lines := overview(run)
 	var facts []string

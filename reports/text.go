@@ -36,6 +36,7 @@ func textRun(p *page, run *result.Run) error {
 		p.linef("note: %s", show.Line(note))
 	}
 	p.optional(p.faint(show.Line(sandboxWords(run.Stages))))
+	p.optional(howToReview(run))
 	p.optional(attemptWords(run.Progress))
 	p.optional(show.Line(tally(run)))
 	p.linef("%s %s", p.verdict(passed(run), show.Line(conclusion(run))), p.faint("("+duration(run.DurationMs)+")"))

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -74,15 +75,36 @@ func overview(run *result.Run) []string {
 }
 
 func problemCounts(problems []result.Problem) string {
-	var errs, warnings, notes, existing int
+	var errs, reviews, warnings, notes, existing int
 	for _, p := range problems {
-		errs += oneIf(isError(p))
+		errs += oneIf(isError(p) && !p.Review)
+		reviews += oneIf(isError(p) && p.Review)
 		warnings += oneIf(p.Severity == result.SeverityWarning)
 		notes += oneIf(p.Severity == result.SeverityNote)
 		existing += oneIf(p.Baseline == result.BaselineExisting)
 	}
-	return joinPresent(", ", some(errs, "error"), some(warnings, "warning"), some(notes, "note")) +
+	forReview := when(reviews > 0, show.Count(reviews, "finding")+" for review")
+	return joinPresent(", ", some(errs, "error"), forReview, some(warnings, "warning"), some(notes, "note")) +
 		when(existing > 0, fmt.Sprintf(" (%d existing)", existing))
+}
+
+// baseToName returns what to give --base to compare as the run did, or "" in a repair loop, which has its own base.
+// A saved report may hold anything, and the reader is to paste this into a shell.
+func baseToName(run *result.Run) string {
+	const shortCommit = 12
+	inLoop := run.Progress != nil && run.Progress.MaxAttempts > 0
+	if isCommit, _ := regexp.MatchString(`^[0-9a-f]+$`, run.Git.Base); !isCommit || inLoop {
+		return ""
+	}
+	return run.Git.Base[:min(len(run.Git.Base), shortCommit)]
+}
+
+// howToReview is for a person. A brief for a model leaves it out.
+func howToReview(run *result.Run) string {
+	base := baseToName(run)
+	waits := run.Git.Base != "" && slices.ContainsFunc(run.Problems, result.Problem.IsAcceptable)
+	command := "verify review" + when(base != "", " --base "+base)
+	return when(waits, "A person can see what waits, and how to accept it, with `"+command+"`.")
 }
 
 func omittedWords(n int) string { return show.Count(n, "more problem") + " not listed" }

@@ -38,26 +38,41 @@ func (p Problem) IsAcceptable() bool {
 	return p.Severity == SeverityError && slices.Contains(AcceptableKinds(), p.Kind)
 }
 
-// The detail of a [KindExpectationChanged] opens with lines of the base's file and of the present one, labelled so.
+// AllowedLabel opens the message of a finding that a person has accepted, which makes it a note.
+const AllowedLabel = "allowed: "
+
+// The detail of a [KindExpectationChanged] quotes lines of the base's file and of the present one, labelled so.
+// AlsoLabel stands before the place of each change but the one at the problem's own line.
 const (
-	WasLabel = "was: "
-	NowLabel = "now: "
+	WasLabel  = "was: "
+	NowLabel  = "now: "
+	AlsoLabel = "also: "
 )
 
-// Versions splits the detail of a changed expectation into the old lines, the new ones, and the rest.
-func (p Problem) Versions() (was, now, rest string) {
-	rest = p.Detail
-	for line := range strings.Lines(p.Detail) {
-		if text, ok := strings.CutPrefix(line, WasLabel); ok && p.Kind == KindExpectationChanged {
-			was += text
-		} else if text, ok := strings.CutPrefix(line, NowLabel); ok && was != "" {
-			now += text
-		} else {
-			break
-		}
-		rest = rest[len(line):]
+// A Hunk is one run of changed lines. Place is empty for the one at the problem's own line.
+type Hunk struct{ Place, Was, Now string }
+
+// Hunks splits the detail of a changed expectation into the changes that it quotes, and the rest.
+func (p Problem) Hunks() (hunks []Hunk, rest string) {
+	if p.Kind != KindExpectationChanged {
+		return nil, p.Detail
 	}
-	return was, now, rest
+	if strings.HasPrefix(p.Detail, WasLabel) {
+		hunks = []Hunk{{}}
+	}
+	for line := range strings.Lines(p.Detail) {
+		last := len(hunks) - 1
+		if place, ok := strings.CutPrefix(line, AlsoLabel); ok {
+			hunks = append(hunks, Hunk{Place: strings.TrimSpace(place)})
+		} else if text, ok := strings.CutPrefix(line, WasLabel); ok && last >= 0 {
+			hunks[last].Was += text
+		} else if text, ok := strings.CutPrefix(line, NowLabel); ok && last >= 0 {
+			hunks[last].Now += text
+		} else {
+			rest += line
+		}
+	}
+	return hunks, rest
 }
 
 // AcceptableKinds lists the kinds of problem that a person may accept.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,8 @@ func (c *cli) acceptCommand() *cobra.Command {
 as a changed expectation, a removed test or an edit of verify.hcl. Run it yourself.
 
 An ID from verify review covers that finding with that content, and nothing
-later. With no ID, the tree as it stands becomes the base of the repair loop.`,
+later. With no ID, the tree as it stands becomes the base of the repair loop.
+A run with --base takes no notice of either: give it --allow.`,
 		PreRunE: c.refuseAgent,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			l, err := c.openLoop(cmd.Context(), "")
@@ -30,7 +32,7 @@ later. With no ID, the tree as it stands becomes the base of the repair loop.`,
 			if err := l.Accept(cmd.Context()); err != nil {
 				return err
 			}
-			return c.printLine("Accepted. The agent's work is now compared with the tree as it stands.")
+			return c.printAccepted("Accepted. The agent's work is now compared with the tree as it stands.", "ID")
 		},
 	}
 }
@@ -51,9 +53,18 @@ func (c *cli) acceptFindings(ctx context.Context, l *loop.Loop, ids []string) er
 		if accepted == 0 {
 			news = "That was accepted before, so nothing changed."
 		}
-		if err := c.printLine("%s", news); err != nil {
+		if err := c.printAccepted(news, strings.Join(ids, ",")); err != nil {
 			return err
 		}
 	}
 	return c.printWaiting(run, asJSON, "")
+}
+
+// printAccepted adds to the news that a run with its own base needs to be told again.
+func (c *cli) printAccepted(news, allow string) error {
+	if err := c.printLine("%s", news); err != nil {
+		return err
+	}
+	return c.printLine("This holds for the repair loop and `verify review`. "+
+		"A run with --base needs `--allow %s`.", allow)
 }

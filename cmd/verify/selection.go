@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,13 +36,15 @@ func (s *selection) options(cmd *cobra.Command, stages []string) (pipeline.Optio
 		return opts, err
 	}
 	for _, text := range s.allow {
-		text = strings.ToUpper(strings.TrimSpace(text))
-		switch {
-		case text == "ALL":
+		text = strings.TrimSpace(text)
+		switch kind := result.Kind(strings.ToUpper(text)); {
+		case kind == "ALL":
 			opts.Allow = result.AcceptableKinds()
 		case strings.Contains(text, ":"):
 			opts.Accepted = append(opts.Accepted, strings.ToLower(text))
-		default:
+		case slices.Contains(result.AcceptableKinds(), kind):
+			opts.Allow = append(opts.Allow, kind)
+		default: // the pipeline refuses it, as it was typed
 			opts.Allow = append(opts.Allow, result.Kind(text))
 		}
 	}

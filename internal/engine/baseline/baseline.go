@@ -211,7 +211,7 @@ func (c *comparison) add(found []result.Problem) {
 		}
 		switch {
 		case c.Accepted.Covers(p):
-			p.Severity, p.Review, p.Message = result.SeverityNote, false, "allowed: "+p.Message
+			p.Severity, p.Review, p.Message = result.SeverityNote, false, result.AllowedLabel+p.Message
 		case st != nil && st.Advisory && p.Severity == result.SeverityError:
 			p.Severity, p.Review = result.SeverityWarning, false
 		}

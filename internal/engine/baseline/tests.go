@@ -77,7 +77,7 @@ func (c *comparison) noteUnlistedTests(names []string) plan.Set {
 		case !was.Report.OK && (was.Report.Cause != "" || slices.ContainsFunc(was.Problems, keepsTestsFromRunning)):
 			cause := cmp.Or(was.Report.Cause, name)
 			why := show.Clip(c.old[cause].Report.Summary, 160)
-			note = fmt.Sprintf("the base does not build in %s (%s), so it has no full list of tests", cause, why)
+			note = fmt.Sprintf("%s fails at the base (%s), so the base has no full list of tests", cause, why)
 		case counts == nil && !someListed && isNamedForTests(stage),
 			counts != nil && counts.OnlyOnFailure && !testRuns([]string{name}, c.old)[0].NamesAll():
 			note = name + " does not list its tests"

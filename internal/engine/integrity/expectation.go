@@ -8,14 +8,12 @@ import (
 	"strings"
 
 	"example.com/verify/internal/judges"
-	"example.com/verify/internal/repo/patch"
 	"example.com/verify/internal/show"
-	"example.com/verify/internal/textfile"
 	"example.com/verify/result"
 )
 
-// mostShown bounds the lines and the failures that one finding quotes.
-const mostShown = 3
+// mostFailures bounds the failures that one finding quotes.
+const mostFailures = 3
 
 // An Expectation is a changed judge whose old version fails.
 type Expectation struct {
@@ -37,13 +35,10 @@ func ChangedExpectations(
 		i := slices.IndexFunc(found, func(e Expectation) bool { return e.Path == now })
 		if i < 0 {
 			i = len(found)
-			p := expectation(judge, failure, diff, mayQuote)
-			found = append(found, Expectation{Problem: p, Judges: []string{now}})
+			found = append(found, Expectation{Problem: expectation(now, judge, failure), Judges: []string{now}})
 		}
 		e := &found[i]
-		if e.Failures = append(e.Failures, failure); len(e.Failures) <= mostShown {
-			e.Detail += "the base's version fails: " + describe(failure) + "\n"
-		}
+		e.Failures = append(e.Failures, failure)
 		if !sure && len(e.Judges) < len(changed) {
 			e.Judges = e.Judges[:0]
 			for _, other := range changed {
@@ -52,16 +47,57 @@ func ChangedExpectations(
 		}
 	}
 	for i := range found {
-		e := &found[i]
-		if more := len(e.Failures) - mostShown; more > 0 {
-			e.Detail += fmt.Sprintf("and in %s\n", show.Count(more, "more place"))
-		}
-		if len(e.Judges) > 1 {
-			e.Detail += "any of these may be the cause: " + show.List(e.Judges)
-		}
-		e.Detail = strings.TrimSpace(e.Detail)
+		found[i].explain(changed, diff, mayQuote)
 	}
 	return found
+}
+
+// explain quotes the change that is nearest to the first failure, then the failures, and then the
+// other changes of the judges: whoever accepts the finding accepts those too.
+func (e *Expectation) explain(changed []judges.Change, diff Diff, mayQuote func(string) bool) {
+	var own, others []hunk
+	line := 0
+	for _, ch := range changed {
+		switch now := cmp.Or(diff.Renames[ch.Path], ch.Path); {
+		case isRenamedTo(ch.Path, changed, diff):
+		case now == e.Path:
+			own = hunksOfJudge(ch, diff)
+			if e.Failures[0].Path == ch.Path {
+				line = e.Failures[0].Line // it is one of the file as it ran
+			}
+		case slices.Contains(e.Judges, ch.Path):
+			others = append(others, hunksOfJudge(ch, diff)...)
+		}
+	}
+	if len(own) > 0 {
+		var first hunk
+		first, own = takeNearest(own, line)
+		e.Line, e.Detail = first.newLine, first.quote(mayQuote)
+	}
+	e.Detail += listFailures(e.Failures)
+	if len(e.Judges) > 1 {
+		e.Detail += "any of these may be the cause: " + show.List(e.Judges) + "\n"
+	}
+	e.Detail = strings.TrimSpace(e.Detail + quoteFurther(slices.Concat(own, others), mayQuote))
+}
+
+// isRenamedTo reports whether a file is the new name of a changed judge, whose hunks cover it.
+func isRenamedTo(name string, changed []judges.Change, diff Diff) bool {
+	return slices.ContainsFunc(changed, func(ch judges.Change) bool { return diff.Renames[ch.Path] == name })
+}
+
+func listFailures(failures []result.Problem) string {
+	var lines []string
+	seen := map[string]bool{}
+	for _, failure := range failures {
+		if line := "the base's version fails: " + describe(failure) + "\n"; !seen[line] {
+			lines, seen[line] = append(lines, line), true
+		}
+	}
+	if more := len(lines) - mostFailures; more > 0 {
+		lines = append(lines[:mostFailures], fmt.Sprintf("and in %s\n", show.Count(more, "more place")))
+	}
+	return strings.Join(lines, "")
 }
 
 // blame takes the file that a failure names or that declares its test. Failing that it
@@ -91,75 +127,12 @@ func blame(failure result.Problem, changed []judges.Change, diff Diff) (judge ju
 	return slices.MaxFunc(changed, func(a, b judges.Change) int { return score(a) - score(b) }), len(changed) == 1
 }
 
-func expectation(judge judges.Change, failure result.Problem, diff Diff, mayQuote func(string) bool) result.Problem {
-	name := cmp.Or(diff.Renames[judge.Path], judge.Path)
+func expectation(name string, judge judges.Change, failure result.Problem) result.Problem {
 	what := map[bool]string{true: "what the tests expect", false: "how the code is checked"}[judge.IsTest]
 	p := problem(result.KindExpectationChanged, result.SeverityError, result.Location{Path: name},
 		fmt.Sprintf("this changes %s, and %s fails without the change", what, failure.Stage))
 	p.Review, p.Stage, p.Expected, p.Actual = true, failure.Stage, failure.Expected, failure.Actual
-
-	before, after := judge.Restored, diff.After(name)
-	// The failure's line is one of the file as it ran.
-	if before == nil {
-		before = diff.Before(judge.Path)
-	}
-	line := 0
-	if failure.Path == judge.Path {
-		line = failure.Line
-	}
-	if h, ok := nearest(hunks(name, before, after), line); ok {
-		if p.Line = h.newLine; mayQuote(name) {
-			p.Detail = quote(result.WasLabel, h.removed) + quote(result.NowLabel, h.added)
-		}
-	}
 	return p
-}
-
-// A hunk is a run of lines that differ between two versions of a file.
-type hunk struct {
-	oldLine, newLine int
-	removed, added   []string
-}
-
-func hunks(name string, before, after []byte) []hunk {
-	before, after = textfile.Plain(before), textfile.Plain(after)
-	fix, _ := patch.Between(name, before, after)
-	old, length := slices.Collect(strings.Lines(string(before))), len(slices.Collect(strings.Lines(string(after))))
-	var all []hunk
-	shift := 0
-	for _, edit := range fix.Edits {
-		added := slices.Collect(strings.Lines(edit.Text))
-		h := hunk{oldLine: edit.Line, newLine: min(edit.Line+shift, length), added: added}
-		h.removed = old[min(edit.Line-1, len(old)):min(edit.Line-1+edit.Deleted, len(old))]
-		all, shift = append(all, h), shift+len(h.added)-edit.Deleted
-	}
-	return all
-}
-
-// nearest returns the hunk that is closest to an old line, from that line on.
-func nearest(all []hunk, line int) (hunk, bool) {
-	if len(all) == 0 {
-		return hunk{}, false
-	}
-	distance := func(h hunk) int { return max(h.oldLine-line, line-(h.oldLine+len(h.removed)-1), 0) }
-	h := slices.MinFunc(all, func(a, b hunk) int { return distance(a) - distance(b) })
-	if skip := line - h.oldLine; skip >= mostShown && skip < len(h.removed) {
-		h.removed, h.added = h.removed[skip:], h.added[min(skip, len(h.added)):]
-	}
-	return h, true
-}
-
-func quote(label string, lines []string) (text string) {
-	if len(lines) == 0 {
-		return label + "(nothing)\n"
-	}
-	for _, line := range lines[:min(len(lines), mostShown)] {
-		if len(line) > maxLine { // a cut line might end in part of a secret, which no redactor knows
-			line = "(a long line)"
-		}
-		text += label + strings.TrimSpace(line) + "\n"
-	}
-	return text
 }
 
 func describe(failure result.Problem) string {
@@ -167,6 +140,10 @@ func describe(failure result.Problem) string {
 	if failure.Category == result.CategoryCommand && failure.Detail != "" {
 		log := strings.TrimSpace(failure.Detail)
 		message += ": " + log[strings.LastIndexByte(log, '\n')+1:]
+	}
+	if !strings.Contains(message, failure.Expected) || !strings.Contains(message, failure.Actual) {
+		brief := func(value string) string { return show.Clip(show.Line(value), maxLine) }
+		message += fmt.Sprintf(" (it expects %s, and gets %s)", brief(failure.Expected), brief(failure.Actual))
 	}
 	switch {
 	case failure.TestName != "":
