@@ -234,10 +234,18 @@ func lacksWorkOf(c, before *Check) bool {
 	switch {
 	case before.unfetched, before.Is("sed") && cannotRun:
 		return usesLibraries
+	case installsOnMachine(before):
+		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
 	case before.Role == RoleInstall:
 		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
 		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
 	return builds && cannotRun && c.Role == RoleOther
+}
+
+// installsOnMachine reports whether a command puts what was built into the system's folders.
+func installsOnMachine(c *Check) bool {
+	return c.Is("sudo") && len(c.Tool) > 2 && isAmong("make cmake meson ninja", c.Tool[1]) &&
+		hasAny(c.Tool, "install --install")
 }

@@ -42,6 +42,7 @@ func sandboxNeeds() toolneeds.Tool {
 		Unreachable: []string{
 			"econnrefused", "connectionrefused", "econnreset",
 			"eai_again", "enotfound", "etimedout",
+			".tgz' could not be found", // a mirror lacks the archive of a known version
 		},
 		TooOld: []string{
 			"node: bad option", "error code ebadengine", "err_pnpm_unsupported_engine",
