@@ -23,12 +23,24 @@ create() {
 install() {
   if python -m pip --version >/dev/null 2>&1; then
     python -m pip install --disable-pip-version-check "$@"
-  elif command -v uv >/dev/null; then
+  elif (unset -f uv && command -v uv >/dev/null); then
     uv pip install "$@"
   else
     # pyenv's shim would write to its own folder.
     "$(python3 -c 'import sys; print(sys.executable)')" -m pip --python "$environment" install "$@"
   fi
+}
+
+# uv builds a package of the project again only when its manifest changes, and would miss an edit to its README.
+uv() {
+  if [ "$1" = sync ] || [ "$1 ${2-}" = "pip install" ]; then
+    for origin in "$environment"/lib/*/site-packages/*.dist-info/direct_url.json; do
+      grep -qs '"file:' "$origin" || continue
+      package=$(basename "$(dirname "$origin")")
+      set -- "$@" --reinstall-package "${package%%-*}"
+    done
+  fi
+  command uv "$@"
 }
 
 # A package that is no longer required must not stay. But this also runs after an edit
