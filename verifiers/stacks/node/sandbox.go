@@ -41,7 +41,7 @@ func sandboxNeeds() toolneeds.Tool {
 		Adapt: throughProxy,
 		Unreachable: []string{
 			"econnrefused", "connectionrefused", "econnreset",
-			"eai_again", "enotfound", "etimedout",
+			"eai_again", " enotfound", "(enotfound)", "etimedout",
 			".tgz' could not be found", // a mirror lacks the archive of a known version
 		},
 		TooOld: []string{

@@ -34,6 +34,7 @@ install() {
 # uv builds a package of the project again only when its manifest changes, and would miss an edit to its README.
 uv() {
   if [ "$1" = sync ] || [ "$1 ${2-}" = "pip install" ]; then
+    rm -rf "$(command uv cache dir)"/sdists-v*/editable
     for origin in "$environment"/lib/*/site-packages/*.dist-info/direct_url.json; do
       grep -qs '"file:' "$origin" || continue
       package=$(basename "$(dirname "$origin")")
