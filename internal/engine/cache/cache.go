@@ -154,7 +154,7 @@ func (c *Cache) Lookup(ctx context.Context, q Query) (*Entry, *Miss) {
 	for i, entry := range own {
 		why := c.Check(ctx, &entry, q)
 		if why == nil {
-			c.shared.vouchFor(q, &entry)
+			c.shared.queueUpload(q, &entry)
 			return &entry, nil
 		}
 		if i == 0 {
@@ -168,7 +168,7 @@ func (c *Cache) Lookup(ctx context.Context, q Query) (*Entry, *Miss) {
 		if !c.opts.ReadOnly {
 			c.put(entry, q.Sample) // it must outlast that worktree, and keep its key while a build tree has its files
 		}
-		c.shared.vouchFor(q, entry)
+		c.shared.queueUpload(q, entry)
 		return entry, nil
 	}
 	if !c.shared.covers(q) {
@@ -187,7 +187,7 @@ const noResult = "no result is stored"
 // Store keeps an entry, in the place of any that has its key.
 func (c *Cache) Store(entry *Entry, sample string) {
 	c.put(entry, sample)
-	c.shared.vouchFor(entry.queryFor(sample), entry)
+	c.shared.queueUpload(entry.queryFor(sample), entry)
 }
 
 func (e *Entry) queryFor(sample string) Query {

@@ -23,7 +23,7 @@ const (
 	maxSettingsSize = 64 << 10
 )
 
-// An upload is a result that this machine vouches for, or has come to doubt.
+// An upload is a result that this machine publishes, or has come to doubt.
 type upload struct {
 	Query
 	entry *Entry
@@ -31,8 +31,8 @@ type upload struct {
 	withdraws bool
 }
 
-// vouchFor notes an entry of the worktree's own, which the server is to have by the end of the run.
-func (s *shared) vouchFor(q Query, entry *Entry) { s.queue(upload{Query: q, entry: entry}) }
+// queueUpload notes an entry of the worktree's own, which the server is to have by the end of the run.
+func (s *shared) queueUpload(q Query, entry *Entry) { s.queue(upload{Query: q, entry: entry}) }
 
 // withdraw notes that the server is to lose the entries that a run has cast doubt on.
 func (s *shared) withdraw(q Query, entry *Entry) {
