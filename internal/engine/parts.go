@@ -124,7 +124,12 @@ func (s *stageRun) fromRoot(part *testtool.Part) {
 func (s *stageRun) queryOf(part testtool.Part) cache.Query {
 	stage := *s.st.Stage
 	stage.Inputs = []string{}
-	sample := "-part" + cache.Digest(part.Name, part.Dir, part.ID)
+	fields := []string{part.Name, part.Dir, part.ID}
+	// Its tests may start the tool, which need not open these files.
+	for _, o := range s.overlooked() {
+		fields = append(fields, o.options)
+	}
+	sample := "-part" + cache.Digest(fields...)
 	return cache.Query{Stage: &stage, State: s.state, Needs: s.st.needKeys(), Sample: sample}
 }
 
