@@ -45,6 +45,8 @@ type Stage struct {
 	CachesOnly bool
 	// DiscardNewFiles lets it leave new files in the build tree that git does not ignore.
 	DiscardNewFiles bool
+	// OwnCheckout runs it in a build tree that has no other stage's files, and keeps none of its own.
+	OwnCheckout bool
 	// Workers are texts that mark the command lines of the processes that may outlast the command.
 	// WorkersReread matches the files whose changes those notice.
 	Workers, WorkersReread []string
@@ -102,6 +104,8 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 				"`outputs`"),
 		bind("discard_new_files", boolType(), func(s *Stage) *bool { return &s.DiscardNewFiles },
 			"treats the files that it creates as ignored. Editing a source file still fails the stage"),
+		bind("own_checkout", boolType(), func(s *Stage) *bool { return &s.OwnCheckout },
+			"runs it as CI runs a job: in a copy of the project with no other stage's files. Its new files are dropped"),
 		bind("merge_args", textsType(), func(s *Stage) *[]string { return &s.MergeArgs },
 			"the last arguments of a linter's command. If another stage's command starts like the rest, these "+
 				"are added to that command, so that the tool starts once"),

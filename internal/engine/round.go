@@ -24,6 +24,8 @@ import (
 type round struct {
 	*engine
 	tree *buildtree.Tree
+	// ownCheckout is the tree of the steps that ask for one. It is nil if none of them runs.
+	ownCheckout *buildtree.Tree
 	// rebuilds holds the steps whose results hold, and that run only to make their files again.
 	rebuilds plan.Reasons
 	// alone holds the steps that must have the tree to themselves.
@@ -58,6 +60,9 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 			steps, r.alone[st.Name] = append(steps, st), r.needsTreeAlone(st)
 		}
 		r.current[st.Name] = todo[st.Name] == "" && st.entry != nil && r.tree.Key(st.Name) == st.entry.Key
+	}
+	if err := r.prepareOwnCheckout(ctx, steps); err != nil {
+		return nil, err
 	}
 	r.merges = r.planMerges(steps)
 	if e.BeforeRound != nil {
@@ -120,6 +125,16 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 	return err
 }
 
+func (r *round) prepareOwnCheckout(ctx context.Context, steps []*Step) (err error) {
+	if !slices.ContainsFunc(steps, func(st *Step) bool { return st.OwnCheckout }) {
+		return nil
+	}
+	if r.ownCheckout, err = r.trees.open(ctx, buildtree.ForOwnCheckouts); err != nil {
+		return err
+	}
+	return r.ownCheckout.Sync(ctx, r.state.Contents, nil)
+}
+
 // hasOutputsInTree reports whether the files and caches that the step's cached run left are still there.
 func (st *Step) hasOutputsInTree(treeKey string) bool {
 	return (!st.entry.HasFiles || treeKey == st.entry.Key) && st.entry.CachesAreFilled()
@@ -152,7 +167,7 @@ func (r *round) needsTreeAlone(st *Step) bool {
 
 // conflicts reports whether two steps may write the same files, or must see different ones.
 func (r *round) conflicts(a, b *Step) bool {
-	return r.alone[a.Name] || r.alone[b.Name] ||
+	return r.alone[a.Name] || r.alone[b.Name] || a.OwnCheckout && b.OwnCheckout ||
 		runner.WriteGlobs(a.Command).Overlaps(runner.WriteGlobs(b.Command)) || glob.Set(a.Caches).Overlaps(b.Caches) ||
 		!slices.Equal(a.Hide, b.Hide) || !slices.Equal(r.state.NamedBy(a.Name).Secrets, r.state.NamedBy(b.Name).Secrets)
 }
@@ -215,6 +230,9 @@ func (r *round) job(st *Step) runner.Job {
 	}
 	if !r.inProject(st.Stage) {
 		job.Tree, job.Stage = r.tree, r.treeStage(st.Stage)
+		if job.OwnCheckout = st.OwnCheckout; job.OwnCheckout {
+			job.Tree = r.ownCheckout
+		}
 	}
 	switch {
 	case st.Fixes && r.Fix:

@@ -125,7 +125,7 @@ func (p Pool) List() []Info {
 	var all []Info
 	folders, _ := os.ReadDir(p.Dir)
 	for _, folder := range folders {
-		for _, purpose := range []Purpose{ForStages, ForBase, ForProfiles} {
+		for _, purpose := range purposes() {
 			if info, ok := readInfo(filepath.Join(p.Dir, folder.Name(), string(purpose)+".json")); ok {
 				all = append(all, info)
 			}
@@ -152,7 +152,7 @@ func (p Pool) Trim() {
 func (p Pool) Remove(project string) (freed int64, err error) {
 	folder := p.folderOf(project)
 	freed = files.Size(folder)
-	for _, purpose := range []Purpose{ForStages, ForBase, ForProfiles} {
+	for _, purpose := range purposes() {
 		if stamp.Of(folder).Exists() {
 			err = errors.Join(err, remove(filepath.Join(folder, string(purpose))))
 		}

@@ -27,7 +27,11 @@ const (
 	ForStages   Purpose = "stages"
 	ForBase     Purpose = "base"
 	ForProfiles Purpose = "profiles"
+	// ForOwnCheckouts serves, one at a time, the stages that share no files.
+	ForOwnCheckouts Purpose = "own"
 )
+
+func purposes() []Purpose { return []Purpose{ForStages, ForBase, ForProfiles, ForOwnCheckouts} }
 
 // Options say which tree to open.
 type Options struct {

@@ -110,6 +110,8 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	switch {
 	case ch.Same:
 		s.revert[ch.Path] = true // it gets a new time, since something may have been built from another version
+	case s.job.OwnCheckout && !ch.Source:
+		s.revert[ch.Path] = true
 	case w.mayExport(ch.Path):
 		if !ch.Folder && !ch.Ignored && !ignored && (ch.Source || ch.Kind != result.Deleted) {
 			s.visible = append(s.visible, change)

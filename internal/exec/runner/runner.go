@@ -86,9 +86,9 @@ type Job struct {
 	// Detached means that the tree holds other sources than the project does.
 	// Nothing is exported, and no change is a violation.
 	Detached bool
-	// BuiltIn, DiscardNewFiles and CachesOnly are as for a [dsl.Stage].
-	BuiltIn, DiscardNewFiles, CachesOnly bool
-	Expect                               Expect
+	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
+	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
+	Expect                                            Expect
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
 	// Workers and WorkersReread are as for a [dsl.Stage].
