@@ -106,7 +106,8 @@ func (s *Survey) detection(stack kit.Stack, dir string) (dsl.Detection, error) {
 func markedFolders(stacks []kit.Stack, p kit.Project) map[string][]string {
 	installed := map[string]bool{}
 	for c := range p.Declared.All() {
-		installed[c.Dir] = installed[c.Dir] || c.Role == declared.RoleInstall
+		installsAsItGoes := c.Tool != nil && kit.IsAmong("go cargo mvn gradle", c.Tool[0]) && c.Role.IsCheck()
+		installed[c.Dir] = installed[c.Dir] || c.Role == declared.RoleInstall || installsAsItGoes
 	}
 	marked := map[string][]string{}
 	for _, s := range stacks {

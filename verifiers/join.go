@@ -118,6 +118,7 @@ func (s *Survey) order(index stageIndex) {
 			for _, label := range h.Needs {
 				needs = append(needs, index.labelled(h.Stack+"-"+label, h.Folder.Dir)...)
 			}
+			needs = append(needs, s.fetchesBelow(step, h.Stack, index)...)
 		}
 		if step.Role == declared.RoleOther || step.Role == declared.RolePrepare {
 			needs = append(needs, tested[step.Job]...) // It may read their reports.
@@ -132,6 +133,17 @@ func (s *Survey) order(index stageIndex) {
 			built[step.Job] = append(built[step.Job], stages...)
 		}
 	}
+}
+
+// fetchesBelow returns a stack's fetches in the folders that a script may go into, as a loop over modules does.
+func (s *Survey) fetchesBelow(step ci.Step, stack string, index stageIndex) []*dsl.Stage {
+	var fetches []*dsl.Stage
+	for _, b := range s.builds {
+		if (step.Argv == nil || step.Partial) && b.stack.Name == stack && glob.Within(step.Dir, b.folder.Dir) {
+			fetches = append(fetches, index.labelled(stack+"-fetch", b.folder.Dir)...)
+		}
+	}
+	return fetches
 }
 
 // A stageIndex finds the built-in stages of a configuration.

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/verify/internal/environ"
@@ -54,7 +55,7 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 	project := kit.Project{
 		Files: snap.Paths(), Disk: os.DirFS(w.Root),
 		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
-		Installed: programsOn(environ.Get(w.Env, "PATH")),
+		Installed: programsOn(w.Env),
 	}
 	if project.Declared, err = w.readChecks(ctx, snap, project); err != nil {
 		return nil, err
@@ -69,12 +70,15 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 	return verifiers.Detect(project)
 }
 
-// programsOn returns a function that reports whether a PATH has a program, and asks the disk once for each.
-func programsOn(path string) func(program string) bool {
+// programsOn returns a function that reports whether an environment has a program, and asks the disk once for each.
+func programsOn(env []string) func(program string) bool {
 	known := map[string]bool{}
 	return func(program string) bool {
+		if strings.HasPrefix(program, "$") {
+			program = os.Expand(program, func(name string) string { return environ.Get(env, name) })
+		}
 		if _, asked := known[program]; !asked {
-			known[program] = slices.ContainsFunc(filepath.SplitList(path), func(dir string) bool {
+			known[program] = slices.ContainsFunc(filepath.SplitList(environ.Get(env, "PATH")), func(dir string) bool {
 				if filepath.IsAbs(program) {
 					dir = ""
 				}

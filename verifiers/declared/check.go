@@ -57,6 +57,8 @@ type Check struct {
 	filter string
 	// unfetched says that it installs libraries or versions that no stack's fetch does.
 	unfetched bool
+	// rewritten says that Argv starts its program in another way than the project's files do.
+	rewritten bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
 	unread bool
 	// replaced says that a task file has changed since the base, so that the command no longer runs Calls.
@@ -65,7 +67,7 @@ type Check struct {
 
 // Packages are tools to install with one package manager.
 type Packages struct {
-	// Manager is "pip", "npm" or "go". Each of Names is as that manager spells it, with any version.
+	// Manager is "pip", "npm", "go" or "cargo". Each of Names is as that manager spells it, with any version.
 	Manager string
 	Names   []string
 }
@@ -141,7 +143,7 @@ func (c *Check) hindrance() *Check {
 		if h := inner.hindrance(); h != nil {
 			return h
 		}
-		if inner.Fetch.Manager != "" {
+		if inner.Fetch.Manager != "" || inner.rewritten {
 			return inner
 		}
 	}

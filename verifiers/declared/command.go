@@ -23,6 +23,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if c.Fetch = l.fetch; l.npx != "" && !r.installsNodeProgram(s.dir, l.npx) {
 		c.Fetch = Packages{"npm", []string{l.npx}}
 	}
+	if crate := crateOf(c.Tool); crate.Manager != "" {
+		c.Fetch = crate
+	}
 	if publishes(c.Tool) || s.hint == RolePublish {
 		c.Role = RolePublish
 		return c
@@ -198,7 +201,9 @@ func gateEdits(diff *Check, earlier []*Check) {
 			c.Role = RoleFormat
 		case isLast && (c.Role == RolePrepare || c.Role == RoleBuild):
 			c.Role, c.Edits = RoleOther, true
-		case isLast && c.Role == RoleInstall, c.Is("go", "mod", "tidy"):
+		case c.Is("go", "mod", "tidy"):
+			c.Tool = append(c.Tool[:len(c.Tool):len(c.Tool)], "-diff")
+		case isLast && c.Role == RoleInstall:
 			diff.Obstacle = "it looks at what `" + c.String() + "` changes, which needs the network"
 		}
 	}
@@ -219,10 +224,22 @@ func followEarlier(c *Check, earlier []*Check) {
 		if c.Role.IsCheck() && lacksWorkOf(c, before) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it follows `"+before.String()+"`, which cannot run")
 		}
-		if before.Role == RoleInstall && c.Role.IsCheck() && c.Tool != nil && c.Fetch.Manager == "" {
-			if c.Fetch = provider(before, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
-				c.Tool[0] = path.Base(c.Tool[0])
-			}
+		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) && c.Tool != nil {
+			followInstall(c, before)
+		}
+	}
+	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
+		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
+	}
+}
+
+// followInstall notes where a command's program comes from, if an earlier command installs that.
+func followInstall(c, install *Check) {
+	followGoInstall(c, install)
+	followCargoInstall(c, install)
+	if c.Fetch.Manager == "" && (c.Role.IsCheck() || install.Is("go")) {
+		if c.Fetch = provider(install, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
+			c.Tool[0] = path.Base(c.Tool[0])
 		}
 	}
 }

@@ -36,6 +36,9 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		return nil
 	}
 	line, fetch := actionCommand(name, ref, with)
+	if name == "golangci/golangci-lint-action" {
+		line, fetch = j.golangciAction(s, with)
+	}
 	if line == "" {
 		return j.foreign(s, uses, "it is an action that only GitHub can run")
 	}
@@ -55,15 +58,6 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 	}
 	version := strings.TrimPrefix(with("version", ""), "latest")
 	switch name {
-	case "golangci/golangci-lint-action":
-		if with("install-only", "") == "true" {
-			return "true", fetch
-		}
-		if with("only-new-issues", "") == "true" { // Edits can be checked here, and earlier commits are named.
-			run := "golangci-lint run" + args("args", "") + " --new-from-rev="
-			return run + "HEAD; " + run + unknown("github.base_ref"), golangciLint(version)
-		}
-		return "golangci-lint run" + args("args", ""), golangciLint(version)
 	case "dominikh/staticcheck-action":
 		return "staticcheck ./...", Packages{
 			"go",
@@ -99,6 +93,8 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		return "cargo" + args("command", "") + args("args", ""), fetch
 	case "actions-rs/clippy-check", "clechasseur/rs-clippy-check":
 		return "cargo clippy" + args("args", ""), fetch
+	case "bnjbvr/cargo-machete":
+		return "cargo machete" + args("args", ""), fetch
 	case "actions-rust-lang/rustfmt":
 		return "cargo fmt --all -- --check", fetch
 	case "gradle/gradle-build-action", "burrunan/gradle-cache-action":
@@ -130,16 +126,6 @@ func pinned(name, version string) Packages {
 		version = "==" + version
 	}
 	return Packages{"pip", []string{name + strings.ReplaceAll(version, " ", "")}}
-}
-
-func golangciLint(version string) Packages {
-	switch {
-	case strings.HasPrefix(version, "v1."):
-		return Packages{"go", []string{"github.com/golangci/golangci-lint/cmd/golangci-lint@" + version}}
-	case strings.HasPrefix(version, "v2."):
-		return Packages{"go", []string{"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@" + version}}
-	}
-	return Packages{}
 }
 
 // foreign names an action or a workflow of another repository, unless its name shows that it is no check.

@@ -121,9 +121,8 @@ func (l *launch) dropRunner() bool {
 	switch {
 	case is("uvx"), is("uv", "tool", "run"), is("pipx", "run"):
 		return l.dropPythonFetcher()
-	case is("go", "run") && strings.Contains(l.tool[2], "@"):
-		l.fetch = Packages{"go", l.tool[2:3]}
-		rest = append([]string{goProgram(l.tool[2])}, l.tool[3:]...)
+	case is("go", "run"), is("go", "tool"):
+		rest = l.toolOfModule()
 	case is("uv", "run"), is("poetry", "run"), is("pipenv", "run"), is("pdm", "run"), is("rye", "run"):
 		rest = operands(l.tool[2:], uvValued)
 		options := l.tool[:len(l.tool)-len(rest)]
@@ -229,6 +228,9 @@ const standaloneLinters = `ruff black isort flake8 pyflakes pycodestyle pydocsty
 
 // provider returns the packages of an install command, if they are what provides a linter.
 func provider(install *Check, program string) Packages {
+	if install.Tool == nil && program == "golangci-lint" {
+		return downloadedGolangci(install)
+	}
 	isOption := func(arg string) bool { return strings.HasPrefix(arg, "-") }
 	isGlobal := slices.Contains(install.Tool, "-g") || slices.Contains(install.Tool, "--global")
 	verb := slices.IndexFunc(install.Tool, func(word string) bool { return word == "install" || word == "i" })

@@ -25,7 +25,8 @@ const (
 		pipenv+install pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update
 		npm+rebuild npm+link yarn+install yarn+add yarn+set pnpm+install pnpm+i pnpm+add pnpm+fetch bun+install bun+i
 		bun+ci bun+add go+get go+install go+mod+download go+mod+tidy go+mod+vendor cargo+install cargo+binstall
-		cargo+fetch cargo+update bundle+install bundle+update composer+install composer+update composer+require
+		cargo+generate-lockfile cargo+miri+setup cargo+fetch cargo+update
+		bundle+install bundle+update composer+install composer+update composer+require
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
 		docker-compose+up docker-compose+down service systemctl mix+deps.get dotnet+restore pre-commit+install
@@ -40,17 +41,20 @@ const (
 	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
-		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin`
+		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
+		cargo+hack+test cargo+hack+nextest cargo+insta`
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
 		phpstan psalm srb steep`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
 		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
+		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
 	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf ./configure ./autogen.sh
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
+		cargo+hack cargo+package cargo+rustdoc
 		parcel sphinx-build sphinx mkdocs typedoc`
 	assertions = `test [ grep egrep diff cmp false git+grep coverage+report`
 

@@ -126,6 +126,9 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	case "set", "pushd", "popd", "shift", "read", "trap":
 		return argv[0] == "set" && !slices.Contains(argv, "+e")
 	}
+	if toolchain := chosenToolchain(argv); toolchain != "" {
+		sh.scope, sh.exported["RUSTUP_TOOLCHAIN"] = sh.withEnv("RUSTUP_TOOLCHAIN", toolchain), toolchain
+	}
 	outer := sh.scope
 	defer func() { sh.scope = outer }()
 	if !sh.assign(cmd.Assigns, true) {

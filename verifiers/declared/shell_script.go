@@ -39,6 +39,8 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		return
 	case strings.Contains(c.Script, "codecov.io"):
 		c.Role, c.parts = RolePublish, nil
+	case len(list) == 1 && downloadedGolangci(c).Manager != "":
+		c.Role, c.parts = RoleInstall, nil
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
 	case asserts && !slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):

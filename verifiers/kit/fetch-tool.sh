@@ -19,6 +19,14 @@ case $installer in
   fi
   ;;
 *--global*) $installer --prefix "$folder" --cache "$HOME/.cache/node-packages" -- "$@" ;;
-*) GOBIN=$folder/bin GOMODCACHE=$HOME/.cache/verify-tools/modules GOFLAGS=-modcacherw $installer "$@" ;;
+cargo*)
+  settings=${CARGO_HOME:-$HOME/.cargo}/config.toml # It may name a mirror.
+  [ ! -f "$settings" ] || set -- --config "$settings" "$@"
+  CARGO_HOME=$HOME/.cache/verify-tools/crates $installer --root "$folder" "$@"
+  ;;
+*)
+  export GOBIN="$folder/bin" GOMODCACHE="$HOME/.cache/verify-tools/modules" GOFLAGS=-modcacherw
+  for package; do $installer "$package"; done # One call takes only the packages of one module.
+  ;;
 esac
 touch installed

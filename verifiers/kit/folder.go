@@ -21,7 +21,8 @@ type Project struct {
 	Read func(path string) ([]byte, error)
 	// Disk is the project's folder, for what git ignores, such as a virtual environment. It may be nil.
 	Disk fs.FS
-	// Installed reports whether a program is on PATH. If it is nil, every program is.
+	// Installed reports whether a program is on PATH, or at a path that may start with a variable
+	// such as $HOME. If it is nil, every program is.
 	Installed func(program string) bool
 	// Declared are the checks that the project's own files name.
 	Declared declared.Checks

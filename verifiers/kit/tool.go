@@ -20,9 +20,10 @@ func FetchTool(p declared.Packages) (command []string, bin string) {
 	sum := sha256.Sum256([]byte(p.Manager + "\x00" + strings.Join(p.Names, "\x00")))
 	dir := fmt.Sprintf(".cache/verify-tools/%x", sum[:8])
 	install := map[string][]string{
-		"pip": {"python3", "-m", "venv"},
-		"npm": {"npm", "install", "--global", "--no-audit", "--no-fund"},
-		"go":  {"go", "install"},
+		"pip":   {"python3", "-m", "venv"},
+		"npm":   {"npm", "install", "--global", "--no-audit", "--no-fund"},
+		"go":    {"go", "install"},
+		"cargo": {"cargo", "install", "--locked", "--debug"},
 	}[p.Manager]
 	return slices.Concat([]string{"sh", "-ec", fetchToolScript, "fetch", dir, strings.Join(install, " ")}, p.Names),
 		"~/" + dir + "/bin"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -24,9 +23,9 @@ const (
 	// ownVariables only suit the machine of one job.
 	ownVariables = `RUSTUP_TOOLCHAIN RUSTC_WRAPPER CARGO_TARGET_DIR CARGO_HOME CARGO_INCREMENTAL CARGO_TERM_COLOR`
 	// claimed are the subcommands that become stages, or that a toolchain provides.
-	claimed = `test t build b check c clippy doc fmt nextest llvm-cov tarpaulin miri`
+	claimed = `test t build b check c clippy doc fmt package nextest llvm-cov tarpaulin insta miri`
 	// builtIn are the subcommands that come with Cargo and are left to run as written.
-	builtIn = `run r bench package publish install fetch update tree metadata clean generate-lockfile rustc rustdoc
+	builtIn = `run r bench publish install fetch update tree metadata clean generate-lockfile rustc rustdoc
 		verify-project vendor version add remove`
 )
 
@@ -62,25 +61,38 @@ func (p *project) claim(c *declared.Check) bool {
 	if !ok {
 		return false
 	}
-	if kit.IsAmong(builtIn, in.subcommand) {
-		return c.Role.IsCheck() && p.obstacle(in) != "" && p.Skip(c, "%s", p.obstacle(in))
-	}
 	dir, ok := p.folder.Reach(c, path.Dir(in.args.Value("--manifest-path")))
-	if !ok || !p.owns(dir) {
+	switch {
+	case !ok || !p.owns(dir):
+		isForeign := ok && in.args.Has("--manifest-path") && kit.IsAmong(claimed, in.subcommand)
+		return isForeign && p.Skip(c, "its crate is in a folder that detection skips")
+	case kit.IsAmong("update generate-lockfile", in.subcommand) && !in.args.Has("--locked"):
+		p.relocked = append(p.relocked, c.Job)
 		return false
+	case kit.IsAmong("update fetch metadata", in.subcommand):
+		p.Locked = p.Locked || in.args.Has("--locked") && p.folder.Has("Cargo.lock")
+		return false
+	case !c.Role.IsCheck() && !kit.IsAmong(claimed, in.subcommand):
+		return false
+	case p.obstacle(in) != "":
+		p.crossBuilt = p.crossBuilt || in.otherTarget() != ""
+		return p.Skip(c, "%s", p.obstacle(in))
 	}
-	if obstacle := p.obstacle(in); obstacle != "" {
-		return p.Skip(c, "%s", obstacle)
+	return kit.IsAmong(claimed, in.subcommand) && p.claimInvocation(in, dir)
+}
+
+// claimInvocation makes a stage of a command that can run here.
+func (p *project) claimInvocation(in invocation, dir string) bool {
+	isRelocked := slices.Contains(p.relocked, in.Job)
+	if isRelocked {
+		p.Note(in.Check, "it runs with the project's dependencies, and not with those that CI chooses first")
 	}
-	if p.wantsAnotherToolchain(in) {
-		p.Note(c, "it runs with this machine's toolchain, and not with %s", in.toolchain)
-	}
-	p.Locked = p.Locked || in.args.Has("--locked --frozen") && p.folder.Has("Cargo.lock")
+	p.Locked = p.Locked || in.args.Has("--locked --frozen") && p.folder.Has("Cargo.lock") && !isRelocked
 	args := in.args.Without(presentation + " --target") // It is this machine's.
 	add := func(checks *[]kit.Check, command []string) bool {
-		check := kit.CheckOf(c, dir, command)
+		check := kit.CheckOf(in.Check, dir, command)
 		maps.DeleteFunc(check.Env, func(name, _ string) bool { return kit.IsAmong(ownVariables, name) })
-		kit.AddCheck(checks, check)
+		kit.AddCheck(checks, p.withToolchain(check, in))
 		return true
 	}
 	switch in.subcommand {
@@ -90,24 +102,35 @@ func (p *project) claim(c *declared.Check) bool {
 		}
 		p.tested = p.tested || dir == "." && len(args.Operands()) == 0 && !args.Has("--doc --test --examples")
 		return add(&p.Tests, command("test", dir, args.Words()))
-	case "nextest", "llvm-cov", "tarpaulin": // They run the tests of cargo test, and may not be installed.
+	case "nextest", "llvm-cov", "tarpaulin", "insta": // They run the tests of cargo test, and may not be installed.
 		if operands := args.Operands(); len(operands) > 0 && !kit.IsAmong("run test nextest", operands[0]) {
 			return true
 		}
 		p.tested = p.tested || dir == "."
-		return add(&p.Tests, command("test", dir, args.Only(selection).Words()))
+		return add(&p.Tests, command("test", dir, in.testSelection()))
 	case "build", "b", "check", "c":
 		return add(&p.Builds, command(in.subcommand, dir, args.Words()))
+	case "package": // It would refuse uncommitted changes.
+		return add(&p.Builds, command("package", dir, kit.Union(args.Words(), []string{"--allow-dirty"})))
 	case "clippy":
 		return !args.Has("--fix") && add(&p.Lints, command("clippy", dir, args.Words()))
 	case "doc":
 		return add(&p.Docs, command("doc", dir, args.Without("--open").Words()))
 	case "fmt":
 		args.Rest = kit.ParseArgs(args.Rest, "--color").Without("--check --color").Words()
-		return c.Role != declared.RolePrepare &&
+		return in.Role != declared.RolePrepare &&
 			add(&p.Formats, slices.Concat([]string{"cargo", "fmt"}, args.Without("--check").Words()))
 	}
 	return false
+}
+
+// testSelection returns the options with which cargo test runs the tests that another runner would.
+func (in invocation) testSelection() []string {
+	words := in.args.Only(selection).Words()
+	if in.subcommand == "nextest" && !in.args.Has("--all-targets --lib --bins --tests --test") {
+		return append(words, "--tests") // It runs no test of the documentation.
+	}
+	return words
 }
 
 // skipScript leaves out a shell script if it has a command of Cargo's that cannot run here. Any other runs as written.
@@ -120,49 +143,31 @@ func (p *project) skipScript(c *declared.Check) bool {
 	return false
 }
 
-// obstacle says why this machine's usual toolchain cannot run a command, or returns "".
-func (p *project) obstacle(in invocation) string {
-	flags := in.Env["RUSTFLAGS"] + " " + in.Env["RUSTDOCFLAGS"]
+// provides reports whether a command of Cargo's can run as it is written, though it is no program on PATH.
+func (p *project) provides(c *declared.Check) bool {
+	in, ok := readInvocation(c)
+	return ok && p.folder.Installed("cargo") && !p.lacksToolchain(in) &&
+		(kit.IsAmong(builtIn+" test build check clippy doc fmt", in.subcommand) || p.hasAlias(in.subcommand))
+}
 
-	target := cmp.Or(in.args.Value("--target"), in.Env["CARGO_BUILD_TARGET"])
-	switch {
-	case !kit.IsAmong(builtIn+" "+claimed, in.subcommand) &&
-		!p.hasAlias(in.subcommand) && !p.folder.Installed("cargo-"+in.subcommand):
+// obstacle says why this machine cannot run a command, or returns "".
+func (p *project) obstacle(in invocation) string {
+	isKnown := kit.IsAmong(builtIn+" "+claimed, in.subcommand) || p.hasAlias(in.subcommand)
+	if !isKnown && in.Fetch.Manager == "" && !p.folder.Installed("cargo-"+in.subcommand) {
 		return "cargo-" + in.subcommand + " is not installed"
-	case p.wantsAnotherToolchain(in) && !in.holdsOnLaterToolchains():
-		return "it needs the " + in.toolchain + " toolchain"
-	case strings.Contains(p.pinnedToolchain(), "nightly"):
-	case in.subcommand == "miri" || in.args.Has("-Z") || strings.Contains(flags, "-Z") ||
-		strings.Contains(flags, "docsrs"),
-		in.subcommand == "fmt" && needsNightly(p.folder.Read(p.rustfmtConfig())):
-		return "it needs a nightly toolchain"
 	}
-	if target != "" && target != hostTarget() {
+	if target := in.otherTarget(); target != "" {
 		return "it builds for " + target
 	}
+	return p.toolchainObstacle(in)
+}
+
+// otherTarget returns the target that a command builds for, unless that is this machine.
+func (in invocation) otherTarget() string {
+	if target := cmp.Or(in.args.Value("--target"), in.Env["CARGO_BUILD_TARGET"]); target != hostTarget() {
+		return target
+	}
 	return ""
-}
-
-func (p *project) pinnedToolchain() string {
-	return p.folder.Read(p.folder.Nearest("rust-toolchain.toml", "rust-toolchain"))
-}
-
-func (p *project) wantsAnotherToolchain(in invocation) bool {
-	return in.toolchain != "" && !strings.HasPrefix(in.toolchain, "stable") &&
-		!strings.Contains(p.pinnedToolchain(), in.toolchain)
-}
-
-// holdsOnLaterToolchains reports whether a command that passes with a numbered release of
-// Rust must pass with a later one. Lints and warnings change between releases.
-func (in invocation) holdsOnLaterToolchains() bool {
-	return strings.HasPrefix(in.toolchain, "1.") && kit.IsAmong("test t build b check c fmt", in.subcommand) &&
-		!strings.Contains(in.Env["RUSTFLAGS"], "warnings")
-}
-
-func hostTarget() string {
-	cpu := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
-	system := map[string]string{"linux": "unknown-linux-gnu", "darwin": "apple-darwin", "windows": "pc-windows-msvc"}
-	return cpu[runtime.GOARCH] + "-" + system[runtime.GOOS]
 }
 
 func (p *project) hasAlias(name string) bool {

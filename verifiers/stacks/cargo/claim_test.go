@@ -9,7 +9,7 @@ import (
 type stages = map[string]string
 
 func TestClaims(t *testing.T) {
-	crate := stacktest.Files{"Cargo.toml": "", "Cargo.lock": ""}
+	crate := stacktest.Files{"Cargo.toml": "", "Cargo.lock": "", "src/lib.rs": "#[test]"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"flags": {
 			Files: crate.WithCI("cargo +stable test --verbose --locked -F a -- --nocapture\n" +
@@ -26,21 +26,52 @@ func TestClaims(t *testing.T) {
 			Files: crate.With("rustfmt.toml", "").WithCI("cargo nextest run --profile ci --all-features"),
 			Stages: stages{
 				"cargo-fetch":   "cargo fetch",
-				"cargo-test":    "--no-fail-fast --all-features",
+				"cargo-test":    "--no-fail-fast --all-features --tests",
 				"cargo-format?": "--all",
 			},
 		},
 		"what this machine cannot run": {
 			Files: crate.WithCI(
-				"cargo +nightly test --features a\ncargo check --target wasm32-wasip1\ncargo missing check",
+				"cargo +nightly-missing test --features a\ncargo check --target wasm32-wasip1\ncargo missing check",
 			),
-			Stages:     stages{"cargo-test": "--no-fail-fast"},
-			NotChecked: "it needs the nightly toolchain; it builds for wasm32-wasip1; cargo-missing is not installed",
+			Stages: stages{"cargo-test": "--no-fail-fast"},
+			NotChecked: "it needs the nightly-missing toolchain; it builds for wasm32-wasip1; " +
+				"cargo-missing is not installed",
 		},
-		"the oldest supported release": {
-			Files:      crate.WithCI("cargo +1.70 test --features a\ncargo +1.70 clippy"),
-			Stages:     stages{"cargo-test": "--features a"},
-			NotChecked: "it runs with this machine's toolchain, and not with 1.70; it needs the 1.70 toolchain",
+		"a release that this machine lacks": {
+			Files:      crate.WithCI("cargo +1.70.missing test --features a\ncargo +1.70.missing clippy -- -Dwarnings"),
+			Stages:     stages{"cargo-test": "--features a", "cargo-lint": "-- -Dwarnings --allow=unknown-lints"},
+			NotChecked: "it runs with this machine's toolchain, and not with 1.70.missing",
+		},
+		"a nightly that it has": {
+			Files:      crate.WithCI("cargo test", "rustup default nightly\ncargo fmt --check\ncargo miri test"),
+			Stages:     stages{"cargo-test": "--no-fail-fast", "cargo-format": "cargo fmt"},
+			NotChecked: "it needs more of a nightly toolchain than its compiler",
+		},
+		"subcommands from crates.io, and an alias": {
+			Files: crate.With(".cargo/config.toml", "[alias]\nmissing = 'run -p xtask --'").WithCI(
+				"cargo install cargo-hack --version 0.6.1\ncargo hack test --each-feature",
+				"cargo hack check --rust-version", "cargo missing lint", "cargo package"),
+			Stages: stages{
+				"cargo-test": "--no-fail-fast", "cargo-build": "--allow-dirty", "ci-fetch-cargo-hack": "cargo-hack@0.6.1",
+				"ci-test-cargo-hack": "--each-feature", "ci-lint-cargo-missing": "cargo missing lint",
+			},
+			NotChecked: "it installs older toolchains",
+		},
+		"a check of the lock file": {
+			Files:  crate.WithCI("cargo test\ncargo update --workspace --locked"),
+			Stages: stages{"cargo-fetch": "--locked", "cargo-test": "--no-fail-fast"},
+		},
+		"crates beside the project's own": {
+			Files: crate.With("it-tests/a/Cargo.toml", "").With("it-tests/a/src/lib.rs", "#[test]").
+				With("fuzz/Cargo.toml", "").With("examples/a/Cargo.toml", "").With("firmware/Cargo.toml", "").
+				WithCI("cargo test", "cd fuzz\ncargo check", "cd examples/a\ncargo build",
+					"cd firmware\ncargo build --target thumbv7m-none-eabi"),
+			Stages: stages{
+				"cargo-test": "--no-fail-fast", "cargo-build:fuzz": "=target", "cargo-fetch:fuzz": "cargo fetch",
+				"cargo-build:examples:a": "=target", "cargo-fetch:examples:a": "cargo fetch",
+			},
+			NotChecked: "it builds for thumbv7m-none-eabi",
 		},
 		"a member": {
 			Files: stacktest.Files{

@@ -11,7 +11,10 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-var unstableFeatures = kit.LazyRegexp(`(?m)^unstable_features\s*=\s*true`)
+var (
+	unstableFeatures = kit.LazyRegexp(`(?m)^unstable_features\s*=\s*true`)
+	testMark         = kit.LazyRegexp("#\\[[\\w:]*test|//[/!] ```")
+)
 
 // facts are the variables of stack.hcl.
 type facts struct {
@@ -29,6 +32,10 @@ type project struct {
 	manifest
 	// tested means that the project's own files run its tests, and not just a few by name.
 	tested bool
+	// crossBuilt means that they build it for another target.
+	crossBuilt bool
+	// relocked holds the jobs that have written a Cargo.lock of their own so far.
+	relocked []string
 }
 
 type manifest struct {
@@ -44,21 +51,40 @@ func readManifest(f kit.Folder) (m manifest) {
 }
 
 func detect(f kit.Folder) *kit.Build {
+	if path.Base(f.Dir) == "fuzz" && f.Declared("cargo", "check") == nil && f.Declared("cargo", "build") == nil {
+		return nil // cargo-fuzz's crate needs a nightly compiler, unless CI shows otherwise.
+	}
 	p := &project{folder: f, manifest: readManifest(f)}
 	p.Build = kit.Build{
-		// cargo-fuzz's crate needs a nightly compiler.
-		Includes:  func(dir string) bool { return path.Base(dir) == "fuzz" || p.hasMember(dir) },
+		Includes:  p.hasMember,
+		Untested:  f.Dir != "." && f.HasCI() && (isTestData(f.Dir) || !hasTests(f)),
 		Claim:     p.claim,
 		Variables: p.variables,
 		Shared: kit.Shared{
-			Tools:   []string{"cargo", "rustc", "rustfmt"},
-			Needs:   []string{"fetch"},
-			Env:     map[string]string{"CARGO_NET_OFFLINE": "true"},
-			Reads:   []string{"~/.cargo/registry", "~/.cargo/git"},
-			Outputs: []string{"target/**"},
+			Tools:    []string{"cargo", "rustc", "rustfmt"},
+			Provides: p.provides,
+			Needs:    []string{"fetch"},
+			Env:      map[string]string{"CARGO_NET_OFFLINE": "true"},
+			Reads:    []string{"~/.cargo/registry", "~/.cargo/git"},
+			Outputs:  []string{"target/**"},
 		},
 	}
 	return &p.Build
+}
+
+// hasTests reports whether any source below a folder has a test, in its code or its documentation.
+func hasTests(f kit.Folder) bool {
+	return f.Holds(func(name string) bool {
+		return strings.HasSuffix(name, ".rs") &&
+			(strings.Contains("/"+name, "/tests/") || testMark().MatchString(f.Read(name)))
+	})
+}
+
+// isTestData reports whether a crate that is no member of a workspace is there for the tests of another to read.
+func isTestData(dir string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(dir), "/"), func(name string) bool {
+		return strings.HasSuffix(name, "tests") || name == "test"
+	})
 }
 
 // hasMember reports whether the crate in a folder below the project's is part of it.
@@ -76,7 +102,7 @@ func (p *project) variables() any {
 	if p.Workspace != nil && p.Workspace.DefaultMembers == nil {
 		all = []string{"--workspace"}
 	}
-	if !p.tested {
+	if !p.tested && (!p.crossBuilt && !p.Untested || hasTests(p.folder)) {
 		kit.AddCheck(&p.Tests, kit.Check{Command: command("test", ".", all)})
 	}
 	configuresClippy := p.folder.Nearest("clippy.toml", ".clippy.toml") != "" ||

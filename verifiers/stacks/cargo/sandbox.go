@@ -26,12 +26,26 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".cargo", Variable: "CARGO_HOME", Keyed: ".cargo/registry"},
 			{Usual: ".rustup", Variable: "RUSTUP_HOME", Keyed: ".rustup"},
 		},
-		// Cargo prefers a proxy in its own settings to HTTPS_PROXY.
-		Adapt:       func(s toolneeds.Sandbox) []toolneeds.Variable { return s.Proxied("CARGO_HTTP_PROXY") },
+		Adapt:       adapt,
 		Unreachable: []string{"spurious network error", "couldn't connect to server"},
 		TooOld: []string{
 			"requires rustc", "not supported by the following package", "feature `edition20",
-			"version of cargo is older", "lock file version 4 requires",
+			"version of cargo is older", "lock file version 4 requires", "' is not installed",
+			"is not installed for the toolchain",
+		},
+		Absent: []string{
+			"target may not be installed", "required by crate `", "the pkg-config command could not be found",
+			"could not find directory of openssl", "unable to find libclang", "could not find `protoc`",
+			"is `cmake` not installed", "error: linker `",
 		},
 	}
+}
+
+func adapt(s toolneeds.Sandbox) []toolneeds.Variable {
+	// Cargo prefers a proxy in its own settings to HTTPS_PROXY.
+	vars := s.Proxied("CARGO_HTTP_PROXY")
+	if !s.MayWrite(".rustup") { // Then rustup names the toolchain that it lacks.
+		vars = append(vars, toolneeds.Variable{Name: "RUSTUP_AUTO_INSTALL", Value: "0"})
+	}
+	return vars
 }

@@ -39,10 +39,10 @@ func (p *project) claim(c *declared.Check) bool {
 	if dir, ok := p.folder.Rel(c.Dir); ok && dir == "." && choosesPackages(c) {
 		p.scripted = true
 	}
-	tool := c.Tool
-	if c.Is("go", "tool") {
-		tool = tool[2:]
+	if c.Is("go", "mod", "tidy") {
+		return p.claimTidy(c)
 	}
+	tool := c.Tool
 	if len(tool) > 0 && tool[0] == "gotestsum" { // It only lays out the output of go test.
 		own := kit.ParseArgs(tool[1:], "--format -f --junitfile --jsonfile --packages")
 		tool = slices.Concat([]string{"go", "test"}, own.Rest, strings.Fields(own.Value("--packages")), own.Operands())
@@ -71,20 +71,61 @@ func (p *project) claim(c *declared.Check) bool {
 		}
 		kit.AddCheck(&p.Vets, kit.CheckOf(c, dir, slices.Concat([]string{"go", "vet"}, args.Words())))
 	case "go build":
-		if args.Has("-o") && args.Value("-o") != os.DevNull {
-			return false // A later command may want the program.
+		if p.leavesProgram(c, args) {
+			return false
 		}
 		// A stamp would make every file an input, through git status.
 		build := []string{"go", "build", "-buildvcs=false", "-o", os.DevNull}
 		command := slices.Concat(build, args.Without("-o").Words())
 		kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, command))
 	case "golangci-lint run":
-		own := kit.ParseArgs(tool[2:], "--out-format")
-		own = own.Without("--allow-parallel-runners --out-format --fix -v --verbose")
-		kit.AddCheck(&p.Lints, kit.CheckOf(c, dir, p.lintCommand(own.Words())))
+		return p.claimLint(c, dir)
 	default:
 		return false
 	}
+	return true
+}
+
+// startsWithGo is true of "go tool staticcheck" too, whose Tool is staticcheck.
+func startsWithGo(c *declared.Check) bool { return len(c.Argv) > 0 && c.Argv[0] == "go" }
+
+// leavesProgram reports whether go build writes a program that a later command may want.
+func (p *project) leavesProgram(c *declared.Check, args kit.Args) bool {
+	if args.Has("-o") {
+		return args.Value("-o") != os.DevNull
+	}
+	packages := args.Operands()
+	isOne := len(packages) == 0 || !strings.HasSuffix(packages[0], "...")
+	return isOne && slices.ContainsFunc(p.folder.Commands(), func(other *declared.Check) bool {
+		return other.Job == c.Job && other.Role.IsCheck() && !other.Is("go") && !other.Is("golangci-lint")
+	})
+}
+
+// claimTidy takes the modules below the project's too, since one that only pins tools is no project.
+func (p *project) claimTidy(c *declared.Check) bool {
+	dir, ok := p.folder.Rel(c.Dir)
+	if !ok || !parseArgs(c.Tool[3:]).Has("-diff") || !p.folder.Sub(dir).Has("go.mod") {
+		return false
+	}
+	command := slices.Concat([]string{"go", "mod", "tidy", "-diff"}, parseArgs(c.Tool[3:]).Without("-diff -v").Words())
+	kit.AddCheck(&p.Tidies, kit.CheckOf(c, dir, command))
+	return true
+}
+
+func (p *project) claimLint(c *declared.Check, dir string) bool {
+	args := kit.ParseArgs(c.Tool[2:], "--out-format --issues-exit-code")
+	if args.Value("--issues-exit-code") == "0" {
+		return true // It is allowed to fail.
+	}
+	command := p.lintCommand(args.Without("--allow-parallel-runners --out-format --fix -v --verbose").Words())
+	if startsWithGo(c) && c.Fetch.Names == nil {
+		launcher := c.Argv[:len(c.Argv)-len(c.Tool)+1]
+		command = slices.Concat(launcher, command[slices.Index(command, "run"):])
+	}
+	if !p.folder.Installed(command[0]) {
+		return false
+	}
+	kit.AddCheck(&p.Lints, kit.CheckOf(c, dir, command))
 	return true
 }
 

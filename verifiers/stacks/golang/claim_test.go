@@ -47,6 +47,40 @@ func TestClaims(t *testing.T) {
 				WithCI("go vet .\ngo test ./...\nmake e2e"),
 			Stages: stages{"go-vet": "vet .", "go-test": "./...", "ci-test-make-e2e": "make e2e"},
 		},
+		"go mod tidy, with a module that only pins tools": {
+			Files: module.With("tools/go.mod", "").
+				WithCI("go vet .\ngo mod tidy\ngit diff --exit-code", "cd tools\ngo mod tidy -diff"),
+			Stages: stages{"go-test": "./...", "go-vet": "vet .", "go-tidy": "tidy -diff", "go-tidy:tools": "tidy -diff"},
+		},
+		"tools that a go.mod pins": {
+			Files: module.With("tools/go.mod", "").With("Makefile", "lint:\n\tmissinglint ./...\n").WithCI(
+				"go tool staticcheck ./...\ngo tool -modfile=tools/go.mod golangci-lint run -v",
+				"(cd tools && go install example.com/missinglint)\nmake lint"),
+			Stages: stages{
+				"go-test": "./...", "go-fetch-tools": "download -modfile=tools/go.mod",
+				"go-lint":             "go tool -modfile=tools/go.mod golangci-lint run --allow-parallel-runners",
+				"ci-lint-staticcheck": "go tool staticcheck ./...",
+				"ci-lint-missinglint": "go run -modfile=tools/go.mod example.com/missinglint ./...",
+			},
+		},
+		"tools that CI installs": {
+			Files: module.WithCI(
+				"curl -sSfL https://example.com/golangci-lint/install.sh | sh -s -- -b bin v2.1.0\nbin/golangci-lint run",
+				"go install example.com/stringer@v1.0.0\ngo generate ./...\ngit diff --exit-code",
+				"go run honnef.co/go/tools/cmd/staticcheck@2023.1 ./..."),
+			Stages: stages{
+				"go-test": "./...", "ci-fetch-golangci-lint": "golangci-lint@v2.1.0",
+				"ci-lint-golangci-lint": "golangci-lint run",
+				"ci-fetch-stringer":     "stringer@v1.0.0", "ci-check-go-generate": "go generate ./...",
+			},
+			NotChecked: "staticcheck 2023.1 does not work with Go 1.24 or later",
+		},
+		"a program that a later step runs": {
+			Files: module.With("e2e.sh", "").WithCI("go vet .\ngo build .\nsh e2e.sh"),
+			Stages: stages{
+				"go-test": "./...", "go-vet": "vet .", "ci-build-go-build": "go build .", "ci-test-e2e": "e2e.sh",
+			},
+		},
 		"a nested module has its own commands": {
 			Files: module.With("v2/go.mod", "").With("v2/a.go", "").
 				WithCI("go test -C v2 -short ./...\nGOOS=plan9 go build ./..."),

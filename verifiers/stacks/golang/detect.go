@@ -8,19 +8,17 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
-
-var newLinterConfig = kit.LazyRegexp(`(?m)(^version|"version")\s*[:=]\s*["']?[2-9]`)
 
 // facts are the variables of stack.hcl.
 type facts struct {
 	// Workspace means a go.work. Apart means a module that the go.work above it does not use.
 	Workspace, Apart bool
-	Vendored         bool
 
-	Tests               []test
-	Builds, Vets, Lints []kit.Check
+	Tests                                []test
+	Fetches, Builds, Vets, Lints, Tidies []kit.Check
 }
 
 type test struct {
@@ -44,7 +42,10 @@ type project struct {
 
 func detect(f kit.Folder) *kit.Build {
 	p := &project{folder: f, modules: []string{"."}}
-	p.Vendored = f.Has("vendor/modules.txt")
+	p.Fetches = []kit.Check{{Command: []string{"go", "mod", "download"}}}
+	if f.Has("vendor/modules.txt") { // This fetches just the toolchain, if go.mod asks for another.
+		p.Fetches[0].Command = []string{"go", "version"}
+	}
 	if p.Workspace = f.Marker == "go.work"; p.Workspace {
 		p.modules = workspaceModules(f)
 	} else {
@@ -63,10 +64,11 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.claim,
 		Variables: p.variables,
 		Shared: kit.Shared{
-			Tools: []string{"go", "gofmt", "gofumpt", "goimports", "golangci-lint", "staticcheck", "revive", "ginkgo"},
-			Needs: []string{"fetch"},
-			Env:   map[string]string{"GOPROXY": "off"},
-			Reads: []string{"~/go/pkg/mod", "~/go/pkg/sumdb"},
+			Tools:    []string{"go", "gofmt", "gofumpt", "goimports", "golangci-lint", "staticcheck", "revive", "ginkgo"},
+			Provides: func(c *declared.Check) bool { return startsWithGo(c) && f.Installed("go") },
+			Needs:    []string{"fetch"},
+			Env:      map[string]string{"GOPROXY": "off"},
+			Reads:    []string{"~/go/pkg/mod", "~/go/pkg/sumdb"},
 		},
 	}
 	return &p.Build
@@ -74,13 +76,14 @@ func detect(f kit.Folder) *kit.Build {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
+	p.fetchToolModules()
 	if untested := p.untested(); len(untested) > 0 && !p.scripted {
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(untested)}})
 	}
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
 	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
 	if config != "" && len(p.Lints) == 0 && !lintsElsewhere {
-		advisory := p.folder.HasCI() || isForOldLinter(p.folder.Read(config))
+		advisory := p.folder.HasCI() || declared.IsForOldGolangci(p.folder.Read(config))
 		p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: advisory}}
 	}
 	vetsElsewhere := lintsElsewhere || p.folder.IsRunByCI("go", "vet") // golangci-lint vets too
@@ -88,6 +91,25 @@ func (p *project) variables() any {
 		p.Vets = []kit.Check{{Command: slices.Concat([]string{"go", "vet"}, p.packages), Advisory: p.folder.HasCI()}}
 	}
 	return p.facts
+}
+
+// fetchToolModules adds a fetch for each other go.mod from which the project's own commands run a tool.
+func (p *project) fetchToolModules() {
+	for _, c := range p.folder.Commands() {
+		if !startsWithGo(c) {
+			continue
+		}
+		for _, name := range declared.OptionValues(c.Argv, "-modfile", "--modfile") {
+			if name, ok := p.folder.Reach(c, name); ok && p.folder.Has(name) {
+				kit.AddCheck(&p.Fetches, kit.Check{
+					Variant: "tools", Command: []string{"go", "mod", "download", "-modfile=" + name},
+				})
+			}
+		}
+	}
+	for _, fetch := range p.Fetches[1:] {
+		p.Shared.Needs = kit.Union(p.Shared.Needs, []string{"fetch-" + fetch.Variant})
+	}
 }
 
 // untested returns the patterns of the modules with tests that no claimed command runs.
@@ -125,11 +147,6 @@ func (p *project) lintCommand(args []string) []string {
 		}
 	}
 	return command
-}
-
-// isForOldLinter reports whether a configuration is for version 1 of golangci-lint, which version 2 refuses to read.
-func isForOldLinter(config string) bool {
-	return !newLinterConfig().MatchString(config)
 }
 
 // workspaceModules returns the folders that a go.work uses. If it is malformed,

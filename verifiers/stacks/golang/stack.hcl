@@ -1,11 +1,12 @@
 # Go. The variables are the fields of facts, in detect.go.
 variable "workspace" {}
 variable "apart" {}
-variable "vendored" {}
+variable "fetches" {}
 variable "tests" {}
 variable "builds" {}
 variable "vets" {}
 variable "lints" {}
+variable "tidies" {}
 
 locals {
   caches = ["~/go/pkg/mod", "~/go/pkg/sumdb"]
@@ -13,11 +14,10 @@ locals {
   env    = merge(local.work, { GOPROXY = "off" })
 }
 
-# Only this stage has network. With vendored modules it fetches just the toolchain, if go.mod asks for another.
 stage "fetch" {
-  command = var.vendored ? ["go", "version"] : ["go", "mod", "download"]
+  checks  = var.fetches
   env     = local.work
-  inputs  = ["/**/go.mod", "/**/go.sum", "/**/go.work"]
+  inputs  = ["/**/*.{mod,sum}", "/**/go.work"]
   outputs = var.workspace ? ["go.work.sum"] : []
   caches  = local.caches
   network = true
@@ -25,6 +25,15 @@ stage "fetch" {
   parser  = "go"
   # The other stages of a workspace need the sums that this one adds.
   caches_only = !var.workspace
+}
+
+# It has network, since it looks at modules that no build needs. It runs none of the project's code.
+stage "tidy" {
+  checks  = var.tidies
+  caches  = local.caches
+  network = true
+  cache   = true
+  parser  = "go"
 }
 
 # This compiles every package too.

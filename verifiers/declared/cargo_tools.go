@@ -1,0 +1,48 @@
+package declared
+
+import (
+	"slices"
+	"strings"
+)
+
+// crateOf returns the crate that provides a subcommand of Cargo's, for the checks that work offline
+// with a stable toolchain and take a minute or so to build.
+func crateOf(tool []string) Packages {
+	rest := operands(tool[1:], "")
+	switch {
+	case tool[0] != "cargo" || len(rest) == 0:
+	case isAmong("hack machete shear sort readme rdme", rest[0]):
+		return Packages{"cargo", []string{"cargo-" + rest[0]}}
+	case isAmong("all-features build-all-features check-all-features test-all-features", rest[0]):
+		return Packages{"cargo", []string{"cargo-all-features"}}
+	}
+	return Packages{}
+}
+
+// followCargoInstall takes the version of a command's crate from an earlier "cargo install".
+func followCargoInstall(c, install *Check) {
+	if c.Fetch.Manager != "cargo" || !install.Is("cargo") {
+		return
+	}
+	crate := c.Fetch.Names[0]
+	for _, word := range install.Tool {
+		if strings.HasPrefix(word, crate+"@") {
+			c.Fetch.Names = []string{word}
+		}
+	}
+	if versions := OptionValues(install.Tool, "--version", "--vers"); versions != nil &&
+		slices.Contains(install.Tool, crate) {
+		c.Fetch.Names = []string{crate + "@" + versions[0]}
+	}
+}
+
+// chosenToolchain returns the toolchain that a command of rustup's chooses for the rest of its job, or "".
+func chosenToolchain(argv []string) string {
+	line := strings.Join(argv, " ")
+	for _, start := range []string{"rustup default ", "rustup override set "} {
+		if toolchain, ok := strings.CutPrefix(line, start); ok && toolchain != "stable" {
+			return toolchain
+		}
+	}
+	return ""
+}

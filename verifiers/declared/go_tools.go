@@ -1,0 +1,125 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+)
+
+// lastOldLinter is the last release of golangci-lint that reads a configuration for version 1.
+const lastOldLinter = "v1.64.8"
+
+// golangciAction returns the commands that golangci-lint's action runs, and where its program comes from.
+func (j *githubJob) golangciAction(s scope, with func(input, fallback string) string) (string, Packages) {
+	version := with("version", "")
+	if !semver.IsValid(version) {
+		version = "latest"
+		dir := j.inWorkspace(s, with("working-directory", ".")).dir
+		names := []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
+		config := cmp.Or(j.first(dir, names...), j.first(".", names...))
+		if config != "" && IsForOldGolangci(j.text(config)) {
+			version = lastOldLinter
+		}
+	}
+	fetch := golangciLint(version)
+	args := strings.Fields(with("args", ""))
+	run := "golangci-lint run " + strings.Join(args, " ")
+	switch {
+	case with("install-only", "") == "true" || hasAny(args, "--help -h --version"):
+		return "go install " + fetch.Names[0], Packages{}
+	case with("only-new-issues", "") == "true": // Edits can be checked here, and earlier commits are named.
+		return run + " --new-from-rev=HEAD; " + run + " --new-from-rev=" + unknown("github.base_ref"), fetch
+	}
+	return run, fetch
+}
+
+// IsForOldGolangci reports whether a configuration is for version 1 of golangci-lint, which version 2 refuses.
+func IsForOldGolangci(config string) bool {
+	for line := range strings.Lines(config) {
+		if strings.HasPrefix(line, "version") || strings.Contains(line, `"version"`) {
+			_, value, _ := strings.Cut(line, "version")
+			if value = strings.TrimLeft(value, `"':= `); value >= "2" && value < ":" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func golangciLint(version string) Packages {
+	if semver.Major(version) == "v1" {
+		return Packages{"go", []string{"github.com/golangci/golangci-lint/cmd/golangci-lint@" + version}}
+	}
+	return Packages{"go", []string{"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@" + version}}
+}
+
+// downloadedGolangci returns the release of golangci-lint that a command gets with its install.sh.
+func downloadedGolangci(install *Check) Packages {
+	text := install.String()
+	if !strings.Contains(text, "golangci-lint") || !strings.Contains(text, "install.sh") {
+		return Packages{}
+	}
+	for _, word := range slices.Backward(strings.Fields(text)) {
+		if word = strings.Trim(word, `"';`); semver.IsValid(word) {
+			return golangciLint(word)
+		}
+	}
+	return Packages{}
+}
+
+// outdatedAnalyzer names a package that cannot be built with Go 1.24 or later, or cannot read what those compile.
+func outdatedAnalyzer(p Packages) string {
+	for _, name := range p.Names {
+		_, version, _ := strings.Cut(name, "@")
+		first := map[string]string{"golangci-lint": "v1.64", "staticcheck": "v0.6"}[goProgram(name)]
+		isOldYear := strings.HasPrefix(version, "20") && version < "2025" // as in staticcheck 2024.1.1
+		isOld := semver.IsValid(version) && semver.Compare(version, first) < 0
+		if p.Manager == "go" && first != "" && (isOld || isOldYear) {
+			return goProgram(name) + " " + version
+		}
+	}
+	return ""
+}
+
+// toolOfModule returns the command that "go tool" or "go run" starts, if its program comes from another module.
+func (l *launch) toolOfModule() []string {
+	const ofGo = "asm buildid cgo compile covdata cover dist doc fix link nm objdump pack pprof test2json trace vet"
+	rest := operands(l.tool[2:], "-modfile -mod -tags -ldflags")
+	if len(rest) == 0 {
+		return nil
+	}
+	host, _, isPath := strings.Cut(rest[0], "/")
+	isImported := isPath && strings.Index(host, ".") > 0
+	if !isImported && (l.tool[1] == "run" || isAmong(ofGo, rest[0])) {
+		return nil
+	}
+	if strings.Contains(rest[0], "@") {
+		l.fetch = Packages{"go", rest[:1]}
+	}
+	return append([]string{goProgram(rest[0])}, rest[1:]...)
+}
+
+// followGoInstall gives a command what an earlier "go install" of its job put on the PATH. A package with
+// no version comes from the go.mod of the folder in which it was installed, and so "go run" can start it.
+func followGoInstall(c, install *Check) {
+	if !install.Is("go", "install") || c.Tool == nil || install.Job != c.Job {
+		return
+	}
+	for _, pkg := range operands(install.Tool[2:], "-modfile -mod -tags -ldflags") {
+		switch hasVersion := strings.Contains(pkg, "@"); {
+		case hasVersion && c.Is("go", "generate") && !isAmong("govulncheck golangci-lint goveralls", goProgram(pkg)):
+			c.Fetch = Packages{"go", append(slices.Clone(c.Fetch.Names), pkg)}
+		case hasVersion || goProgram(pkg) != path.Base(c.Argv[0]):
+		case install.Dir == c.Dir:
+			c.Argv = slices.Concat([]string{"go", "run", pkg}, c.Argv[1:])
+			c.rewritten = true
+		case !strings.HasPrefix(pkg, "."):
+			modfile := "-modfile=" + Relative(c.Dir, path.Join(install.Dir, "go.mod"))
+			c.Argv = slices.Concat([]string{"go", "run", modfile, pkg}, c.Argv[1:])
+			c.rewritten = true
+		}
+	}
+}
