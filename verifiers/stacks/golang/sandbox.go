@@ -35,7 +35,12 @@ func sandboxNeeds() toolneeds.Tool {
 			return []toolneeds.Variable{{Name: "GOFLAGS", Value: "-count=1"}}
 		},
 		Unreachable: []string{"no such host", "i/o timeout", "tls handshake timeout"},
-		TooOld:      []string{"requires go >=", "toolchain not available", "requires newer go version"},
+		Offline:     []string{"module lookup disabled by goproxy=off"},
+		TooOld: []string{
+			"requires go >=", "toolchain not available", "requires newer go version", "used to build golangci-lint",
+			"export data version",
+		},
+		Absent: []string{"was not found in the pkg-config search path"},
 	}
 }
 

@@ -25,6 +25,16 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"gradle-test": "--no-build-cache build -Pslow=true -x javadoc"},
 			NotChecked: "its task sonar needs the network or a device",
 		},
+		"a task that an earlier one has run": {
+			Files: build.WithCI("gradle build --warning-mode all\ngradle check\ngradle test -Pslow"),
+			Stages: stages{
+				"gradle-fetch": "verifyFetch build check test", "gradle-test": "mode all", "gradle-test-2": "test -Pslow",
+			},
+		},
+		"a project with settings of its own": {
+			Files:  stacktest.Files{"settings.gradle": "include 'a'", "a/settings.gradle": "", "a/build.gradle": ""},
+			Stages: stages{"gradle-test": " check"},
+		},
 		"CI that skips the tests": {
 			Files: build.WithCI("gradle assemble\ngradle spotlessCheck"),
 			Stages: stages{

@@ -12,6 +12,8 @@ import (
 var checkstylePlugin = kit.LazyRegexp(
 	`(?m)^\s*(plugins\s*\{.*)?((id|apply)\b.*["']checkstyle["']|\bcheckstyle\s*(\}\s*)?$)`)
 
+var includedBuilds = kit.LazyRegexp(`(?m)(includeBuild|rootProject\.name|//).*$`)
+
 // facts are the variables of stack.hcl.
 type facts struct {
 	Gradle []string
@@ -19,6 +21,8 @@ type facts struct {
 	Projects string
 	// Properties are the project properties of every call, which may choose what there is to fetch.
 	Properties []string
+	// Tasks are those that the fetch rehearses.
+	Tasks []string
 
 	// The Command of each of these lacks the program and the options that stack.hcl gives.
 	Tests         []test
@@ -72,11 +76,12 @@ func appliesCheckstyle(script string) bool {
 	return strings.Contains(script, "checkstyle") && checkstylePlugin().MatchString(script)
 }
 
-// includes takes in any folder below settings that has none of its own, since Gradle refuses to run there.
+// includes takes in the projects that the settings name, and any folder below them
+// that has no settings of its own, since Gradle refuses to run there.
 func (p *project) includes(dir string) bool {
 	hasSettings := func(f kit.Folder) bool { return f.Has("settings.gradle.kts", "settings.gradle") }
 	return path.Base(dir) == "buildSrc" || hasSettings(p.folder) && !hasSettings(p.folder.Sub(dir)) ||
-		isBuildLogic(dir, p.settings)
+		isBuildLogic(dir, p.settings) || isProject(dir, includedBuilds().ReplaceAllString(p.settings, ""))
 }
 
 // variables adds the checks that the project's own files did not name.
@@ -92,6 +97,7 @@ func (p *project) variables() any {
 			tasks = append(tasks, "--exclude-task=checkstyleMain", "--exclude-task=checkstyleTest")
 		}
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: tasks}, Reports: p.hasTests})
+		p.Tasks = kit.Union(p.Tasks, tasks[:1])
 	}
 	if lints {
 		tasks := []string{"checkstyleMain", "checkstyleTest"}

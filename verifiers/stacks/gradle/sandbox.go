@@ -22,7 +22,8 @@ func sandboxNeeds() toolneeds.Tool {
 			// A Gradle that is older than the JDK says these.
 			"unsupported class file major version", "could not determine java version", "failed to read class file",
 		},
-		Absent: []string{"sdk location not found"},
+		Absent:  []string{"sdk location not found"},
+		Offline: []string{"available for offline mode"},
 	}
 	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
 		settings := toolneeds.Settings{Path: ".gradle/" + name, Scrub: toolneeds.OnlyIfPublic}

@@ -2,6 +2,7 @@
 variable "gradle" {}
 variable "projects" {}
 variable "properties" {}
+variable "tasks" {}
 variable "tests" {}
 variable "builds" {}
 variable "lints" {}
@@ -29,7 +30,7 @@ defaults {
 
 # Only this stage has network.
 stage "fetch" {
-  command = concat(local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"])
+  command = concat(local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"], var.tasks)
   env     = { INIT_SCRIPT = file("fetch.gradle") }
   inputs = [
     "**/*.{gradle,gradle.kts,lockfile,versions.toml}", "**/gradle{,-wrapper}.properties",

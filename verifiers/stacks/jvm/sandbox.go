@@ -30,6 +30,8 @@ func SandboxNeeds() toolneeds.Tool {
 			"invalid target release", "invalid source release", "error: release version",
 			"unsupportedclassversionerror", "class file has wrong version", "cannot find a java installation",
 			"no matching toolchains", "requires at least jvm runtime version", "is no longer supported. use ",
+			"compiled by a more recent version of the java", "only compatible with jvm runtime version",
+			"cannot find matching toolchain", "no toolchain found for type",
 		},
 		Absent: []string{"java_home is not correctly set"},
 	}

@@ -21,9 +21,10 @@ const (
 	ownProperties = `maven.repo.local style.color maven.test.failure.ignore
 		maven.compiler.source maven.compiler.target maven.compiler.release`
 	// noChecks are the plugins whose goals only report, download or tidy up.
-	noChecks = `clean jacoco cobertura coveralls codecov help versions surefire-report source wrapper cyclonedx`
+	noChecks = `clean gpg nexus-staging jacoco cobertura coveralls codecov help versions surefire-report source wrapper
+		cyclonedx`
 	// online are the plugins that call a service.
-	online = `sonar dependency-check ossindex site`
+	online = `sonar dependency-check ossindex site jib docker dockerfile k8s snyk`
 )
 
 func parseArgs(words []string) kit.Args {
@@ -73,7 +74,7 @@ func (p *project) claim(c *declared.Check) bool {
 			if !reaches(r.Phase, word) {
 				r.Phase = word
 			}
-		case kit.IsAmong(online, name) || word == "artifact:compare":
+		case kit.IsAmong(online, name) || kit.IsAmong("artifact:compare spring-boot:build-image", word):
 			p.Skip(c, "its goal %s needs the network", word)
 		case !kit.IsAmong(noChecks, name) && (name != "dependency" || strings.Contains(word, "analyze")),
 			strings.HasSuffix(word, ":check"), strings.HasSuffix(word, ":prepare-agent"):

@@ -11,7 +11,10 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-var junit3 = kit.LazyRegexp(`>junit</artifactId>\s*<version>3`)
+var (
+	junit3            = kit.LazyRegexp(`>junit</artifactId>\s*<version>3`)
+	failsWithoutTests = kit.LazyRegexp(`<failIfNo(Specified)?Tests>\s*(true|\$)`)
+)
 
 // A pom is the part of a pom.xml that detection needs.
 type pom struct {
@@ -109,6 +112,11 @@ func (p pom) checksAfterTests() bool {
 			})
 		})
 	})
+}
+
+// insistsOnTests reports whether a POM fails a run of no tests, in a way that the command line may not override.
+func (p pom) insistsOnTests() bool {
+	return strings.Contains(p.text, "<failIfNo") && failsWithoutTests().MatchString(p.text)
 }
 
 // isAfterTests supposes that an execution with no phase is bound to verify, as most checks are.

@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"io"
 	"net/url"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/verify/internal/toolneeds"
@@ -16,6 +18,7 @@ func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
 		Programs:     []string{"mvn", "mvnw", "mvnd"},
 		TooOld:       []string{"requires maven version", "detected maven version", "detected jdk version"},
+		Offline:      []string{"in offline mode and the artifact", "requires online mode"},
 		Toolchains:   []string{".m2/toolchains.xml"},
 		InstallMarks: []string{"bin/m2.conf"},
 		Variables: jvm.WithOptions("MAVEN_OPTS", toolneeds.Variables{
@@ -46,6 +49,12 @@ func adapt(s toolneeds.Sandbox) []toolneeds.Variable {
 			Name:  "MAVEN_OPTS",
 			Value: "-Daether.syncContext.named.factory=rwlock-local -Daether.syncContext.named.nameMapper=gav",
 		})
+	}
+	// CI sets JAVA_HOME, and Javadoc's plugin fails without it. A version manager's shim lies in no JDK.
+	if slices.ContainsFunc(s.Argv, isMaven) && s.Getenv("JAVA_HOME") == "" {
+		if home := javaHome(s); home != "" && exists(filepath.Join(home, "release")) {
+			vars = append(vars, toolneeds.Variable{Name: "JAVA_HOME", Value: home})
+		}
 	}
 	if options := quickStartOptions(s); len(options) > 0 {
 		vars = append(vars, toolneeds.Variable{Name: "MAVEN_OPTS", Value: strings.Join(options, " ")})

@@ -15,11 +15,12 @@ func testTool() testtool.Tool {
 	return testtool.Tool{Group: jvm.OuterClass, Only: onlyClasses, Startup: 3 * time.Second}
 }
 
+func isMaven(program string) bool { return kit.IsAmong("mvn mvnw", path.Base(program)) }
+
 // onlyClasses narrows Surefire. A module that has none of the classes is only built.
 func onlyClasses(argv []string, _ string, classes []string) []string {
-	isMaven := slices.ContainsFunc(argv, func(word string) bool { return kit.IsAmong("mvn mvnw", path.Base(word)) })
 	runsTests := slices.ContainsFunc(argv, func(word string) bool { return reaches(word, "test") })
-	if !isMaven || !runsTests || slices.ContainsFunc(argv, func(word string) bool {
+	if !slices.ContainsFunc(argv, isMaven) || !runsTests || slices.ContainsFunc(argv, func(word string) bool {
 		return strings.HasPrefix(word, "-Dtest=")
 	}) {
 		return nil
