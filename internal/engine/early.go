@@ -35,11 +35,7 @@ func (r *round) runStep(ctx context.Context, st *Step, job runner.Job) (cache.Ou
 	if job.Tree != nil && len(st.Writes) == 0 && !st.PassFiles && !st.Network.IsUsed() && len(st.Sockets) == 0 {
 		s.tool = testtool.Find(r.testTools, st.Argv)
 	}
-	s.job.Expect.EndedEarly = func(output string) bool {
-		return slices.ContainsFunc(r.testTools, func(tool testtool.Tool) bool {
-			return tool.EndedEarly != nil && tool.EndedEarly(st.Argv, output)
-		})
-	}
+	s.job.Expect.Tools = r.testTools
 	st.parts, st.reused = nil, nil
 	for _, o := range r.overlooked() {
 		s.job.Env = o.addTo(s.job.Env)

@@ -22,14 +22,24 @@ type Tool struct {
 	Files []string
 	// Startup is what it usually takes before its first test.
 	Startup time.Duration
-	// EndedEarly reports whether a command is the tool's, and what it printed shows that its process exited
-	// before the last test. It is asked where the status was zero and no parser counted tests. It may be nil.
-	EndedEarly func(argv []string, output string) bool
+	// EndedEarly reports whether a program is the tool, and its process exited before the last test.
+	// It is asked where the status was zero and no parser counted tests. It may be nil.
+	EndedEarly func(Ended) bool
 	// Split returns nil unless the command's result is that of its parts together. It may be nil.
 	Split func(argv []string) *Split
 	// Overlooked returns nil unless the tool's own build cache would miss an edit to some of these sources.
 	// It may be nil.
 	Overlooked func(Sources) *Overlooked
+}
+
+// Ended is a program that has run: a command, or one that it started.
+type Ended struct {
+	Argv []string
+	// Output returns all that the command printed. Redirected means that the program's part may be missing there.
+	Output     func() string
+	Redirected bool
+	// Read returns a file of the project, from the program's folder, or nothing if it cannot be read.
+	Read func(name string) []byte
 }
 
 // Overlooked says how to make a tool build anew when files change that its build cache does not look at.

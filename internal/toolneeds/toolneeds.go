@@ -91,6 +91,8 @@ type Folder struct {
 	// Private is the name of a lasting folder in the sandbox's ~/.cache that stands in for
 	// it, with links to the settings.
 	Private string
+	// Files are put in that folder, by their paths there.
+	Files map[string]string
 	// Seed lets the folder that stands in for it in the sandbox's ~/.cache start from the user's.
 	// Downloads says that only a command which has network and runs the tool may gain so.
 	Seed      Seed

@@ -2,8 +2,13 @@ package runner
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"sync"
 
+	"example.com/verify/internal/exec/trace"
+	"example.com/verify/internal/files"
+	"example.com/verify/internal/testtool"
 	"example.com/verify/result"
 )
 
@@ -39,7 +44,7 @@ func (v *verdict) unmetExpectation() string {
 	}
 	expect, counts := v.job.Expect, v.found.Counts
 	switch {
-	case counts == nil && expect.EndedEarly != nil && expect.EndedEarly(v.output.previews()):
+	case counts == nil && v.endedEarly():
 		return "it ended before its last test did; see that no test exits the process"
 	case expect.MinTests == 0 && expect.MaxSkipped == nil:
 		return ""
@@ -54,6 +59,30 @@ func (v *verdict) unmetExpectation() string {
 			counts.Skipped, *expect.MaxSkipped)
 	}
 	return ""
+}
+
+// endedEarly reports whether the command, or a program that it started, is a test runner that a test has ended.
+func (v *verdict) endedEarly() bool {
+	root := v.place.root()
+	programs := []trace.Start{{Argv: v.job.Argv, Dir: filepath.Join(root, v.job.Dir)}}
+	programs = append(programs, v.exit.Trace.Started...)
+	output := sync.OnceValue(func() string { return v.output.stdout.text() + v.output.stderr.text() })
+	for _, program := range programs {
+		ended := testtool.Ended{Argv: program.Argv, Output: output, Redirected: program.Redirected}
+		ended.Read = func(name string) []byte {
+			path := v.place.toRoot(resolvePath(program.Dir, name))
+			if _, ok := inside(root, files.RealPath(path)); !ok {
+				return nil
+			}
+			text, _ := files.ReadRegular(path)
+			return text
+		}
+		isCutShort := func(tool testtool.Tool) bool { return tool.EndedEarly != nil && tool.EndedEarly(ended) }
+		if slices.ContainsFunc(v.job.Expect.Tools, isCutShort) {
+			return true
+		}
+	}
+	return false
 }
 
 func isTestError(p result.Problem) bool { return p.Category == result.CategoryTest && isError(p) }

@@ -21,6 +21,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/exec/capture"
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/glob"
 	"example.com/verify/internal/repo/stamp"
 	"example.com/verify/internal/store"
@@ -160,6 +161,15 @@ func (s *stream) close() error {
 		return fmt.Errorf("store the command's output: %w", err)
 	}
 	return nil
+}
+
+// text returns all of a closed stream. A long one is read back from its log, and so is redacted.
+func (s *stream) text() string {
+	if !s.plain.Truncated() {
+		return s.plain.String()
+	}
+	text, _ := files.ReadRegular(s.file.Name())
+	return string(text)
 }
 
 // overflow returns a fault if the command has printed more than it may.

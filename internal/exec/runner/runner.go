@@ -21,6 +21,7 @@ import (
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/secretfile"
 	"example.com/verify/internal/store"
+	"example.com/verify/internal/testtool"
 	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
@@ -117,9 +118,8 @@ type Expect struct {
 	FailOn     result.Severity
 	MinTests   int
 	MaxSkipped *int
-	// EndedEarly is given the start and the end of the output of a command whose tests no parser counted.
-	// It may be nil.
-	EndedEarly func(output string) bool
+	// Tools are asked whether the tests ended early, where no parser counted them.
+	Tools []testtool.Tool
 }
 
 // A Result is how a job ended.

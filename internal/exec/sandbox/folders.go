@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,6 +131,9 @@ func (v *view) provideFolders(j *job, cache string, hiddenIsMissing bool) {
 			hasUsersOwn := slices.Contains(j.Caches, filepath.Join(v.home, folder.Usual))
 			if folder.Private != "" && j.HomeCache != "" && !hasUsersOwn {
 				j.provide(folder.Variable, filepath.Join(cache, folder.Private))
+				for name, text := range folder.Files {
+					j.putInCache(path.Join(folder.Private, name), text)
+				}
 				v.linkSettings(j, i, folder, hiddenIsMissing)
 			}
 		}
@@ -145,9 +149,9 @@ func (v *view) linkSettings(j *job, index int, folder toolneeds.Folder, hiddenIs
 		switch {
 		case !exists(filepath.Dir(target)):
 		case exists(target) && shows(v.grants, realPath(target)):
-			j.linkInCache(name, realPath(target))
+			j.linkEachInCache(name, realPath(target))
 		case !hiddenIsMissing && j.runs(index): // Another command may be using the link.
-			j.linkInCache(name, "")
+			j.linkEachInCache(name, "")
 		}
 	}
 }

@@ -2,10 +2,13 @@ package sandbox
 
 import (
 	"cmp"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/verify/internal/repo/stamp"
 )
 
 func (j *job) privateHome() string { return filepath.Join(realPath(j.Scratch), "home") }
@@ -56,6 +59,47 @@ func (j *job) linkInCache(name, target string) {
 	}
 	if target != "" && cache.MkdirAll(filepath.Dir(name), 0o700) == nil {
 		_ = cache.Symlink(target, name)
+	}
+}
+
+// linkEachInCache is linkInCache, but where the cache has a real folder of that name, it links each entry.
+func (j *job) linkEachInCache(name, target string) {
+	own := filepath.Join(j.HomeCache, name)
+	if !stamp.OfLink(own).Mode.IsDir() {
+		j.linkInCache(name, target)
+		return
+	}
+	old, _ := os.ReadDir(own)
+	wanted, _ := os.ReadDir(target)
+	for _, entry := range slices.Concat(old, wanted) {
+		source := filepath.Join(target, entry.Name())
+		if target == "" || !exists(source) {
+			source = ""
+		}
+		j.linkInCache(filepath.Join(name, entry.Name()), source)
+	}
+}
+
+// putInCache writes a file of our own in the lasting ~/.cache, unless it is there.
+func (j *job) putInCache(name, text string) {
+	if makeFolders(j.HomeCache) != nil {
+		return
+	}
+	cache, err := os.OpenRoot(j.HomeCache)
+	if err != nil {
+		return
+	}
+	defer cache.Close()
+	if info, err := cache.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(text)) {
+		if old, _ := cache.ReadFile(name); string(old) == text {
+			return
+		}
+	}
+	j.linkInCache(filepath.Dir(name), "")
+	// Another command may be about to read it, so it gets its name only when it is whole.
+	partial := name + ".partial-" + rand.Text()[:10]
+	if cache.MkdirAll(filepath.Dir(name), 0o700) == nil && cache.WriteFile(partial, []byte(text), 0o600) == nil {
+		_ = cache.Rename(partial, name)
 	}
 }
 

@@ -50,6 +50,9 @@ type Listener struct {
 	// started is set once the command's own program runs. Until then the caller is
 	// the sandbox's helper, whose memory is closed to us.
 	started bool
+	// first is the command's first process, and streams identifies its standard output and error.
+	first   int
+	streams []string
 	buffer  [unix.PathMax]byte
 }
 
@@ -81,7 +84,7 @@ func (l *Listener) Restart(opts Options) {
 	if l.processes != nil {
 		l.processes.close()
 	}
-	l.before, l.started = opts.Before, false
+	l.before, l.started, l.streams = opts.Before, false, nil
 	l.trace, l.asked, l.processes = New(opts.Program), "", newProcessTable(opts)
 	if opts.Parts != "" {
 		l.trace.Parts = map[string]*Trace{"": New(opts.Program)}
@@ -149,10 +152,16 @@ func (l *Listener) record(n *notification) {
 	c, known := l.calls[n.number]
 	if !l.started {
 		l.started = n.number == unix.SYS_EXECVE
+		if l.started {
+			l.first, _ = processAndParent(int(n.pid))
+		}
 		if l.started && l.processes != nil {
-			l.processes.start(int(n.pid))
+			l.processes.first = l.first
 		}
 		return
+	}
+	if l.streams == nil && int(n.pid) == l.first {
+		l.streams = streamsOf(l.first)
 	}
 	if !known || n.arch != auditArch || c.kind == untraceableCall || c.kind == connectCall && l.reachesServer(n) {
 		l.trace.Complete = false
@@ -169,6 +178,9 @@ func (l *Listener) record(n *notification) {
 			}
 			l.add(r, name, l.useOf(n, c, r, name, op.use))
 		}
+	}
+	if n.number == unix.SYS_EXECVE {
+		l.noteStart(n)
 	}
 	if l.processes != nil && (n.number == unix.SYS_EXECVE || n.number == unix.SYS_EXECVEAT) {
 		l.processes.willExec(int(n.pid))

@@ -49,9 +49,6 @@ func newProcessTable(opts Options) *processTable {
 
 func (t thread) isAlive() bool { return unix.Faccessat(t.folder, "stat", unix.F_OK, 0) == nil }
 
-// start is told of the thread that starts the command's program.
-func (p *processTable) start(tid int) { p.first, _ = processAndParent(tid) }
-
 // roleOf returns the role of a thread that waits for our answer, or of one of its ancestors.
 func (p *processTable) roleOf(tid int) role {
 	if known, ok := p.threads[tid]; ok && known.isAlive() {

@@ -86,10 +86,20 @@ type Trace struct {
 	// Parts holds a trace for each process that [Options.Parts] matched, by the PWD that it was started
 	// with. Under "" is that of all other processes. It is nil if they could not be told apart.
 	Parts map[string]*Trace
+	// Started lists the programs that its processes tried to start. Their arguments may hold secrets.
+	Started []Start
 	// paths are absolute, as the command wrote them: not clean, and with links unresolved.
 	paths Uses
 	// links holds the targets of the links that the command made, which may be gone by now.
 	links map[string]string
+}
+
+// A Start is a command line, and the absolute path of the folder that it was run in.
+type Start struct {
+	Argv []string
+	Dir  string
+	// Redirected means that not all that it prints goes straight to the command's own output.
+	Redirected bool
 }
 
 // New returns a complete trace of a command that has only started its program.

@@ -28,6 +28,8 @@ type ctest struct {
 	byNumber                     map[string]*ctestTest
 	// current is the failed test whose output follows.
 	current *ctestTest
+	// logFile holds the output of all tests, once they have run.
+	logFile string
 }
 
 type ctestTest struct {
@@ -52,6 +54,7 @@ func (c *ctest) Line(text string) bool {
 		c.running, c.current = true, nil
 	case strings.HasPrefix(text, "Test project "):
 		c.End()
+		c.logFile = strings.TrimPrefix(text, "Test project ") + "/Testing/Temporary/LastTest.log"
 	case text == "The following tests FAILED:":
 		c.listing = true
 	case c.listing && c.listed(text):
@@ -123,6 +126,7 @@ func (c *ctest) listed(text string) bool {
 
 func (c *ctest) End() {
 	c.reportDirect()
+	c.failExited()
 	for _, t := range c.tests {
 		if t.outcome == "" || t.reason != "" && !c.summarised {
 			t.outcome = result.TestFailed

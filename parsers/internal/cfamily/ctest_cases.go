@@ -3,6 +3,7 @@ package cfamily
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/verify/parsers/internal/kit"
@@ -44,6 +45,7 @@ type cTestOutput struct {
 	// titled counts the lines since the rule above a title of Catch2's, and is zero outside a title.
 	titled int
 	totals *result.TestCounts
+	run    frameworkRun
 }
 
 // A cCase is one test inside a binary.
@@ -58,6 +60,7 @@ type cCase struct {
 
 // line reports whether a framework surely printed the text, or a case of one did.
 func (o *cTestOutput) line(text string) bool {
+	o.run.line(text)
 	switch {
 	case strings.Contains(text, " ] ") && o.gtest(text):
 	case kit.HasAnyPrefix(text, "[----------] ", "[==========] ") && o.gtestRule(text):
@@ -165,8 +168,14 @@ func (o *cTestOutput) catchTotals(text string) bool {
 
 // finish returns the cases. One that began and never ended has failed.
 func (o *cTestOutput) finish() []*cCase {
+	hasFailed := func(one *cCase) bool {
+		return one.outcome == "" || one.outcome == result.TestFailed || !one.failures.Empty()
+	}
+	if o.run.isOpen && !slices.ContainsFunc(o.cases, hasFailed) {
+		o.named(cmp.Or(o.hook, "the test program")).print(exitedEarly)
+	}
 	for _, one := range o.cases {
-		if one.outcome == "" || !one.failures.Empty() {
+		if hasFailed(one) {
 			one.outcome = result.TestFailed
 		}
 	}

@@ -27,6 +27,8 @@ type meson struct {
 func (m *meson) Line(text string) bool {
 	switch {
 	case m.result(text):
+	case strings.HasPrefix(text, "Full log written to "):
+		m.tests.logFile = strings.TrimPrefix(text, "Full log written to ")
 	case m.current == nil:
 		return strings.Contains(text, ": ERROR: ") && m.fault(text)
 	case text == "Summary of Failures:" || strings.HasPrefix(text, "Ok:  "):

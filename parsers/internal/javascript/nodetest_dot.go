@@ -49,7 +49,13 @@ func (d *nodeDots) failUnfinished(out *kit.Collector) {
 	project, declared := out.Project, 0
 	files := slices.DeleteFunc(d.files(project), func(file string) bool {
 		sure := slices.DeleteFunc(declarations(project.Source(file)), func(d declaration) bool { return !d.sure })
-		declared += max(1, len(sure))
+		// Where a file may exit, a loop is taken to make two tests, since Node gives one mark to a file that did.
+		loops := slices.DeleteFunc(slices.Clone(sure), func(d declaration) bool { return !d.isLoop })
+		least := len(sure) - len(loops)
+		if len(loops) > 0 && exitsOf(project, file) == exitsItself {
+			least += 2 * len(loops)
+		}
+		declared += max(1, least)
 		return len(sure) == 0
 	})
 	if d.marks >= declared {

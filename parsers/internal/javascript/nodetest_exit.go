@@ -23,6 +23,8 @@ const (
 var (
 	nodeDeclaration = kit.LazyRegexp(`^(?:await )?(test|it|describe|suite)\(\s*` +
 		`(?:"([^"\\\n]+)"|'([^'\\\n]+)'|` + "`([^`\\\\$\\n]+)`" + `)\s*,`)
+	// nodeLoop matches a loop whose first statement declares a test.
+	nodeLoop = kit.LazyRegexp(`^(?:for ?\(.*\)|\S.*\.forEach\(.*=>)\s*\{?\s*(?:await )?(?:test|it|describe)\(`)
 	// nodeInert matches a comment or a template of several lines, in which a declaration is only text.
 	nodeInert  = kit.LazyRegexp(`(?s)(?m:^[ \t]*)/\*.*?\*/|` + "`[^`]*`")
 	nodeImport = kit.LazyRegexp(`\b(?:from|import|require)\s*\(?\s*["']([^"'\s]+)["']`)
@@ -36,6 +38,8 @@ type declaration struct {
 	line int
 	// top says that it stands in no block. sure says that it stands in none but plain suites, and so must run.
 	top, sure bool
+	// isLoop means that it has no name, and stands for the tests that a loop makes.
+	isLoop bool
 }
 
 // filtersTests reports whether a command line asks for only some of the tests.
@@ -158,6 +162,8 @@ func declarations(source string) (found []declaration) {
 			found = append(found, declaration{name: m[2] + m[3] + m[4], line: number, top: indent == 0, sure: sure})
 			hasOptions := strings.HasPrefix(strings.TrimSpace(onward[len(m[0]):]), "{")
 			isSuite = (m[1] == "describe" || m[1] == "suite") && !hasOptions
+		} else if strings.Contains(line, "for") && nodeLoop().MatchString(onward) {
+			found = append(found, declaration{line: number, sure: sure, isLoop: true})
 		}
 		open = append(open, block{indent, sure && isSuite})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"io/fs"
+	"iter"
 	"net/url"
 	"path"
 	"slices"
@@ -204,19 +205,48 @@ func (l *Locator) EndingIn(tail, near string) (string, bool) {
 
 // Source returns the text of a file of the project, or "" if it cannot be read.
 func (l *Locator) Source(file string) string {
-	if l.fsys == nil {
-		return ""
-	}
-	if info, err := fs.Stat(l.fsys, file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := l.fsys.Open(file)
-	if err != nil {
+	f := l.open(file)
+	if f == nil {
 		return ""
 	}
 	defer f.Close()
 	text, _ := io.ReadAll(io.LimitReader(f, maxSource))
 	return string(text)
+}
+
+// Lines yields the lines of a log of any length that lies below the root.
+func (l *Locator) Lines(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		f := l.open(file)
+		if f == nil {
+			return
+		}
+		defer f.Close()
+		// Through a link, a command could have us quote a file that it cannot read.
+		if info, err := fs.Lstat(l.fsys, file); err != nil || !info.Mode().IsRegular() {
+			return
+		}
+		for lines := NewLines(f); ; {
+			if text, ok := lines.Next(); !ok || !yield(text) {
+				return
+			}
+		}
+	}
+}
+
+// open returns nil for anything but a regular file.
+func (l *Locator) open(file string) fs.File {
+	if l.fsys == nil {
+		return nil
+	}
+	if info, err := fs.Stat(l.fsys, file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := l.fsys.Open(file)
+	if err != nil {
+		return nil
+	}
+	return f
 }
 
 // Slashed turns a file URL or a Windows path into a path with forward slashes.

@@ -10,13 +10,14 @@ import (
 	"example.com/verify/result"
 )
 
-// testTool covers Jest and Vitest, which both take the paths of test files.
+// testTool covers Jest and Vitest, which both take the paths of test files, and Mocha, which a test can end.
 func testTool() testtool.Tool {
 	return testtool.Tool{
-		Group:   func(t result.TestCase) string { return t.Path },
-		Only:    onlyFiles,
-		Files:   []string{"**/*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts}"},
-		Startup: 800 * time.Millisecond,
+		Group:      func(t result.TestCase) string { return t.Path },
+		Only:       onlyFiles,
+		EndedEarly: mochaEndedEarly,
+		Files:      []string{"**/*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts}"},
+		Startup:    800 * time.Millisecond,
 	}
 }
 
