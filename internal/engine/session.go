@@ -51,7 +51,8 @@ func NewSession(ctx context.Context, r *runner.Runner, opts SessionOptions) *Ses
 	return &Session{
 		runner: r, store: opts.Store, testTools: opts.TestTools, history: failfirst.Open(opts.Store, cache.Folder),
 		cache: cache.Open(cache.Options{
-			Store: opts.Store, Level: level, Parsers: r.Config.Parsers, Environment: r.Environment, Locate: r.Locate,
+			Store: opts.Store, Level: level, Now: r.Now(),
+			Parsers: r.Config.Parsers, Environment: r.Environment, Locate: r.Locate,
 			Repository: repository, Remote: opts.Remote, Secrets: r.Secrets(), ReadOnly: r.Journal == nil,
 		}),
 		trees: &trees{

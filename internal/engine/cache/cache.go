@@ -13,6 +13,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/engine/cache/remote"
@@ -25,6 +26,8 @@ const (
 	keptBytes     = 512 << 20
 	// keptEntries is how many entries one declared key leads to.
 	keptEntries = 4
+	// maxAge is how long a result holds. It may depend on the date, and no trace shows that.
+	maxAge = 24 * time.Hour
 )
 
 // An Outcome is all that a report says of one stage.
@@ -47,6 +50,10 @@ type Entry struct {
 	HasExports bool `json:"hasExports,omitempty"`
 	// Places says what its absolute paths stand for in another worktree.
 	Places Places `json:"places"`
+	// NamesProject means that the stage's command, or a source that it read, spells out the project's path.
+	NamesProject bool `json:"namesProject,omitempty"`
+	// Expires is zero for a download.
+	Expires time.Time `json:"expires,omitzero"`
 
 	// query is what it answers, if it was made in this run.
 	query Query
@@ -66,6 +73,8 @@ type Query struct {
 type Options struct {
 	Store *store.Store
 	Level result.Level
+	// Now is when the run began.
+	Now time.Time
 	// Parsers are the configuration's own.
 	Parsers []dsl.Parser
 	// Environment returns a command's variables, less its secrets.
@@ -96,6 +105,8 @@ type Cache struct {
 	mu sync.Mutex
 	// inputs remembers the digest of each list of globs in each set of sources.
 	inputs map[string]string
+	// naming remembers whether each source spells out the project's path.
+	naming map[string]bool
 	stored bool
 }
 
@@ -110,7 +121,7 @@ func Open(opts Options) *Cache {
 	c := &Cache{
 		opts: opts, entries: store.ShelfOf[[]Entry](opts.Store, resultsFolder), inputs: map[string]string{},
 		digests: newDigests(opts.Store, others), opened: newOpenedFiles(opts.Store), history: newHistory(opts.Store),
-		otherWorktrees: others,
+		otherWorktrees: others, naming: map[string]bool{},
 	}
 	c.shared = newShared(c)
 	return c
@@ -134,7 +145,14 @@ func (c *Cache) Check(ctx context.Context, entry *Entry, q Query) *Miss {
 	if o, changed := c.firstChanged(ctx, entry, q.State); changed {
 		return o.miss()
 	}
+	if c.hasExpired(entry) {
+		return &Miss{Reason: "its result is more than a day old"}
+	}
 	return nil
+}
+
+func (c *Cache) hasExpired(entry *Entry) bool {
+	return !entry.Expires.IsZero() && c.opts.Now.After(entry.Expires)
 }
 
 func (c *Cache) firstChanged(ctx context.Context, entry *Entry, state *State) (Observation, bool) {

@@ -26,10 +26,16 @@ func newFixture(t *testing.T) fixture {
   command = ["true"]
   inputs  = ["src/**"]
 }`, map[string]string{"src/a": "", "opened": "former", "seen": "former", "measured": "", "listed/a": "", "unused": ""})
-	return fixture{p, cache.Open(cache.Options{
-		Store: p.Store, Environment: func(dsl.Command) []string { return nil },
+	return fixture{Project: p, stage: &p.Config.Stages[0]}.after(0)
+}
+
+// after returns the fixture for a run that begins later.
+func (f fixture) after(elapsed time.Duration) fixture {
+	f.cache = cache.Open(cache.Options{
+		Store: f.Store, Now: time.Unix(0, 0).Add(elapsed), Environment: func(dsl.Command) []string { return nil },
 		Locate: func(paths []string) []string { return paths },
-	}), &p.Config.Stages[0]}
+	})
+	return f
 }
 
 func (f fixture) query(t *testing.T) cache.Query {
@@ -101,5 +107,38 @@ func TestAProgramIsKnownByItsContent(t *testing.T) {
 	install("1.0")
 	if restored := f.why(t); !strings.Contains(upgraded, program) || restored != "hit" {
 		t.Errorf("after an upgrade %q, and after a downgrade %q", upgraded, restored)
+	}
+}
+
+func TestAResultEndsAfterADay(t *testing.T) {
+	f := newFixture(t)
+	usage := &runner.Usage{Project: trace.Uses{}}
+	part := f.cache.NewEntry(t.Context(), f.query(t), cache.Run{Usage: usage})
+	reusing := cache.Run{Usage: usage, Reused: []*cache.Entry{part}}
+	for name, c := range map[string]struct {
+		run        cache.Run
+		made, used time.Duration
+		want       string
+	}{
+		"within the day":       {cache.Run{Usage: usage}, 0, 23 * time.Hour, "hit"},
+		"after it":             {cache.Run{Usage: usage}, 0, 25 * time.Hour, "a day old"},
+		"with its oldest part": {reusing, 20 * time.Hour, 25 * time.Hour, "old"},
+		"unless it downloads":  {cache.Run{Usage: usage, DeclaredOnly: true}, 0, 1000 * time.Hour, "hit"},
+	} {
+		then := f.after(c.made).cache
+		then.Store(then.NewEntry(t.Context(), f.query(t), c.run), "")
+		if why := f.after(c.used).why(t); !strings.Contains(why, c.want) {
+			t.Errorf("%s: got %q, want %q", name, why, c.want)
+		}
+	}
+}
+
+func TestSettingsInEtcCountUnlessTheyNameTheMachine(t *testing.T) {
+	f := newFixture(t)
+	read := trace.Uses{"/etc/shop.conf": trace.Read, "/etc/hosts": trace.Read}
+	usage := &runner.Usage{Project: trace.Uses{}, Shared: read}
+	observed := f.cache.NewEntry(t.Context(), f.query(t), cache.Run{Usage: usage}).Observed
+	if len(observed) != 1 || observed[0].Path != "/etc/shop.conf" {
+		t.Errorf("got %v", observed)
 	}
 }

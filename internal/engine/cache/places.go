@@ -4,11 +4,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/exec/buildtree"
 	"example.com/verify/internal/files"
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/repo/stamp"
 )
+
+// maxSearched is the size up to which a source is searched for the project's path.
+const maxSearched = 1 << 20
 
 // Places are the folders of a run that lie elsewhere for another worktree or user. Two runs of
 // one stage list them in the same order, each as it is named and then with its links resolved.
@@ -31,6 +38,46 @@ func (c *Cache) placesOf(stage *dsl.Stage) Places {
 
 func (p Places) home() string    { return p.Home[0] }
 func (p Places) project() string { return p.Others[0] }
+
+// namesProject is [Entry.NamesProject] for a run, as when a test's expected output holds an absolute path.
+func (c *Cache) namesProject(q Query, run Run) bool {
+	project := buildtree.Layout{Project: q.State.project}
+	isNamedIn := func(text string) bool { return strings.Contains(text, project.Project) && project.ToTree(text) != text }
+	if slices.ContainsFunc(run.Reused, func(part *Entry) bool { return part.NamesProject }) ||
+		isNamedIn(strings.Join(q.Stage.Argv, " ")) {
+		return true
+	}
+	if run.Usage == nil || run.DeclaredOnly {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name, use := range run.Usage.Project {
+		if _, isSource := q.State.Sources.Lookup(name); !isSource || !use.Reads() {
+			continue
+		}
+		path := filepath.Join(project.Project, name)
+		if _, known := c.naming[name]; !known && stamp.OfLink(path).Size <= maxSearched {
+			text, _ := files.ReadRegular(path)
+			c.naming[name] = isNamedIn(string(text))
+		}
+		if c.naming[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// mayMoveTo reports whether an entry can hold for the project at another path. A space or the like
+// that is new in the path breaks many a script.
+func (e *Entry) mayMoveTo(here Places) bool {
+	from, to := e.Places.project(), here.project()
+	isNewHazard := func(r rune) bool {
+		isPlain := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(`/\._-`, r))
+		return !isPlain && !strings.ContainsRune(from, r)
+	}
+	return from == to || !e.NamesProject && !strings.ContainsFunc(to, isNewHazard)
+}
 
 // A relocation finds, for the absolute paths of a run elsewhere, those that a run here would use.
 type relocation struct {

@@ -60,6 +60,7 @@ func (c *Cache) NewEntry(ctx context.Context, q Query, run Run) *Entry {
 
 	entry := &Entry{Outcome: run.Outcome, Declared: c.declared(q), Cached: r.cached}
 	entry.Places, entry.query = c.placesOf(q.Stage), q
+	entry.NamesProject, entry.Expires = c.namesProject(q, run), c.expiry(q.Stage, run)
 	entry.Observed = slices.SortedFunc(maps.Keys(r.kinds), func(a, b Observation) int {
 		// The project's files come first, since they change most often.
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind))
@@ -74,6 +75,20 @@ func (c *Cache) NewEntry(ctx context.Context, q Query, run Run) *Entry {
 	}
 	entry.Key = Digest(fields...)
 	return entry
+}
+
+// expiry is that of a run's oldest part. A download has none, so that work can go on offline.
+func (c *Cache) expiry(stage *dsl.Stage, run Run) time.Time {
+	if run.DeclaredOnly || stage.Network.IsUsed() && run.Report.Tests == nil {
+		return time.Time{}
+	}
+	expires := c.opts.Now.Add(maxAge)
+	for _, part := range run.Reused {
+		if part.Expires.Before(expires) {
+			expires = part.Expires
+		}
+	}
+	return expires
 }
 
 func rank(o Observation) int {
@@ -237,9 +252,7 @@ func (r *recorder) observeDisk(onDisk, name string, use trace.Use, since time.Ti
 // observeMachine covers the programs that a command started, and the other files outside the project that it used.
 func (r *recorder) observeMachine(usage *runner.Usage, programsOnly bool) {
 	skip := func(name string, use trace.Use) bool {
-		// Settings in /etc differ from machine to machine, and seldom matter. Its links choose among toolchains.
-		isSetting := glob.Within("/etc", name) && stamp.OfLink(name).Mode&os.ModeSymlink == 0
-		return use.Writes() || use&trace.Exec == 0 && (programsOnly || isSetting || r.State.IsToolCache(name))
+		return use.Writes() || use&trace.Exec == 0 && (programsOnly || isOfThisMachine(name) || r.State.IsToolCache(name))
 	}
 	for name, use := range usage.Shared {
 		if !skip(name, use) {
@@ -258,6 +271,19 @@ func (r *recorder) observeMachine(usage *runner.Usage, programsOnly bool) {
 		}
 	}
 	slices.Sort(r.cached)
+}
+
+// isOfThisMachine reports whether a file names the machine or its users, and so differs between two containers of
+// one image, or is a private setting, which the sandbox hides.
+func isOfThisMachine(name string) bool {
+	const readByOthers = 0o004
+	setting, inEtc := strings.CutPrefix(name, "/etc/")
+	if !inEtc {
+		return false
+	}
+	identity := []string{"hostname", "hosts", "resolv.conf", "machine-id", "passwd", "group"}
+	s := stamp.OfLink(name)
+	return slices.Contains(identity, setting) || s.Exists() && s.Mode&readByOthers == 0
 }
 
 func (r *recorder) observeUntraced(usage *runner.Usage, declaredOnly bool) {

@@ -170,6 +170,12 @@ func (s *shared) match(ctx context.Context, foreign sharedEntry, q Query) (_ *En
 	if !ok {
 		return nil, "the home folder"
 	}
+	if !foreign.mayMoveTo(here) {
+		return nil, "the project's path"
+	}
+	if c.hasExpired(&foreign.Entry) {
+		return nil, "the date, by more than a day"
+	}
 	values, path := c.variablesOf(q.Stage)
 	if names := foreign.Environment.differingVariables(values, foreign.Places, here, &moved); len(names) > 0 {
 		return nil, "the value of " + show.List(names) + " in its environment"

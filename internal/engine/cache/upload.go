@@ -95,7 +95,7 @@ func (s *shared) whyPrivate(u upload) string {
 			return "it is given a secret in " + name
 		}
 	}
-	personal := slices.Concat(u.entry.Places.Home, u.entry.Places.Others)
+	personal := slices.Concat(u.entry.Places.Home, u.entry.Places.Others, []string{"/etc"})
 	for _, o := range u.entry.Observed {
 		isPersonal := slices.ContainsFunc(personal, func(dir string) bool { return glob.Within(dir, o.Path) })
 		if isPersonal && holdsAny(o.Path, opts.Secrets) {
@@ -149,7 +149,7 @@ func editDocument(old []byte, changes []change) []byte {
 		switch {
 		case ch.withdraws:
 			entries, changed = slices.DeleteFunc(entries, isReplaced), changed || i >= 0
-		case i < 0 || entries[i].Report.OK != ch.Report.OK:
+		case i < 0 || entries[i].Report.OK != ch.Report.OK || entries[i].Expires.Before(ch.Expires):
 			entries, changed = slices.Insert(slices.DeleteFunc(entries, isReplaced), 0, ch.sharedEntry), true
 		}
 	}

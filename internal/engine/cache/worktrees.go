@@ -22,7 +22,7 @@ func (c *Cache) lookUpInWorktrees(ctx context.Context, q Query, name string) *En
 		here := c.placesOf(q.Stage)
 		for _, foreign := range entries {
 			moved, ok := newRelocation(foreign.Places, here)
-			if !ok {
+			if !ok || !foreign.mayMoveTo(here) {
 				continue
 			}
 			if entry := moved.entry(foreign, here); c.Check(ctx, entry, q) == nil {
