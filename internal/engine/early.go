@@ -10,6 +10,7 @@ import (
 	"example.com/verify/internal/engine/failfirst"
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/exec/runner"
+	"example.com/verify/internal/glob"
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/internal/testtool"
 	"example.com/verify/result"
@@ -65,7 +66,7 @@ func (s *stageRun) run(ctx context.Context) (cache.Outcome, runner.Result) {
 		switch {
 		case res.Mutated:
 		case evidence == failfirst.Conclusive,
-			evidence == failfirst.NeedsControl && s.passesWithoutEdits(ctx, choice.Groups, outcome.Report):
+			evidence == failfirst.NeedsControl && s.editsAreToBlame(ctx, record, choice.Groups, outcome.Report):
 			s.history.Put(s.st.Name, record.AfterEarlyFailure(s.tool, early, evidence))
 			return partial(outcome), res
 		}
@@ -114,11 +115,12 @@ func (e *engine) sourcesIn(ctx context.Context, dir string) testtool.Sources {
 	}
 }
 
-// passesWithoutEdits runs the same few tests on the base, or else on the last commit. If those
-// that failed pass there, they need no other test to run before them.
-func (s *stageRun) passesWithoutEdits(ctx context.Context, groups []string, early result.Stage) bool {
-	s.controlLock.Lock()
-	defer s.controlLock.Unlock()
+// editsAreToBlame reports whether tests that failed apart would fail among the rest too. They must need no other
+// test to run before them: neither one that they needed at the base, or else at the last commit, nor one that
+// the edits since may have made them need.
+func (s *stageRun) editsAreToBlame(
+	ctx context.Context, record failfirst.Record, groups []string, early result.Stage,
+) bool {
 	before := s.Base
 	if before == nil {
 		var err error
@@ -126,6 +128,26 @@ func (s *stageRun) passesWithoutEdits(ctx context.Context, groups []string, earl
 			return false
 		}
 	}
+	now := failfirst.Sources{Sources: s.sourcesIn(ctx, s.st.Dir)}
+	isInput := glob.Set(s.st.Inputs).Matcher()
+	for _, change := range snapshot.Diff(before, s.state.Sources) {
+		if s.st.Inputs == nil || isInput(change.Path) {
+			now.Edited = append(now.Edited, change.Path)
+		}
+	}
+	wider, ok := record.WithNeighbours(s.tool, now, groups, early)
+	if ok && len(wider) > len(groups) {
+		outcome, res := s.runGroups(ctx, wider)
+		s.earlier = append(s.earlier, res)
+		ok = !res.Mutated && failfirst.FailsAgain(early, outcome.Report)
+	}
+	return ok && s.passesOn(ctx, before, groups, early)
+}
+
+// passesOn runs the same few tests on earlier sources, and reports whether those that failed pass there.
+func (s *stageRun) passesOn(ctx context.Context, before *snapshot.Snapshot, groups []string, early result.Stage) bool {
+	s.controlLock.Lock()
+	defer s.controlLock.Unlock()
 	stages := slices.Clone(s.Config.Stages)
 	stage := &stages[slices.IndexFunc(stages, func(stage dsl.Stage) bool { return stage.Name == s.st.Name })]
 	stage.Argv, stage.MinTests, stage.MaxSkipped = s.tool.Only(stage.Argv, stage.Dir, groups), 0, nil

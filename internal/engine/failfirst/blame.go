@@ -2,7 +2,9 @@ package failfirst
 
 import (
 	"encoding/binary"
+	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"example.com/verify/internal/testtool"
@@ -76,6 +78,41 @@ func (r Record) lacks(t result.TestCase) bool {
 		}
 	}
 	return true
+}
+
+// WithNeighbours returns the groups of an early run, with each that is near an edit, and so may now prepare something
+// for the tests that failed. It reports false if only a whole run can tell: if those tests, or code that
+// tests share, were edited.
+func (r Record) WithNeighbours(
+	tool *testtool.Tool, sources Sources, ran []string, early result.Stage,
+) (_ []string, ok bool) {
+	groups, failed := r.groups(tool, sources), failedTests(early)
+	for _, name := range sources.Edited {
+		hasFailed := slices.ContainsFunc(failed, func(t result.TestCase) bool { return t.Path == name })
+		isGroup := slices.ContainsFunc(groups, func(g Group) bool { return g.Path == name })
+		if hasFailed || !isGroup && forTests().MatchString(name) {
+			return nil, false
+		}
+	}
+	wider := slices.Clone(ran)
+	for _, g := range nearest(groups, sources) {
+		if !slices.Contains(wider, g.Name) {
+			wider = append(wider, g.Name)
+		}
+	}
+	return wider, len(wider) <= maxGroups && len(wider) < len(groups) && len(groups) <= maxSearched
+}
+
+var forTests = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[/_.-]|conf)(?:tests?|specs?|fixtures?)[/_.-]|[a-z]Tests?\.`)
+})
+
+// FailsAgain reports whether each test that failed in an early run has failed in a wider one.
+func FailsAgain(early, wider result.Stage) bool {
+	again := failedTests(wider)
+	return !slices.ContainsFunc(failedTests(early), func(t result.TestCase) bool {
+		return !slices.ContainsFunc(again, func(u result.TestCase) bool { return u.Class == t.Class && u.Name == t.Name })
+	})
 }
 
 // PassesApart reports whether each test that failed in an early run passed in the control: the

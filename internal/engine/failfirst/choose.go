@@ -40,11 +40,7 @@ type Choice struct {
 // Choose returns the groups that failed last time, and those nearest to the edits. With no
 // failure to go by, it takes no more than adds a tenth to the time of the stage.
 func (r Record) Choose(tool *testtool.Tool, sources Sources) Choice {
-	groups := r.Groups
-	if len(groups) == 0 {
-		groups = r.groupsInFiles(tool, sources)
-	}
-	budget := r.Took / budgetDivisor
+	groups, budget := r.groups(tool, sources), r.Took/budgetDivisor
 	var c Choice
 	for _, g := range groups {
 		if slices.Contains(r.Failing, g.Name) && !slices.Contains(r.Dependent, g.Name) {
@@ -68,8 +64,11 @@ func (r Record) Choose(tool *testtool.Tool, sources Sources) Choice {
 	return c
 }
 
-// groupsInFiles is for a stage that does not name its tests.
-func (r Record) groupsInFiles(tool *testtool.Tool, sources Sources) []Group {
+// groups returns those of the last whole run or, if the stage does not name its tests, one for each file of them.
+func (r Record) groups(tool *testtool.Tool, sources Sources) []Group {
+	if len(r.Groups) > 0 {
+		return r.Groups
+	}
 	var groups []Group
 	isTest := glob.Set(tool.Files).Matcher()
 	for _, name := range sources.Paths() {
