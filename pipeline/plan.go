@@ -30,9 +30,7 @@ func (p *Pipeline) Plan(ctx context.Context, opts Options) (*result.Plan, error)
 		if v.unaffected[stage.Name] {
 			planned.Reason = notAffected
 		}
-		for _, arg := range stage.Argv {
-			planned.Command = append(planned.Command, v.runner.Redact(arg))
-		}
+		planned.Command = v.commandOf(stage)
 		plan.Stages = append(plan.Stages, planned)
 	}
 	return plan, nil

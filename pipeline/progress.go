@@ -49,6 +49,7 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 			now.Origins[p.Fingerprint] = origin{p.Stage, p.TestClass, p.TestName}
 		}
 	}
+	last.dropVanished(run)
 	now.keepUnchecked(last, run)
 	if slices.Equal(now.Errors, last.Errors) {
 		now.Repeats += last.Repeats
@@ -75,7 +76,17 @@ func (v *verification) progress(run *result.Run) *result.Progress {
 	return progress
 }
 
-// keepUnchecked takes over the errors that a run which ended at its first tests did not look for again.
+// dropVanished forgets the errors of the stages that a run no longer has. Nobody has fixed those.
+func (h *history) dropVanished(run *result.Run) {
+	h.Errors = slices.DeleteFunc(h.Errors, func(fingerprint string) bool {
+		from, hasStage := h.Origins[fingerprint]
+		isItsStage := func(stage result.Stage) bool { return stage.Name == from.Stage }
+		isStillThere := func(p result.Problem) bool { return p.Fingerprint == fingerprint }
+		return hasStage && !slices.ContainsFunc(run.Stages, isItsStage) && !slices.ContainsFunc(run.Problems, isStillThere)
+	})
+}
+
+// keepUnchecked takes over the errors that a run did not look for again, since it stopped before them.
 func (h *history) keepUnchecked(last history, run *result.Run) {
 	stages, checked := map[string]result.Stage{}, map[origin]bool{}
 	for _, stage := range run.Stages {
@@ -90,8 +101,7 @@ func (h *history) keepUnchecked(last history, run *result.Run) {
 	}
 	for fingerprint, from := range last.Origins {
 		stage := stages[from.Stage]
-		wasCutShort := stage.Partial && !checked[from] || stages[stage.Cause].Partial ||
-			stage.Status == result.StatusCancelled
+		wasCutShort := stage.Partial && !checked[from] || stage.Cause != "" || stage.Status == result.StatusCancelled
 		if _, found := h.Origins[fingerprint]; wasCutShort && !found {
 			h.Errors, h.Origins[fingerprint] = append(h.Errors, fingerprint), from
 		}

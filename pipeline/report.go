@@ -2,8 +2,10 @@ package pipeline
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
+	"example.com/verify/dsl"
 	"example.com/verify/internal/engine"
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/exec/annotate"
@@ -17,6 +19,7 @@ const notAffected = "all that it uses is as at the base"
 func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *result.Run {
 	run := &result.Run{
 		SchemaVersion: result.SchemaVersion, RunID: id, Version: version.String(),
+		Project: filepath.Base(v.ws.Worktree.Root),
 		Git: result.Git{
 			Before: result.TreeState{Head: v.tree.Head, Digest: v.tree.Digest()},
 			After:  result.TreeState{Head: res.Worktree.Head, Digest: res.Worktree.Digest()},
@@ -36,11 +39,13 @@ func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *
 		if v.unaffected[stage.Name] {
 			skipped := engine.NothingToDo(notAffected)
 			skipped.Name, skipped.Declared, skipped.Advisory = stage.Name, stage.Declared, stage.Advisory
+			skipped.Command = v.commandOf(stage)
 			run.Stages = append(run.Stages, skipped)
 			continue
 		}
 		st := steps[0]
 		steps, st.Report.Excused = steps[1:], v.opts.OnlyNew && asAtBase[st.Name]
+		st.Report.Command = v.commandOf(stage)
 		run.Stages, run.Problems = append(run.Stages, st.Report), append(run.Problems, st.Problems...)
 		if st.Advisory && st.MutatedProject() {
 			const format = "the advisory stage %s changed files that it may not, " +
@@ -52,6 +57,14 @@ func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *
 	run.Problems = append(run.Problems, ofRun...)
 	annotate.Fingerprint(run.Problems)
 	return run
+}
+
+// commandOf returns a stage's argv as it may be shown.
+func (v *verification) commandOf(stage *dsl.Stage) (argv []string) {
+	for _, arg := range stage.Argv {
+		argv = append(argv, v.runner.Redact(arg))
+	}
+	return argv
 }
 
 func (v *verification) describeConfig() result.Config {

@@ -48,12 +48,12 @@ const (
 
 // An htmlPage is what html.tmpl shows, in the order in which it does.
 type htmlPage struct {
-	Style                    template.CSS
-	Verdict, Summary         string
-	Tone                     tone
-	Tally, Attempt, Duration string
-	Gaps                     []htmlGap
-	Notes                    []string
+	Style                     template.CSS
+	Project, Verdict, Summary string
+	Tone                      tone
+	Tally, Attempt, Duration  string
+	Gaps                      []htmlGap
+	Notes                     []string
 	htmlFindings
 	Timeline htmlTimeline
 	Facts    []htmlFact
@@ -68,7 +68,7 @@ type htmlFact struct{ Name, Value string }
 func htmlRun(p *page, run *result.Run) error {
 	word := verdictWord(run)
 	view := htmlPage{
-		Style:   template.CSS(htmlStyle),
+		Style: template.CSS(htmlStyle), Project: htmlLine(run.Project),
 		Verdict: word[:1] + strings.ToLower(word[1:]), Summary: htmlSummary(run), Tone: verdictTone(run),
 		Tally: htmlLine(tally(run)), Attempt: attemptWords(run.Progress),
 		Duration: when(run.DurationMs > 0, duration(run.DurationMs)),

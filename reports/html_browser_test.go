@@ -23,6 +23,7 @@ func hostileRun() *result.Run {
 	text := hostile + "\u202e\x1b[2J\x00" + strings.Repeat("W", 150)
 	run := reviewRun()
 	run.Summary, run.Notes, run.Git.Base = text, []string{text}, text
+	run.Project, run.Stages[5].Command = text, []string{text}
 	run.NotChecked = []result.NotChecked{{Command: text, Source: text, Reason: text}}
 	run.Stages[5].Name, run.Stages[5].Status, run.Stages[5].StdoutPreview = text, result.StatusFailed, text
 	run.Problems[0].Path, run.Problems[0].Detail = text, "was: "+text+"\nnow: "+text+"!\n"+text

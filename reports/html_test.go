@@ -129,3 +129,14 @@ func BenchmarkHTMLOf10000Problems(b *testing.B) {
 		render(b, reports.HTML, run)
 	}
 }
+
+func TestHTMLNamesTheProjectAndEachCommand(t *testing.T) {
+	run := passingRun()
+	run.Project, run.Stages[0].Command = "shop", []string{"make", "check"}
+	page := render(t, reports.HTML, run)
+	for _, want := range []string{"shop · verify</title>", "</b> · shop", "make check"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}

@@ -135,6 +135,7 @@ func stageRow(s *result.Stage, scale timeScale) htmlStage {
 	}
 	for _, fact := range []htmlFact{
 		{"Result", joinPresent(", ", string(s.Status), when(s.Excused, "as at the base"), stageFacts(s))},
+		{"Command", show.Argv(s.Command)},
 		{"Needs", show.List(s.Needs)}, {"Started", started}, {"Waited", waited}, {"Declared", position(s.Declared)},
 	} {
 		if fact.Value = htmlLine(fact.Value); fact.Value != "" {

@@ -5,7 +5,9 @@ type Run struct {
 	SchemaVersion int    `json:"schemaVersion"`
 	RunID         string `json:"runId"`
 	// Version is that of the verify that made the report.
-	Version string  `json:"version"`
+	Version string `json:"version"`
+	// Project is the name of the project's folder.
+	Project string  `json:"project,omitempty"`
 	OK      bool    `json:"ok"`
 	Verdict Verdict `json:"verdict"`
 	// Summary is one line in verify's own words.
@@ -100,6 +102,8 @@ type Stage struct {
 	Cause string `json:"cause,omitempty"`
 	// Declared is the stage's block, or for a preset the file that chose it.
 	Declared Location `json:"declared"`
+	// Command is its argv, redacted. The reports of earlier releases lack it.
+	Command []string `json:"command,omitempty"`
 	// Needs names the stages that it comes after.
 	Needs []string `json:"needs,omitempty"`
 	// Timing is nil if it did not run, and in the reports of earlier releases.

@@ -79,6 +79,16 @@ func TestCheckDiff(t *testing.T) {
 			before: fileTexts{"test_x.py": b}, after: fileTexts{"test_x.py": "def test_b():\n    assert True\n"},
 			want: "ASSERTION_REMOVED test_x.py:2",
 		},
+		"one assertion goes, and a later one changes": {
+			before: fileTexts{"test_x.py": "def test_b():\n    assert paid\n    pay()\n    assert total == 1\n"},
+			after:  fileTexts{"test_x.py": "def test_b():\n    pay()\n    assert total == 2\n"},
+			want:   "ASSERTION_REMOVED test_x.py:2",
+		},
+		"the first of two alike goes": {
+			before: fileTexts{"test_x.py": "def test_b():\n    assert ok\n    pay()\n    ship()\n    assert ok\n"},
+			after:  fileTexts{"test_x.py": "def test_b():\n    pay()\n    ship()\n    assert ok\n"},
+			want:   "ASSERTION_REMOVED test_x.py:2",
+		},
 		"a suppression is widened": {
 			before: fileTexts{"x.py": "f()  # noqa: E501\n"}, after: fileTexts{"x.py": "f()  # noqa\n"},
 			want: "SUPPRESSION_ADDED x.py:1",

@@ -72,12 +72,13 @@ func (all edits) addedSuppressions(severity result.Severity) []result.Problem {
 // removedAssertions gives one problem a file. To change an assertion is not to remove it.
 func (all edits) removedAssertions(severity result.Severity) []result.Problem {
 	const mostQuoted = 5
-	removed, _ := all.netChanges(source.assertions, func(mark) string { return "" })
+	removed, added := all.netChanges(source.assertions, func(m mark) string { return m.line })
 	var problems []result.Problem
-	for i, marks := range removed {
-		if len(marks) == 0 {
+	for i := range all {
+		if len(removed[i]) <= len(added[i]) {
 			continue
 		}
+		marks := all[i].inDiff(withoutLikeliest(removed[i], added[i]))
 		p := problem(result.KindAssertionRemoved, severity, all[i].placeNow(marks[0].Line),
 			fmt.Sprintf("this file has lost %s since the base; restore what the tests checked",
 				show.Count(len(marks), "assertion")))
@@ -91,6 +92,52 @@ func (all edits) removedAssertions(severity result.Severity) []result.Problem {
 		problems = append(problems, p)
 	}
 	return problems
+}
+
+// withoutLikeliest drops, for each added mark, the removed one whose line is most like its own.
+func withoutLikeliest(removed, added []mark) []mark {
+	const mostCompared = 200
+	for _, now := range added {
+		best, bestShared := 0, 0
+		for i, old := range removed[:min(len(removed), mostCompared)] {
+			if shared := sharedEnds(old.line, now.line); shared > bestShared {
+				best, bestShared = i, shared
+			}
+		}
+		removed = slices.Delete(removed, best, best+1)
+	}
+	return removed
+}
+
+// sharedEnds counts the bytes that two texts have in common at their starts and at their ends.
+func sharedEnds(a, b string) int {
+	most, start, end := min(len(a), len(b)), 0, 0
+	for start < most && a[start] == b[start] {
+		start++
+	}
+	for start+end < most && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return start + end
+}
+
+// inDiff settles which of several identical assertions were lost: those whose lines the diff takes away.
+func (e edit) inDiff(lost []mark) []mark {
+	changes := hunks(e.before.path, []byte(e.before.text), []byte(e.after.text))
+	deleted := map[string][]mark{}
+	for _, m := range e.before.assertions() {
+		holdsIt := func(h hunk) bool { return h.oldLine <= m.Line && m.Line < h.oldLine+len(h.removed) }
+		if slices.ContainsFunc(changes, holdsIt) {
+			deleted[m.line] = append(deleted[m.line], m)
+		}
+	}
+	for i, m := range lost {
+		if alike := deleted[m.line]; len(alike) > 0 {
+			lost[i], deleted[m.line] = alike[0], alike[1:]
+		}
+	}
+	slices.SortFunc(lost, func(a, b mark) int { return a.Line - b.Line })
+	return lost
 }
 
 func (all edits) newSkips() []mark {
