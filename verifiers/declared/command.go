@@ -224,7 +224,7 @@ func followEarlier(c *Check, earlier []*Check) {
 		if c.Role.IsCheck() && lacksWorkOf(c, before) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it follows `"+before.String()+"`, which cannot run")
 		}
-		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) && c.Tool != nil {
+		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) {
 			followInstall(c, before)
 		}
 	}
@@ -237,7 +237,7 @@ func followEarlier(c *Check, earlier []*Check) {
 func followInstall(c, install *Check) {
 	followGoInstall(c, install)
 	followCargoInstall(c, install)
-	if c.Fetch.Manager == "" && (c.Role.IsCheck() || install.Is("go")) {
+	if c.Fetch.Manager == "" && c.Tool != nil && (c.Role.IsCheck() || install.Is("go")) {
 		if c.Fetch = provider(install, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
 			c.Tool[0] = path.Base(c.Tool[0])
 		}

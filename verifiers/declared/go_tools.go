@@ -105,14 +105,14 @@ func (l *launch) toolOfModule() []string {
 // followGoInstall gives a command what an earlier "go install" of its job put on the PATH. A package with
 // no version comes from the go.mod of the folder in which it was installed, and so "go run" can start it.
 func followGoInstall(c, install *Check) {
-	if !install.Is("go", "install") || c.Tool == nil || install.Job != c.Job {
+	if !install.Is("go", "install") || install.Job != c.Job {
 		return
 	}
 	for _, pkg := range operands(install.Tool[2:], "-modfile -mod -tags -ldflags") {
 		switch hasVersion := strings.Contains(pkg, "@"); {
-		case hasVersion && c.Is("go", "generate") && !isAmong("govulncheck golangci-lint goveralls", goProgram(pkg)):
+		case hasVersion && mayStart(c, goProgram(pkg)) && cmp.Or(c.Fetch.Manager, "go") == "go":
 			c.Fetch = Packages{"go", append(slices.Clone(c.Fetch.Names), pkg)}
-		case hasVersion || goProgram(pkg) != path.Base(c.Argv[0]):
+		case hasVersion || c.Argv == nil || goProgram(pkg) != path.Base(c.Argv[0]):
 		case install.Dir == c.Dir:
 			c.Argv = slices.Concat([]string{"go", "run", pkg}, c.Argv[1:])
 			c.rewritten = true
@@ -122,4 +122,10 @@ func followGoInstall(c, install *Check) {
 			c.rewritten = true
 		}
 	}
+}
+
+// mayStart reports whether a script names a program, or a command runs generators, of which it may be one.
+func mayStart(c *Check, program string) bool {
+	return c.Runs("go", "generate") && !isAmong("govulncheck golangci-lint staticcheck goveralls", program) ||
+		c.parts != nil && c.Runs(program)
 }

@@ -25,7 +25,7 @@ const (
 		pipenv+install pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update
 		npm+rebuild npm+link yarn+install yarn+add yarn+set pnpm+install pnpm+i pnpm+add pnpm+fetch bun+install bun+i
 		bun+ci bun+add go+get go+install go+mod+download go+mod+tidy go+mod+vendor cargo+install cargo+binstall
-		cargo+generate-lockfile cargo+miri+setup cargo+fetch cargo+update
+		go+work cargo+generate-lockfile cargo+miri+setup cargo+fetch cargo+update
 		bundle+install bundle+update composer+install composer+update composer+require
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
@@ -117,7 +117,7 @@ func isInterpreter(program string) bool {
 
 func startsService(tool []string) bool {
 	return len(tool) > 0 && matchLength(needDocker+" service systemctl sudo", tool) > 0 &&
-		hasAny(tool, "up start -d --detach")
+		(hasAny(tool, "up start") || hasAny(tool, needDocker) && hasAny(tool, "-d --detach"))
 }
 
 // classify gives its role to a command that calls no other, and reports whether it does more than print.

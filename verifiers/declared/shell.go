@@ -204,8 +204,12 @@ func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
 	return true
 }
 
-// onlyLogs reports whether a statement is a tee to a file that the rest of the script does not name.
+// onlyLogs reports whether a statement lays out test results, or is a tee
+// to a file that the rest of the script does not name.
 func (sh *shell) onlyLogs(st *syntax.Stmt) bool {
+	if isAmong("tparse gotestfmt go-junit-report go-test-report cargo2junit", programOf(st)) {
+		return true
+	}
 	call, ok := st.Cmd.(*syntax.CallExpr)
 	if !ok || programOf(st) != "tee" {
 		return false

@@ -37,7 +37,7 @@ type invocation struct {
 }
 
 func readInvocation(c *declared.Check) (invocation, bool) {
-	if !c.Is("cargo") || c.Files != nil {
+	if !c.Is("cargo") && !c.Is("cross") || c.Files != nil { // For this machine's target, cross does what Cargo does.
 		return invocation{}, false
 	}
 	in := invocation{Check: c, toolchain: c.Env["RUSTUP_TOOLCHAIN"]}
@@ -146,7 +146,7 @@ func (p *project) skipScript(c *declared.Check) bool {
 // provides reports whether a command of Cargo's can run as it is written, though it is no program on PATH.
 func (p *project) provides(c *declared.Check) bool {
 	in, ok := readInvocation(c)
-	return ok && p.folder.Installed("cargo") && !p.lacksToolchain(in) &&
+	return ok && c.Is("cargo") && p.folder.Installed("cargo") && !p.lacksToolchain(in) &&
 		(kit.IsAmong(builtIn+" test build check clippy doc fmt", in.subcommand) || p.hasAlias(in.subcommand))
 }
 

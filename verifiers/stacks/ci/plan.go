@@ -159,6 +159,9 @@ func (p *Plan) canPrepare(c *declared.Check) bool {
 			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
 				strings.HasPrefix(path.Join(leaf.Dir, word), "..")
 		})
+		if leaf.Is("go", "generate") { // It is needed only if what it writes is not committed.
+			return !strings.Contains(p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore"))+"\n", ".go\n")
+		}
 		words := leaf.Tool[:min(2, len(leaf.Tool))]
 		return leavesProject || slices.ContainsFunc(words, func(word string) bool {
 			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip install go clean", word)
@@ -173,12 +176,14 @@ func (p *Plan) missing(c *declared.Check) string {
 		if program := strings.Replace(manager, "pip", "python3", 1); !p.root.Installed(program) {
 			return program
 		}
-		return ""
+		if c.Leaves()[0] == c {
+			return ""
+		}
 	}
 	isBuilt := p.built[c.Job] || c.Calls != nil && Builds(c)
 	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
 		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf) }
-		if slices.ContainsFunc(p.near(leaf), provides) {
+		if slices.ContainsFunc(p.near(leaf), provides) || leaf.Argv != nil && c.Fetch.Provide(leaf.Argv[0]) {
 			continue
 		}
 		for _, program := range leaf.Programs() {

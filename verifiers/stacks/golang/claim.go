@@ -33,10 +33,10 @@ func parseArgs(words []string) kit.Args {
 }
 
 func (p *project) claim(c *declared.Check) bool {
-	if c.Files != nil || c.Fetch.Names != nil && !p.hasLatest(c) {
+	if c.Files != nil || c.Fetch.Names != nil && c.Tool != nil && !p.hasLatest(c) {
 		return false
 	}
-	if dir, ok := p.folder.Rel(c.Dir); ok && dir == "." && choosesPackages(c) {
+	if dir, ok := p.folder.Rel(c.Dir); ok && dir == "." && p.choosesPackages(c) {
 		p.scripted = true
 	}
 	if c.Is("go", "mod", "tidy") {
@@ -130,9 +130,10 @@ func (p *project) claimLint(c *declared.Check, dir string) bool {
 }
 
 // choosesPackages reports whether a script tests what go list gives, less some packages. It runs as written.
-func choosesPackages(c *declared.Check) bool {
+func (p *project) choosesPackages(c *declared.Check) bool {
+	lacksProgram := func(leaf *declared.Check) bool { return leaf.Argv != nil && !p.folder.Installed(leaf.Argv[0]) }
 	return c.RunsAsWritten() && strings.Contains(c.Script, "go test") && strings.Contains(c.Script, "go list") &&
-		strings.Contains(c.Script, "grep")
+		strings.Contains(c.Script, "grep") && !slices.ContainsFunc(c.Leaves(), lacksProgram)
 }
 
 // hasLatest reports whether a command pins no version of a tool that this machine has, or can do without.
@@ -147,6 +148,10 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 	}
 	if args.Has("-fuzz") {
 		return p.Skip(c, "it fuzzes, and so may fail on any day")
+	}
+	isElsewhere := func(pattern string) bool { return !p.owns(path.Clean(strings.TrimSuffix(pattern, "..."))) }
+	if !p.Workspace && slices.ContainsFunc(patternsOf(dir, args.Operands(), p.folder), isElsewhere) {
+		return p.Skip(c, "it tests another module, and so needs a go.work that is not in the project")
 	}
 	var outputs []string
 	if profile := args.Value("-coverprofile"); profile != "" && path.Base(profile) == path.Clean(profile) {

@@ -75,6 +75,24 @@ func TestClaims(t *testing.T) {
 			},
 			NotChecked: "staticcheck 2023.1 does not work with Go 1.24 or later",
 		},
+		"a tool in a script, and a filter for the results": {
+			Files: module.WithCI("go test -json -race ./... | tparse",
+				"go vet .\ngo install example.com/missing-lint@v1\ntest -z \"$(missing-lint -l .)\""),
+			Stages: stages{
+				"go-test": "-race ./...", "go-vet": "vet .",
+				"ci-fetch-missing-lint": "missing-lint@v1", "ci-lint-missing-lint": "-l .)\"",
+			},
+		},
+		"generated code that is not committed": {
+			Files:  module.With(".gitignore", "*_gen.go\n").WithCI("go generate ./...\ngo vet ."),
+			Stages: stages{"ci-prepare-go-generate": "./...", "go-vet": "vet .", "go-test": "./..."},
+		},
+		"a go.work that CI makes": {
+			Files: module.With("b/go.mod", "").With("b/b.go", "").
+				WithCI("go work init . b\ngo vet .\ngo test ./b/..."),
+			Stages:     stages{"go-test": "./...", "go-vet": "vet .", "go-test:b?": "./..."},
+			NotChecked: "it tests another module, and so needs a go.work that is not in the project",
+		},
 		"a program that a later step runs": {
 			Files: module.With("e2e.sh", "").WithCI("go vet .\ngo build .\nsh e2e.sh"),
 			Stages: stages{

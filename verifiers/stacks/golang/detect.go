@@ -78,7 +78,10 @@ func detect(f kit.Folder) *kit.Build {
 func (p *project) variables() any {
 	p.fetchToolModules()
 	if untested := p.untested(); len(untested) > 0 && !p.scripted {
-		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(untested)}})
+		// Without tests, this only compiles, which is no gate for a module of tools or examples.
+		isAside := p.folder.Dir != "." && p.folder.HasCI() &&
+			!p.folder.Holds(func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(untested), Advisory: isAside}})
 	}
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
 	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")

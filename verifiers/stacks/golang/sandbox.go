@@ -40,7 +40,7 @@ func sandboxNeeds() toolneeds.Tool {
 			"requires go >=", "toolchain not available", "requires newer go version", "used to build golangci-lint",
 			"export data version",
 		},
-		Absent: []string{"was not found in the pkg-config search path"},
+		Absent: []string{"was not found in the pkg-config search path", "executable file not found in $path"},
 	}
 }
 

@@ -21,7 +21,8 @@ const (
 	ownProperties = `maven.repo.local style.color maven.test.failure.ignore
 		maven.compiler.source maven.compiler.target maven.compiler.release`
 	// noChecks are the plugins whose goals only report, download or tidy up.
-	noChecks = `clean gpg nexus-staging jacoco cobertura coveralls codecov help versions surefire-report source wrapper
+	noChecks = `clean gpg nexus-staging clover
+		jacoco cobertura coveralls codecov help versions surefire-report source wrapper
 		cyclonedx`
 	// online are the plugins that call a service.
 	online = `sonar dependency-check ossindex site jib docker dockerfile k8s snyk`
@@ -78,8 +79,13 @@ func (p *project) claim(c *declared.Check) bool {
 			p.Skip(c, "its goal %s needs the network", word)
 		case !kit.IsAmong(noChecks, name) && (name != "dependency" || strings.Contains(word, "analyze")),
 			strings.HasSuffix(word, ":check"), strings.HasSuffix(word, ":prepare-agent"):
-			r.goals = append(r.goals, word)
+			if r.goals = append(r.goals, word); r.Phase == "" {
+				r.earlyGoals++
+			}
 		}
+	}
+	if r.Phase == "" {
+		r.earlyGoals = 0 // They follow any phase that the stage adds.
 	}
 	if r.Phase == "install" { // It would write to the person's repository.
 		r.Phase, p.installs = "verify", true
@@ -135,6 +141,12 @@ func (r run) runsTests() bool {
 func (r run) picksTests() bool {
 	modules := r.options.Value("--projects -pl")
 	return r.sets("test") || modules != "" && !strings.Contains(modules, "!")
+}
+
+// repeats reports whether another call runs the same tests, and goes further.
+func (r run) repeats(other run) bool {
+	return r.goals == nil && r.Phase != other.Phase && reaches(other.Phase, r.Phase) && !other.Advisory &&
+		slices.Equal(r.options.Words(), other.options.Words()) && maps.Equal(r.Env, other.Env)
 }
 
 // isCoveredBy reports whether another call does all that this one does.

@@ -87,6 +87,11 @@ func TestClaims(t *testing.T) {
 			),
 			Stages: stages{"maven-test": "clean verify pmd:check"},
 		},
+		"a goal before the phase, and tests that a later call repeats": {
+			Files:      single.WithCI("mvn test\nmvn antlr4:antlr4 verify pmd:check jib:build"),
+			Stages:     stages{"maven-test": "clean antlr4:antlr4 verify pmd:check"},
+			NotChecked: "its goal jib:build needs the network",
+		},
 		"a second build system": {
 			Files:  single.With("build.gradle", "").WithCI("mvn test"),
 			Stages: stages{"maven-test": " test"},

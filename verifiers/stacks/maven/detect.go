@@ -33,9 +33,10 @@ type run struct {
 	// Linters are its goals, if it has no phase and they only check the sources. Another call may then run them.
 	Linters []string
 
-	// goals are those of plugins.
-	goals   []string
-	options kit.Args
+	// goals are those of plugins, of which the first earlyGoals come before its phase.
+	goals      []string
+	earlyGoals int
+	options    kit.Args
 }
 
 // A project is a reactor.
@@ -78,7 +79,7 @@ func detect(f kit.Folder) *kit.Build {
 // variables sorts the claimed calls, and adds the checks that they lack.
 func (p *project) variables() any {
 	for _, r := range p.claimed {
-		if r.runsTests() {
+		if r.runsTests() && !slices.ContainsFunc(p.claimed, r.repeats) {
 			p.add(&p.Tests, r)
 		}
 	}
@@ -140,7 +141,7 @@ func (p *project) add(runs *[]run, r run) {
 	if reaches(r.Phase, "package") {
 		r.Command = append(r.Command, "clean")
 	}
-	r.Command = slices.Concat(r.Command, strings.Fields(r.Phase), r.goals)
+	r.Command = slices.Concat(r.Command, r.goals[:r.earlyGoals], strings.Fields(r.Phase), r.goals[r.earlyGoals:])
 	if r.Phase == "" && !slices.ContainsFunc(r.goals, isNoSourceCheck) {
 		r.Linters = r.goals
 	}

@@ -16,8 +16,10 @@ const repository = ".m2/repository"
 
 func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
-		Programs:     []string{"mvn", "mvnw", "mvnd"},
-		TooOld:       []string{"requires maven version", "detected maven version", "detected jdk version"},
+		Programs: []string{"mvn", "mvnw", "mvnd"},
+		TooOld:   []string{"requires maven version", "detected maven version", "detected jdk version"},
+		// The wrapper says these when it cannot get Maven, or its own archive.
+		Unreachable:  []string{"wget: failed to fetch", "curl: failed to fetch", "wrapper.mavenwrappermain"},
 		Offline:      []string{"in offline mode and the artifact", "requires online mode"},
 		Toolchains:   []string{".m2/toolchains.xml"},
 		InstallMarks: []string{"bin/m2.conf"},
