@@ -45,6 +45,8 @@ type Stage struct {
 	CachesOnly bool
 	// DiscardNewFiles lets it leave new files in the build tree that git does not ignore.
 	DiscardNewFiles bool
+	// DiscardEdits matches the sources that it may rewrite. Those edits are dropped, with a warning.
+	DiscardEdits []string
 	// OwnCheckout runs it in a build tree that has no other stage's files, and keeps none of its own.
 	OwnCheckout bool
 	// Workers are texts that mark the command lines of the processes that may outlast the command.
@@ -103,7 +105,9 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 			"marks a stage that runs only to fill its `caches`. Its writes in the project are undone, except "+
 				"`outputs`"),
 		bind("discard_new_files", boolType(), func(s *Stage) *bool { return &s.DiscardNewFiles },
-			"treats the files that it creates as ignored. Editing a source file still fails the stage"),
+			"treats the files that it creates as ignored"),
+		bind("discard_edits", globsType(), func(s *Stage) *[]string { return &s.DiscardEdits },
+			"source files that it may rewrite. The edits are dropped, with a warning"),
 		bind("own_checkout", boolType(), func(s *Stage) *bool { return &s.OwnCheckout },
 			"runs it as CI runs a job: in a copy of the project with no other stage's files. Its new files are dropped"),
 		bind("merge_args", textsType(), func(s *Stage) *[]string { return &s.MergeArgs },

@@ -55,6 +55,8 @@ func (s *Survey) claimOf(c *declared.Check) ci.Claim {
 		return ci.Unclaimed
 	case b.Skipped(c):
 		return ci.Skipped
+	case b.Deferred(c):
+		return ci.Deferred
 	}
 	return ci.Claimed
 }

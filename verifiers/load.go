@@ -31,6 +31,7 @@ func Load(sources []dsl.Source, survey func() (*Survey, error), opts dsl.Options
 	}
 	s.complete(config, func(stack string) bool { return used[stack] })
 	s.narrowInputs(config.Stages)
+	s.allowEdits(config.Stages)
 	return config, s, nil
 }
 

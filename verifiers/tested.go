@@ -10,6 +10,7 @@ import (
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/ci"
 )
 
 // A testRun is what one stage is known to run of the tests in its folder.
@@ -30,11 +31,15 @@ func (s *Survey) testRuns(config *dsl.Config) testRuns {
 	for _, step := range s.rest.Steps {
 		leaves[step.Source] = append(leaves[step.Source], step.Leaves()...)
 	}
-	runs := testRuns{}
+	runs, reader := testRuns{}, s.root.Reader()
 	for _, stages := range [][]dsl.Stage{config.Stages, config.Disabled} {
 		for i := range stages {
 			stage := &stages[i]
-			if stack, label, _ := strings.Cut(stage.Name, "-"); strings.HasPrefix(label, "test") {
+			if !stage.BuiltIn {
+				if run, mayTest := s.describeOwn(reader, stage); mayTest {
+					runs["."] = append(runs["."], run)
+				}
+			} else if stack, label, _ := strings.Cut(stage.Name, "-"); strings.HasPrefix(label, "test") {
 				dir := stage.Dir
 				for dir != "." && !s.isFolder(dir) { // A build folder serves the sources above it.
 					dir = path.Dir(dir)
@@ -44,6 +49,16 @@ func (s *Survey) testRuns(config *dsl.Config) testRuns {
 		}
 	}
 	return runs
+}
+
+// describeOwn describes a stage that a person wrote. It may run tests unless all its commands are known to do other work.
+func (s *Survey) describeOwn(reader *declared.Reader, stage *dsl.Stage) (run testRun, mayTest bool) {
+	c := reader.Command(path.Clean(stage.Dir), stage.Declared, stage.Argv...)
+	if c == nil {
+		return run, false
+	}
+	leaves := c.Leaves()
+	return s.describeRun(ci.Name, leaves), c.Partial || slices.ContainsFunc(leaves, (*declared.Check).MayTest)
 }
 
 func (s *Survey) isFolder(name string) bool {

@@ -84,9 +84,6 @@ type testGroup struct {
 // nameTestsNotRun names the tests that no stage runs. They keep a run from passing, unless the project's
 // CI leaves them out too and some other tests do run: the project has then chosen which tests count.
 func (s *Survey) nameTestsNotRun(config *dsl.Config) {
-	if slices.ContainsFunc(config.Stages, func(stage dsl.Stage) bool { return !stage.BuiltIn }) {
-		return // A person's stage may run any of them.
-	}
 	tested := s.testRuns(config)
 	var groups []testGroup
 	files := map[testGroup][]string{}

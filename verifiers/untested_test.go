@@ -32,3 +32,24 @@ func TestTestsThatNoStageRunsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAStageOfOnesOwnCountsForTheTestsThatItMayRun(t *testing.T) {
+	files := stacktest.Files{"tests/test_a.py": "", "a.mk": "unit:\n\tpytest\nstyle:\n\truff check\n"}
+	for command, want := range map[string]string{
+		`["pytest"]`: "", `["make", "-f", "a.mk", "unit"]`: "", `["bazel", "build", "..."]`: "named",
+		`["make", "-f", "a.mk", "style"]`:  "named TESTS_NOT_RUN",
+		`["sh", "-c", "! grep -r TODO ."]`: "named TESTS_NOT_RUN",
+	} {
+		config := stacktest.LoadHCL(t, files.Project(), "use \"ci\" {}\nstage \"own\" { command = "+command+" }")
+		var got []string
+		if len(config.NotChecked) > 0 {
+			got = append(got, "named")
+		}
+		for _, p := range config.Problems {
+			got = append(got, string(p.Kind))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("with %s: got %q, want %q", command, got, want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,7 +56,7 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 	project := kit.Project{
 		Files: snap.Paths(), Disk: os.DirFS(w.Root),
 		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
-		Installed: programsOn(w.Env),
+		Installed: programsOn(w.Env), HasPackage: hasDebianPackage,
 	}
 	if project.Declared, err = w.readChecks(ctx, snap, project); err != nil {
 		return nil, err
@@ -68,6 +69,12 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		project.Declared = project.Declared.WithBase(before.Declared())
 	}
 	return verifiers.Detect(project)
+}
+
+// hasDebianPackage looks for the list of files that dpkg keeps of each package, whose name may end in an architecture.
+func hasDebianPackage(name string) bool {
+	lists, _ := fs.Glob(os.DirFS("/var/lib/dpkg/info"), name+"[.:]*list")
+	return lists != nil
 }
 
 // programsOn returns a function that reports whether an environment has a program, and asks the disk once for each.

@@ -44,6 +44,8 @@ type Check struct {
 	Edits bool
 	// Generates says that its step or task is named as one that makes files, whatever else it does.
 	Generates bool
+	// MayBeAbsent says that the script which holds it may run though the machine lacks its program.
+	MayBeAbsent bool
 	// Advisory says that the project has CI, and that CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.
@@ -61,6 +63,8 @@ type Check struct {
 	rewritten bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
 	unread bool
+	// otherObstacle is the one that a command of unknown purpose would have if it were a check.
+	otherObstacle string
 	// replaced says that a task file has changed since the base, so that the command no longer runs Calls.
 	replaced bool
 }
@@ -107,12 +111,16 @@ func checkRoles() []Role {
 // IsCheck reports whether commands of this role judge the project.
 func (r Role) IsCheck() bool { return slices.Contains(checkRoles(), r) }
 
+const unknownPurpose = "verify cannot tell whether it is a check"
+
+func (c *Check) isUnknown() bool { return c.Obstacle == unknownPurpose }
+
 // CanRun reports whether a stage may be made of the command.
 func (c *Check) CanRun() bool { return c.Obstacle == "" && c.Role != RolePublish && !c.replaced }
 
 // Programs returns the programs that must be installed for a command that calls no other.
 func (c *Check) Programs() []string {
-	if c.Tool == nil {
+	if c.Tool == nil || c.MayBeAbsent {
 		return nil
 	}
 	const ofCargo = "build check clippy doc fmt test run rustc rustdoc package"
@@ -144,7 +152,7 @@ func (c *Check) WhyNot() string {
 
 // hindrance returns the command, itself or one within it, that keeps it from running whole.
 func (c *Check) hindrance() *Check {
-	for _, inner := range slices.Concat(c.Calls, c.parts) {
+	for _, inner := range c.Inner() {
 		if h := inner.hindrance(); h != nil {
 			return h
 		}
@@ -159,9 +167,12 @@ func (c *Check) hindrance() *Check {
 	return nil
 }
 
+// Inner returns the commands that it calls, or that its script holds.
+func (c *Check) Inner() []*Check { return slices.Concat(c.Calls, c.parts) }
+
 // Leaves returns the innermost commands that it runs, those within scripts too.
 func (c *Check) Leaves() []*Check {
-	inner := slices.Concat(c.Calls, c.parts)
+	inner := c.Inner()
 	if inner == nil {
 		return []*Check{c}
 	}

@@ -12,6 +12,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if len(argv) == 0 || !r.step(s.source, s.depth) {
 		return nil
 	}
+	if len(argv) == 3 && argv[0] == "mv" && r.has(s.resolve(argv[1])) && !r.has(s.resolve(argv[2])) {
+		argv = []string{"cp", argv[1], argv[2]} // as with .env.example; no stage may remove a source
+	}
 	l := unwrap(s, argv)
 	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
@@ -41,7 +44,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		return nil
 	}
 	if c.Role == RoleTest || c.Role == RoleOther {
-		c.Obstacle = cmp.Or(c.Obstacle, s.testObstacle)
+		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
 	}
 	c.unfetched = c.Is("lerna", "bootstrap")
 	return c
@@ -129,13 +132,10 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 
 // settle gives a command the role of those that it runs. It returns nil if that is none.
 func settle(c *Check) *Check {
-	inner := slices.Concat(c.Calls, c.parts)
-	has := func(role Role) bool {
-		return slices.ContainsFunc(inner, func(call *Check) bool { return call.Role == role })
-	}
-	roles := append(checkRoles(), RolePublish, RoleInstall, RoleUnchanged, RolePrepare)
-	if i := slices.IndexFunc(roles, has); i >= 0 && (roles[i].IsCheck() || !c.Role.IsCheck()) {
-		c.Role = roles[i]
+	inner := c.Inner()
+	role := roleAmong(inner, append(checkRoles(), RolePublish, RoleInstall, RoleUnchanged, RolePrepare))
+	if role != "" && (role.IsCheck() || !c.Role.IsCheck()) {
+		c.Role = role
 	}
 	for _, call := range inner {
 		c.Edits, c.Partial = c.Edits || call.Edits, c.Partial || call.Partial || call.unread
@@ -149,6 +149,16 @@ func settle(c *Check) *Check {
 	return c
 }
 
+// roleAmong returns the first of some roles that any of the commands has, or "".
+func roleAmong(checks []*Check, roles []Role) Role {
+	for _, role := range roles {
+		if slices.ContainsFunc(checks, func(c *Check) bool { return c.Role == role }) {
+			return role
+		}
+	}
+	return ""
+}
+
 // whyNotWithin says why a script that holds this command cannot run.
 func (c *Check) whyNotWithin() string {
 	switch c.Role {
@@ -160,109 +170,4 @@ func (c *Check) whyNotWithin() string {
 		return "it compares files with the last commit, so any uncommitted change would fail it"
 	}
 	return cmp.Or(c.Obstacle, "it downloads a tool as it goes, and checks have no network")
-}
-
-// finishJob applies what the commands of one job mean for each other.
-func finishJob(job []*Check) []*Check {
-	var earlier []*Check
-	var visit func(checks []*Check)
-	visit = func(checks []*Check) {
-		for _, c := range checks {
-			if c.Calls != nil {
-				visit(c.Calls)
-				continue
-			}
-			if c.Role == RoleUnchanged {
-				gateEdits(c, earlier)
-			}
-			followEarlier(c, earlier)
-			earlier = append(earlier, c)
-		}
-	}
-	visit(job)
-	settleAll(job)
-	return job
-}
-
-func settleAll(checks []*Check) {
-	for _, c := range checks {
-		if c.Calls != nil {
-			settleAll(c.Calls)
-			settle(c)
-		}
-	}
-}
-
-// gateEdits makes checks of the formatters and generators whose work a "git diff --exit-code" looks at.
-func gateEdits(diff *Check, earlier []*Check) {
-	for i, c := range earlier {
-		switch isLast := i == len(earlier)-1; {
-		case c.Role == RolePrepare && c.Edits:
-			c.Role = RoleFormat
-		case isLast && (c.Role == RolePrepare || c.Role == RoleBuild):
-			c.Role, c.Edits = RoleOther, true
-		case c.Is("go", "mod", "tidy"):
-			c.Tool = append(c.Tool[:len(c.Tool):len(c.Tool)], "-diff")
-		case isLast && c.Role == RoleInstall:
-			diff.Obstacle = "it looks at what `" + c.String() + "` changes, which needs the network"
-		}
-	}
-}
-
-// followEarlier notes a service that an earlier command started, or a linter that one installed.
-func followEarlier(c *Check, earlier []*Check) {
-	isTest := func(before *Check) bool {
-		return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == ""
-	}
-	if c.Is("coverage") && !slices.ContainsFunc(earlier, isTest) {
-		c.Obstacle = cmp.Or(c.Obstacle, "it needs the coverage of tests that run elsewhere")
-	}
-	for _, before := range earlier[max(0, len(earlier)-maxRows):] {
-		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
-			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
-		}
-		if c.Role.IsCheck() && lacksWorkOf(c, before) {
-			c.Obstacle = cmp.Or(c.Obstacle, "it follows `"+before.String()+"`, which cannot run")
-		}
-		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) {
-			followInstall(c, before)
-		}
-	}
-	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
-		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
-	}
-}
-
-// followInstall notes where a command's program comes from, if an earlier command installs that.
-func followInstall(c, install *Check) {
-	followGoInstall(c, install)
-	followCargoInstall(c, install)
-	if c.Fetch.Manager == "" && c.Tool != nil && (c.Role.IsCheck() || install.Is("go")) {
-		if c.Fetch = provider(install, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
-			c.Tool[0] = path.Base(c.Tool[0])
-		}
-	}
-}
-
-// lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.
-func lacksWorkOf(c, before *Check) bool {
-	usesLibraries := c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther)
-	cannotRun := before.Obstacle != "" && !before.unread && before.Job == c.Job
-	switch {
-	case before.unfetched, before.Is("sed") && cannotRun:
-		return usesLibraries
-	case installsOnMachine(before):
-		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
-	case before.Role == RoleInstall:
-		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
-		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
-	}
-	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
-	return builds && cannotRun && c.Role == RoleOther
-}
-
-// installsOnMachine reports whether a command puts what was built into the system's folders.
-func installsOnMachine(c *Check) bool {
-	return c.Is("sudo") && len(c.Tool) > 2 && isAmong("make cmake meson ninja", c.Tool[1]) &&
-		hasAny(c.Tool, "install --install")
 }

@@ -113,7 +113,8 @@ type githubJob struct {
 	// settings are the job and its workflow, which may have defaults. A composite action has none.
 	settings []node
 	// checkout is the folder of the runner's workspace that holds the project.
-	checkout string
+	checkout     string
+	isCheckedOut bool
 }
 
 func (j *githubJob) fill(n node) string { return j.values.fill(n.text(), j.scope) }
@@ -136,7 +137,7 @@ func (j *githubJob) run(job node) []*Check {
 	}
 	j.scope = withEnv(j.scope, job.get("env"), j.values)
 	image := cmp.Or(j.fill(job.get("container")), j.fill(job.get("container", "image")))
-	return nameContainer(j.scope, image, finishJob(j.runSteps(job.get("steps"))))
+	return nameContainer(j.scope, image, j.finishJob(j.runSteps(job.get("steps"))))
 }
 
 func (j *githubJob) callWorkflow(job, uses node) []*Check {
@@ -190,12 +191,24 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		default:
 			j.refuse(step.location(), "a step has neither run nor uses")
 		}
-		if j.fill(step.get("continue-on-error")) == "true" {
+		if j.fill(step.get("continue-on-error")) == "true" && !j.failsLater(step, steps) {
 			found = withoutChecks(found)
 		}
 		checks = append(checks, found...)
 	}
 	return checks
+}
+
+// failsLater reports whether another step fails the job if this one has failed. If so, that step is passed over.
+func (j *githubJob) failsLater(step, steps node) bool {
+	outcome := "steps." + step.get("id").text() + ".outcome"
+	found := slices.ContainsFunc(steps.list(), func(later node) bool {
+		return strings.Contains(later.get("if").text(), outcome) && strings.Contains(later.get("run").text(), "exit 1")
+	})
+	if found {
+		j.values = j.values.with(strings.ToLower(outcome), text("success"))
+	}
+	return found
 }
 
 // secretOf names a secret among a step's variables, other than those that only serve to report.
@@ -223,7 +236,8 @@ func (j *githubJob) runStep(s scope, step, run node) []*Check {
 	s = j.inWorkspace(s, setting("working-directory"))
 	s.source = run.textStart()
 	script := j.values.fill(run.text(), s)
-	if shell, _, _ := strings.Cut(cmp.Or(setting("shell"), "bash"), " "); !isAmong("bash sh", path.Base(shell)) {
+	shell, _, _ := strings.Cut(cmp.Or(setting("shell"), "bash"), " ")
+	if !isAmong("bash sh", path.Base(shell)) && !strings.Contains(setting("shell"), "bash {0}") {
 		c := s.check(nil, strings.TrimSpace(script))
 		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "it is a script for "+shell)
 		return []*Check{c}
@@ -232,8 +246,12 @@ func (j *githubJob) runStep(s scope, step, run node) []*Check {
 	if sh.testObstacle != s.testObstacle {
 		j.testObstacle = sh.testObstacle
 	}
+	j.setsAnyVariable = sh.setsAnyVariable
 	for name, value := range sh.exported {
 		j.scope = j.withEnv(name, value)
+	}
+	for name, value := range sh.outputs {
+		j.values = j.values.with(strings.ToLower("steps."+step.get("id").text()+".outputs."+name), text(value))
 	}
 	return sh.checks
 }

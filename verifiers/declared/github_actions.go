@@ -11,17 +11,16 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	if strings.HasPrefix(uses, "./") {
 		return j.localAction(s, step, j.inWorkspace(s, uses).dir)
 	}
+	if dir, isOwn := strings.CutPrefix(uses, "$/"); isOwn {
+		return j.localAction(s, step, path.Clean(dir))
+	}
 	name, ref, _ := strings.Cut(strings.ToLower(uses), "@")
 	with := func(input, fallback string) string {
 		return cmp.Or(strings.TrimSpace(j.values.fill(step.get("with", input).text(), s)), fallback)
 	}
 	switch name {
 	case "actions/checkout":
-		if with("repository", "") == "" {
-			j.checkout = strings.TrimPrefix(path.Clean(with("path", ".")), ".")
-		} else if unknownIn(with("repository", "")) == "" {
-			j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+with("repository", ""))
-		}
+		j.checkOut(with("repository", ""), with("path", "."))
 		return nil
 	case "dtolnay/rust-toolchain", "actions-rs/toolchain", "actions-rust-lang/setup-rust-toolchain":
 		if name != "dtolnay/rust-toolchain" || ref == "master" || ref == "v1" || len(ref) >= 40 {
@@ -49,6 +48,20 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		}
 	}
 	return checks
+}
+
+func (j *githubJob) checkOut(repository, folder string) {
+	if folder = (scope{dir: "."}).resolve(folder); folder == "." {
+		folder = ""
+	}
+	switch {
+	case repository != "" && unknownIn(repository) == "":
+		j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+repository)
+	case j.isCheckedOut && folder != j.checkout:
+		j.obstacle = cmp.Or(j.obstacle, "it needs a second checkout of the project")
+	default:
+		j.checkout, j.isCheckedOut = folder, true
+	}
 }
 
 // actionCommand returns the command that a well-known action runs, and where its program comes from.
@@ -101,6 +114,28 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		if with("arguments", "") != "" {
 			return "./gradlew" + args("arguments", ""), fetch
 		}
+	case "tj-actions/verify-changed-files":
+		return "git diff --exit-code", fetch
+	case "ludeeus/action-shellcheck":
+		if with("ignore_paths", "")+with("ignore_names", "")+with("ignore", "") == "" {
+			return "find" + args("scandir", ".") + " -name '*.sh' -exec shellcheck" +
+				option("--severity", with("severity", "")) + " {} +", fetch
+		}
+	case "zizmorcore/zizmor-action":
+		if with("advanced-security", "true") == "true" { // It then only uploads what it finds.
+			return "true", fetch
+		}
+		if version != "" { // Without one, each release of the action has its own.
+			return "zizmor --offline" + option("--persona", with("persona", "")) +
+				option("--min-severity", with("min-severity", "")) + args("inputs", "."), pinned("zizmor", version)
+		}
+	case "bsfishy/meson-build":
+		folder := args("directory", "build")
+		line = "meson setup" + folder + args("setup-options", "") + "; meson compile -C" + folder
+		if with("action", "build") == "test" {
+			line += "; meson test -C" + folder + args("options", "")
+		}
+		return line, fetch
 	case "ramsey/composer-install", "php-actions/composer":
 		return "composer install", fetch
 	case "borales/actions-yarn":
@@ -134,7 +169,7 @@ func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 		coveralls coverage comment label labeler stale assign login auth credentials token metadata changed changes
 		filter notify slack report reporter results summary annotate annotations matcher matchers alls green harden
 		cancel skip automerge merge approve commit pages drafter qemu buildx free init autobuild sccache ccache mise
-		script attest`
+		script attest msvc msbuild dispatch`
 	name, _, _ := strings.Cut(uses, "@")
 	_, repository, _ := strings.Cut(name, "/")
 	isService := strings.HasPrefix(name, "coverallsapp/") || strings.HasPrefix(name, "pre-commit-ci/")

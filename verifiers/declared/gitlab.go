@@ -147,7 +147,7 @@ func (p *gitlabPipeline) job(e entry) []*Check {
 			run.values = append(run.values, e.key+"="+e.text())
 		}
 		name := s.expandVariables(cmp.Or(image.text(), image.get("name").text()))
-		run.checks = nameContainer(s, name, finishJob(p.runLines(s, lines)))
+		run.checks = nameContainer(s, name, p.finishJob(p.runLines(s, lines)))
 		rows = append(rows, run)
 	}
 	return oneRow(s, DescribeJob(s.job), rows)

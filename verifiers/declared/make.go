@@ -86,8 +86,20 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 	if c.Partial = m.partial; c.Partial {
 		c.Role = cmp.Or(roleOfName(goals[0]), RoleBuild)
 	}
+	if slices.ContainsFunc(c.Calls, compiles) { // Its other commands are then steps of the build, such as strip.
+		for _, call := range c.Calls {
+			call.unread = call.unread || call.isUnknown()
+		}
+	}
 	return true
 }
+
+func compiles(c *Check) bool {
+	return len(c.Tool) > 0 && isAmong("cc gcc g++ c++ clang clang++", c.Tool[0])
+}
+
+// hasBuiltInRule reports whether make can compile or link a file with no recipe.
+func hasBuiltInRule(name string) bool { return isAmong(".c .cc .cpp .o", path.Ext(name)) }
 
 // target returns the commands that bring a target up to date.
 func (m *makefile) target(s scope, name string) []*Check {
@@ -97,9 +109,10 @@ func (m *makefile) target(s scope, name string) []*Check {
 		return nil
 	}
 	if m.done[name] = true; rule == nil {
-		m.partial = true // A pattern rule may make it.
+		m.partial = m.partial || !strings.Contains(name, "*") // A pattern rule may make it.
 		return nil
 	}
+	m.partial = m.partial || rule.recipe == nil && slices.ContainsFunc(rule.prerequisites, hasBuiltInRule)
 	s = s.named(name)
 	s.depth++
 	if rule.assignments != nil {

@@ -78,6 +78,9 @@ func (m *makefile) function(name, text string, depth int) string {
 		return m.shellOutput(m.expand(text, depth))
 	}
 	args := splitArguments(text)
+	if name == "foreach" && len(args) >= 3 {
+		return m.forEach(strings.TrimSpace(args[0]), m.expand(args[1], depth), strings.Join(args[2:], ","), depth)
+	}
 	for i := range args {
 		args[i] = m.expand(args[i], depth)
 	}
@@ -110,6 +113,17 @@ func (m *makefile) function(name, text string, depth int) string {
 	return m.wordFunction(name, args)
 }
 
+func (m *makefile) forEach(name, list, body string, depth int) string {
+	if strings.Contains(list, "$(") || strings.Contains(list, unreadMark) {
+		return unreadMark
+	}
+	defer func(outer makeVariable) { m.variables[name] = outer }(m.variables[name])
+	return eachWord(list, func(word string) string {
+		m.variables[name] = makeVariable{word, true}
+		return m.expand(body, depth)
+	})
+}
+
 // shellOutput returns what stands for $(shell command).
 func (m *makefile) shellOutput(command string) string {
 	switch strings.TrimSpace(command) {
@@ -117,6 +131,13 @@ func (m *makefile) shellOutput(command string) string {
 		return "Linux"
 	case "pwd":
 		return m.absolute()
+	}
+	switch words := strings.Fields(command); { // These only label what is built.
+	case hasAny(words, "| ; && --show-toplevel --git-dir --abbrev-ref"):
+	case matchLength("git+describe git+rev-parse", append(words, "")) > 0:
+		return "HEAD"
+	case matchLength("date", append(words, "")) > 0:
+		return "0"
 	}
 	return "$(" + command + ")"
 }

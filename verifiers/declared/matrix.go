@@ -86,9 +86,6 @@ func nameContainer(s scope, image string, job []*Check) []*Check {
 	return append(job, s.leftOut(DescribeJob(s.job), obstacle))
 }
 
-// DescribeJob returns the words for a [Check.Job] in a report.
-func DescribeJob(job string) string { return "the job " + job[strings.LastIndex(job, "#")+1:] }
-
 // block gives a command an obstacle, and forgets what it calls.
 func (c *Check) block(obstacle string) {
 	c.Obstacle, c.Calls, c.unread = cmp.Or(c.Obstacle, obstacle), nil, false

@@ -14,6 +14,9 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 		return false
 	}
 	r.ranHooks = true
+	if hasAny(args, "--from-ref") && unknownIn(strings.Join(args, " ")) != "" {
+		c.Obstacle = s.obstacle // Its hooks are given every file, and not only the changed ones.
+	}
 	only := append(operands(args[1:], "--hook-stage --from-ref --to-ref --color --config -c --files"), "")[0]
 	stage := cmp.Or(append(OptionValues(args, "--hook-stage"), "pre-commit")...)
 	install := s.check([]string{"pre-commit", "install-hooks"}, "")

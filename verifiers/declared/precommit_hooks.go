@@ -33,7 +33,8 @@ func (h hook) setting(key string) node {
 // judgesCommit reports whether the hook looks at a commit, a merge or a branch, and so passes on any files.
 func (h hook) judgesCommit() bool {
 	const ids = `no-commit-to-branch check-added-large-files check-merge-conflict forbid-new-submodules
-		commitizen commitizen-branch gitlint conventional-pre-commit commitlint destroyed-symlinks identity`
+		commitizen commitizen-branch gitlint conventional-pre-commit commitlint committed destroyed-symlinks identity
+		gitleaks gitleaks-system`
 	return isAmong(ids, h.id()) && !hasAny(h.get("args").texts(), "--enforce-all --assume-in-merge")
 }
 
@@ -73,10 +74,15 @@ func (h *hook) definePublished(known, repo node) (obstacle string) {
 	switch h.published = known.get("hooks", h.id()); {
 	case !h.published.exists():
 		return "verify would have to clone " + url + " to run it"
+	case h.published.get("language").text() == "pygrep":
+		h.fetch = Packages{"pip", []string{"pre-commit"}}
+	case h.published.get("language").text() == "fail":
 	case !strings.Contains(version, "."):
 		return "it is pinned to a commit, and not to a release"
 	case known.get("npm").exists():
 		h.fetch = Packages{"npm", []string{known.get("npm").text() + "@" + version}}
+	case repositoryName(url) == "golangci-lint":
+		h.fetch = golangciLint("v" + version)
 	case known.get("go").exists():
 		h.fetch = Packages{"go", []string{known.get("go").text() + "@v" + version}}
 	default:
@@ -114,7 +120,7 @@ func releaseOf(rev node) string {
 func (r *Reader) hookCommand(s scope, h hook) *Check {
 	entry, args := cmp.Or(h.setting("entry").text(), h.id()), h.setting("args").texts()
 	var argv []string
-	switch h.get("language").text() { // With these two, the entry is no command.
+	switch h.setting("language").text() { // With these two, the entry is no command.
 	case "pygrep":
 		argv = slices.Concat([]string{"python", "-m", "pre_commit.languages.pygrep"}, args, []string{entry})
 	case "fail":

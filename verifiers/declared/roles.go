@@ -14,6 +14,7 @@ const (
 		export unset alias hash df du free nproc lscpu tree head tail wc sort uniq cut tr tee basename dirname realpath
 		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
 		source . eval find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
+		pkg-config+--cflags pkg-config+--libs man size nm
 		codecov coveralls goveralls coverage+xml coverage+html coverage+erase coverage+lcov
 		coverage+json go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
@@ -29,7 +30,7 @@ const (
 		bundle+install bundle+update composer+install composer+update composer+require
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
-		docker-compose+up docker-compose+down service systemctl mix+deps.get dotnet+restore pre-commit+install
+		docker-compose+up docker-compose+down tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
 		lerna+bootstrap`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
@@ -39,16 +40,18 @@ const (
 		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic
 		sonar-scanner`
 	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
-		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate`
+		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate
+		strip ranlib jar zip 7z`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
 		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
-		cargo+hack+test cargo+hack+nextest cargo+insta`
+		xdoctest cargo+hack+test cargo+hack+nextest cargo+insta`
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
 		phpstan psalm srb steep`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
 		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
 		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
+		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
@@ -116,8 +119,11 @@ func isInterpreter(program string) bool {
 }
 
 func startsService(tool []string) bool {
-	return len(tool) > 0 && matchLength(needDocker+" service systemctl sudo", tool) > 0 &&
-		(hasAny(tool, "up start") || hasAny(tool, needDocker) && hasAny(tool, "-d --detach"))
+	if len(tool) > 0 && tool[0] == "sudo" {
+		tool = operands(tool[1:], "-u")
+	}
+	return len(tool) > 0 && matchLength(needDocker+" service systemctl tmux", tool) > 0 &&
+		hasAny(tool, "up start -d --detach")
 }
 
 // classify gives its role to a command that calls no other, and reports whether it does more than print.
@@ -138,7 +144,7 @@ func classify(s scope, c *Check) bool {
 		role = RoleTest
 	default:
 		if role = cmp.Or(roleOfWords(tool), s.hint); role == "" {
-			role, obstacle = RoleOther, "verify cannot tell whether it is a check"
+			role, obstacle = RoleOther, unknownPurpose
 		}
 	}
 	if role == RoleFormat && rewrites(tool) {
@@ -197,6 +203,15 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		}
 	}
 	return role, obstacle, longest > 0
+}
+
+// MayTest reports whether a command that calls no other may run tests, for all that is known of its program.
+func (c *Check) MayTest() bool {
+	if c.Tool == nil {
+		return false // Its script only asks questions or prints.
+	}
+	role, _, known := lookUp(c.Tool)
+	return !known || role == RoleTest || isAmong("cmake make ninja meson mvn gradle docker docker-compose", c.Tool[0])
 }
 
 // commandOfEach returns the command that xargs or find runs for each file, or nil.

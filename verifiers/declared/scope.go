@@ -3,7 +3,9 @@ package declared
 import (
 	"maps"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/verify/internal/wordlist"
 	"example.com/verify/result"
@@ -44,7 +46,9 @@ type scope struct {
 	obstacle, testObstacle string
 	// condition is what decides whether CI gets here, if the project's files do not settle that.
 	condition string
-	depth     int
+	// setsAnyVariable says that a program has given variables to the later steps of the job.
+	setsAnyVariable bool
+	depth           int
 }
 
 func (s scope) withEnv(name, value string) scope {
@@ -126,7 +130,8 @@ func (s scope) check(argv []string, script string) *Check {
 			c.Env[name], c.Rooted = s.relative(value), c.Rooted || strings.Contains(value, rootMark)
 		}
 	}
-	switch text := s.dir + script + strings.Join(argv, " "); {
+	needed := slices.DeleteFunc(slices.Clone(argv), isLabel)
+	switch text := s.dir + script + strings.Join(needed, " "); {
 	case c.Obstacle != "":
 	case unknownIn(text) != "":
 		c.Obstacle = "it uses " + unknownIn(text) + ", which only CI knows"
@@ -137,6 +142,13 @@ func (s scope) check(argv []string, script string) *Check {
 		c.Obstacle = "it runs outside the project"
 	}
 	return c
+}
+
+// isLabel reports whether an argument is words for people that name the commit, as in "Coverage for <github.sha>".
+func isLabel(arg string) bool {
+	words, found := strings.CutSuffix(arg, " "+unknown("github.sha"))
+	isOdd := func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) }
+	return found && words != "" && unicode.IsUpper(rune(words[0])) && !strings.ContainsFunc(words, isOdd)
 }
 
 // leftOut makes a Check of something that is no command, and can only be named.

@@ -21,9 +21,9 @@ type shell struct {
 	vars   map[string]string
 	params []string
 	checks []*Check
-	// exported holds what the script gives to later steps through $GITHUB_ENV.
-	exported map[string]string
-	exited   bool
+	// exported and outputs hold what the script gives to later steps, through $GITHUB_ENV and $GITHUB_OUTPUT.
+	exported, outputs map[string]string
+	exited            bool
 }
 
 // script returns the commands of a script that starts at the scope's line. The parameters start with $0.
@@ -34,7 +34,7 @@ func (r *Reader) script(s scope, text string, params ...string) []*Check {
 func (r *Reader) runShell(s scope, text string, params []string) *shell {
 	sh := &shell{
 		Reader: r, scope: s, text: text, firstLine: s.source.Line, params: params,
-		vars: map[string]string{}, exported: map[string]string{},
+		vars: map[string]string{}, exported: map[string]string{}, outputs: map[string]string{},
 	}
 	if installsVerify(text) {
 		return sh
@@ -98,6 +98,8 @@ func (sh *shell) statement(st *syntax.Stmt) bool {
 		return cmd.Stmt == nil || sh.statement(cmd.Stmt)
 	case *syntax.IfClause:
 		return sh.branch(cmd)
+	case *syntax.CaseClause:
+		return sh.choose(st, cmd)
 	case *syntax.ForClause:
 		return sh.loop(cmd)
 	default:
@@ -229,7 +231,7 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	case known && holds != isOr:
 		return sh.follow(cmd.X, []*syntax.Stmt{cmd.Y})
 	case known:
-	case isProbe(cmd.X):
+	case startsWithProbe(cmd.X):
 		return false
 	case !isOr:
 		if changesShell(cmd.X) {
@@ -295,11 +297,17 @@ func (sh *shell) loop(clause *syntax.ForClause) bool {
 
 // exportsToJob follows a statement that writes to one of the files through which a step talks to GitHub.
 func (sh *shell) exportsToJob(st *syntax.Stmt) bool {
-	if len(st.Redirs) == 0 || !isAmong("echo printf cat", programOf(st)) {
+	if len(st.Redirs) == 0 {
 		return false
 	}
 	target, _ := sh.literal(st.Redirs[len(st.Redirs)-1].Word)
-	if call, ok := st.Cmd.(*syntax.CallExpr); ok && unknownIn(target) == "GITHUB_ENV" {
+	file := unknownIn(target)
+	if !isAmong("echo printf cat", programOf(st)) {
+		sh.setsAnyVariable = sh.setsAnyVariable || file == "GITHUB_ENV" && programOf(st) != ""
+		return false
+	}
+	values := map[string]map[string]string{"GITHUB_ENV": sh.exported, "GITHUB_OUTPUT": sh.outputs}[file]
+	if call, ok := st.Cmd.(*syntax.CallExpr); ok && values != nil {
 		last := call.Args[len(call.Args)-1]
 		text, known := sh.literal(last)
 		name, value, _ := strings.Cut(text, "=")
@@ -307,9 +315,9 @@ func (sh *shell) exportsToJob(st *syntax.Stmt) bool {
 			name, _, _ = strings.Cut(strings.Trim(sh.textOf(last), `"'`), "=")
 			value = unknown(name)
 		}
-		sh.exported[name] = value
+		values[name] = value
 	}
-	return strings.HasPrefix(unknownIn(target), "GITHUB_")
+	return strings.HasPrefix(file, "GITHUB_")
 }
 
 // redirectsData reports whether a redirection does more than move or hide a log.

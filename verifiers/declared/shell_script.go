@@ -37,6 +37,8 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		return // It passes on how another command ended.
 	case slices.ContainsFunc(list, sh.runsVerify) && !slices.ContainsFunc(parts, isGate):
 		return
+	case !asserts && !slices.ContainsFunc(parts, isGate) && strings.Contains(c.Script, "GITHUB_OUTPUT"):
+		return // It only works out values for later steps.
 	case strings.Contains(c.Script, "codecov.io"):
 		c.Role, c.parts = RolePublish, nil
 	case len(list) == 1 && downloadedGolangci(c).Manager != "":
@@ -60,23 +62,43 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 // commandsWithin returns the commands in a statement, as far as their words are known, and notes the variables used.
 func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt, used map[string]bool) []*Check {
 	var parts []*Check
+	var substitutionEnd syntax.Pos // A command before it only gives text to another.
 	syntax.Walk(st, func(node syntax.Node) bool {
 		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			if node.End().After(substitutionEnd) {
+				substitutionEnd = node.End()
+			}
 		case *syntax.ParamExp:
 			if node.Param != nil {
 				used[node.Param.Value] = true
 			}
 		case *syntax.CallExpr:
 			argv := sh.wordsOf(node)
-			if len(argv) > 0 && !isAmong("test [ grep false", argv[0]) && !defines(script, argv[0]) {
-				if part := sh.command(s, argv); part != nil {
-					parts = append(parts, part)
-				}
+			if len(argv) == 0 || isAmong("test [ grep false", argv[0]) || defines(script, argv[0]) {
+				break
+			}
+			if part := sh.command(s, argv); part != nil && (!part.isUnknown() || node.Pos().After(substitutionEnd)) {
+				part.MayBeAbsent = sh.doesWithout(argv[0])
+				parts = append(parts, part)
 			}
 		}
 		return true
 	})
 	return parts
+}
+
+// doesWithout reports whether the script may run though the machine lacks a program: it asks
+// whether that is there, or it may have a function or a folder of its own to supply it.
+func (sh *shell) doesWithout(program string) bool {
+	mentions := func(texts ...string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(sh.text, text) })
+	}
+	_, _, isKnown := lookUp([]string{program})
+	mayBeFunction := strings.Contains(program, "_") && mentions("source ", ". ")
+	return strings.Contains(program, "$") ||
+		mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
+		!isKnown && (mayBeFunction || mentions("PATH=") || sh.env["PATH"] != "")
 }
 
 // wordsOf expands the words of a command that can be, and keeps the others as they are written.
@@ -143,6 +165,11 @@ func programOf(st *syntax.Stmt) string {
 func isProbe(st *syntax.Stmt) bool {
 	_, isTest := st.Cmd.(*syntax.TestClause)
 	return isTest || st.Negated || isAmong("[ test command which type hash grep", programOf(st))
+}
+
+func startsWithProbe(st *syntax.Stmt) bool {
+	chain, isChain := st.Cmd.(*syntax.BinaryCmd)
+	return isProbe(st) || isChain && chain.Op != syntax.Pipe && startsWithProbe(chain.X)
 }
 
 // holds reports whether some node of a syntax tree is one that is wanted.

@@ -41,10 +41,10 @@ func (sh *shell) variable(name string) (value string, known bool) {
 	first, _, _ := strings.Cut(name, "_")
 	isSecret := strings.Contains(name, "TOKEN") || strings.Contains(name, "SECRET") ||
 		strings.Contains(name, "PASSWORD")
-	if isSecret || isAmong("GITHUB RUNNER CI", first) {
+	if isSecret || isAmong("GITHUB RUNNER CI", first) || sh.setsAnyVariable && len(name) > 1 && name != "IFS" {
 		return unknown(name), true
 	}
-	return "", !isAmong("HOME PATH TMPDIR USER SHELL OSTYPE RANDOM ? $ !", name)
+	return "", !isAmong("HOME PATH TMPDIR USER SHELL OSTYPE RANDOM BASH_VERSION BASH_VERSINFO UID EUID ? $ !", name)
 }
 
 // Get and Each let package expand read the shell's variables.
@@ -73,6 +73,9 @@ func (sh *shell) output(subst *syntax.CmdSubst) (text string, known bool) {
 	if len(subst.Stmts) != 1 {
 		return "", false
 	}
+	if pipe, ok := subst.Stmts[0].Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
+		return translated(sh.argvOf(pipe.X), sh.argvOf(pipe.Y))
+	}
 	call, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
 	if !ok {
 		return "", false
@@ -94,6 +97,22 @@ func (sh *shell) output(subst *syntax.CmdSubst) (text string, known bool) {
 		}
 	}
 	return "", false
+}
+
+// argvOf returns the words of a simple command, or nil if only a shell knows them.
+func (sh *shell) argvOf(st *syntax.Stmt) (argv []string) {
+	if call, ok := st.Cmd.(*syntax.CallExpr); ok {
+		argv, _ = sh.fields(call.Args)
+	}
+	return argv
+}
+
+// translated returns what "echo 3.12 | tr -d ." prints, with which CI names an environment after a version.
+func translated(echo, tr []string) (text string, known bool) {
+	if len(echo) != 2 || echo[0] != "echo" || len(tr) != 3 || tr[0] != "tr" || tr[1] != "-d" || len(tr[2]) != 1 {
+		return "", false
+	}
+	return strings.ReplaceAll(echo[1], tr[2], ""), true
 }
 
 // isStatic reports whether the text alone decides what a word expands to, globs aside.
@@ -158,68 +177,4 @@ func (sh *shell) literal(word *syntax.Word) (string, bool) {
 	}
 	value, err := expand.Literal(sh.expansion(), word)
 	return value, err == nil && len(value) <= maxValueBytes
-}
-
-// evaluate decides a test of strings or of the project's files.
-func (sh *shell) evaluate(st *syntax.Stmt) (holds, known bool) {
-	var args []string
-	switch cmd := st.Cmd.(type) {
-	case *syntax.CallExpr:
-		if args, known = sh.fields(cmd.Args); len(args) == 0 || !isAmong("[ test", args[0]) {
-			return false, false
-		}
-		if args = args[1:]; len(args) > 0 && args[len(args)-1] == "]" {
-			args = args[:len(args)-1]
-		}
-	case *syntax.TestClause:
-		args, known = sh.testWords(cmd.X)
-	case *syntax.BinaryCmd:
-		if holds, known = sh.evaluate(cmd.X); known && holds == (cmd.Op == syntax.AndStmt) {
-			return sh.evaluate(cmd.Y)
-		}
-		return holds, known && isProbe(cmd.Y) && (cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt)
-	}
-	if !known || strings.ContainsAny(strings.Join(args, ""), unknownMark+unreadMark) {
-		return false, false
-	}
-	negated := st.Negated
-	if len(args) > 0 && args[0] == "!" {
-		negated, args = !negated, args[1:]
-	}
-	holds, known = sh.test(args)
-	return holds != negated, known
-}
-
-// testWords returns a simple [[ ]] as the arguments of test.
-func (sh *shell) testWords(expr syntax.TestExpr) ([]string, bool) {
-	switch expr := expr.(type) {
-	case *syntax.Word:
-		value, ok := sh.literal(expr)
-		return []string{value}, ok && !isGlob(expr)
-	case *syntax.UnaryTest:
-		operand, ok := sh.testWords(expr.X)
-		return append([]string{expr.Op.String()}, operand...), ok
-	case *syntax.BinaryTest:
-		left, leftOK := sh.testWords(expr.X)
-		right, rightOK := sh.testWords(expr.Y)
-		return append(append(left, expr.Op.String()), right...), leftOK && rightOK
-	}
-	return nil, false
-}
-
-func (sh *shell) test(args []string) (holds, known bool) {
-	switch {
-	case len(args) == 3 && isAmong("= == !=", args[1]):
-		return (args[0] == args[2]) == (args[1] != "!="), true
-	case len(args) == 1:
-		return args[0] != "", true
-	case len(args) == 2 && isAmong("-z -n", args[0]):
-		return (args[1] == "") == (args[0] == "-z"), true
-	case len(args) == 2 && isAmong("-f -e -d", args[0]):
-		name := sh.resolve(args[1])
-		exists := args[0] != "-d" && sh.has(name) || args[0] != "-f" && len(sh.below(name)) > 0
-		// An earlier command may have made any other file.
-		return exists, exists || strings.HasSuffix(name, ".txt") || strings.HasSuffix(name, "venv")
-	}
-	return false, false
 }

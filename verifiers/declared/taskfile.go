@@ -56,7 +56,7 @@ func (r *Reader) taskfile(s scope, c *Check, args []string) bool {
 		args, variables["CLI_ARGS"] = args[:i], ShellLine(args[i+1:])
 	}
 	var tasks []string
-	const valued = "-d --dir -t --taskfile -o --output"
+	const valued = "-d --dir -t --taskfile -o --output --output-group-begin --output-group-end -C --concurrency"
 	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
 		if variable, value, assigns := strings.Cut(args[0], "="); assigns {
 			variables[variable] = value

@@ -60,7 +60,7 @@ func (m mover) move(c *Check) {
 		c.block("it needs files from above the project's folder")
 	}
 	c.Dir, c.Source = m.relative(c.Dir), m.place(c.Source)
-	for _, inner := range slices.Concat(c.Calls, c.parts) {
+	for _, inner := range c.Inner() {
 		m.move(inner)
 	}
 }

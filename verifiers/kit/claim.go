@@ -37,6 +37,18 @@ func (b *Build) Skip(c *declared.Check, format string, args ...any) bool {
 // Skipped reports whether a command was given to Skip.
 func (b *Build) Skipped(c *declared.Check) bool { return slices.Contains(b.skipped, c) }
 
+// Defer notes that a command needs files where its job would have them, and no stage of the build does.
+// Its job then runs as written, in a checkout of its own. Defer returns true, for Claim to pass on.
+func (b *Build) Defer(c *declared.Check) bool {
+	b.deferred = append(b.deferred, c)
+	return true
+}
+
+// Deferred reports whether a command, or the one call that a script counts as, was given to Defer.
+func (b *Build) Deferred(c *declared.Check) bool {
+	return slices.Contains(b.deferred, c) || b.deferred != nil && slices.Contains(b.deferred, c.Leaves()[0])
+}
+
 // Note names a command that runs here, but not wholly as it does in CI.
 func (b *Build) Note(c *declared.Check, format string, args ...any) {
 	b.NotChecked = append(b.NotChecked, result.NotChecked{
@@ -55,7 +67,7 @@ func Place(at result.Location) string {
 // ClaimingScripts extends claim to the shell scripts that run one of some tools, for a
 // tool that cannot run as written, since the stack must fetch for it or choose its folders.
 // A script that only passes on the output of one call, or tries it again, counts as that call.
-// Any other is named as not checked.
+// Any other is deferred, or named as not checked.
 func (b *Build) ClaimingScripts(f Folder, tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
 	return func(c *declared.Check) bool {
 		if c.Argv != nil {
@@ -68,7 +80,7 @@ func (b *Build) ClaimingScripts(f Folder, tools string, claim func(*declared.Che
 		if _, inside := f.Rel(c.Dir); i < 0 || !inside {
 			return false
 		}
-		return i == 0 && isOneCall(c, leaves) && claim(leaves[0]) ||
+		return i == 0 && isOneCall(c, leaves) && claim(leaves[0]) || b.DefersScripts && b.Defer(c) ||
 			b.Skip(c, "it runs %s in a way that only a shell can follow", leaves[i].Tool[0])
 	}
 }

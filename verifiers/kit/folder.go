@@ -24,6 +24,8 @@ type Project struct {
 	// Installed reports whether a program is on PATH, or at a path that may start with a variable
 	// such as $HOME. If it is nil, every program is.
 	Installed func(program string) bool
+	// HasPackage reports whether the system's package manager has installed a package. If it is nil, none is known.
+	HasPackage func(name string) bool
 	// Declared are the checks that the project's own files name.
 	Declared declared.Checks
 }
@@ -61,6 +63,11 @@ func (f Folder) HasCI() bool { return f.tree.Declared.HasCI }
 // Installed reports whether this machine has a program.
 func (f Folder) Installed(program string) bool {
 	return f.tree.Installed == nil || f.tree.Installed(program)
+}
+
+// HasPackage reports whether this machine is known to have a package of its system.
+func (f Folder) HasPackage(name string) bool {
+	return f.tree.HasPackage != nil && f.tree.HasPackage(name)
 }
 
 // IsRunByCI reports whether the project's own files run a command that starts with

@@ -44,6 +44,8 @@ type Build struct {
 	Claim func(*declared.Check) bool
 	// ChoosesFolders has Claim offered the commands that work in a scratch folder of CI's machine too.
 	ChoosesFolders bool
+	// DefersScripts says that its tools can run as written, within a job that has a checkout of its own.
+	DefersScripts bool
 	// Variables is called after the claims. It returns a struct, whose field
 	// FooBar is var.foo_bar in stack.hcl.
 	Variables func() any
@@ -62,7 +64,7 @@ type Build struct {
 	// Problems name its manifests that do not parse.
 	Problems []result.Problem
 
-	skipped []*declared.Check
+	skipped, deferred []*declared.Check
 }
 
 // Shared is what a command that no build claims needs, to run offline in a build's folder.

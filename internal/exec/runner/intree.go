@@ -122,10 +122,9 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	case ch.ModeOnly: // tests chmod their fixtures
 		s.revert[ch.Path] = true
 		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")
-	case ch.Source && s.job.BuiltIn && s.job.Network.Open && s.job.DiscardNewFiles:
-		// An install's scripts may edit sources, which CI would allow.
+	case ch.Source && s.job.DiscardEdits.Match(ch.Path):
 		s.revert[ch.Path] = true
-		w.warn(ch.Path, "the install changed this file; the change was dropped, so the checks see your version")
+		w.warn(ch.Path, "the command changed this file; the change was dropped, so other stages see your version")
 	case ch.Source || !ch.Folder && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path):
 		s.revert[ch.Path] = true
 		w.forbid(change, false)

@@ -32,10 +32,12 @@ type Step struct {
 type Claim int
 
 // The claims. A command that is Skipped has been named by its stack, and has no stage.
+// One that is Deferred could run only among the files of its own job.
 const (
 	Unclaimed Claim = iota
 	Claimed
 	Skipped
+	Deferred
 )
 
 // A Plan says what becomes of each of the project's own commands.
@@ -61,6 +63,15 @@ type Plan struct {
 	built map[string]bool
 	// unmade holds, for each job, the files that its commands would have written if they were not left out.
 	unmade map[string][]string
+	// unbuilt holds, for each job, the first build that is left out.
+	unbuilt map[string]*declared.Check
+	// uninstalled says, for each job, which of its system packages this machine lacks.
+	uninstalled map[string]string
+	// configuredBy is the job whose ./configure runs in the tree that the stages share.
+	configuredBy string
+	// wholeJobs are the scripts of the jobs that have a checkout of their own, and inWholeJobs their checks.
+	wholeJobs   []string
+	inWholeJobs []*declared.Check
 }
 
 type leftOut struct {
@@ -78,9 +89,16 @@ func NewPlan(
 	p := &Plan{
 		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
+		unbuilt: map[string]*declared.Check{}, uninstalled: map[string]string{},
 	}
-	for _, c := range checks {
-		p.decide(c, nil)
+	for _, job := range byJob(checks) {
+		if p.needsOwnCheckout(job) {
+			p.runWhole(job)
+			continue
+		}
+		for _, c := range job {
+			p.decide(c, nil)
+		}
 	}
 	p.nameLeftOut()
 	return p
@@ -104,7 +122,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
-	case c.Calls != nil && (!c.RunsAsWritten() || p.holdsClaim(c) || p.missing(c) != ""):
+		p.uninstalled[c.Job] = cmp.Or(p.uninstalled[c.Job], p.missingPackage(c))
+	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
 		if c.Partial {
 			partial = cmp.Or(partial, c)
 		}
@@ -114,10 +133,14 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case p.missing(c) != "":
 		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
 		p.leave(c, p.missing(c)+" is not installed")
-	case partial != nil:
+	case p.uninstalled[c.Job] != "" && p.mayMiss(c):
+		p.leave(c, p.uninstalled[c.Job])
+	case partial != nil && !readsOnlySources(c):
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
 	case p.unmadeInput(c) != "":
 		p.leave(c, "it needs "+p.unmadeInput(c)+", which is not made here")
+	case p.unbuilt[c.Job] != nil && !readsOnlySources(c):
+		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
 	default:
 		p.unmade[c.Job] = slices.DeleteFunc(p.unmade[c.Job], func(name string) bool {
 			return slices.Contains(written(c), name)
@@ -126,10 +149,9 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	}
 }
 
-func (p *Plan) holdsClaim(c *declared.Check) bool {
-	return slices.ContainsFunc(c.Calls, func(call *declared.Check) bool {
-		return call.Role.IsCheck() && p.claimOf(call) != Unclaimed || p.holdsClaim(call)
-	})
+// readsOnlySources reports whether a command can do without what the ones before it build.
+func readsOnlySources(c *declared.Check) bool {
+	return c.Role == declared.RoleLint || c.Role == declared.RoleFormat || c.Role == declared.RoleTypes
 }
 
 // add takes in a check, after the commands that prepare for it.
@@ -140,8 +162,20 @@ func (p *Plan) add(step Step) {
 		}
 	}
 	delete(p.waiting, step.Job)
-	p.built[step.Job] = p.built[step.Job] || Builds(step.Check) && p.claimOf(step.Check) != Skipped
+	if p.claimOf(step.Check) == Skipped {
+		p.noteUnbuilt(step.Check)
+	} else if Builds(step.Check) {
+		p.built[step.Job] = true
+	}
 	p.Steps = append(p.Steps, step)
+}
+
+// noteUnbuilt remembers a command that is left out, if it is the first build of its job.
+// After a build that runs, one that does not is mostly for another target, or makes an image.
+func (p *Plan) noteUnbuilt(c *declared.Check) {
+	if c.Role == declared.RoleBuild && !p.built[c.Job] && !c.Is("docker") {
+		p.unbuilt[c.Job] = cmp.Or(p.unbuilt[c.Job], c)
+	}
 }
 
 // Builds reports whether a command makes files that later ones of its job may need.
@@ -170,34 +204,9 @@ func (p *Plan) canPrepare(c *declared.Check) bool {
 	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && !slices.ContainsFunc(c.Leaves(), isUnsafe)
 }
 
-// missing names a program that a command needs and that neither this machine nor a fetch has, or returns "".
-func (p *Plan) missing(c *declared.Check) string {
-	if manager := c.Fetch.Manager; manager != "" {
-		if program := strings.Replace(manager, "pip", "python3", 1); !p.root.Installed(program) {
-			return program
-		}
-		if c.Leaves()[0] == c {
-			return ""
-		}
-	}
-	isBuilt := p.built[c.Job] || c.Calls != nil && Builds(c)
-	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
-		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf) }
-		if slices.ContainsFunc(p.near(leaf), provides) || leaf.Argv != nil && c.Fetch.Provide(leaf.Argv[0]) {
-			continue
-		}
-		for _, program := range leaf.Programs() {
-			isPath := strings.Contains(program, "/") && !path.IsAbs(program)
-			if isPath && !isBuilt && !p.root.Sub(leaf.Dir).Has(program) || !isPath && !p.root.Installed(program) {
-				return program
-			}
-		}
-	}
-	return ""
-}
-
 func (p *Plan) leave(c *declared.Check, reason string) {
 	p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
+	p.noteUnbuilt(c)
 	if c.Advisory {
 		return // CI does not run it either.
 	}
@@ -213,6 +222,9 @@ func (p *Plan) nameLeftOut() {
 	hasStage, listed := map[string]bool{}, map[string]bool{}
 	for _, step := range p.Steps {
 		hasStage[Key(step.Check)] = true
+	}
+	for _, c := range p.inWholeJobs {
+		hasStage[Key(c)] = true
 	}
 	lacksStage := func(c *declared.Check) bool {
 		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged)

@@ -33,6 +33,28 @@ func TestPlans(t *testing.T) {
 			NotChecked: "missing-build is not installed; it needs a.o, which is not made here; " +
 				"it needs found.txt, which is not made here",
 		},
+		"what follows a build that cannot run": {
+			Files:      scripts.WithCI("./configure CC=missing-cc\nmake check\nshellcheck a.sh"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: "./configure is not installed; it follows `./configure CC=missing-cc`, which cannot run",
+		},
+		"jobs that configure the sources in different ways": {
+			Files: stacktest.Files{"configure": ""}.WithCI(
+				"./configure\nmake check", "CC=cc ./configure --debug\ncd t\nmake check\nsudo make install\nmake tests",
+				"sudo apt-get install -y lcov libmissing-dev\n./configure --with-it",
+			),
+			Stages: map[string]string{
+				"ci-build-configure": "./configure", "ci-test-make-check": "make check",
+				"ci-test-job-job1": "env CC=cc ./configure --debug\n(cd ./t && make check)",
+			},
+			NotChecked: "it follows `sudo make install`, which cannot run; " +
+				"CI installs libmissing-dev for it, which this machine does not have",
+		},
+		"a script that does without a program": {
+			Files: scripts.With("test.sh", "if command -v missing-awk; then missing-awk -f a; fi\nbats t").
+				WithCI("sh test.sh"),
+			Stages: map[string]string{"ci-test-test": "sh test.sh"},
+		},
 		"what publishes is left alone": {
 			Files: scripts.WithCI("shellcheck a.sh\nnpm publish"),
 			Stages: map[string]string{

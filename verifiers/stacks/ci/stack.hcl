@@ -41,6 +41,7 @@ stage "build" {
   outputs    = each.value.outputs
   loopback   = true
 
+  own_checkout      = each.value.own_checkout
   discard_new_files = true
 }
 
@@ -93,6 +94,7 @@ stage "test" {
   outputs    = each.value.outputs
   loopback   = true
 
+  own_checkout      = each.value.own_checkout
   discard_new_files = true
 }
 
@@ -106,5 +108,6 @@ stage "check" {
   outputs    = each.value.outputs
   loopback   = true
 
+  own_checkout      = each.value.own_checkout
   discard_new_files = true
 }

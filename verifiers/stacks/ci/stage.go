@@ -17,7 +17,7 @@ type facts struct {
 
 type stage struct {
 	kit.Check
-	PassFiles, Edits              bool
+	PassFiles, Edits, OwnCheckout bool
 	Files, Reads, Caches, Outputs []string
 }
 

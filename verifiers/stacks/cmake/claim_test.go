@@ -53,16 +53,23 @@ func TestClaims(t *testing.T) {
 				"cmake-build-2":     "build-verify2 --parallel 4",
 			},
 		},
-		"a script that tries again, and what needs an installation": {
+		"a script that tries again, and a build of another folder": {
 			Files: project.WithCI(
 				"A=-DA=ON\ncmake -B b $A || (rm -rf b && cmake -B b $A)\ncmake --build b\ncmake -S user -B u",
 			),
 			Stages: stages{
-				"cmake-configure": "-B b -DA=ON",
-				"cmake-build":     "b --parallel 4",
-				"cmake-test":      "--output-on-failure",
+				"cmake-configure":   "-B b -DA=ON",
+				"cmake-build":       "b --parallel 4",
+				"cmake-test":        "--output-on-failure",
+				"ci-build-job-job0": "cmake --build b\ncmake -S user -B u",
 			},
-			NotChecked: "it needs a build or an installation that is not made here",
+		},
+		"a script that uses a build among the sources": {
+			Files: project.With("run-tests.py", "").WithCI("cmake .\nmake\npython3 run-tests.py"),
+			Stages: stages{
+				"cmake-configure": "", "cmake-build": "", "cmake-test": "",
+				"ci-test-job-job0": "cmake .\nmake\npython3 run-tests.py",
+			},
 		},
 		"a program in a build folder that is not made": {
 			Files: project.WithCI(
@@ -75,7 +82,7 @@ func TestClaims(t *testing.T) {
 				"cmake-test":         "",
 				"ci-test-unit-tests": "b/unit-tests",
 			},
-			NotChecked: "missing is not installed; it needs a build folder that is not made here",
+			NotChecked: "missing is not installed; it follows `cmake -B c`, which cannot run",
 		},
 		"one build folder set up twice": {
 			Files: project.WithCI(

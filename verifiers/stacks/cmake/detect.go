@@ -38,6 +38,9 @@ type project struct {
 	configurations native.Configurations
 	// top is the text of its CMakeLists.txt, less comments.
 	top string
+	// scripts are its CMake files, and hasTests says that they add tests.
+	scripts  []string
+	hasTests bool
 }
 
 func detect(f kit.Folder) *kit.Build {
@@ -45,7 +48,12 @@ func detect(f kit.Folder) *kit.Build {
 	if !startsProject().MatchString(p.top) {
 		return nil // a part of some other build
 	}
-	p.configurations = native.Configurations{Build: &p.Build, Project: f}
+	p.scripts = slices.DeleteFunc(f.Matching("**/CMakeLists.txt", "**/*.cmake"), func(name string) bool {
+		return kit.IsForeign(name[:strings.LastIndex(name, "/")+1]) || strings.HasPrefix(name, "cmake-build-")
+	})
+	all := uncommented(f.ReadAll(p.scripts...))
+	p.hasTests = addsTests().MatchString(all)
+	p.configurations = native.Configurations{Build: &p.Build, Project: f, Downloads: downloads().MatchString(all)}
 	p.Build = kit.Build{
 		Includes:  func(dir string) bool { return !isConfiguredAlone(f, dir) },
 		Variables: p.variables,
@@ -79,16 +87,10 @@ func uncommented(text string) string {
 }
 
 func (p *project) variables() any {
-	scripts := slices.DeleteFunc(p.folder.Matching("**/CMakeLists.txt", "**/*.cmake"), func(name string) bool {
-		return kit.IsForeign(name[:strings.LastIndex(name, "/")+1]) || strings.HasPrefix(name, "cmake-build-")
-	})
-	all := uncommented(p.folder.ReadAll(scripts...))
-	hasTests := addsTests().MatchString(all)
-
-	f := facts{JUnit: p.requiresAtLeast(3, 21), Configurations: p.configurations.List(p.testOptions(), hasTests)}
+	f := facts{JUnit: p.requiresAtLeast(3, 21), Configurations: p.configurations.List(p.testOptions(), p.hasTests)}
 	f.Tests = native.Tests(f.Configurations)
-	if downloads().MatchString(all) {
-		for _, name := range scripts {
+	if p.configurations.Downloads {
+		for _, name := range p.scripts {
 			f.Scripts = append(f.Scripts, glob.Escape(name))
 		}
 	}

@@ -110,13 +110,13 @@ func (p *project) claim(c *declared.Check) bool {
 	case !p.runsWhole(c): // The steps of a compilation mean nothing apart.
 		return c.Role.IsCheck() && p.Skip(c, "one of its steps installs, publishes or cannot run here")
 	case dir != "." || args.Has("-f --file"):
-		return false
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
 		return p.add(&p.Tests, c, check)
 	case len(targets) == 0 || slices.Equal(targets, []string{"all"}):
 		return p.add(&p.Builds, c, check)
 	}
-	return false
+	compiles := c.Role == declared.RoleBuild || c.Role == declared.RoleTest
+	return compiles && c.Job != p.job && p.Defer(c)
 }
 
 // add makes a stage of a command of the first job. Another job's would find that one's objects beside the sources.
@@ -125,7 +125,7 @@ func (p *project) add(checks *[]kit.Check, c *declared.Check, check kit.Check) b
 	more := slices.Clone(*checks)
 	kit.AddCheck(&more, check)
 	if c.Job != p.job && len(*checks) > 0 && len(more) > len(*checks) {
-		return p.Skip(c, "only the first job's configuration is built")
+		return p.Defer(c)
 	}
 	*checks = more
 	return true

@@ -25,11 +25,19 @@ func TestPlans(t *testing.T) {
 			Files:  program.With("CMakeLists.txt", "project(a)"),
 			Stages: stages{"cmake-configure": "", "cmake-build": ""},
 		},
+		"the same tests of another job's build": {
+			Files: program.WithCI("make\nmake test", "make ASAN=1\nmake test"),
+			Stages: stages{
+				"make-build": "make", "make-test": "make test", "ci-test-job-job1": "make ASAN=1\nmake test",
+			},
+		},
 		"chosen by CI": {
 			Files: program.With("CMakeLists.txt", "project(a)").
 				WithCI("make -j4 V=1\nmake test V=1", "make CC=missing-cc", "make DEBUG=1"),
-			Stages:     stages{"make-build": "make V=1", "make-test": "make test V=1"},
-			NotChecked: "missing-cc is not installed; only the first job's configuration is built",
+			Stages: stages{
+				"make-build": "make V=1", "make-test": "make test V=1", "ci-build-job-job2": "make DEBUG=1",
+			},
+			NotChecked: "missing-cc is not installed",
 		},
 	})
 }

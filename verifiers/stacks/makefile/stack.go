@@ -1,6 +1,6 @@
 // Package makefile is the stack for projects that only a Makefile builds.
 //
-// Of several CI jobs that build it, the first counts. Below the root, a Makefile counts only if it both
+// Of several CI jobs that build it, the first gives its stages. Below the root, a Makefile counts only if it both
 // compiles and tests.
 package makefile
 

@@ -45,6 +45,7 @@ func detect(f kit.Folder) *kit.Build {
 		return nil // a part of some other build
 	}
 	p.configurations = native.Configurations{Build: &p.Build, Project: f}
+	p.configurations.Downloads = len(f.Matching("subprojects/*.wrap")) > 0
 	p.Build = kit.Build{
 		Includes:  func(string) bool { return true },
 		Variables: p.variables,
@@ -78,7 +79,7 @@ func (p *project) variables() any {
 	all := p.folder.ReadAll(scripts...)
 	hasTests := addsTests().MatchString(all)
 	f := facts{
-		Wraps:          len(p.folder.Matching("subprojects/*.wrap")) > 0,
+		Wraps:          p.configurations.Downloads,
 		Defaults:       fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.call+options))),
 		ReadsSizes:     strings.Contains(all, ".size("),
 		Configurations: p.configurations.List(testOptions(options), hasTests),

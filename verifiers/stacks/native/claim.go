@@ -2,8 +2,6 @@ package native
 
 import (
 	"path"
-	"slices"
-	"strings"
 
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/declared"
@@ -11,9 +9,9 @@ import (
 )
 
 // Claiming returns the Claim of a stack whose own claim reads the commands of its tools. It adds make
-// and ninja in a build folder, and leaves out whatever needs a build folder that will not be there.
+// and ninja in a build folder, and hands back whatever needs a build folder that will not be there.
 func (all *Configurations) Claiming(tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
-	all.Build.ChoosesFolders = true
+	all.Build.ChoosesFolders, all.Build.DefersScripts = true, !all.Downloads
 	claimCall := all.Build.ClaimingScripts(all.Project, tools, func(c *declared.Check) bool {
 		switch _, inside := all.Project.Rel(c.Dir); {
 		case len(c.Tool) < 1 || !kit.IsAmong(tools, c.Tool[0]):
@@ -21,13 +19,21 @@ func (all *Configurations) Claiming(tools string, claim func(*declared.Check) bo
 		case len(c.Tool) > 1 && kit.IsAmong(needNoBuild, c.Tool[1]):
 			return false
 		default:
-			return claim(c) || inside && all.Build.Skip(c, "it needs a build or an installation that is not made here")
+			return claim(c) || inside && all.leaveToJob(c, "it needs a build or an installation that is not made here")
 		}
 	})
 	return func(c *declared.Check) bool {
 		return claimCall(c) ||
-			all.needsAbsentFolder(c) && all.Build.Skip(c, "it needs a build folder that is not made here")
+			all.needsAbsentFolder(c) && all.leaveToJob(c, "it needs a build folder that is not made here")
 	}
+}
+
+// leaveToJob has a command run with the rest of its job, or names it if that would need the network.
+func (all *Configurations) leaveToJob(c *declared.Check, reason string) bool {
+	if all.Downloads || c.Obstacle != "" {
+		return all.Build.Skip(c, "%s", reason)
+	}
+	return all.Build.Defer(c)
 }
 
 // needsAbsentFolder reports whether a check runs in or names a build folder of its job, which is
@@ -38,10 +44,8 @@ func (all *Configurations) needsAbsentFolder(c *declared.Check) bool {
 		if at.job != c.Job || isThere || !c.Role.IsCheck() {
 			continue
 		}
-		if at.folder == all.Project.Dir { // The build was among the sources, so any program may be one of its.
-			return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
-				return len(leaf.Argv) > 0 && strings.Contains(leaf.Argv[0], "/") && !all.Project.Has(leaf.Argv[0])
-			})
+		if at.folder == all.Project.Dir { // The build was among the sources, so any script may use it.
+			return c.Fetch.Manager == "" && c.Role != declared.RoleLint && c.Role != declared.RoleFormat
 		}
 		if glob.Within(at.folder, c.Dir) || kit.Mentions(c.String(), path.Base(at.folder)) {
 			return true

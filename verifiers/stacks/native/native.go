@@ -50,6 +50,8 @@ type place struct{ job, folder string }
 type Configurations struct {
 	Build   *kit.Build
 	Project kit.Folder
+	// Downloads says that its set-up may need the network.
+	Downloads bool
 
 	list []*Configuration
 	at   map[place]*Configuration

@@ -1,0 +1,131 @@
+package ci
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// maxWholeJobs bounds the time of a run, since each such job builds from nothing.
+const maxWholeJobs = 3
+
+// byJob splits the outermost commands wherever another job starts.
+func byJob(checks []*declared.Check) (jobs [][]*declared.Check) {
+	for i, c := range checks {
+		if i == 0 || c.Job != checks[i-1].Job {
+			jobs = append(jobs, nil)
+		}
+		jobs[len(jobs)-1] = append(jobs[len(jobs)-1], c)
+	}
+	return jobs
+}
+
+// needsOwnCheckout reports whether a job would not find its own files in the tree that the stages share.
+func (p *Plan) needsOwnCheckout(job []*declared.Check) bool {
+	configures := slices.ContainsFunc(job, func(c *declared.Check) bool {
+		return c.Obstacle == "" && c.Runs("./configure")
+	})
+	if configures {
+		p.configuredBy = cmp.Or(p.configuredBy, job[0].Job)
+	}
+	return configures && p.configuredBy != job[0].Job || p.holds(job, Deferred)
+}
+
+// holds reports whether any of some checks, or of those that they call, has been claimed in some way.
+func (p *Plan) holds(checks []*declared.Check, claims ...Claim) bool {
+	return slices.ContainsFunc(checks, func(c *declared.Check) bool {
+		return c.Role.IsCheck() && slices.Contains(claims, p.claimOf(c)) || p.holds(c.Calls, claims...)
+	})
+}
+
+// A wholeJob gathers the commands of a job that runs as one stage, in a checkout of its own.
+type wholeJob struct {
+	*Plan
+	// script is what the stage runs, and own those of its checks that no other stage runs.
+	script, own []*declared.Check
+	// obstacle holds for every further command.
+	obstacle string
+	// differs says that it has done what no other stage does, so that even the tests which a stack runs may differ.
+	differs bool
+}
+
+// runWhole makes one stage of a job. The stacks still run what they have claimed of it.
+func (p *Plan) runWhole(job []*declared.Check) {
+	w := &wholeJob{Plan: p}
+	for _, c := range job {
+		w.take(c)
+	}
+	if w.own == nil {
+		return
+	}
+	last := slices.Index(w.script, w.own[len(w.own)-1])
+	whole := declared.Sequence(w.script[:last+1])
+	if !slices.Contains(p.wholeJobs, whole.Script) && len(p.wholeJobs) == maxWholeJobs {
+		for _, c := range w.own {
+			p.leave(c, fmt.Sprintf("only %d jobs are built apart from the others", maxWholeJobs))
+		}
+		return
+	}
+	p.wholeJobs = kit.Union(p.wholeJobs, []string{whole.Script})
+	s := stage{Check: kit.CheckOf(whole, ".", []string{"bash", "-ec", whole.Script}), OwnCheckout: true}
+	s.Variant = "job " + declared.JobName(whole.Job)
+	whole.Job = "" // It waits for no other stage of its job.
+	p.Steps = append(p.Steps, Step{Check: whole, Label: string(whole.Role) + "-" + p.addStage(whole.Role, s)})
+	p.inWholeJobs = append(p.inWholeJobs, w.own...)
+}
+
+func (w *wholeJob) take(c *declared.Check) {
+	claim := w.claimOf(c)
+	switch {
+	case c.InstallsBuild():
+		if c.Role.IsCheck() && (claim == Deferred || claim == Unclaimed) {
+			w.leave(c, cmp.Or(c.Obstacle, "it installs what was built"))
+		}
+		w.obstacle = cmp.Or(w.obstacle, declared.Follows(c))
+	case c.Role == declared.RoleInstall:
+		w.obstacle = cmp.Or(w.obstacle, w.missingPackage(c))
+	case claim == Skipped:
+		w.decide(c, nil)
+		w.leftOut(c)
+	case claim == Claimed && c.Role == declared.RoleTest && w.differs:
+		w.decide(c, nil)
+		w.takeOwn(c)
+	case claim == Claimed, c.Role == declared.RolePrepare:
+		w.decide(c, nil)
+		if c.Role != declared.RoleTest && c.RunsAsWritten() && !c.Edits && w.missing(c) == "" && w.obstacle == "" {
+			w.script = append(w.script, c)
+		}
+	case !c.Role.IsCheck(), c.Fetch.Manager != "", c.Files != nil:
+		w.decide(c, nil)
+	case claim == Unclaimed && c.Calls != nil && !c.Partial && (!c.RunsAsWritten() || w.holds(c.Calls, Skipped)):
+		for _, call := range c.Calls {
+			w.take(call)
+		}
+	default:
+		w.takeOwn(c)
+	}
+}
+
+func (w *wholeJob) takeOwn(c *declared.Check) {
+	w.differs = true
+	reason := c.WhyNot()
+	if program := w.missingAfter(c, true); reason == "" && program != "" {
+		reason = program + " is not installed"
+	}
+	if reason = cmp.Or(reason, w.obstacle); reason != "" {
+		w.leave(c, reason)
+		w.leftOut(c)
+		return
+	}
+	w.script, w.own = append(w.script, c), append(w.own, c)
+}
+
+// leftOut ends the script at a build that cannot run.
+func (w *wholeJob) leftOut(c *declared.Check) {
+	if Builds(c) && c.Role != declared.RoleTest {
+		w.obstacle = cmp.Or(w.obstacle, declared.Follows(c))
+	}
+}
