@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 )
+
+// goTools are the programs that projects often install in a bin folder of their own.
+const goTools = "golangci-lint staticcheck govulncheck goimports gofumpt revive gosec gotestsum"
 
 // lastOldLinter is the last release of golangci-lint that reads a configuration for version 1.
 const lastOldLinter = "v1.64.8"
@@ -100,6 +104,15 @@ func (l *launch) toolOfModule() []string {
 		l.fetch = Packages{"go", rest[:1]}
 	}
 	return append([]string{goProgram(rest[0])}, rest[1:]...)
+}
+
+// nameInstalledModule spells out what a "go install" of its own folder installs, so that its program has a name.
+func (r *Reader) nameInstalledModule(c *Check) {
+	if line := strings.Join(c.Tool, " "); line == "go install ." || line == "go install" {
+		if module := modfile.ModulePath([]byte(r.text(path.Join(c.Dir, "go.mod")))); module != "" {
+			c.Tool = []string{"go", "install", module}
+		}
+	}
 }
 
 // followGoInstall gives a command what an earlier "go install" of its job put on the PATH. A package with

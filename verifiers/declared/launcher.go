@@ -41,6 +41,8 @@ func usualName(program string) string {
 		return strings.TrimSuffix(name, "w")
 	case dir == "/bin/" || strings.HasSuffix(dir, "bin/") && isAmong("rake rspec rubocop rails bundle phpunit", name):
 		return name
+	case strings.HasSuffix(dir, "bin/") && isAmong(goTools, name):
+		return name
 	case dir != "":
 		return program
 	case stem == "python" || stem == "pip":

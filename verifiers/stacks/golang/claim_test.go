@@ -93,6 +93,14 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"go-test": "./...", "go-vet": "vet .", "go-test:b?": "./..."},
 			NotChecked: "it tests another module, and so needs a go.work that is not in the project",
 		},
+		"the project's own linter, and a tool in its bin folder": {
+			Files: module.With("go.mod", "module example.com/missing-lint/v2").
+				WithCI("go vet .\ngo install\nmissing-lint ./...\n./bin/govulncheck ./..."),
+			Stages: stages{
+				"go-test": "./...", "go-vet": "vet .", "ci-lint-missing-lint": "go run example.com/missing-lint/v2 ./...",
+			},
+			NotChecked: "it needs the network",
+		},
 		"a program that a later step runs": {
 			Files: module.With("e2e.sh", "").WithCI("go vet .\ngo build .\nsh e2e.sh"),
 			Stages: stages{

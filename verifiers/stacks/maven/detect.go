@@ -16,6 +16,8 @@ type facts struct {
 	Modules string
 	// OldProvider is what runs the tests in Surefire 2.12.4, if the project may be using that.
 	OldProvider string
+	// JavadocDownloads means that Javadoc's plugin fetches more when it runs.
+	JavadocDownloads bool
 	// QuickStart means that Maven's own JVM may be tuned for a short life.
 	QuickStart bool
 
@@ -57,6 +59,8 @@ func detect(f kit.Folder) *kit.Build {
 	p.modules.add(f, ".", true)
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
+	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
+		"<additionalDependencies>", "<includeDependencySources>")
 	if len(p.modules) > 1 {
 		p.Modules = "**/"
 	}

@@ -3,6 +3,7 @@ variable "mvn" {}
 variable "wrapper" {}
 variable "modules" {}
 variable "old_provider" {}
+variable "javadoc_downloads" {}
 variable "quick_start" {}
 variable "fetches" {}
 variable "tests" {}
@@ -43,6 +44,8 @@ stage "fetch" {
       "-Dmaven.compiler.failOnError=false", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=off",
     ],
     ["-Dcheckstyle.skip", "-Dpmd.skip", "-Dcpd.skip", "-Drat.skip", "-Djacoco.skip"],
+    # Online, Javadoc would visit every site that it links to.
+    [var.javadoc_downloads ? "-Dmaven.javadoc.failOnError=false" : "-Dmaven.javadoc.skip"],
     # No test runs, yet Surefire and Failsafe find a class to look at, and so fetch their providers.
     ["-DdependenciesToScan=${join(",", keys(local.no_tests))}"],
     ["-DfailIfNoTests=false", "-Dit.failIfNoSpecifiedTests=false"],
