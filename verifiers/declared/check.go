@@ -59,6 +59,8 @@ type Check struct {
 	filter string
 	// unfetched says that it installs libraries or versions that no stack's fetch does.
 	unfetched bool
+	// generators returns the words of the lines that go generate runs, if it is that command.
+	generators func() []string
 	// rewritten says that Argv starts its program in another way than the project's files do.
 	rewritten bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.

@@ -26,7 +26,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if c.Fetch = l.fetch; l.npx != "" && !r.installsNodeProgram(s.dir, l.npx) {
 		c.Fetch = Packages{"npm", []string{l.npx}}
 	}
-	r.nameInstalledModule(c)
+	r.describeGo(c)
 	if crate := crateOf(c.Tool); crate.Manager != "" {
 		c.Fetch = crate
 	}

@@ -1,10 +1,12 @@
 package declared
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
@@ -106,13 +108,33 @@ func (l *launch) toolOfModule() []string {
 	return append([]string{goProgram(rest[0])}, rest[1:]...)
 }
 
-// nameInstalledModule spells out what a "go install" of its own folder installs, so that its program has a name.
-func (r *Reader) nameInstalledModule(c *Check) {
-	if line := strings.Join(c.Tool, " "); line == "go install ." || line == "go install" {
+// describeGo adds to a command of Go's what only the project's files can tell.
+func (r *Reader) describeGo(c *Check) {
+	switch line := strings.Join(c.Tool, " "); {
+	case line == "go install" || line == "go install .": // Its program is named after the module.
 		if module := modfile.ModulePath([]byte(r.text(path.Join(c.Dir, "go.mod")))); module != "" {
 			c.Tool = []string{"go", "install", module}
 		}
+	case c.Is("go", "generate"):
+		c.generators = sync.OnceValue(r.generators)
 	}
+}
+
+// generators returns the words of the project's go:generate lines.
+func (r *Reader) generators() []string {
+	var words []string
+	for _, name := range r.tree.Files {
+		if !strings.HasSuffix(name, ".go") || strings.HasPrefix(name, "vendor/") {
+			continue
+		}
+		text, _ := r.tree.Read(name) // The compiler will say if it cannot be read.
+		for line := range bytes.Lines(text) {
+			if directive, ok := bytes.CutPrefix(line, []byte("//go:generate ")); ok {
+				words = append(words, strings.Fields(string(directive))...)
+			}
+		}
+	}
+	return words
 }
 
 // followGoInstall gives a command what an earlier "go install" of its job put on the PATH. A package with
@@ -137,8 +159,10 @@ func followGoInstall(c, install *Check) {
 	}
 }
 
-// mayStart reports whether a script names a program, or a command runs generators, of which it may be one.
+// mayStart reports whether a script or a generator starts a program. One of protoc's plugins is not named.
 func mayStart(c *Check, program string) bool {
-	return c.Runs("go", "generate") && !isAmong("govulncheck golangci-lint staticcheck goveralls", program) ||
-		c.parts != nil && c.Runs(program)
+	return c.parts != nil && c.Runs(program) || slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return leaf.generators != nil &&
+			(slices.Contains(leaf.generators(), program) || strings.HasPrefix(program, "protoc-gen-"))
+	})
 }

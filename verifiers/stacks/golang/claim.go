@@ -1,8 +1,10 @@
 package golang
 
 import (
+	"cmp"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -145,6 +147,10 @@ func (p *project) hasLatest(c *declared.Check) bool {
 func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 	if args.Has("-c -list -o -exec") {
 		return false
+	}
+	if system, cpu := c.Env["GOOS"], c.Env["GOARCH"]; cmp.Or(system, runtime.GOOS) != runtime.GOOS ||
+		cmp.Or(cpu, runtime.GOARCH) != runtime.GOARCH {
+		return p.Skip(c, "the sandbox runs only programs for %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
 	if args.Has("-fuzz") {
 		return p.Skip(c, "it fuzzes, and so may fail on any day")

@@ -1,6 +1,7 @@
 package golang_test
 
 import (
+	"runtime"
 	"testing"
 
 	"example.com/verify/verifiers/stacktest"
@@ -64,9 +65,10 @@ func TestClaims(t *testing.T) {
 			},
 		},
 		"tools that CI installs": {
-			Files: module.WithCI(
+			Files: module.With("a.go", "//go:generate stringer -type A\n").WithCI(
 				"curl -sSfL https://example.com/golangci-lint/install.sh | sh -s -- -b bin v2.1.0\nbin/golangci-lint run",
-				"go install example.com/stringer@v1.0.0\ngo generate ./...\ngit diff --exit-code",
+				"go install example.com/stringer@v1.0.0\ngo install example.com/other@v1\n"+
+					"go generate ./...\ngit diff --exit-code",
 				"go run honnef.co/go/tools/cmd/staticcheck@2023.1 ./..."),
 			Stages: stages{
 				"go-test": "./...", "ci-fetch-golangci-lint": "golangci-lint@v2.1.0",
@@ -100,6 +102,11 @@ func TestClaims(t *testing.T) {
 				"go-test": "./...", "go-vet": "vet .", "ci-lint-missing-lint": "go run example.com/missing-lint/v2 ./...",
 			},
 			NotChecked: "it needs the network",
+		},
+		"tests for another machine": {
+			Files:      module.WithCI("go vet .\nGOARCH=mips go test -short ./..."),
+			Stages:     stages{"go-test": "-count=1 ./...", "go-vet": "vet ."},
+			NotChecked: "the sandbox runs only programs for " + runtime.GOOS + "/" + runtime.GOARCH,
 		},
 		"a program that a later step runs": {
 			Files: module.With("e2e.sh", "").WithCI("go vet .\ngo build .\nsh e2e.sh"),

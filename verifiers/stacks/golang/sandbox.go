@@ -34,7 +34,7 @@ func sandboxNeeds() toolneeds.Tool {
 		Adapt: func(toolneeds.Sandbox) []toolneeds.Variable {
 			return []toolneeds.Variable{{Name: "GOFLAGS", Value: "-count=1"}}
 		},
-		Unreachable: []string{"no such host", "i/o timeout", "tls handshake timeout"},
+		Unreachable: []string{"no such host", "i/o timeout", "tls handshake timeout", ": 403 forbidden"},
 		Offline:     []string{"module lookup disabled by goproxy=off"},
 		TooOld: []string{
 			"requires go >=", "toolchain not available", "requires newer go version", "used to build golangci-lint",

@@ -25,7 +25,10 @@ func SandboxNeeds() toolneeds.Tool {
 			Advice: "A JVM attaches an agent through /tmp, which level landlock shuts; " +
 				"`caches = [\"/tmp\"]` with `loopback = true` would allow it.",
 		}},
-		Unreachable: []string{"unknownhostexception", "unknown host ", "connect timed out", "unable to tunnel through proxy"},
+		Unreachable: []string{
+			"unknownhostexception", "unknown host ", "connect timed out", "unable to tunnel through proxy",
+			"status code: 403", "status code 403", "status: 403",
+		},
 		TooOld: []string{
 			"invalid target release", "invalid source release", "error: release version",
 			"unsupportedclassversionerror", "class file has wrong version", "cannot find a java installation",
