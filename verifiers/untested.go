@@ -112,9 +112,30 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 		}
 		config.NotChecked = append(config.NotChecked, entry)
 	}
-	if groups == nil && len(tested) == 0 && s.rest.TestsLeftOut != "" {
-		config.Problems = append(config.Problems, testsNotRun("", s.rest.TestsLeftOut+" and no other tests do"))
+	if groups != nil || len(tested) > 0 {
+		return
 	}
+	if s.rest.TestsLeftOut != "" {
+		config.Problems = append(config.Problems, testsNotRun("", s.rest.TestsLeftOut+" and no other tests do"))
+	} else if i := slices.IndexFunc(s.project.Files, isProgramAmongTests); i >= 0 && !mayTestUnseen(config) {
+		file := s.project.Files[i]
+		config.Problems = append(config.Problems, testsNotRun(file, "no stage runs the tests in "+path.Dir(file)))
+	}
+}
+
+// isProgramAmongTests reports whether only its folder marks a file as a test.
+func isProgramAmongTests(file string) bool {
+	return kit.IsAmong("test tests", strings.ToLower(path.Dir(file))) &&
+		kit.IsAmong(".sh .test .t .c .cc .cpp", path.Ext(file))
+}
+
+// mayTestUnseen reports whether some stage runs commands of the project's own, which may be tests by another name.
+func mayTestUnseen(config *dsl.Config) bool {
+	return slices.ContainsFunc(slices.Concat(config.Stages, config.Disabled), func(stage dsl.Stage) bool {
+		stack, label, _ := strings.Cut(stage.Name, "-")
+		isGeneral := strings.HasPrefix(label, "check") || stack == "ci" && strings.HasPrefix(label, "build")
+		return isGeneral || stack == "make" || slices.Contains(stage.Argv, "--target")
+	})
 }
 
 func testsNotRun(file, cause string) result.Problem {

@@ -30,7 +30,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if crate := crateOf(c.Tool); crate.Manager != "" {
 		c.Fetch = crate
 	}
-	if publishes(c.Tool) || s.hint == RolePublish {
+	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) {
 		c.Role = RolePublish
 		return c
 	}

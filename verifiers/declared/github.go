@@ -78,7 +78,7 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 	s = withEnv(s, workflow.get("env"), values)
 	var checks []*Check
 	for _, e := range workflow.get("jobs").entries() {
-		deploys := roleOfName(e.key) == RolePublish || e.get("environment").exists() && roleOfName(e.key) == ""
+		deploys := onlyPublishes(e.key) || e.get("environment").exists() && !roleOfName(e.key).IsCheck()
 		if !e.isMapping() {
 			r.refuse(e.location(), "the job %s is not a mapping", e.key)
 		}

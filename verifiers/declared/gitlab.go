@@ -111,13 +111,13 @@ func (p *gitlabPipeline) setting(job gitlabJob, key string) node {
 func (p *gitlabPipeline) job(e entry) []*Check {
 	job := p.definition(e.key, 0)
 	stage := job.get("stage").text()
-	deploys := roleOfName(e.key) == RolePublish || roleOfName(stage) == RolePublish ||
+	deploys := onlyPublishes(e.key) || roleOfName(stage) == RolePublish ||
 		job.get("environment").exists() || job.get("release").exists()
 	if deploys || job.get("allow_failure").text() == "true" {
 		return nil
 	}
 	s := scope{dir: ".", job: e.file + "#" + e.key, source: e.location()}.named(e.key)
-	if s.hint == RoleInstall {
+	if s.hint == RoleInstall || s.hint == RolePublish {
 		s.hint = ""
 	}
 	for _, variables := range p.definition("variables", 0) {

@@ -163,8 +163,17 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 	}
 	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
 	isBuilt := r.absentProgram(c) != "" && slices.ContainsFunc(recent(earlier), isBuild)
-	imports := c.Is("python", "-c") && len(c.Tool) == 3 && strings.HasPrefix(c.Tool[2], "import ")
-	return isBuilt || imports || c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
+	return isBuilt || r.importsOwnPackage(c) || c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
+}
+
+// importsOwnPackage reports whether a command is like python -c "import shop".
+func (r *Reader) importsOwnPackage(c *Check) bool {
+	if !c.Is("python", "-c") || len(c.Tool) != 3 {
+		return false
+	}
+	words := strings.FieldsFunc(c.Tool[2], func(r rune) bool { return strings.ContainsRune(" ;.,", r) })
+	return len(words) > 1 && isAmong("import from", words[0]) &&
+		r.first(c.Dir, words[1]+".py", words[1]+"/__init__.py", "src/"+words[1]+"/__init__.py") != ""
 }
 
 // absentProgram returns the path of the program or script that a command runs, if that is to

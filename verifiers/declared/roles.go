@@ -30,7 +30,8 @@ const (
 		bundle+install bundle+update composer+install composer+update composer+require
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
-		docker-compose+up docker-compose+down tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
+		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan gpg dpkg-reconfigure locale-gen
+		tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
 		lerna+bootstrap`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
@@ -290,6 +291,20 @@ func roleOfName(name string) Role {
 		return RolePrepare
 	}
 	return ""
+}
+
+// onlyPublishes reports whether a job's name shows that it checks nothing. One such as build-and-deploy
+// does not, and nor does linux-release, which names a way to compile. Their steps tell what they do.
+func onlyPublishes(job string) bool {
+	words := splitName(job)
+	const ofBuild = "linux ubuntu macos windows gcc clang msvc cmake meson mode x64 static shared"
+	namesMode := hasAny(words, "release") && hasAny(words, ofBuild) && !hasAny(words, "deploy publish upload push")
+	return roleOfName(job) == RolePublish && !hasAny(words, "build") && !namesMode
+}
+
+// isPlainCheck reports whether a command is known to check and do nothing else, whatever its step is called.
+func isPlainCheck(tool []string) bool {
+	return matchLength(testers+" "+typeCheckers+" "+linters+" go+test cargo+test cmake meson", tool) > 0
 }
 
 // splitName returns the lower-case words of "test:unit", "Run tests" or "publishToCentral".

@@ -40,7 +40,7 @@ func (sh *shell) variable(name string) (value string, known bool) {
 	}
 	first, _, _ := strings.Cut(name, "_")
 	isSecret := strings.Contains(name, "TOKEN") || strings.Contains(name, "SECRET") ||
-		strings.Contains(name, "PASSWORD")
+		strings.Contains(name, "PASSWORD") || strings.HasSuffix(name, "_KEY")
 	if isSecret || isAmong("GITHUB RUNNER CI", first) || sh.setsAnyVariable && len(name) > 1 && name != "IFS" {
 		return unknown(name), true
 	}

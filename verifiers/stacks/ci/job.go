@@ -85,8 +85,6 @@ func (w *wholeJob) take(c *declared.Check) {
 			w.leave(c, cmp.Or(c.Obstacle, "it installs what was built"))
 		}
 		w.obstacle = cmp.Or(w.obstacle, declared.Follows(c))
-	case c.Role == declared.RoleInstall:
-		w.obstacle = cmp.Or(w.obstacle, w.missingPackage(c))
 	case claim == Skipped:
 		w.decide(c, nil)
 		w.leftOut(c)
@@ -115,7 +113,7 @@ func (w *wholeJob) takeOwn(c *declared.Check) {
 	if program := w.missingAfter(c, true); reason == "" && program != "" {
 		reason = program + " is not installed"
 	}
-	if reason = cmp.Or(reason, w.obstacle); reason != "" {
+	if reason = cmp.Or(reason, w.obstacle, w.missingPackage(c, true)); reason != "" {
 		w.leave(c, reason)
 		w.leftOut(c)
 		return

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/verify/verifiers/declared"
-	"example.com/verify/verifiers/kit"
 )
 
 // missing names a program that a command needs and that neither this machine nor a fetch has, or returns "".
@@ -45,14 +44,24 @@ func (p *Plan) mayMiss(c *declared.Check) bool {
 	})
 }
 
-// missingPackage says which system package a command installs that this machine lacks, or returns "".
-func (p *Plan) missingPackage(install *declared.Check) string {
-	const onlyForCI = "lcov gcovr ccache sccache build-essential ninja-build sudo ca-certificates"
+// notePackages remembers the system packages that a command installs for its job, and that this machine lacks.
+func (p *Plan) notePackages(install *declared.Check) {
 	for _, leaf := range install.Leaves() {
 		for _, name := range leaf.SystemPackages() {
-			if !kit.IsAmong(onlyForCI, name) && !p.root.Installed(name) && !p.root.HasPackage(name) {
-				return "CI installs " + name + " for it, which this machine does not have"
+			if !p.root.Installed(name) && !p.root.HasPackage(name) {
+				p.uninstalled[install.Job] = append(p.uninstalled[install.Job], name)
 			}
+		}
+	}
+}
+
+// missingPackage says which of its job's packages a command is likely to need and this machine lacks, or returns "".
+// No command names the libraries that it needs, so those count if withLibraries is set.
+func (p *Plan) missingPackage(c *declared.Check, withLibraries bool) string {
+	for _, name := range p.uninstalled[c.Job] {
+		isLibrary := strings.Contains(name, "lib") || strings.Contains(name, "-dev")
+		if withLibraries && isLibrary || !isLibrary && p.mayMiss(c) {
+			return "CI installs " + name + " for it, which this machine does not have"
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/internal/glob"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
@@ -65,8 +66,8 @@ type Plan struct {
 	unmade map[string][]string
 	// unbuilt holds, for each job, the first build that is left out.
 	unbuilt map[string]*declared.Check
-	// uninstalled says, for each job, which of its system packages this machine lacks.
-	uninstalled map[string]string
+	// uninstalled holds, for each job, the system packages that it installs and this machine lacks.
+	uninstalled map[string][]string
 	// configuredBy is the job whose ./configure runs in the tree that the stages share.
 	configuredBy string
 	// wholeJobs are the scripts of the jobs that have a checkout of their own, and inWholeJobs their checks.
@@ -89,7 +90,7 @@ func NewPlan(
 	p := &Plan{
 		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
-		unbuilt: map[string]*declared.Check{}, uninstalled: map[string]string{},
+		unbuilt: map[string]*declared.Check{}, uninstalled: map[string][]string{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -122,7 +123,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
-		p.uninstalled[c.Job] = cmp.Or(p.uninstalled[c.Job], p.missingPackage(c))
+		p.notePackages(c)
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
 		if c.Partial {
 			partial = cmp.Or(partial, c)
@@ -133,8 +134,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case p.missing(c) != "":
 		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
 		p.leave(c, p.missing(c)+" is not installed")
-	case p.uninstalled[c.Job] != "" && p.mayMiss(c):
-		p.leave(c, p.uninstalled[c.Job])
+	case p.missingPackage(c, false) != "":
+		p.leave(c, p.missingPackage(c, false))
 	case partial != nil && !readsOnlySources(c):
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
 	case p.unmadeInput(c) != "":
@@ -156,8 +157,10 @@ func readsOnlySources(c *declared.Check) bool {
 
 // add takes in a check, after the commands that prepare for it.
 func (p *Plan) add(step Step) {
-	for _, c := range p.waiting[step.Job] {
-		if step.Label != "" || !c.Is("mkdir") { // A stack has its own build folder.
+	waiting := p.waiting[step.Job]
+	doesMore := func(c *declared.Check) bool { return !c.Is("mkdir") }
+	if step.Label != "" || slices.ContainsFunc(waiting, doesMore) { // A stack makes its own build folder.
+		for _, c := range waiting {
 			p.Steps = append(p.Steps, p.stageFor(c))
 		}
 	}
@@ -188,20 +191,20 @@ func Builds(c *declared.Check) bool {
 // canPrepare reports whether a command only adds files to the project.
 func (p *Plan) canPrepare(c *declared.Check) bool {
 	isUnsafe := func(leaf *declared.Check) bool {
-		args := strings.Fields(strings.ReplaceAll(leaf.String(), ">", " "))
-		leavesProject := slices.ContainsFunc(args, func(word string) bool {
+		leavesProject := slices.ContainsFunc(wordsOf(leaf), func(word string) bool {
 			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
-				strings.HasPrefix(path.Join(leaf.Dir, word), "..")
+				glob.Within("..", path.Join(leaf.Dir, word))
 		})
 		if leaf.Is("go", "generate") { // It is needed only if what it writes is not committed.
 			return !strings.Contains(p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore"))+"\n", ".go\n")
 		}
 		words := leaf.Tool[:min(2, len(leaf.Tool))]
 		return leavesProject || slices.ContainsFunc(words, func(word string) bool {
-			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip install go clean", word)
+			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip zip 7z jar strip install go clean", word)
 		})
 	}
-	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && !slices.ContainsFunc(c.Leaves(), isUnsafe)
+	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.unbuilt[c.Job] == nil &&
+		!slices.ContainsFunc(c.Leaves(), isUnsafe)
 }
 
 func (p *Plan) leave(c *declared.Check, reason string) {

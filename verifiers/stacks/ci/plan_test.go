@@ -50,6 +50,10 @@ func TestPlans(t *testing.T) {
 			NotChecked: "it follows `sudo make install`, which cannot run; " +
 				"CI installs libmissing-dev for it, which this machine does not have",
 		},
+		"what prepares the machine is left alone": {
+			Files:  scripts.WithCI("mkdir -p ~/.ssh\necho \"$DEPLOY_KEY\" | ssh-add -\nshellcheck a.sh"),
+			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
+		},
 		"a script that does without a program": {
 			Files: scripts.With("test.sh", "if command -v missing-awk; then missing-awk -f a; fi\nbats t").
 				WithCI("sh test.sh"),
@@ -138,6 +142,7 @@ func TestWhatIsNeverAPass(t *testing.T) {
 		"stray tests beside others": {lint.With("x/a_test.exs", "").WithCI("node --test"), ""},
 		"a runner that is missing":  {lint.WithCI("missing test"), "TESTS_NOT_RUN "},
 		"the only tests cannot run": {lint.WithCI("lerna bootstrap\ntape x.js"), "TESTS_NOT_RUN "},
+		"scripts in a test folder":  {lint.With("tests/01.sh", ""), "TESTS_NOT_RUN tests/01.sh"},
 		"fixtures":                  {lint.With("testdata/a_test.exs", ""), ""},
 		"a broken package.json":     {lint.With("web/package.json", "{\n,"), "CONFIG_ERROR web/package.json"},
 		"a broken pyproject.toml":   {lint.With("pyproject.toml", "[a"), "CONFIG_ERROR pyproject.toml"},

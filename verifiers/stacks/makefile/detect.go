@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/native"
@@ -141,7 +142,7 @@ func (p *project) runsWhole(c *declared.Check) bool {
 }
 
 func wrapsAnotherTool(c *declared.Check) bool {
-	tools := []string{"cmake", "meson", "go", "cargo", "mvn", "gradle", "npm", "pytest"}
+	tools := []string{"cmake", "meson", "go", "cargo", "mvn", "gradle", "npm", "pnpm", "yarn", "pytest"}
 	return slices.ContainsFunc(tools, func(tool string) bool { return c.Runs(tool) })
 }
 
@@ -150,8 +151,28 @@ func (p *project) variables() any {
 	if p.compiles && len(p.Builds)+len(p.Tests) == 0 {
 		p.Builds = []kit.Check{{Command: []string{"make"}}}
 	}
-	if p.testTarget != "" && len(p.Tests) == 0 && (p.compiles || !p.folder.IsRunByCI("make", p.testTarget)) {
+	if p.testTarget != "" && len(p.Tests) == 0 && (p.compiles || p.ownsItsTests()) {
 		p.Tests = []kit.Check{{Command: []string{"make", p.testTarget}}}
 	}
 	return p.facts
+}
+
+// ownsItsTests reports whether the test target of a Makefile that compiles nothing needs a stage. It does not
+// if CI runs it, or if it only starts the tests of the projects below. One that cannot run here is named.
+func (p *project) ownsItsTests() bool {
+	if p.folder.IsRunByCI("make", p.testTarget) {
+		return false
+	}
+	source := result.Location{Path: p.folder.Path(p.folder.Marker)}
+	c := p.folder.Reader().Command(p.folder.Dir, source, "make", p.testTarget)
+	if c == nil {
+		return true
+	}
+	isOwn := func(call *declared.Check) bool {
+		return call.Role.IsCheck() && (call.Dir == p.folder.Dir || !wrapsAnotherTool(call))
+	}
+	if c.Runs("docker") || c.Runs("docker-compose") {
+		return !p.Skip(c, "it needs Docker")
+	}
+	return c.Partial || slices.ContainsFunc(c.Calls, isOwn) || c.Calls == nil
 }

@@ -31,6 +31,14 @@ func TestPlans(t *testing.T) {
 				"make-build": "make", "make-test": "make test", "ci-test-job-job1": "make ASAN=1\nmake test",
 			},
 		},
+		"a target that starts the tests of the projects below": {
+			Files:  stacktest.Files{"Makefile": "test:\n\tcd a && cargo test\n", "a/Cargo.toml": ""},
+			Stages: stages{"cargo-test:a": ""},
+		},
+		"a target that needs Docker": {
+			Files:  stacktest.Files{"Makefile": "test:\n\tdocker compose run api pytest\n", "a/Cargo.toml": ""},
+			Stages: stages{"cargo-test:a": ""}, NotChecked: "it needs Docker",
+		},
 		"chosen by CI": {
 			Files: program.With("CMakeLists.txt", "project(a)").
 				WithCI("make -j4 V=1\nmake test V=1", "make CC=missing-cc", "make DEBUG=1"),
