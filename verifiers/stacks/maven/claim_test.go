@@ -1,6 +1,7 @@
 package maven_test
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/verify/verifiers/stacktest"
@@ -97,4 +98,15 @@ func TestClaims(t *testing.T) {
 			Stages: stages{"maven-test": " test"},
 		},
 	})
+}
+
+func TestFetchRunsReports(t *testing.T) {
+	fetch := stacktest.Files{"pom.xml": ""}.WithCI("mvn verify pmd:check checkstyle:checkstyle").Command(t, "maven-fetch")
+	for option, want := range map[string]bool{
+		"-Dpmd.skip": false, "-Dcheckstyle.skip": false, "-Dmaven.javadoc.skip": true,
+	} {
+		if strings.Contains(fetch, option) != want {
+			t.Errorf("has %s: want %v in %s", option, want, fetch)
+		}
+	}
 }

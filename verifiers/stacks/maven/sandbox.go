@@ -20,7 +20,7 @@ func sandboxNeeds() toolneeds.Tool {
 		TooOld:   []string{"requires maven version", "detected maven version", "detected jdk version"},
 		// The wrapper says these when it cannot get Maven, or its own archive.
 		Unreachable:  []string{"wget: failed to fetch", "curl: failed to fetch", "wrapper.mavenwrappermain"},
-		Offline:      []string{"in offline mode and the artifact", "requires online mode"},
+		Offline:      []string{"in offline mode and the artifact", "requires online mode", "skin cannot be null"},
 		Toolchains:   []string{".m2/toolchains.xml"},
 		InstallMarks: []string{"bin/m2.conf"},
 		Variables: jvm.WithOptions("MAVEN_OPTS", toolneeds.Variables{

@@ -43,7 +43,10 @@ stage "fetch" {
     each.value.phase != "test" ? [] : [
       "-Dmaven.compiler.failOnError=false", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=off",
     ],
-    ["-Dcheckstyle.skip", "-Dpmd.skip", "-Dcpd.skip", "-Drat.skip", "-Djacoco.skip"],
+    ["-Drat.skip", "-Djacoco.skip"],
+    # A plugin that writes a report fetches the skin of its pages, so it must run.
+    ["-Dpmd.failOnViolation=false", "-Dcpd.failOnViolation=false"],
+    contains(each.value.command, "checkstyle:checkstyle") ? [] : ["-Dcheckstyle.skip"],
     # Online, Javadoc would visit every site that it links to.
     [var.javadoc_downloads ? "-Dmaven.javadoc.failOnError=false" : "-Dmaven.javadoc.skip"],
     # No test runs, yet Surefire and Failsafe find a class to look at, and so fetch their providers.
