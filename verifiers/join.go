@@ -15,7 +15,7 @@ import (
 // offer lets the builds claim commands. A command that none claims has those that it calls offered in turn.
 func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 	for _, c := range checks {
-		if c.Obstacle != "" && !c.UsesScratch || c.Files != nil {
+		if c.Obstacle != "" && c.Obstacle != declared.NeedsNetwork && !c.UsesScratch || c.Files != nil {
 			continue
 		}
 		goesUp := slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, "../") })
@@ -37,7 +37,8 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 
 // takes offers a command to the build, and reports whether it claims it.
 func (b *build) takes(c *declared.Check) bool {
-	canRun := c.CanRun() || c.UsesScratch && b.ChoosesFolders && c.Role.IsCheck()
+	canRun := c.CanRun() || c.UsesScratch && b.ChoosesFolders && c.Role.IsCheck() ||
+		c.Obstacle == declared.NeedsNetwork && b.DownloadsAhead
 	return canRun && b.Claim != nil && b.Claim(c)
 }
 
@@ -122,7 +123,8 @@ func (s *Survey) order(index stageIndex) {
 			}
 			needs = append(needs, s.fetchesBelow(step, h.Stack, index)...)
 		}
-		if step.Role == declared.RoleOther || step.Role == declared.RolePrepare {
+		checksItself := slices.Contains(step.Tool, "--check") || slices.Contains(step.Tool, "--help")
+		if step.Role == declared.RoleOther && !checksItself || step.Role == declared.RolePrepare {
 			needs = append(needs, tested[step.Job]...) // It may read their reports.
 		}
 		for _, stage := range stages {

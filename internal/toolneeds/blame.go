@@ -48,7 +48,7 @@ func TooOld(tools []Tool, output string) string {
 
 func lastLineWith(output string, words []string) string {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
-		lower := strings.ToLower(line)
+		lower := strings.ToLower(strings.TrimRight(line, "\r ")) + "\n" // A word may say that it ends the line.
 		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) }) {
 			return strings.TrimSpace(line)
 		}

@@ -44,7 +44,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if !classify(s, c) {
 		return nil
 	}
-	if c.Role == RoleTest || c.Role == RoleOther {
+	if c.Role == RoleTest || c.Role == RoleOther || migrates(c.Tool) {
 		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
 	}
 	c.unfetched = c.Is("lerna", "bootstrap")
@@ -59,7 +59,7 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 	case "just":
 		return r.just(s, c, args)
 	case "task":
-		return r.taskfile(s, c, args)
+		return r.pyprojectTask(s, c, args) || r.taskfile(s, c, args)
 	case "npm", "yarn", "pnpm", "bun", "node":
 		return r.packageScript(s, c, program, args)
 	case "run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently":

@@ -138,6 +138,18 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		return line, fetch
 	case "ramsey/composer-install", "php-actions/composer":
 		return "composer install", fetch
+	case "actions/setup-python", "astral-sh/setup-uv", "pdm-project/setup-pdm":
+		if python := with("python-version", ""); python != "" {
+			return "pyenv install " + ShellLine(strings.Fields(python)), fetch
+		}
+	case "snok/install-poetry", "abatilo/actions-poetry":
+		return "pipx install " + ShellLine(pinned("poetry", with("poetry-version", version)).Names), fetch
+	case "pnpm/action-setup", "pnpm/setup":
+		if version != "" {
+			return "npm install --global " + ShellLine([]string{"pnpm@" + version}), fetch
+		}
+	case "hynek/build-and-inspect-python-package":
+		return "cd " + ShellLine([]string{with("path", ".")}) + "; python -m build; twine check --strict dist", fetch
 	case "borales/actions-yarn":
 		return "yarn" + args("cmd", ""), fetch
 	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":

@@ -71,6 +71,10 @@ mirrors-mypy:
   hooks: {mypy: {args: [--ignore-missing-imports, --scripts-are-modules], types_or: [python, pyi]}}
 mirrors-prettier: {npm: prettier, hooks: {prettier: {entry: prettier --ignore-unknown, types: [text]}}}
 nbstripout: {hooks: {nbstripout: {types: [jupyter], edits: true}}}
+poetry:
+  hooks:
+    poetry-check: {entry: poetry check, pass_filenames: false}
+    poetry-lock: {entry: poetry check --lock, pass_filenames: false}
 pre-commit: {hooks: {validate_manifest: {entry: pre-commit validate-manifest, files: '^\.pre-commit-hooks\.yaml$'}}}
 pre-commit-hooks:
   hooks:
@@ -134,6 +138,7 @@ toml-sort: {hooks: {toml-sort: {args: [--check], types: [toml]}}}
 tox-ini-fmt: {hooks: {tox-ini-fmt: {files: '(^|/)tox\.ini$', edits: true}}}
 tox-toml-fmt: {hooks: {tox-toml-fmt: {files: '(^|/)tox\.toml$', edits: true}}}
 typos: {hooks: {typos: {entry: typos --force-exclude, types: [text]}}}
+uv-pre-commit: {pip: uv, hooks: {uv-lock: {entry: uv lock --check, pass_filenames: false}}}
 validate-pyproject: {hooks: {validate-pyproject: {files: '^pyproject\.toml$'}}}
 vulture: {hooks: {vulture: {pass_filenames: false}}}
 yamlfmt: {owner: google, go: github.com/google/yamlfmt/cmd/yamlfmt, hooks: {yamlfmt: {types: [yaml], edits: true}}}

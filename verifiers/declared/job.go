@@ -136,6 +136,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
 		}
+		if installsBrowser(before) && c.Role == RoleTest && namesBrowser(c) {
+			c.Obstacle = cmp.Or(c.Obstacle, "it needs a browser")
+		}
 		if c.Role.IsCheck() && (lacksWorkOf(c, before) || r.lacksFileOf(c, before)) {
 			c.Obstacle = cmp.Or(c.Obstacle, Follows(before))
 		}
@@ -154,6 +157,15 @@ func followInstall(c, install *Check) {
 			c.Tool[0] = path.Base(c.Tool[0])
 		}
 	}
+}
+
+func installsBrowser(c *Check) bool {
+	return c.Role == RoleInstall && c.Tool != nil && isAmong("playwright cypress puppeteer", c.Tool[0])
+}
+
+// namesBrowser reports whether a command or its job has a word that marks tests in a browser.
+func namesBrowser(c *Check) bool {
+	return hasAny(splitName(c.String()+" "+JobName(c.Job)), "e2e browser browsers playwright chromium storybook")
 }
 
 // runsOwnProgram reports whether a command starts what the project builds, which CI does to see that it works.

@@ -147,7 +147,10 @@ func (l *launch) dropRunner() bool {
 	case is("python"):
 		rest = moduleOf(l.tool[1:], "-W -X")
 	case is("coverage", "run"):
-		rest = moduleOf(l.tool[2:], "--source --rcfile --include --omit --context --data-file")
+		const valued = "--source --rcfile --include --omit --context --data-file --concurrency"
+		if rest = moduleOf(l.tool[2:], valued); rest == nil && len(operands(l.tool[2:], valued)) > 0 {
+			rest = append([]string{"python"}, operands(l.tool[2:], valued)...)
+		}
 	case (is("nyc") || is("c8")) && slices.Contains(l.tool, "npm") && !hasAny(l.tool, "--check-coverage --100"):
 		rest = l.tool[slices.Index(l.tool, "npm"):]
 		l.argv = rest

@@ -38,7 +38,7 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 		})
 		for _, c := range row.checks {
 			switch first, isKnown := firstRows[c.kind()]; {
-			case i > 0 && commands[c.signature()], i > 0 && !c.Role.IsCheck() && !addsChecks:
+			case i > 0 && commands[c.signature()], i > 0 && !c.Role.IsCheck() && !addsChecks && !c.Is("pyenv"):
 				continue
 			case isKnown && first != i && c.Role.IsCheck():
 				c.block("it belongs to another row of the matrix")

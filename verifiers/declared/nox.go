@@ -73,7 +73,7 @@ func noxSessions(text string) []noxSession {
 func (r *Reader) noxSession(s scope, body, module string) []*Check {
 	env := pythonEnvironment{skipsProject: true}
 	var commands []*Check
-	sessionCall := regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run)\(`)
+	sessionCall := regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run|run_install|run_always)\(`)
 	for _, at := range sessionCall.FindAllStringSubmatchIndex(body, -1) {
 		rest := body[at[1]:]
 		args := pythonStrings(rest[:max(0, indexOutside(rest, ")"))], body+module)
@@ -83,6 +83,9 @@ func (r *Reader) noxSession(s scope, body, module string) []*Check {
 			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool {
 				return arg == unreadMark
 			})...)
+			for _, call := range regexp.MustCompile(`dependency_groups\([^,]*,([^)]*)`).FindAllStringSubmatch(body, -1) {
+				env.groups = pythonStrings(call[1], "")
+			}
 			continue
 		case isNested:
 			inner.obstacle = cmp.Or(inner.obstacle, "noxfile.py runs it under a condition that verify cannot work out")
@@ -112,10 +115,10 @@ func pythonStrings(arguments, source string) []string {
 		case len(inner) == len(arg)-2:
 			values = append(values, inner)
 		case isIdentifier(name):
-			const listOrString = `(?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*))`
+			const listOrString = `(?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*)|(\w+)$)`
 			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = ` + listOrString)
 			if match := definition.FindStringSubmatch(source); match != nil {
-				values = append(values, pythonStrings(match[1]+match[2], "")...)
+				values = append(values, pythonStrings(match[1]+match[2]+match[3], strings.Replace(source, match[0], "", 1))...)
 			} else {
 				values = append(values, unreadMark)
 			}

@@ -135,7 +135,8 @@ func (r *Reader) hookCommand(s scope, h hook) *Check {
 	}
 	c := s.check(argv, "")
 	c.Tool, c.Role = c.Argv, RoleLint
-	if role, _, _ := lookUp(append(c.Tool, "")); role == RoleFormat || role == RoleTypes {
+	role, obstacle, _ := lookUp(append(c.Tool, ""))
+	if c.Obstacle = cmp.Or(c.Obstacle, obstacle); role == RoleFormat || role == RoleTypes {
 		c.Role = role
 	}
 	return c

@@ -196,12 +196,14 @@ func substitute(text string, value func(field, rest string) string) string {
 	return text
 }
 
-// pyprojectTask follows a task of Poe the Poet, or a script of PDM or Pipenv.
+// pyprojectTask follows a task of Poe the Poet or Taskipy, or a script of PDM or Pipenv.
 func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 	manifest, keys, runner := "pyproject.toml", []string{"tool", "pdm", "scripts"}, "pdm run "
 	switch {
 	case c.Tool[0] == "poe":
 		keys, runner = []string{"tool", "poe", "tasks"}, "poe "
+	case c.Tool[0] == "task":
+		keys, runner = []string{"tool", "taskipy", "tasks"}, "task "
 	case c.Argv[0] == "pipenv":
 		manifest, keys = "Pipfile", []string{"scripts"}
 	}
@@ -216,8 +218,16 @@ func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 	if _, isList := task.value.([]any); isList {
 		steps = task.list()
 	}
+	itemType := cmp.Or(task.get("default_item_type").text(), "ref")
+	callsPython := func(step table) bool { return cmp.Or(step.get("script").text(), step.get("call").text()) != "" }
+	if itemType == "script" || callsPython(task) || slices.ContainsFunc(steps, callsPython) {
+		return false
+	}
 	for _, step := range steps {
 		other := runner + cmp.Or(step.text(), step.get("ref").text())
+		if itemType != "ref" && step.text() != "" {
+			other = step.text()
+		}
 		line := cmp.Or(step.get("cmd").text(), step.get("shell").text(), other)
 		c.Calls = append(c.Calls, r.script(s, line)...)
 	}

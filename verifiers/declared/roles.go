@@ -32,7 +32,7 @@ const (
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
 		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan gpg dpkg-reconfigure locale-gen
 		tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
-		lerna+bootstrap`
+		lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
 		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version
@@ -42,17 +42,19 @@ const (
 		sonar-scanner`
 	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate
-		strip ranlib jar zip 7z`
+		strip ranlib jar zip 7z pybabel+compile react-router+typegen`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
 		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
-		xdoctest cargo+hack+test cargo+hack+nextest cargo+insta`
+		xdoctest behave nosetests stestr cargo+hack+test cargo+hack+nextest cargo+insta`
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
-		phpstan psalm srb steep`
+		phpstan psalm srb steep pytype zuban mypy.stubtest stubtest`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
 		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
 		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
 		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
+		madge depcruise ls-lint secretlint textlint htmlhint html-validate size-limit type-coverage installed-check
+		interrogate pydoclint djlint vermin xenon refurb slotscheck
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
@@ -65,10 +67,14 @@ const (
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
-		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pre-commit+try-repo`
+		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo pyproject-build
+		flit+build`
 	needBrowser = `playwright cypress karma wdio web-test-runner wtr testcafe`
 	needDocker  = `docker docker-compose podman`
 )
+
+// NeedsNetwork is the obstacle of a check that downloads. A stack may download for it beforehand.
+const NeedsNetwork = "it needs the network"
 
 // matchLength returns how many leading words of a command a table lists, or 0.
 func matchLength(table string, tool []string) int {
@@ -123,8 +129,20 @@ func startsService(tool []string) bool {
 	if len(tool) > 0 && tool[0] == "sudo" {
 		tool = operands(tool[1:], "-u")
 	}
-	return len(tool) > 0 && matchLength(needDocker+" service systemctl tmux", tool) > 0 &&
+	return len(tool) > 0 && matchLength(needDocker+" service systemctl tmux pm2", tool) > 0 &&
 		hasAny(tool, "up start -d --detach")
+}
+
+func isDjango(tool []string) bool {
+	return slices.ContainsFunc(tool[:min(2, len(tool))], func(word string) bool {
+		return isAmong("manage.py django django-admin", path.Base(word))
+	})
+}
+
+// migrates reports whether a command sets up a database.
+func migrates(tool []string) bool {
+	return isDjango(tool) && hasAny(tool, "migrate createcachetable loaddata") && !hasAny(tool, "--check") ||
+		matchLength("alembic+upgrade flask+db+upgrade", tool) > 0
 }
 
 // classify gives its role to a command that calls no other, and reports whether it does more than print.
@@ -147,6 +165,12 @@ func classify(s scope, c *Check) bool {
 		if role = cmp.Or(roleOfWords(tool), s.hint); role == "" {
 			role, obstacle = RoleOther, unknownPurpose
 		}
+	}
+	if tool[0] == "tsc" && s.hint == RoleTypes {
+		role = RoleTypes // Its settings say noEmit.
+	}
+	if tool[0] == "python" && hasAny(tool, "-c") && strings.Contains(tool[len(tool)-1], "open(") {
+		obstacle = "it may read what an earlier command leaves"
 	}
 	if role == RoleFormat && rewrites(tool) {
 		role, c.Edits = RolePrepare, true // By itself it fails nothing.
@@ -185,6 +209,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RolePrepare, "it edits files for CI's sake", true
 	case isAmong("mvn gradle", tool[0]) && hasAny(tool, "test verify check build package install"):
 		return RoleTest, "", true
+	case migrates(tool), isDjango(tool) && hasAny(tool, "collectstatic compilemessages"):
+		return RolePrepare, "", true
 	case commandOfEach(tool) != nil:
 		return lookUp(commandOfEach(tool))
 	}
@@ -194,7 +220,7 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		role     Role
 		obstacle string
 	}{
-		{needNetwork, RoleOther, "it needs the network"}, {needBrowser, RoleTest, "it needs a browser"},
+		{needNetwork, RoleOther, NeedsNetwork}, {needBrowser, RoleTest, "it needs a browser"},
 		{needDocker, RoleBuild, "it needs Docker"}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
 		{testers, RoleTest, ""}, {typeCheckers, RoleTypes, ""}, {formatters, RoleFormat, ""}, {linters, RoleLint, ""},
 		{builders, RoleBuild, ""}, {assertions, RoleOther, ""}, {printers, "", ""},

@@ -17,7 +17,7 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 		c.Role, c.Obstacle = RoleTest, cmp.Or(c.Obstacle, "verify cannot find its settings")
 		return true
 	}
-	if hasAny(args, "--notest") || len(args) > 0 && isAmong("list l config c", args[0]) {
+	if hasAny(args, "--notest") || len(args) > 0 && isAmong("list l config c exec e", args[0]) {
 		c.Role = RoleInstall
 		return true
 	}
@@ -31,6 +31,7 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 			asked = append(asked, joined)
 		}
 	}
+	asked = append(asked, config.selected(args)...)
 	s.dir = dir
 	var rows []jobRun
 	for _, name := range config.environments(strings.Join(asked, ",")) {
@@ -171,13 +172,34 @@ func expandBraces(list string) []string {
 	return names
 }
 
+// selected returns the environments that have the factors given with -f, or a label given with -m.
+func (c toxConfig) selected(args []string) []string {
+	listed := expandBraces(strings.Join(textsOf(c["tox"]["envlist"]), ","))
+	var names []string
+	for _, factors := range OptionValues(args, "-f") {
+		for _, name := range listed {
+			if (toxEnvironment{name: name}).matches(factors) {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, label := range OptionValues(args, "-m") {
+		for _, line := range c["tox"]["labels"] {
+			if name, list, _ := strings.Cut(line.text, "="); strings.TrimSpace(name) == label {
+				names = append(names, list)
+			}
+		}
+	}
+	return names
+}
+
 // environments returns those that were asked for, or else the list's, with one for all versions of Python.
 func (c toxConfig) environments(asked string) []string {
 	names := expandBraces(asked)
 	if names == nil || unknownIn(asked) != "" {
 		var mapped string
-		for _, line := range c["gh-actions"]["python"] {
-			mapped += " " + strings.NewReplacer(",", " ", ":", " ").Replace(line.text)
+		for _, line := range slices.Concat(c["gh-actions"]["python"], c["gh"]["python"]) {
+			mapped += " " + strings.NewReplacer(",", " ", ":", " ", "=", " ").Replace(line.text)
 		}
 		names = nil
 		for _, line := range c["tox"]["envlist"] {

@@ -7,14 +7,15 @@ rm -rf "$folder"
 mkdir -p "$folder"
 cd "$folder"
 case $installer in
-*venv)
+venv*)
+  prefer ${installer#venv}
+  installer="${interpreter:-$usual}"
   # To give the environment a pip of its own takes longer than most installs.
-  $installer --without-pip .
-  python=$(python3 -c 'import sys; print(sys.executable)') # pyenv's shim would write to its own folder
-  if "$python" -m pip --python bin/python --version >/dev/null 2>&1; then
-    "$python" -m pip --python bin/python install --disable-pip-version-check -- "$@"
+  "$installer" -m venv --without-pip .
+  if "$usual" -m pip --python bin/python --version >/dev/null 2>&1; then
+    "$usual" -m pip --python bin/python install --disable-pip-version-check -- "$@"
   else
-    $installer .
+    "$installer" -m venv .
     bin/pip install --disable-pip-version-check -- "$@"
   fi
   ;;

@@ -78,6 +78,9 @@ func (f Folder) IsRunByCI(tool ...string) bool {
 	})
 }
 
+// Outermost returns the outermost commands of the whole project, also those that cannot run here.
+func (f Folder) Outermost() []*declared.Check { return f.tree.Declared.List }
+
 // Declared returns the commands of the project's own files that start with
 // these words, and run in the folder or below it.
 func (f Folder) Declared(tool ...string) []*declared.Check {

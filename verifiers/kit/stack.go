@@ -46,6 +46,8 @@ type Build struct {
 	ChoosesFolders bool
 	// DefersScripts says that its tools can run as written, within a job that has a checkout of its own.
 	DefersScripts bool
+	// DownloadsAhead has Claim offered the commands whose obstacle is [declared.NeedsNetwork] too.
+	DownloadsAhead bool
 	// Variables is called after the claims. It returns a struct, whose field
 	// FooBar is var.foo_bar in stack.hcl.
 	Variables func() any
@@ -75,6 +77,8 @@ type Shared struct {
 	// folder of Path. Those are given from the build's folder, or from ~.
 	Provides func(*declared.Check) bool
 	Path     []string
+	// Pythons are the versions on which a Python tool of its own should run, if older ones cannot read the code.
+	Pythons []string
 	// Needs are labels of the module's stages.
 	Needs []string
 	Env   map[string]string

@@ -14,18 +14,28 @@ import (
 //go:embed fetch-tool.sh
 var fetchToolScript string
 
+//go:embed find-python.sh
+var findPythonScript string
+
+// WithPythonFinder returns a script after find-python.sh, whose function "prefer" it may then call.
+func WithPythonFinder(script string) string { return findPythonScript + script }
+
 // FetchTool returns a command that installs some packages apart from the project, and the folder of their programs.
-// Its stage needs the network, and should be caches_only.
-func FetchTool(p declared.Packages) (command []string, bin string) {
-	sum := sha256.Sum256([]byte(p.Manager + "\x00" + strings.Join(p.Names, "\x00")))
+// Its stage needs the network, and should be caches_only. Those of pip prefer any of the versions pythons.
+func FetchTool(p declared.Packages, pythons ...string) (command []string, bin string) {
+	sum := sha256.Sum256([]byte(p.Manager + "\x00" + strings.Join(slices.Concat(p.Names, pythons), "\x00")))
 	dir := fmt.Sprintf(".cache/verify-tools/%x", sum[:8])
 	install := map[string][]string{
-		"pip":   {"python3", "-m", "venv"},
+		"pip":   append([]string{"venv"}, pythons...),
 		"npm":   {"npm", "install", "--global", "--no-audit", "--no-fund"},
 		"go":    {"go", "install"},
 		"cargo": {"cargo", "install", "--locked", "--debug"},
 	}[p.Manager]
-	return slices.Concat([]string{"sh", "-ec", fetchToolScript, "fetch", dir, strings.Join(install, " ")}, p.Names),
+	script := fetchToolScript
+	if p.Manager == "pip" {
+		script = WithPythonFinder(script)
+	}
+	return slices.Concat([]string{"sh", "-ec", script, "fetch", dir, strings.Join(install, " ")}, p.Names),
 		"~/" + dir + "/bin"
 }
 

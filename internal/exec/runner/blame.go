@@ -29,15 +29,24 @@ func (v *verdict) machineFault() *fault {
 			"run `verify init`, and give this stage `network = true` or turn it off"
 		return &fault{result.CodeNetworkNeeded, fmt.Sprintf(advice, v.cause(line))}
 	}
-	if slices.ContainsFunc(v.found.Problems, judgesCode) {
-		return nil
+	printed, isJudged := v.output.previews(), slices.ContainsFunc(v.found.Problems, judgesCode)
+	tooOld := func(text string) string { return toolneeds.TooOld(v.Tools, text) }
+	line := v.onlyCause(tooOld)
+	if !isJudged {
+		line = tooOld(printed)
 	}
-	printed := v.output.previews()
-	if line := toolneeds.TooOld(v.Tools, printed); line != "" {
+	if line != "" {
 		const advice = "the project needs another version of a tool than this machine has: %q; install that version"
 		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, v.cause(line))}
 	}
-	if line := toolneeds.Absent(v.Tools, errorMessages(v.found.Problems)); line != "" {
+	if isJudged {
+		return nil
+	}
+	messages := errorMessages(v.found.Problems)
+	if v.job.Network.Open { // An installer's output is no test's.
+		messages = append(messages, printed)
+	}
+	if line := toolneeds.Absent(v.Tools, messages); line != "" {
 		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
 			"the project needs something that this machine does not have: %q; install it", v.cause(line))}
 	}
@@ -49,17 +58,22 @@ func (v *verdict) machineFault() *fault {
 }
 
 // deniedNetwork returns a line that shows that a command failed only for want of the network, or "".
-// Where tests failed, each of them must say so.
 func (v *verdict) deniedNetwork() string {
 	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
 		return ""
 	}
+	return v.onlyCause(toolneeds.Offline)
+}
+
+// onlyCause returns the line that find gives for a command's output, or "" if the
+// command has another fault too. Where tests failed, each of them must have such a line.
+func (v *verdict) onlyCause(find func(text string) string) string {
 	line := ""
 	for _, p := range v.found.Problems {
 		switch {
 		case !isError(p):
 		case p.Category == result.CategoryTest:
-			line = toolneeds.Offline(p.Message + "\n" + p.Detail + "\n" + p.Actual)
+			line = find(p.Message + "\n" + p.Detail + "\n" + p.Actual)
 			if line == "" {
 				return ""
 			}
@@ -67,7 +81,7 @@ func (v *verdict) deniedNetwork() string {
 			return ""
 		}
 	}
-	return cmp.Or(line, toolneeds.Offline(v.output.previews()))
+	return cmp.Or(line, find(v.output.previews()))
 }
 
 func errorMessages(problems []result.Problem) []string {

@@ -132,7 +132,11 @@ func (p *Plan) isProvided(c *declared.Check) bool {
 
 // fetch returns the label of the stage that installs a command's program, and the folder in which it puts that.
 func (p *Plan) fetch(c *declared.Check) (label, bin string) {
-	command, bin := kit.FetchTool(c.Fetch)
+	var pythons []string
+	for _, h := range p.hosts(c.Dir) {
+		pythons = append(pythons, h.Pythons...)
+	}
+	command, bin := kit.FetchTool(c.Fetch, pythons...)
 	name := path.Base(declared.RequirementName(strings.TrimPrefix(append(c.Fetch.Names, "tool")[0], "@")))
 	fetch := kit.Check{Variant: name, Dir: ".", Command: command, Advisory: c.Advisory, Source: c.Source}
 	kit.AddCheck(&p.facts.Fetches, fetch)

@@ -25,11 +25,12 @@ func (w *workspace) choose() []choice {
 	ciTests := slices.ContainsFunc(w.covered, func(c *declared.Check) bool {
 		return c.Role == declared.RoleTest && w.provides(c)
 	})
+	needServices := scripted.TestsNeedServices(w.root.Folder, w.provides)
 	var tests, rest []choice
 	for _, p := range w.packages {
 		if ciTests {
 			w.nameTestScripts(p)
-		} else {
+		} else if !needServices {
 			tests = append(tests, w.tests(p)...)
 		}
 	}
@@ -161,7 +162,8 @@ func (w *workspace) lints(p pkg) []choice {
 		tool := strings.Fields(row.tool)
 		isRun := func(c *declared.Check) bool {
 			checksTypes := row.role == declared.RoleTypes && c.Role == declared.RoleTypes
-			return (c.Is(tool[0]) || checksTypes) && c.Role.IsCheck() && glob.Within(c.Dir, p.Dir)
+			wrapsESLint := tool[0] == "eslint" && len(c.Tool) > 1 && c.Tool[1] == "lint" && !c.Is("biome")
+			return (c.Is(tool[0]) || checksTypes || wrapsESLint) && c.Role.IsCheck() && glob.Within(c.Dir, p.Dir)
 		}
 		if row.configured && !slices.ContainsFunc(w.covered, isRun) {
 			chosen = append(chosen, w.try(p, row.role, "", w.exec(tool...)...)...)
@@ -204,7 +206,11 @@ func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string
 	if len(leaves) > 0 && !slices.ContainsFunc(leaves, w.isNew) {
 		return nil
 	}
-	if reason := c.WhyNot(); reason != "" {
+	reason := c.WhyNot()
+	if reason == "" && w.needsFonts(c) {
+		reason = downloadsFonts
+	}
+	if reason != "" {
 		if !p.HasCI() {
 			w.build.Skip(c, "%s", reason)
 		}

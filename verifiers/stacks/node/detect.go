@@ -136,7 +136,7 @@ func (w *workspace) provides(c *declared.Check) bool {
 		c.Is("node") && (c.Role == declared.RoleTest || strings.HasSuffix(c.Source.Path, "package.json")):
 		return true
 	case kit.IsAmong("npm yarn pnpm bun", c.Tool[0]):
-		return c.Tool[0] == "npm"
+		return c.Tool[0] == "npm" || c.Tool[0] == "bun" && w.fetchesBun
 	case strings.HasSuffix(c.Source.Path, "package.json"):
 		return !kit.IsAmong(foreignPrograms, c.Tool[0])
 	}
@@ -160,6 +160,9 @@ func (w *workspace) claim(c *declared.Check) bool {
 		return leaf.Tool != nil && leaf.Tool[0] != w.name && kit.IsAmong(foreignPrograms, leaf.Tool[0])
 	}) {
 		return false
+	}
+	if w.needsFonts(c) { // The other commands of a script are offered in turn.
+		return (c.Calls == nil || c.Partial) && w.build.Skip(c, downloadsFonts)
 	}
 	w.Add(w.stage(check, c))
 	return true

@@ -128,6 +128,24 @@ func TestPlans(t *testing.T) {
 			},
 			NotChecked: "CI does not run it either",
 		},
+		"tests that need a service are not run in a way of our own": {
+			Files: stacktest.Files{"package.json": npmWith(`"lint": "eslint .", "test": "jest"`, "")}.
+				WithCI("npm run lint\ndocker compose up -d\nnpm test"),
+			Stages:     map[string]string{"node-lint": "npm run lint"},
+			NotChecked: "it needs the service that `docker compose up -d` starts",
+		},
+		"a build that downloads fonts": {
+			Files: stacktest.Files{
+				"package.json":   npmWith(`"build": "next build", "test": "ava"`, ""),
+				"app/layout.tsx": `import {Inter} from "next/font/google"`,
+			}.WithCI("npm run build\nnpm test"),
+			Stages:     map[string]string{"node-test": "npm test"},
+			NotChecked: "it downloads web fonts, and checks have no network",
+		},
+		"a linter that wraps ESLint": {
+			Files:  stacktest.Files{"package.json": npmWith(`"lint": "next lint"`, withTools), ".eslintrc": ""},
+			Stages: map[string]string{"node-lint": "npm run lint"},
+		},
 		"a package.json that only sets a type": {
 			Files: stacktest.Files{
 				"package.json": npmWith(`"test": "ava"`, ""), "test/esm/package.json": `{"type": "module"}`,
@@ -176,5 +194,14 @@ func TestAMissingManagerIsFetchedAtItsVersion(t *testing.T) {
 	}
 	if got := strings.Join(stages["node-test"].Argv, " "); !strings.Contains(got, "verify-tools") {
 		t.Errorf("the tests do not find it: %s", got)
+	}
+}
+
+func TestTheManagersAreThoseOfCI(t *testing.T) {
+	project := stacktest.Files{"package.json": npmWith(`"test": "ava"`, ""), "pnpm-lock.yaml": ""}.
+		WithCI("npm install -g pnpm@9\npnpm test\nbun test").Project()
+	project.Installed = func(program string) bool { return program == "node" }
+	if got := strings.Join(stacktest.Stages(t, project)["node-manager"].Argv, " "); !strings.HasSuffix(got, "pnpm@9 bun@1") {
+		t.Errorf("node-manager runs %q", got)
 	}
 }

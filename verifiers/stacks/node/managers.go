@@ -20,6 +20,8 @@ type manager struct {
 	Settings, State []string
 	// Caches are folders of the user's that it needs offline too.
 	Caches []string
+	// fetchesBun says that GetManager installs Bun too, for checks that run on it.
+	fetchesBun bool
 	// everywhere runs a script in each member, dependencies first.
 	everywhere []string
 }
@@ -58,7 +60,7 @@ func (p pkg) manager() manager {
 			Settings:   []string{"pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.cjs", ".npmrc", "patches"},
 			Caches:     []string{"~/.local/share/pnpm/store", "~/.local/share/pnpm/.tools"},
 			everywhere: strings.Fields("pnpm --recursive run"),
-		}, "pnpm@"+cmp.Or(version, p.pnpmVersion())
+		}, "pnpm@"+cmp.Or(version, p.versionOfCI("pnpm"), p.pnpmVersion())
 	case uses("yarn", "yarn.lock") && p.usesLaterYarn(version):
 		m, source = manager{
 			name: "yarn", Install: strings.Fields("yarn install --immutable"),
@@ -92,9 +94,17 @@ func (p pkg) manager() manager {
 			}
 		}
 	}
+	var wanted []string
 	if source != "" && !p.Installed(m.name) {
+		wanted = []string{source}
+	}
+	isBun := func(c *declared.Check) bool { return c.Role.IsCheck() && c.Argv != nil && c.Argv[0] == "bun" }
+	if m.fetchesBun = m.name != "bun" && !p.Installed("bun") && slices.ContainsFunc(p.Commands(), isBun); m.fetchesBun {
+		wanted = append(wanted, "bun@1")
+	}
+	if wanted != nil {
 		var bin string
-		m.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "npm", Names: []string{source}})
+		m.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "npm", Names: wanted})
 		m.bin = []string{bin}
 		m.Install = kit.WithPath(".", m.bin, m.Install)
 	}
@@ -146,6 +156,19 @@ func (p pkg) npmInstall() []string {
 func (p pkg) usesLaterYarn(version string) bool {
 	return p.Has(".yarnrc.yml") || version != "" && !strings.HasPrefix(version, "1.") ||
 		strings.Contains(p.Read("yarn.lock"), "\n__metadata:")
+}
+
+// versionOfCI returns the version of a package manager that CI installs, or "".
+func (p pkg) versionOfCI(name string) string {
+	for _, c := range p.Outermost() {
+		for _, arg := range c.Tool {
+			version, isIt := strings.CutPrefix(arg, name+"@")
+			if isIt && c.Role == declared.RoleInstall && c.CanRun() && version != "latest" {
+				return version
+			}
+		}
+	}
+	return ""
 }
 
 // pnpmVersion returns a major version that reads the lock file.

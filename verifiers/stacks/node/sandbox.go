@@ -42,12 +42,23 @@ func sandboxNeeds() toolneeds.Tool {
 		Unreachable: []string{
 			"econnrefused", "connectionrefused", "econnreset",
 			"eai_again", " enotfound", "(enotfound)", "etimedout",
-			".tgz' could not be found", // a mirror lacks the archive of a known version
+			// A mirror lacks the archive of a known version, as npm, Bun, pnpm and the two Yarns say.
+			".tgz' could not be found", ".tgz - 40", ".tgz: not found", ".tgz: forbidden", ".tgz: request failed", ".tgz\n",
 		},
 		TooOld: []string{
-			"node: bad option", "error code ebadengine", "err_pnpm_unsupported_engine",
+			"node: bad option", "is not allowed in node_options",
+			"error code ebadengine", "err_pnpm_unsupported_engine",
 			"the engine \"node\" is incompatible", "requires at least node.js", "requires node.js",
-			"you are using node.js",
+			"you are using node.js", "requires node version", "err_unknown_builtin_module",
+			"executable doesn't exist at", "could not find chrome (ver.", // a browser, as Playwright and Puppeteer say
+			// What Node 22 and later have.
+			`unknown file extension ".ts"`, "withresolvers is not a function", "object.groupby is not a function",
+			"map.groupby is not a function", "array.fromasync is not a function", "promise.try is not a function",
+			"regexp.escape is not a function", "markasuncloneable is not a function",
+			"tracingchannel is not a function", "referenceerror: iterator is not defined",
+			"'node:fs' does not provide an export named 'globsync'",
+			"'node:fs/promises' does not provide an export named 'glob'",
+			"'node:module' does not provide an export named", "'node:util' does not provide an export named",
 		},
 	}
 }

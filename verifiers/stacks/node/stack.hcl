@@ -32,7 +32,7 @@ stage "fetch" {
   enabled          = length(var.manifests) > 0
   needs            = [stage.manager]
   command          = var.install
-  env              = { HUSKY = "0" }
+  env              = { HUSKY = "0", CYPRESS_INSTALL_BINARY = "0" } # No stage runs a browser.
   inputs           = concat(var.manifests, var.settings)
   outputs          = concat(formatlist("%s/**", var.modules), var.state, var.prepared)
   caches           = var.caches

@@ -38,6 +38,14 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 		}) {
 			check.Command = append(check.Command, "--verbosity=2")
 		}
+		if c.Job == "" && b.needsStaticFiles() {
+			const script = `"$1" "$2" collectstatic --noinput --verbosity=0 && exec "$@"`
+			check.Command = append([]string{"sh", "-c", script, "django"}, check.Command...)
+		}
+	case kit.IsAmong("poe task inv invoke", c.Tool[0]):
+		own := check.Env
+		check.Env = offline()
+		maps.Copy(check.Env, own)
 	case c.Is("ruff"), c.Is("mypy"):
 		check.Parser = c.Tool[0]
 	case c.Is("flake8"):
@@ -48,6 +56,22 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	}
 	check.Command = kit.WithPath(check.Dir, b.programs, check.Command)
 	b.Add(c.Role, check)
+}
+
+// needsStaticFiles reports whether Django's templates fail until its static files have been collected.
+func (b *build) needsStaticFiles() bool {
+	settings := b.ReadAll(b.Matching("**/settings.py", "**/settings/*.py")...)
+	return b.Environment != "" && strings.Contains(settings, "ManifestStaticFilesStorage") &&
+		strings.Contains(settings, "STATIC_ROOT")
+}
+
+// testsNeedServices reports whether CI's tests have a database server, and the project knows no stand-in for it.
+func (b *build) testsNeedServices() bool {
+	if !scripted.TestsNeedServices(b.Folder, b.isPython) {
+		return false
+	}
+	settings := b.ReadAll(b.Matching("**/conftest.py", "**/*settings*.py", "**/settings/*.py", "**/config.py")...)
+	return !strings.Contains(settings, "sqlite")
 }
 
 // listPytestTests has pytest write a report, in place of any that CI asks for.
@@ -93,7 +117,8 @@ func (b *build) chosen(role declared.Role, dir string, argv ...string) *declared
 
 // tests returns the command that runs the project's tests, unless its CI has one.
 func (b *build) tests() []*declared.Check {
-	if slices.ContainsFunc(b.commands, func(c *declared.Check) bool { return c.Role == declared.RoleTest }) {
+	if slices.ContainsFunc(b.commands, func(c *declared.Check) bool { return c.Role == declared.RoleTest }) ||
+		b.testsNeedServices() {
 		return nil
 	}
 	pytest := []string{"python", "-m", "pytest"}
@@ -112,15 +137,17 @@ func (b *build) tests() []*declared.Check {
 	}
 	configured := b.Has("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py") ||
 		b.hasSection("tool.pytest", "tool:pytest", "pytest")
-	managers := slices.DeleteFunc(b.Matching("manage.py", "*/manage.py", "*/*/manage.py"), func(name string) bool {
+	sites := slices.DeleteFunc(b.Matching("manage.py", "*/manage.py", "*/*/manage.py"), func(name string) bool {
 		return kit.IsForeign(name) || b.otherAt(name) != ""
 	})
 	switch {
 	case files == nil && !configured:
 		return nil
 	case configured || b.requires("pytest") || b.requires("pytest-django"):
-	case len(managers) > 0:
-		return []*declared.Check{b.chosen(declared.RoleTest, path.Dir(managers[0]), "python", "manage.py", "test")}
+	case len(sites) > 0 && !strings.Contains(b.ReadAll(files...), "class "): // Django starts each app with no tests.
+		return []*declared.Check{b.chosen(declared.RoleOther, path.Dir(sites[0]), "python", "manage.py", "check")}
+	case len(sites) > 0:
+		return []*declared.Check{b.chosen(declared.RoleTest, path.Dir(sites[0]), "python", "manage.py", "test")}
 	case b.unittest(files) != nil:
 		return []*declared.Check{b.chosen(declared.RoleTest, ".", b.unittest(files)...)}
 	}

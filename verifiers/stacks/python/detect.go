@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/scripted"
@@ -12,6 +13,7 @@ import (
 
 type facts struct {
 	environment
+	packaging
 	scripted.Checks
 	// ImportPath puts this tree's code before any installed copy of it.
 	ImportPath string
@@ -23,11 +25,18 @@ type build struct {
 	facts
 	// commands are those of the project's own files that run in its environment, and installs what prepares for them.
 	commands, installs []*declared.Check
+	installedNames     map[string]bool
+	// packagingLines are what the packaging stage will run, and packagingSource the place of the first.
+	packagingLines  []string
+	packagingSource result.Location
 }
 
 // knownTools are programs whose package has the same name.
 const knownTools = `pytest coverage ruff mypy pyright basedpyright ty black isort flake8 pylint pyflakes pycodestyle
 	pydocstyle bandit vulture deptry codespell yamllint mkdocs`
+
+// managers install a project's dependencies, and run commands among them.
+const managers = "uv poetry pipenv pdm"
 
 // standardModules come with Python.
 const standardModules = "python unittest doctest compileall py_compile"
@@ -56,18 +65,30 @@ func detect(f kit.Folder) *kit.Build {
 		Includes: func(dir string) bool { return !slices.Contains(b.others, dir) },
 		Claim:    b.claim,
 		Problems: b.problems,
+
+		DownloadsAhead: true,
 		Variables: func() any {
 			for _, c := range chosen {
 				if check, ok := scripted.Claimable(f, c); ok && b.problems == nil && b.has(c.Tool[0]) {
 					b.add(check, c)
 				}
 			}
+			if b.packagingLines != nil {
+				b.addPackaging(b.packagingSource, b.packagingLines)
+			}
 			return b.facts
 		},
 		Shared: kit.Shared{
 			Provides: b.provides, Path: b.programs, Needs: []string{"fetch"},
-			Env: map[string]string{"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": "1"},
+			Env: offline(), Pythons: b.versionsForTools(),
 		},
+	}
+}
+
+// offline returns the variables for a command that may call a manager in turn.
+func offline() map[string]string {
+	return map[string]string{
+		"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "PDM_CHECK_UPDATE": "0", "PYTHONDONTWRITEBYTECODE": "1",
 	}
 }
 
@@ -81,6 +102,7 @@ func (b *build) findCommands() {
 	}
 	isInstall := func(c *declared.Check) bool { return c.Role == declared.RoleInstall }
 	b.installs = slices.DeleteFunc(slices.Clone(own), func(c *declared.Check) bool { return !isInstall(c) })
+	b.installedNames = b.readInstalledNames()
 	for _, c := range own {
 		// What make builds in a folder of documents is not known, but it is likely to run Sphinx.
 		isDocs := c.Is("make") && c.Partial && b.requires("sphinx")
@@ -102,6 +124,7 @@ func (b *build) findCommands() {
 		}
 	}
 	b.installs = slices.Concat(forOthers, forTests) // Where two jobs pin a package, the tests have their way.
+	b.installedNames = b.readInstalledNames()
 }
 
 // isPython reports whether a command's program belongs in the project's environment.
@@ -110,8 +133,8 @@ func (b *build) isPython(c *declared.Check) bool {
 		return false
 	}
 	launcher := strings.TrimRight(path.Base(c.Argv[0]), "0123456789.")
-	return kit.IsAmong("python coverage uv poetry pipenv pdm", launcher) || kit.IsAmong(knownTools, c.Tool[0]) ||
-		strings.HasSuffix(c.Tool[0], ".py") || b.requires(c.Tool[0]) || b.installsScript(c)
+	return kit.IsAmong("python coverage "+managers, launcher) || kit.IsAmong(knownTools, c.Tool[0]) ||
+		strings.Contains(c.Argv[0], "env/bin/") || strings.HasSuffix(c.Tool[0], ".py") || b.requires(c.Tool[0]) || b.installsScript(c)
 }
 
 // installsScript reports whether a command runs one of the project's own programs, after its job has installed it.
@@ -123,16 +146,34 @@ func (b *build) installsScript(c *declared.Check) bool {
 // requires reports whether the project or its CI names a package that has this program.
 func (b *build) requires(program string) bool {
 	name := strings.TrimSuffix(strings.TrimSuffix(declared.RequirementName(program), "-build"), "-admin")
-	return b.requirementNames()[name] || slices.ContainsFunc(b.installs, func(c *declared.Check) bool {
-		return kit.IsAmong("pip uv poetry", c.Tool[0]) &&
-			slices.ContainsFunc(c.Tool[1:], func(arg string) bool { return declared.RequirementName(arg) == name })
-	})
+	return b.requirementNames()[name] || b.installedNames[name]
+}
+
+// readInstalledNames returns the packages that CI's installs name, themselves or in requirements files.
+func (b *build) readInstalledNames() map[string]bool {
+	names := map[string]bool{}
+	for _, c := range b.installs {
+		if !kit.IsAmong("pip uv poetry", c.Tool[0]) {
+			continue
+		}
+		dir, _ := b.Rel(c.Dir)
+		for _, arg := range splitOptions(c.Tool[1:]) {
+			for line := range strings.Lines(arg + "\n" + b.requirementsIn(path.Join(dir, arg))) {
+				for _, name := range programsOf(declared.RequirementName(strings.TrimSpace(line))) {
+					names[name] = true
+				}
+			}
+		}
+	}
+	return names
 }
 
 // has reports whether a program will be there once the environment is made.
 func (b *build) has(program string) bool {
 	switch {
 	case kit.IsAmong(standardModules, program), strings.HasSuffix(program, ".py"), b.Project.Scripts[program] != "":
+		return true
+	case program == b.manager():
 		return true
 	case b.Environment == "":
 		return b.Installed(program) || program == "pytest"
@@ -145,12 +186,20 @@ func (b *build) provides(c *declared.Check) bool {
 		return false
 	}
 	isModuleOfProject := b.Has(c.Tool[0]+".py", c.Tool[0]+"/__init__.py")
-	launcherIsThere := !kit.IsAmong("uv poetry pipenv pdm", c.Argv[0]) || b.Installed(c.Argv[0]) || c.Calls == nil
-	return launcherIsThere && (b.has(c.Tool[0]) || isModuleOfProject || c.Is("make"))
+	isLaunched := c.Argv[0] == b.manager()
+	launcherIsThere := !kit.IsAmong(managers, c.Argv[0]) || isLaunched || b.Installed(c.Argv[0]) ||
+		c.Calls == nil && c.Files == nil
+	// A manager has installed all that CI has, whatever the packages call their programs.
+	isInstalled := isLaunched && !kit.IsAmong("make just task npm npx node yarn pnpm cargo go", c.Tool[0])
+	isModule := slices.Contains(c.Argv[:len(c.Argv)-len(c.Tool)], "-m") && b.ciPreparesTests()
+	return launcherIsThere && (b.has(c.Tool[0]) || isInstalled || isModule || isModuleOfProject || c.Is("make"))
 }
 
 // claim takes a command that runs one of the environment's programs.
 func (b *build) claim(c *declared.Check) bool {
+	if c.Obstacle == declared.NeedsNetwork {
+		return b.claimDownloading(c)
+	}
 	check, ok := scripted.Claimable(b.Folder, c)
 	if !ok || c.Calls != nil || !slices.Contains(b.commands, c) || !b.provides(c) || b.problems != nil {
 		return false
@@ -163,7 +212,7 @@ func (b *build) claim(c *declared.Check) bool {
 func direct(c *declared.Check) []string {
 	for i, word := range c.Argv[:len(c.Argv)-len(c.Tool)+1] {
 		switch name := path.Base(word); {
-		case i > 0 && (c.Argv[i-1] == "--python" || c.Argv[i-1] == "--with"):
+		case i > 0 && kit.IsAmong("--python -p --with --group --only-group --extra", c.Argv[i-1]):
 		case strings.TrimRight(name, "0123456789.") == "python":
 			return append([]string{"python"}, c.Argv[i+1:]...)
 		case name == "coverage":

@@ -151,7 +151,7 @@ func TestPlans(t *testing.T) {
 			Stages: map[string]string{"python-fetch": "pipenv verify pipenv sync --dev", "python-test": report},
 		},
 		"Django below the root": {
-			Files:  stacktest.Files{"requirements.txt": "django", "site/manage.py": "", "site/shop/tests.py": ""},
+			Files:  stacktest.Files{"requirements.txt": "django", "site/manage.py": "", "site/shop/tests.py": unitTest},
 			Stages: map[string]string{"python-test:site": "python manage.py test --verbosity=2"},
 		},
 		"a member's linter": {

@@ -17,8 +17,10 @@ type environment struct {
 	// Borrowed says that it starts as a copy of the person's.
 	Environment      string
 	Borrowed, UsesUv bool
-	// GetManager installs uv, Poetry or Pipenv, if this machine lacks it. Install are lines for install.sh.
+	// GetManager installs the package manager, if this machine lacks it. Install are lines for install.sh.
 	GetManager, Install []string
+	// Script is the text of install.sh.
+	Script string
 	// Manifests are globs of what those read, and Generated of what they write.
 	Manifests, Generated []string
 
@@ -57,11 +59,13 @@ func (b *build) newEnvironment(tools []string) environment {
 	}
 	if e.UsesUv = manager == "uv"; manager != "" && !b.Installed(manager) {
 		var bin string
-		e.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "pip", Names: []string{manager}})
+		e.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "pip", Names: []string{b.requirementFor(manager)}})
 		e.Install = []string{`PATH=$PATH:$HOME` + bin[1:]}
 		e.programs = append(e.programs, bin)
 	}
+	e.Install = kit.Union(e.Install, b.chooseInterpreter())
 	e.Install = kit.Union(append(e.Install, "create "+manager), b.installLines(manager, sets, missing))
+	e.Script = kit.WithPythonFinder(installScript)
 	e.Manifests, e.Generated = b.manifests(), b.generated()
 	if e.UsesUv {
 		e.Generated = append(e.Generated, "uv.lock")
@@ -82,10 +86,36 @@ func (b *build) manager() string {
 		return "uv"
 	case b.Has("poetry.lock"), uses("poetry", "install"):
 		return "poetry"
+	case b.Has("pdm.lock"), uses("pdm", "install"), uses("pdm", "sync"):
+		return "pdm"
 	case b.Has("Pipfile") && (!b.Has("requirements.txt") || uses("pipenv")):
 		return "pipenv"
 	}
 	return ""
+}
+
+// requirementFor returns a manager with the versions that the project asks for.
+func (b *build) requirementFor(manager string) string {
+	if version := b.Tool.Uv.RequiredVersion; manager == "uv" && version != "" {
+		if !strings.ContainsAny(version[:1], "=<>~") {
+			version = "==" + version
+		}
+		return manager + version
+	}
+	if manager == "pdm" {
+		return "pdm[locked]" // It has often broken on a new release of a library.
+	}
+	// Poetry 2 refuses much that the first allowed.
+	isFirst := func(arg string) bool { return strings.HasPrefix(strings.Replace(arg, "~", "=", 1), "poetry==1.") }
+	pins := slices.ContainsFunc(b.Outermost(), func(c *declared.Check) bool {
+		return slices.ContainsFunc(c.Tool, isFirst)
+	})
+	lock := b.Read("poetry.lock")
+	isOld := lock != "" && !b.HasCI() && !strings.Contains(lock[:min(len(lock), 100)], "Poetry 2")
+	if manager == "poetry" && (pins || isOld) {
+		return "poetry<2"
+	}
+	return manager
 }
 
 func (p project) isPackage() bool {
@@ -118,7 +148,7 @@ func (p project) manifests() []string {
 	names := p.Matching(
 		"pyproject.toml",
 		"setup.{py,cfg}",
-		"{uv,poetry}.{lock,toml}",
+		"{uv,poetry,pdm}.{lock,toml}",
 		"Pipfile{,.lock}",
 		".python-version",
 		"constraints.txt",

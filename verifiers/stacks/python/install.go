@@ -1,6 +1,7 @@
 package python
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 // A request is all that is wanted of the installer.
 type request struct {
 	extras, groups []string
-	// options are for uv, Poetry or Pipenv.
+	// options are for the manager.
 	options []string
 	// pip holds the arguments of each "pip install", in order.
 	pip [][]string
@@ -23,13 +24,15 @@ type request struct {
 // installLines returns the lines of install.sh that fill the environment.
 func (b *build) installLines(manager string, sets []requirementSet, missing []string) []string {
 	var r request
-	var own []string
+	var own, hashed []string
 	for _, s := range sets {
 		switch {
 		case s.extra != "" && (manager != "" || b.isPackage() && (s.requirements == nil || !b.ciPreparesTests())):
 			r.extras = kit.Union(r.extras, []string{s.extra})
 		case s.group != "":
 			r.groups = kit.Union(r.groups, []string{s.group})
+		case s.file != "" && manager == "" && strings.Contains(b.Read(s.file), "--hash="):
+			hashed = append(hashed, "-r", s.file) // pip takes nothing without a hash beside these.
 		case s.file != "" && manager == "":
 			own = append(own, "-r", s.file)
 		case s.file == "":
@@ -53,6 +56,8 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 		lines = []string{"uv sync --inexact --all-packages " + r.selection("--extra", "--group")}
 	case "poetry":
 		lines = []string{"poetry install --no-interaction " + r.selection("--extras", "--with")}
+	case "pdm":
+		lines = []string{"pdm install --frozen-lockfile " + r.selection("--group", "--group")}
 	case "pipenv":
 		if lines = []string{"pipenv install --dev --skip-lock"}; b.Has("Pipfile.lock") {
 			lines = []string{"pipenv verify", "pipenv sync --dev"}
@@ -60,7 +65,7 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 	default:
 		r.pip[0] = append(r.pip[0], b.pipArguments(r)...)
 	}
-	for _, args := range r.pip {
+	for _, args := range append([][]string{hashed}, r.pip...) {
 		if len(args) > 0 {
 			lines = append(lines, declared.ShellLine(append([]string{"install"}, args...)))
 		}
@@ -113,7 +118,10 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		return
 	}
 	r.project = r.project || c.Is("python", "setup.py") && c.Role == declared.RoleInstall
-	if c.Argv[0] != manager {
+	if c.Is("mypy") && slices.Contains(c.Tool, "--install-types") {
+		r.pip = append(r.pip, b.stubs())
+	}
+	if c.Argv[0] != manager && c.Argv[0] != "uv" {
 		return
 	}
 	options := c.Argv
@@ -124,17 +132,37 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		return splitList(strings.Join(declared.OptionValues(options, names...), ","))
 	}
 	r.extras = kit.Union(r.extras, list("--extra", "--extras", "-E"))
-	r.groups = kit.Union(r.groups, list("--group", "--only-group"))
-	if manager == "poetry" {
-		r.groups = kit.Union(r.groups, list("--with"))
+	r.groups = kit.Union(r.groups, list("--group", "--only-group", "-G", "-dG"))
+	if c.Argv[0] != "uv" {
+		r.groups = kit.Union(r.groups, slices.DeleteFunc(list("--with", "--only"), func(group string) bool {
+			return group == "main"
+		}))
 	} else {
-		r.pip = append(r.pip, declared.OptionValues(options, "--with"))
+		with := []string{"pip", "install"}
+		for _, file := range declared.OptionValues(options, "--with-requirements") {
+			with = append(with, "-r", file)
+		}
+		with = append(with, declared.OptionValues(options, "--with", "--with-editable")...)
+		b.followPip(r, &declared.Check{Tool: with, Dir: c.Dir})
 	}
 	for _, option := range options {
-		if kit.IsAmong("--locked --frozen --all-extras --all-groups --no-root", option) {
+		if c.Argv[0] == manager && kit.IsAmong("--locked --frozen --all-extras --all-groups --no-root --no-self", option) {
 			r.options = kit.Union(r.options, []string{option})
 		}
 	}
+}
+
+// stubs returns the packages that "mypy --install-types" would download for the most common dependencies.
+func (b *build) stubs() []string {
+	const untyped = `requests pyyaml python-dateutil pytz setuptools six toml tabulate docutils markdown pygments
+		protobuf psutil colorama cachetools jsonschema simplejson mock tqdm paramiko python-slugify`
+	var stubs []string
+	for name := range strings.FieldsSeq(untyped) {
+		if b.requires(name) {
+			stubs = append(stubs, "types-"+name)
+		}
+	}
+	return stubs
 }
 
 func splitList(list string) []string {
@@ -147,7 +175,7 @@ const ciTools = `pip tox tox-gh-actions tox-gh tox-uv nox hatch poetry pipenv pd
 
 // pipOptionsOfMachine take a value, and say where CI installs from or to.
 const pipOptionsOfMachine = `--target -t --python --prefix -f --find-links -i --index-url --extra-index-url
-	--only-binary --no-binary --upgrade-strategy`
+	-p --resolution --only-binary --no-binary --upgrade-strategy`
 
 func (b *build) followPip(r *request, c *declared.Check) {
 	dir, _ := b.Rel(c.Dir)
@@ -156,10 +184,19 @@ func (b *build) followPip(r *request, c *declared.Check) {
 	if c.Is("uv") {
 		rest = c.Tool[3:]
 	}
+	rest = splitOptions(rest)
 	for ; len(rest) > 0; rest = rest[1:] {
 		arg, value := rest[0], rest[min(1, len(rest)-1)]
 		place, extras, _ := strings.Cut(strings.TrimSuffix(arg, "]"), "[")
 		switch {
+		case arg == "-r" && path.Join(dir, value) == "pyproject.toml": // Only uv reads requirements there.
+			args, rest = append(args, b.Project.Dependencies...), rest[1:]
+		case arg == "--extra":
+			args, rest = append(args, b.Project.Extras[value]...), rest[min(1, len(rest)-1):]
+		case arg == "--all-extras":
+			for _, name := range slices.Sorted(maps.Keys(b.Project.Extras)) {
+				args = append(args, b.Project.Extras[name]...)
+			}
 		case kit.IsAmong("-r --requirement -c --constraint", arg):
 			rest = rest[min(1, len(rest)-1):]
 			if file := path.Join(dir, value); b.Has(file) {
@@ -187,6 +224,24 @@ func (b *build) followPip(r *request, c *declared.Check) {
 	r.pip = append(r.pip, args)
 }
 
+// splitOptions puts the value of each option of pip in a word of its own.
+func splitOptions(args []string) []string {
+	var words []string
+	for _, arg := range args {
+		switch name, value, isJoined := strings.Cut(arg, "="); {
+		case isJoined && kit.IsAmong("--requirement --constraint --group --extra --editable", name):
+			words = append(words, name, value)
+		case len(arg) > 2 && kit.IsAmong("-r -c -e", arg[:2]):
+			words = append(words, arg[:2], arg[2:])
+		case arg == "-Ur":
+			words = append(words, "-r")
+		default:
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
 // ciPreparesTests reports whether CI runs the tests after an install that says what they need.
 func (b *build) ciPreparesTests() bool {
 	return slices.ContainsFunc(b.commands, func(test *declared.Check) bool {
@@ -195,7 +250,7 @@ func (b *build) ciPreparesTests() bool {
 				return !strings.HasPrefix(arg, "-") && !kit.IsAmong(ciTools+" install setuptools wheel", arg)
 			}
 			isPip := c.Is("pip") && slices.ContainsFunc(c.Tool[1:], isNeeded)
-			return c.Job == test.Job && (isPip || kit.IsAmong("uv poetry pipenv", c.Tool[0]))
+			return c.Job == test.Job && (isPip || kit.IsAmong(managers, c.Tool[0]))
 		}
 		return test.Role == declared.RoleTest && (test.Argv[0] == "uv" || slices.ContainsFunc(b.installs, prepares))
 	})

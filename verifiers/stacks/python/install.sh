@@ -1,8 +1,8 @@
 # Brings a virtual environment up to the project's requirements.
-# Arguments: the environment, and then lines of shell, which may use the functions here.
+# Arguments: the environment, and then lines of shell, which may use the functions here and in find-python.sh.
 environment=$PWD/$1
 shift
-export VIRTUAL_ENV="$environment" UV_PROJECT_ENVIRONMENT="$environment" PIPENV_VERBOSITY=-1
+export VIRTUAL_ENV="$environment" UV_PROJECT_ENVIRONMENT="$environment" PIPENV_VERBOSITY=-1 PDM_CHECK_UPDATE=0
 
 python() {
   for program in "$environment/bin/python" "$environment/Scripts/python.exe"; do
@@ -12,12 +12,14 @@ python() {
 }
 
 create() {
-  [ ! -e "$environment/pyvenv.cfg" ] || return 0
-  # Where uv cannot get the pinned Python, it checks that this machine's will do.
-  if [ "$1" = uv ]; then uv venv "$environment" || export UV_PYTHON=python3; fi
-  [ -e "$environment/pyvenv.cfg" ] || python3 -m venv "$environment"
-  echo '*' >"$environment/.gitignore"
-  echo "$requirements" >"$environment/made-by-verify"
+  if [ ! -e "$environment/pyvenv.cfg" ]; then
+    # Where uv cannot get the pinned Python, it checks that this machine's will do.
+    [ "$1" != uv ] || uv venv ${interpreter:+--python "$interpreter"} "$environment" || :
+    [ -e "$environment/pyvenv.cfg" ] || "${interpreter:-$usual}" -m venv "$environment"
+    echo '*' >"$environment/.gitignore"
+    echo "$requirements" >"$environment/made-by-verify"
+  fi
+  export UV_PYTHON="$environment"
 }
 
 install() {
@@ -26,8 +28,7 @@ install() {
   elif (unset -f uv && command -v uv >/dev/null); then
     uv pip install "$@"
   else
-    # pyenv's shim would write to its own folder.
-    "$(python3 -c 'import sys; print(sys.executable)')" -m pip --python "$environment" install "$@"
+    "$usual" -m pip --python "$environment" install "$@"
   fi
 }
 

@@ -38,11 +38,20 @@ type pyproject struct {
 		Dependencies, Dynamic []string
 		Extras                map[string][]string `toml:"optional-dependencies"`
 		Scripts               map[string]string
+		RequiresPython        string `toml:"requires-python"`
 	}
+	BuildSystem struct {
+		Requires []string
+		Backend  string `toml:"build-backend"`
+	} `toml:"build-system"`
 	Groups map[string][]groupEntry `toml:"dependency-groups"`
 	Tool   struct {
 		Uv struct {
 			DevDependencies []string `toml:"dev-dependencies"`
+			RequiredVersion string   `toml:"required-version"`
+		}
+		Pdm struct {
+			DevDependencies map[string][]string `toml:"dev-dependencies"`
 		}
 		Poetry struct {
 			Dependencies    poetryDependencies
@@ -128,10 +137,13 @@ func (p project) hasSection(names ...string) bool {
 
 func (p project) readRequirementNames() map[string]bool {
 	all := slices.Concat(p.Project.Dependencies, p.Tool.Uv.DevDependencies, p.poetryRequirements())
+	for _, group := range p.Tool.Pdm.DevDependencies {
+		all = append(all, group...)
+	}
 	for _, s := range p.sets() {
 		all = append(all, s.requirements...)
 	}
-	for line := range strings.Lines(p.ReadAll("uv.lock", "poetry.lock")) {
+	for line := range strings.Lines(p.ReadAll("uv.lock", "poetry.lock", "pdm.lock")) {
 		if name, ok := strings.CutPrefix(line, `name = "`); ok {
 			all = append(all, strings.TrimRight(name, "\"\n"))
 		}
@@ -144,15 +156,39 @@ func (p project) readRequirementNames() map[string]bool {
 	all = append(all, strings.Split(p.Read("Pipfile"), "\n")...)
 	names := map[string]bool{}
 	for _, requirement := range all {
-		names[declared.RequirementName(strings.TrimSpace(requirement))] = true
-	}
-	for pkg, program := range map[string]string{
-		"pytest-cov": "coverage", "cogapp": "cog", "import-linter": "lint-imports", "mkdocs-material": "mkdocs",
-		"restructuredtext-lint": "rst-lint",
-	} {
-		names[program] = names[program] || names[pkg]
+		for _, name := range programsOf(declared.RequirementName(strings.TrimSpace(requirement))) {
+			names[name] = true
+		}
 	}
 	return names
+}
+
+// requirementsIn returns the text of a requirements file and of those that it includes, or "" for any other file.
+func (p project) requirementsIn(name string) string {
+	var text string
+	for queue, i := []string{name}, 0; i < len(queue); i++ {
+		if !kit.IsAmong(".txt .in .pip", path.Ext(queue[i])) {
+			continue
+		}
+		for line := range strings.Lines(p.Read(queue[i])) {
+			if included, ok := strings.CutPrefix(line, "-r"); ok {
+				queue = kit.Union(queue, []string{path.Join(path.Dir(queue[i]), strings.TrimSpace(included))})
+			}
+			text += line + "\n"
+		}
+	}
+	return text
+}
+
+// programsOf returns a package's name, and that of a program which it brings under another.
+func programsOf(pkg string) []string {
+	const programs = " pytest-cov:coverage cogapp:cog import-linter:lint-imports mkdocs-material:mkdocs invoke:inv" +
+		" restructuredtext-lint:rst-lint poethepoet:poe taskipy:task babel:pybabel furo:sphinx myst-parser:sphinx" +
+		" sphinx-rtd-theme:sphinx"
+	if _, rest, found := strings.Cut(programs, " "+pkg+":"); found {
+		return []string{pkg, strings.Fields(rest)[0]}
+	}
+	return []string{pkg}
 }
 
 // poetryRequirements names the packages in Poetry's own tables, which pip does not read.

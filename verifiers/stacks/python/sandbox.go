@@ -56,10 +56,19 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".cache/pip", Variable: "PIP_CACHE_DIR", Setting: "cache-dir", Seed: seedPip, Downloads: true},
 			{Usual: ".cache/uv", Variable: "UV_CACHE_DIR", Setting: "cache-dir", Seed: seedUV, Downloads: true},
 		},
-		Unreachable: []string{"failed to establish a new connection", "all attempts to connect to", "dns error"},
+		Unreachable: []string{
+			"failed to establish a new connection", "all attempts to connect to", "dns error",
+			"http error 404 while getting", "http error 403 while getting", ".whl)\n",
+		},
 		TooOld: []string{
 			"requires a different python", "no interpreter found for python", "is not supported by the project",
-			"incompatible with the project's python requirement",
+			"incompatible with the project's python requirement", "that require a different python version",
+			"is not allowed by the project", "does not satisfy python", "required uv version",
+		},
+		// The project's own build fails in other words, since its install is editable.
+		Absent: []string{
+			"failed building wheel for", "getting requirements to build wheel did not run", "pg_config executable",
+			"not supporting pep 517 builds", ") was included because",
 		},
 	}
 }

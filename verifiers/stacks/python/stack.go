@@ -11,8 +11,14 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl *.sh
+//go:embed *.hcl
 var files embed.FS
+
+//go:embed install.sh
+var installScript string
+
+//go:embed package.sh
+var packageScript string
 
 // Stack returns the stack.
 func Stack() kit.Stack {

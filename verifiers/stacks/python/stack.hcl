@@ -3,10 +3,14 @@ variable "get_manager" {}
 variable "environment" {}
 variable "borrowed" {}
 variable "uses_uv" {}
+variable "script" {}
 variable "install" {}
 variable "manifests" {}
 variable "generated" {}
 variable "import_path" {}
+variable "locks" {}
+variable "get_packager" {}
+variable "packages" {}
 variable "builds" {}
 variable "lints" {}
 variable "types" {}
@@ -28,11 +32,23 @@ stage "manager" {
   caches_only = true
 }
 
-# Only the stages up to here have network. A project with nothing to install runs on the Python of PATH.
+# What builds the distributions, if CI does.
+stage "packager" {
+  enabled     = length(var.get_packager) > 0
+  command     = var.get_packager
+  env         = { PYTHONPATH = null }
+  inputs      = []
+  network     = true
+  cache       = true
+  caches_only = true
+}
+
+# Only this stage, those before it and "lock" have network.
+# A project with nothing to install runs on the Python of PATH.
 stage "fetch" {
   enabled          = var.environment != ""
   needs            = [stage.manager]
-  command          = concat(["sh", "-ec", file("install.sh"), "install", var.environment], var.install)
+  command          = concat(["sh", "-ec", var.script, "install", var.environment], var.install)
   env              = { PYTHONPATH = null }
   inputs           = var.manifests
   outputs          = concat(var.generated, ["${var.environment}/**"])
@@ -42,6 +58,23 @@ stage "fetch" {
   tracks_deletions = true
 
   discard_new_files = true
+}
+
+stage "lock" {
+  checks  = var.locks
+  needs   = [stage.fetch]
+  env     = { PYTHONPATH = null, UV_PYTHON = var.environment }
+  inputs  = var.manifests
+  network = true
+  cache   = true
+
+  discard_new_files = true
+}
+
+stage "package" {
+  checks = var.packages
+  needs  = [stage.packager]
+  env    = { PYTHONPATH = null }
 }
 
 stage "build" {

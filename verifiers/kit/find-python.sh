@@ -1,0 +1,20 @@
+# The usual Python. pyenv's shim fails in a folder that pins a version which it lacks.
+usual=$(python3 -c 'import sys; print(sys.executable)' 2>/dev/null ||
+  (cd / && python3 -c 'import sys; print(sys.executable)'))
+interpreter=
+
+version_of() { "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null; }
+
+# Chooses a Python of one of these versions, the usual one first, unless an earlier call has.
+prefer() {
+  [ -z "$interpreter" ] || return 0
+  case " $* " in *" $(version_of "$usual") "*) interpreter=$usual && return ;; esac
+  for version; do
+    for candidate in "python$version" "${usual%/versions/*}/versions/$version".*/bin/python; do
+      if [ "$(version_of "$candidate")" = "$version" ]; then
+        interpreter=$(command -v "$candidate") && return
+      fi
+    done
+  done
+}
+

@@ -1,0 +1,128 @@
+package python_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+const pytestReport = " --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml"
+
+// workflow returns a workflow of one job, whose keys after runs-on are given.
+func workflow(job string) string {
+	return "on: pull_request\njobs:\n  test:\n    runs-on: ubuntu-latest\n" + job
+}
+
+func TestApplications(t *testing.T) {
+	const ci = ".github/workflows/ci.yml"
+	django := stacktest.Files{"requirements.txt": "django", "manage.py": "", "shop/test_a.py": unitTest}
+	withDatabase := django.With(ci, workflow(`    services: {postgres: {image: postgres}}
+    steps:
+      - run: python manage.py migrate && python manage.py test
+`))
+	locked := stacktest.Files{"pyproject.toml": pep621 + "[tool.setuptools]", "uv.lock": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"Django with no tests yet": {
+			Files:  stacktest.Files{"requirements.txt": "django", "manage.py": "", "shop/tests.py": "# none"},
+			Stages: map[string]string{"python-check": "python manage.py check"},
+		},
+		"Django under coverage, after its preparations": {
+			Files: django.WithCI("python manage.py collectstatic --noinput\ncoverage run --source=. manage.py test"),
+			Stages: map[string]string{
+				"ci-prepare-manage": "collectstatic --noinput",
+				"python-test":       "coverage run --source=. manage.py test --verbosity=2",
+			},
+		},
+		"static files that no CI collects": {
+			Files: django.With("shop/settings.py", "STATIC_ROOT = 'x'\nS = 'ManifestStaticFilesStorage'"),
+			Stages: map[string]string{
+				"python-test": `--verbosity=0 && exec "$@" django python manage.py test --verbosity=2`,
+			},
+		},
+		"tests that need a database": {
+			Files: withDatabase, Stages: map[string]string{},
+			NotChecked: "it needs the service postgres; no stage runs them",
+		},
+		"tests that can do with SQLite": {
+			Files:      withDatabase.With("shop/settings.py", "ENGINE = 'sqlite3'"),
+			Stages:     map[string]string{"python-test": "manage.py test --verbosity=2"},
+			NotChecked: "it needs the service postgres",
+		},
+		"tests in a browser": {
+			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
+			Stages:     map[string]string{"python-test": "pytest unit" + pytestReport},
+			NotChecked: "it needs a browser",
+		},
+		"the lock file and the distributions": {
+			Files: locked.WithCI("uv run pytest\nuv lock --check\nuv build\nuvx twine check --strict dist/*"),
+			Stages: map[string]string{
+				"python-test": pytestReport,
+				"python-lock": "uv lock --check", "python-packager": "build wheel setuptools twine",
+				"python-package": "--skip-dependency-check twine check --strict dist/*",
+			},
+		},
+		"a build that may download": {
+			Files: locked.With("pyproject.toml", pep621+"[tool.hatch.build.hooks.jupyter]").
+				WithCI("uv run pytest\nuv build"),
+			Stages: map[string]string{"python-test": pytestReport}, NotChecked: "it needs the network",
+		},
+		"a sequence of Poe's commands": {
+			Files: locked.With("pyproject.toml", pep621+"[tool.poe.tasks]\nlint.default_item_type = 'cmd'\n"+
+				"lint.sequence = ['ruff --version', 'ruff check']").WithCI("uv run poe lint"),
+			Stages: map[string]string{"python-lint": "ruff check"},
+		},
+		"PDM": {
+			Files:  stacktest.Files{"pyproject.toml": pep621}.WithCI("pdm install -G test\npdm run pytest"),
+			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": pytestReport},
+		},
+		"a program of a file that another includes": {
+			Files: stacktest.Files{"setup.py": "", "ci/all.txt": "-r docs.txt", "ci/docs.txt": "doc8"}.
+				WithCI("pip install -rci/all.txt\ndoc8 docs"),
+			Stages: map[string]string{"python-fetch": "install -r ci/all.txt", "python-lint": "doc8 docs"},
+		},
+		"the environments of tox that have a factor": {
+			Files: stacktest.Files{
+				"tox.ini": "[tox]\nenv_list = py312-new, py311-old, lint\n[testenv]\ncommands =\n" +
+					"  new: pytest new\n  old: pytest old\n  lint: flake8",
+			}.WithCI("tox run -f py311"),
+			Stages: map[string]string{"python-test": "pytest old" + pytestReport},
+		},
+	})
+}
+
+func TestWhatTheFetchAsksFor(t *testing.T) {
+	tested := stacktest.Files{"test_a.py": "", "requirements.txt": "six"}
+	matrix := workflow(`    strategy: {matrix: {python: ["3.12", "3.13", pypy3.10]}}
+    steps:
+      - uses: actions/setup-python@v5
+        with: {python-version: "${{ matrix.python }}"}
+      - run: pytest
+`)
+	for want, files := range map[string]stacktest.Files{
+		"prefer 3.13 3.12 create":       tested.With(".github/workflows/ci.yml", matrix),
+		"prefer 3.12 create":            tested.With(".python-version", "3.12.1\n"),
+		"prefer 3.13 3.14 ":             tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.13'"),
+		"prefer 3.9 3.8 create":         tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.8,<3.10'"),
+		"-r requirements.txt install -": tested.With("requirements.txt", "six --hash=a").With("setup.py", ""),
+	} {
+		if got := files.Command(t, "python-fetch"); !strings.Contains(got, want) {
+			t.Errorf("the fetch ends with %q, want %q in it", got[strings.LastIndex(got, "\n"):], want)
+		}
+	}
+}
+
+func TestTheManagerHasTheVersionThatTheProjectNeeds(t *testing.T) {
+	tested := stacktest.Files{"test_a.py": "", "pyproject.toml": pep621}
+	for want, files := range map[string]stacktest.Files{
+		"poetry<2": tested.WithCI("pipx install poetry==1.8.3\npoetry install\npoetry run pytest"),
+		"poetry":   tested.With("poetry.lock", "# generated by Poetry 2.1"),
+		"uv==0.9":  tested.With("uv.lock", "").With("pyproject.toml", "[tool.uv]\nrequired-version = '0.9'"),
+	} {
+		project := files.Project()
+		project.Installed = func(program string) bool { return program == "python3" }
+		if argv := stacktest.Stages(t, project)["python-manager"].Argv; argv[len(argv)-1] != want {
+			t.Errorf("the manager is %q, want %q", argv[len(argv)-1], want)
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package python
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+)
+
+// chooseInterpreter returns the lines of install.sh that look for a Python of a version that the project uses:
+// the one that it pins, then those that CI tests, and then any that it allows.
+func (b *build) chooseInterpreter() []string {
+	var lines []string
+	for _, minors := range b.versions() {
+		lines = append(lines, "prefer "+strings.Join(spell(minors), " "))
+	}
+	return lines
+}
+
+func (b *build) versions() [][]int {
+	pin := b.Read(b.Nearest(".python-version")) + " " + strings.TrimPrefix(b.Read("runtime.txt"), "python-")
+	if match := regexp.MustCompile(`(?m)^python_version *= *"(.*)"`).FindStringSubmatch(b.Read("Pipfile")); match != nil {
+		pin += " " + match[1]
+	}
+	all := [][]int{minorVersions(pin), b.versionsOfCI(), b.allowedVersions()}
+	return slices.DeleteFunc(all, func(minors []int) bool { return len(minors) == 0 })
+}
+
+// versionsForTools returns the versions that can read all of the project's code, or nil if any in use can.
+func (b *build) versionsForTools() []string {
+	all := b.versions()
+	if len(all) == 0 || slices.Min(slices.Concat(all...)) <= oldestInUse {
+		return nil
+	}
+	return spell(versionsFrom(slices.Min(slices.Concat(all...))))
+}
+
+// oldestInUse is the minor version that every machine is taken to have at least.
+const oldestInUse = 9
+
+// versionsFrom returns a version and the next few.
+func versionsFrom(lowest int) []int {
+	return []int{lowest, lowest + 1, lowest + 2, lowest + 3, lowest + 4, lowest + 5, lowest + 6}
+}
+
+func spell(minors []int) []string {
+	var versions []string
+	for _, minor := range minors {
+		versions = append(versions, fmt.Sprintf("3.%d", minor))
+	}
+	return versions
+}
+
+// minorVersions returns 12 for each "3.12" or "3.12.1" in a text. It leaves out PyPy's.
+func minorVersions(text string) []int {
+	var minors []int
+	for word := range strings.FieldsSeq(text) {
+		if rest, isPython3 := strings.CutPrefix(word, "3."); isPython3 {
+			rest, _, _ = strings.Cut(rest, ".")
+			if minor, err := strconv.Atoi(rest); err == nil {
+				minors = append(minors, minor)
+			}
+		}
+	}
+	return minors
+}
+
+// versionsOfCI returns the versions that CI sets up for the tests, or else for other checks, the newest first.
+func (b *build) versionsOfCI() []int {
+	var forTests, forOthers []int
+	for _, setup := range b.Outermost() {
+		if !setup.Is("pyenv", "install") || !setup.CanRun() {
+			continue
+		}
+		minors := minorVersions(strings.Join(setup.Tool, " "))
+		for _, c := range b.commands {
+			// A job of tox, nox or Hatch is named after the one that calls it.
+			switch inJob := strings.HasPrefix(c.Job+" ", setup.Job+" "); {
+			case inJob && c.Role == declared.RoleTest:
+				forTests = append(forTests, minors...)
+			case inJob:
+				forOthers = append(forOthers, minors...)
+			}
+		}
+	}
+	if forTests == nil {
+		forTests = forOthers
+	}
+	slices.Sort(forTests)
+	slices.Reverse(forTests)
+	return slices.Compact(forTests)
+}
+
+// allowedVersions returns a few versions that the project's manifest allows, or nil if that is any.
+func (p project) allowedVersions() []int {
+	ofPoetry, _ := p.Tool.Poetry.Dependencies["python"].(string)
+	specifier := cmp.Or(p.Project.RequiresPython, ofPoetry)
+	if specifier == "" {
+		return nil
+	}
+	lowest, highest := 0, 0
+	for _, bound := range regexp.MustCompile(`([<>=~^!]*) *3\.(\d+)(\.\d+)?`).FindAllStringSubmatch(specifier, -1) {
+		minor, _ := strconv.Atoi(bound[2])
+		switch operator := bound[1]; {
+		case operator == "!=":
+		case operator == "<" && bound[3] == "":
+			highest = minor - 1
+		case operator == "<", operator == "<=":
+			highest = minor
+		case operator == ">", operator == ">=", operator == "^", operator == "~=" && bound[3] == "":
+			lowest = minor
+		default:
+			lowest, highest = minor, minor
+		}
+	}
+	switch {
+	case highest > 0:
+		minors := slices.DeleteFunc(versionsFrom(highest-6), func(minor int) bool { return minor < lowest })
+		slices.Reverse(minors)
+		return minors
+	case lowest > oldestInUse:
+		return versionsFrom(lowest)
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package python
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// packaging holds the checks that download when CI runs them: those of the lock file and of the distributions.
+type packaging struct {
+	// Locks compare a lock file with its manifest.
+	Locks []kit.Check
+	// GetPackager installs what Packages need. Those have at most one stage, whose command ends with lines of shell.
+	GetPackager []string
+	Packages    []kit.Check
+}
+
+// claimDownloading takes a command that needs the network, if the stack can stand in for that.
+func (b *build) claimDownloading(c *declared.Check) bool {
+	if c.Dir != b.Dir || b.problems != nil {
+		return false
+	}
+	if manager := b.manager(); c.Is(manager, "lock") {
+		command := kit.WithPath(".", b.programs, []string{manager, "lock", "--check"})
+		kit.AddCheck(&b.Locks, kit.Check{Dir: ".", Command: command, Source: c.Source})
+		return true
+	}
+	var lines []string
+	for _, leaf := range c.Leaves() {
+		line := packagingLine(leaf)
+		if line == "" {
+			return false
+		}
+		lines = append(lines, line)
+	}
+	if !b.buildsOffline() {
+		return false
+	}
+	if b.packagingLines == nil {
+		b.packagingSource = c.Source
+	}
+	b.packagingLines = kit.Union(b.packagingLines, lines)
+	return true
+}
+
+const buildLine = "pyproject-build --no-isolation --skip-dependency-check"
+
+// packagingLine returns what stands in for a command that builds or checks the distributions, or "".
+func packagingLine(c *declared.Check) string {
+	option := func(name string) string {
+		if slices.Contains(c.Tool, name) {
+			return " " + name
+		}
+		return ""
+	}
+	isElsewhere := slices.ContainsFunc(c.Tool, func(arg string) bool {
+		return kit.IsAmong("--package --all-packages --project --directory", strings.Split(arg, "=")[0])
+	})
+	switch {
+	case c.Tool == nil || isElsewhere:
+		return ""
+	case c.Is("twine", "check"):
+		return "twine check" + option("--strict") + " dist/*"
+	case c.Is("check-manifest"):
+		return declared.ShellLine(append(slices.Clone(c.Tool), "--no-build-isolation"))
+	case c.Is("build"), c.Is("pyproject-build"):
+		return buildLine + option("--sdist") + option("--wheel")
+	case kit.IsAmong("uv poetry hatch pdm flit", c.Tool[0]) && c.Is(c.Tool[0], "build"):
+		return buildLine + option("--sdist") + option("--wheel")
+	}
+	return ""
+}
+
+// buildsOffline reports whether the manifest names all that a build of the project needs.
+func (b *build) buildsOffline() bool {
+	hooks := regexp.MustCompile(`(?m)^\[.*\.hooks\.(.*)\]`).FindAllStringSubmatch(b.settings, -1)
+	hasOwnHook := slices.ContainsFunc(hooks, func(hook []string) bool {
+		return hook[1] != "vcs" && !strings.HasPrefix(hook[1], "fancy-pypi-readme")
+	})
+	return (b.isPackage() || b.hasSection("project")) && b.extensionSources() == nil && !hasOwnHook &&
+		!strings.Contains(b.declared(), "setup_requires")
+}
+
+// addPackaging makes one stage of the packaging commands that were claimed.
+func (b *build) addPackaging(source result.Location, lines []string) {
+	tools := kit.Union([]string{"build", "wheel"}, b.BuildSystem.Requires)
+	if b.BuildSystem.Backend == "" {
+		tools = append(tools, "setuptools")
+	}
+	var builds, checks []string
+	for _, line := range lines {
+		if program, _, _ := strings.Cut(line, " "); strings.HasPrefix(line, buildLine) {
+			builds = append(builds, line)
+		} else {
+			tools, checks = kit.Union(tools, []string{program}), append(checks, line)
+		}
+	}
+	if builds == nil {
+		builds = []string{buildLine}
+	}
+	var bin string
+	b.GetPackager, bin = kit.FetchTool(declared.Packages{Manager: "pip", Names: tools}, b.versionsForTools()...)
+	command := slices.Concat([]string{"sh", "-ec", packageScript, "package"}, builds, checks)
+	b.Packages = []kit.Check{{Dir: ".", Command: kit.WithPath(".", []string{bin}, command), Source: source}}
+}

@@ -1,0 +1,36 @@
+package scripted
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// TestsNeedServices reports whether CI runs tests only beside a service, such as a database, or in a container.
+// To run them in a way of our own would then fail a sound project. The function isOwn picks a stack's commands.
+func TestsNeedServices(f kit.Folder, isOwn func(*declared.Check) bool) bool {
+	hasService := map[string]bool{}
+	var jobs []string
+	for _, c := range f.Outermost() {
+		for _, leaf := range c.Leaves() {
+			job, _, _ := strings.Cut(leaf.Job, " ") // A job of tox is named after the one that calls it.
+			inContainer := leaf.Is("docker") || leaf.Is("docker-compose")
+			hasService[job] = hasService[job] || strings.Contains(leaf.Obstacle, "needs the service")
+			_, inside := f.Rel(leaf.Dir)
+			switch {
+			case inContainer && f.Dir == "." && testsInContainer(leaf):
+				hasService[job], jobs = true, append(jobs, job)
+			case inside && leaf.Role == declared.RoleTest && leaf.Tool != nil && isOwn(leaf):
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	return slices.ContainsFunc(jobs, func(job string) bool { return hasService[job] })
+}
+
+func testsInContainer(c *declared.Check) bool {
+	return (slices.Contains(c.Tool, "compose") || c.Is("docker-compose")) &&
+		slices.ContainsFunc(c.Tool, func(word string) bool { return kit.IsAmong("pytest test jest vitest", word) })
+}
