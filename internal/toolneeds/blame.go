@@ -1,6 +1,7 @@
 package toolneeds
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,23 @@ func Offline(text string) string {
 		"network is unreachable", "enetunreach", "eai_again", "unknownhostexception", "unknown host",
 		"dial tcp: lookup", "dial udp", "nodename nor servname",
 	})
+}
+
+// Denied is like [Offline]. It also finds a download that a tool was told not to make,
+// and a server that tests expect to be running, which a command without network cannot reach.
+func Denied(tools []Tool, text string) string {
+	words := []string{
+		"cannot connect to the docker daemon", "find a valid docker environment",
+		"find a docker environment failed", "rootless docker not found",
+		"communications link failure", // MySQL's driver for Java
+	}
+	for port := range strings.FieldsSeq("5432 3306 6379 27017 9092 9200 5672") {
+		words = append(words, ":"+port+": connect: connection refused", ":"+port+" refused")
+	}
+	for _, tool := range tools {
+		words = append(words, tool.Offline...)
+	}
+	return cmp.Or(Offline(text), lastLineWith(text, words))
 }
 
 // Absent returns the last of a failed command's errors that asks for a library or kit of the machine's, or "".

@@ -40,7 +40,7 @@ type Tool struct {
 	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
 	// answer and for a project that needs a newer toolchain.
 	Unreachable, TooOld []string
-	// Offline are its words for a download that it was told not to make.
+	// Offline are its words for a download that it was told not to make, and for what follows from that.
 	Offline []string
 	// Absent are its words, in an error, for a library or kit that this machine does not have.
 	Absent []string

@@ -39,18 +39,18 @@ func (v *verdict) machineFault() *fault {
 		const advice = "the project needs another version of a tool than this machine has: %q; install that version"
 		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, v.cause(line))}
 	}
-	if isJudged {
-		return nil
-	}
 	messages := errorMessages(v.found.Problems)
 	if v.job.Network.Open { // An installer's output is no test's.
 		messages = append(messages, printed)
 	}
-	if line := toolneeds.Absent(v.Tools, messages); line != "" {
+	if line = toolneeds.Absent(v.Tools, messages); isJudged {
+		line = v.onlyCause(func(text string) string { return toolneeds.Absent(v.Tools, []string{text}) })
+	}
+	if line != "" {
 		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
 			"the project needs something that this machine does not have: %q; install it", v.cause(line))}
 	}
-	if line := toolneeds.Unreachable(v.Tools, printed); line != "" && v.job.Network.Open {
+	if line := toolneeds.Unreachable(v.Tools, printed); line != "" && v.job.Network.Open && !isJudged {
 		const advice = "a download failed: %q; check the network or the mirror, since editing the code will not help"
 		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, v.cause(line))}
 	}
@@ -62,23 +62,18 @@ func (v *verdict) deniedNetwork() string {
 	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
 		return ""
 	}
-	return v.onlyCause(toolneeds.Offline)
+	return v.onlyCause(func(text string) string { return toolneeds.Denied(v.Tools, text) })
 }
 
-// onlyCause returns the line that find gives for a command's output, or "" if the
-// command has another fault too. Where tests failed, each of them must have such a line.
+// onlyCause returns the line that find gives for a command's output, or "" if the command has
+// another fault too. Each failed test, and each error at a line of the code, must have such a line.
 func (v *verdict) onlyCause(find func(text string) string) string {
 	line := ""
 	for _, p := range v.found.Problems {
-		switch {
-		case !isError(p):
-		case p.Category == result.CategoryTest:
-			line = find(p.Message + "\n" + p.Detail + "\n" + p.Actual)
-			if line == "" {
+		if isError(p) && (p.Category == result.CategoryTest || p.Line > 0 && p.Kind != result.KindLocatedMessage) {
+			if line = find(p.Message + "\n" + p.Detail + "\n" + p.Actual); line == "" {
 				return ""
 			}
-		case p.Line > 0 && p.Kind != result.KindLocatedMessage:
-			return ""
 		}
 	}
 	return cmp.Or(line, find(v.output.previews()))

@@ -36,7 +36,9 @@ func SandboxNeeds() toolneeds.Tool {
 			"compiled by a more recent version of the java", "only compatible with jvm runtime version",
 			"cannot find matching toolchain", "no toolchain found for type",
 		},
-		Absent: []string{"java_home is not correctly set"},
+		// Spring gives the cause for the first test that fails to start an application, and then only this.
+		Offline: []string{"skipping repeated attempt to load context"},
+		Absent:  []string{"java_home is not correctly set"},
 	}
 }
 
