@@ -22,6 +22,9 @@ func (p *Pipeline) Plan(ctx context.Context, opts Options) (*result.Plan, error)
 		SchemaVersion: result.SchemaVersion, Config: v.describeConfig(),
 		NotChecked: append([]result.NotChecked{}, v.config.NotChecked...), Notes: append([]string{}, v.notes...),
 	}
+	for _, problem := range v.config.Problems {
+		plan.Notes = append(plan.Notes, "a run cannot pass: "+problem.Message)
+	}
 	for _, stage := range v.graph.NeedsFirst(v.chosen) {
 		planned := result.PlannedStage{
 			Name: stage.Name, Needs: append([]string{}, stage.Needs...), Dir: stage.Dir, Advisory: stage.Advisory,

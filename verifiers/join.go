@@ -9,6 +9,7 @@ import (
 	"example.com/verify/internal/glob"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/ci"
 )
 
@@ -129,6 +130,7 @@ func (s *Survey) order(index stageIndex) {
 		}
 		for _, stage := range stages {
 			index.link(stage, needs)
+			stage.MissingLibraries = kit.Union(stage.MissingLibraries, s.root.MissingLibraries(step.Check))
 		}
 		switch {
 		case step.Role == declared.RoleTest:

@@ -50,6 +50,8 @@ type Check struct {
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.
 	Files []string
+	// System are the packages that its job has installed before it, with a manager such as apt.
+	System []string
 	// Fetch names what provides its program, where that is installed apart from the project.
 	Fetch Packages
 

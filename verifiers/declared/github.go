@@ -87,14 +87,26 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 			continue
 		}
 		s.job, s.source = workflow.file+"#"+e.key, e.location()
-		var rows []jobRun
-		for _, row := range r.matrixRows(e.node, values, s) {
-			j := githubJob{Reader: r, scope: s, values: row, settings: []node{e.node, workflow}}
-			rows = append(rows, jobRun{row.matrixValues(), j.run(e.node)})
-		}
-		checks = append(checks, oneRow(s, DescribeJob(s.job), rows)...)
+		checks = append(checks, oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))...)
 	}
 	return checks
+}
+
+// runRows follows a job for each row of its matrix. Once that has taken long, the
+// further rows count as repeats of the first, and so are named as left out.
+func (r *Reader) runRows(s scope, job, workflow node, values contexts) (rows []jobRun) {
+	const maxStepsOfRows = maxSteps / 40
+	start := r.steps
+	for _, row := range r.matrixRows(job, values, s) {
+		j, run := githubJob{Reader: r, scope: s, values: row, settings: []node{job, workflow}}, jobRun{}
+		if run.values = row.matrixValues(); rows != nil && r.steps-start > maxStepsOfRows {
+			run.checks = rows[0].checks
+		} else {
+			run.checks = j.run(job)
+		}
+		rows = append(rows, run)
+	}
+	return rows
 }
 
 // withEnv adds the variables of an env mapping.
@@ -191,12 +203,27 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		default:
 			j.refuse(step.location(), "a step has neither run nor uses")
 		}
+		found = append(found, nameHiddenCheck(s, step.get("name").text(), found)...)
 		if j.fill(step.get("continue-on-error")) == "true" && !j.failsLater(step, steps) {
 			found = withoutChecks(found)
 		}
 		checks = append(checks, found...)
 	}
 	return checks
+}
+
+// nameHiddenCheck returns an entry for a step that is called a check, and whose commands only download or publish.
+func nameHiddenCheck(s scope, name string, found []*Check) []*Check {
+	words := append(splitName(name), "")
+	isCalledCheck := isAmong("test check verify validate lint", words[0]) &&
+		!hasAny(words, "out setup set dependencies deps requirements version versions")
+	isHidden := func(c *Check) bool { return c.Role == RoleInstall || c.Role == RolePublish }
+	isSeen := func(c *Check) bool { return c.Role.IsCheck() || c.Role == RoleUnchanged || c.Runs("go", "mod") }
+	i := slices.IndexFunc(found, isHidden)
+	if !isCalledCheck || i < 0 || slices.ContainsFunc(found, isSeen) {
+		return nil
+	}
+	return []*Check{s.leftOut(found[i].String(), found[i].whyNotWithin())}
 }
 
 // failsLater reports whether another step fails the job if this one has failed. If so, that step is passed over.

@@ -108,10 +108,11 @@ func (c contexts) oddness(job node, s scope) int {
 	const odd = "nightly beta dev head tip pypy jruby lowest min minimal oldest msrv pinned " +
 		"arm aarch64 i686 wasm32 musl clang"
 	for name, v := range c {
-		if strings.HasPrefix(name, "matrix.") && hasAny(splitName(v.text), odd) {
+		switch {
+		case !strings.HasPrefix(name, "matrix."):
+		case hasAny(splitName(v.text), odd), strings.HasPrefix(v.text, "gcc-"), strings.HasPrefix(v.text, "g++-"):
 			n++
-		}
-		if strings.HasPrefix(name, "matrix.") && v.text == "stable" {
+		case v.text == "stable":
 			n--
 		}
 	}

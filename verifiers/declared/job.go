@@ -42,9 +42,11 @@ func Follows(before *Check) string { return "it follows `" + before.String() + "
 // finishJob applies what the commands of one job mean for each other.
 func (r *Reader) finishJob(job []*Check) []*Check {
 	var earlier []*Check
+	var system []string
 	var visit func(checks []*Check)
 	visit = func(checks []*Check) {
 		for _, c := range checks {
+			c.System = slices.Clip(system)
 			r.followChmod(c, earlier)
 			if c.Calls != nil {
 				visit(c.Calls)
@@ -55,6 +57,9 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			}
 			r.followEarlier(c, earlier)
 			earlier = append(earlier, c)
+			for _, leaf := range c.Leaves() {
+				system = append(system, leaf.systemPackages()...)
+			}
 		}
 	}
 	visit(job)
@@ -239,8 +244,8 @@ func (c *Check) InstallsBuild() bool {
 	return len(tool) > 1 && isAmong("make cmake meson ninja", tool[0]) && hasAny(tool, "install --install")
 }
 
-// SystemPackages returns the packages that a command installs with the system's package manager.
-func (c *Check) SystemPackages() (names []string) {
+// systemPackages returns the packages that a command installs with the system's package manager.
+func (c *Check) systemPackages() (names []string) {
 	manager := slices.IndexFunc(c.Tool, func(word string) bool { return isAmong("apt apt-get apk dnf yum", word) })
 	verb := slices.IndexFunc(c.Tool, func(word string) bool { return word == "install" || word == "add" })
 	if manager < 0 || verb < manager {

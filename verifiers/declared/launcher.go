@@ -229,7 +229,7 @@ func goProgram(pkg string) string {
 
 // standaloneLinters are the Python tools that need none of the project's dependencies.
 const standaloneLinters = `ruff black isort flake8 pyflakes pycodestyle pydocstyle codespell yamllint bandit
-	cpplint clang-format typos zizmor`
+	cpplint clang-format typos zizmor check-jsonschema gersemi rumdl`
 
 // provider returns the packages of an install command, if they are what provides a linter.
 func provider(install *Check, program string) Packages {

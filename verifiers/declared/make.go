@@ -22,6 +22,8 @@ type makefile struct {
 	// partial says that it includes a file that is not in the project.
 	partial bool
 	done    map[string]bool
+	// read counts the lines and the references to variables.
+	read int
 }
 
 // A makeVariable is expanded at each use, unless it was set with :=.
@@ -211,7 +213,7 @@ func (m *makefile) parse(name string, depth int) {
 		conditions makeConditions
 		open       []*makeRule
 	)
-	for lines := logicalLines(name, m.text(name)); len(lines) > 0 && m.step(lines[0].at, depth); lines = lines[1:] {
+	for lines := logicalLines(name, m.text(name)); len(lines) > 0 && m.mayRead(lines[0].at, depth); lines = lines[1:] {
 		line := lines[0]
 		if recipe, ok := strings.CutPrefix(line.text, "\t"); ok && open != nil {
 			for _, rule := range open {
@@ -235,6 +237,16 @@ func (m *makefile) parse(name string, depth int) {
 			open = m.rule(sourceLine{statement, line.at})
 		}
 	}
+}
+
+// mayRead counts a line or a reference, and reports whether it is within the limits. Each
+// call of make reads its files anew, so these are far more than the commands.
+func (m *makefile) mayRead(at result.Location, depth int) bool {
+	const perStep = 8
+	if m.read++; m.read%perStep == 1 || depth > maxDepth {
+		return m.step(at, depth)
+	}
+	return m.steps < maxSteps
 }
 
 func withoutComment(line string) string {

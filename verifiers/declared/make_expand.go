@@ -28,7 +28,7 @@ func (m *makefile) expand(text string, depth int) string {
 		if out.WriteString(before); !found || rest == "" {
 			return out.String()
 		}
-		if depth > maxDepth || out.Len() > maxValueBytes || !m.step(m.source, 0) {
+		if depth > maxDepth || out.Len() > maxValueBytes || !m.mayRead(m.source, 0) {
 			return unreadMark
 		}
 		reference := rest[:1]

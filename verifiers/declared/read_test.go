@@ -195,3 +195,23 @@ func TestDamagedFiles(t *testing.T) {
 		}
 	})
 }
+
+func TestALargeMatrixOfALargeMakefileIsRead(t *testing.T) {
+	var makefile, rows strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&makefile, "V%d := $(CC) -DV%d\n", i, i)
+	}
+	for i := range 200 {
+		fmt.Fprintf(&rows, "gcc-%d, ", i)
+	}
+	checks := files{
+		"Makefile": makefile.String() + "check:\n\t$(V1) a.c\n",
+		ciFile: "on: pull_request\njobs:\n  a:\n    strategy: {matrix: {cc: [" + rows.String() + "gcc]}}\n" +
+			"    steps:\n" + strings.Repeat("      - run: make check CC=${{ matrix.cc }}\n", 10),
+	}.read()
+	got := outline(checks)
+	if !strings.HasPrefix(got, "build ci.yml:6: make check CC=gcc\n") || !strings.Contains(got, "more runs of the job a") ||
+		checks.Problems != nil {
+		t.Errorf("got %.2000s", got)
+	}
+}

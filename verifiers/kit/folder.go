@@ -65,11 +65,6 @@ func (f Folder) Installed(program string) bool {
 	return f.tree.Installed == nil || f.tree.Installed(program)
 }
 
-// HasPackage reports whether this machine is known to have a package of its system.
-func (f Folder) HasPackage(name string) bool {
-	return f.tree.HasPackage != nil && f.tree.HasPackage(name)
-}
-
 // IsRunByCI reports whether the project's own files run a command that starts with
 // these words, in the folder or above it. They may do so in a way that no stack can claim.
 func (f Folder) IsRunByCI(tool ...string) bool {

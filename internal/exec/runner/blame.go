@@ -24,6 +24,9 @@ func (v *verdict) machineFault() *fault {
 	if !v.job.BuiltIn || v.exit.Code == 0 {
 		return nil
 	}
+	if f := v.missingLibrary(); f != nil {
+		return f
+	}
 	if line := v.deniedNetwork(); line != "" {
 		const advice = "it needs the network, which the presets give only to downloads: %q; " +
 			"run `verify init`, and give this stage `network = true` or turn it off"

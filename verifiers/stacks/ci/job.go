@@ -12,6 +12,8 @@ import (
 // maxWholeJobs bounds the time of a run, since each such job builds from nothing.
 const maxWholeJobs = 3
 
+const installsBuild = "it installs what was built"
+
 // byJob splits the outermost commands wherever another job starts.
 func byJob(checks []*declared.Check) (jobs [][]*declared.Check) {
 	for i, c := range checks {
@@ -26,7 +28,8 @@ func byJob(checks []*declared.Check) (jobs [][]*declared.Check) {
 // needsOwnCheckout reports whether a job would not find its own files in the tree that the stages share.
 func (p *Plan) needsOwnCheckout(job []*declared.Check) bool {
 	configures := slices.ContainsFunc(job, func(c *declared.Check) bool {
-		return c.Obstacle == "" && c.Runs("./configure")
+		isOfNoStack := p.claimOf(c) == Unclaimed && (c.Is("cmake", "--build") || c.Is("meson", "setup"))
+		return c.Obstacle == "" && (c.Runs("./configure") || isOfNoStack)
 	})
 	if configures {
 		p.configuredBy = cmp.Or(p.configuredBy, job[0].Job)
@@ -72,7 +75,7 @@ func (p *Plan) runWhole(job []*declared.Check) {
 	p.wholeJobs = kit.Union(p.wholeJobs, []string{whole.Script})
 	s := stage{Check: kit.CheckOf(whole, ".", []string{"bash", "-ec", whole.Script}), OwnCheckout: true}
 	s.Variant = "job " + declared.JobName(whole.Job)
-	whole.Job = "" // It waits for no other stage of its job.
+	whole.Job += " (whole)" // It waits for no other stage of its job, and none waits for it.
 	p.Steps = append(p.Steps, Step{Check: whole, Label: string(whole.Role) + "-" + p.addStage(whole.Role, s)})
 	p.inWholeJobs = append(p.inWholeJobs, w.own...)
 }
@@ -82,7 +85,7 @@ func (w *wholeJob) take(c *declared.Check) {
 	switch {
 	case c.InstallsBuild():
 		if c.Role.IsCheck() && (claim == Deferred || claim == Unclaimed) {
-			w.leave(c, cmp.Or(c.Obstacle, "it installs what was built"))
+			w.leave(c, cmp.Or(c.Obstacle, installsBuild))
 		}
 		w.obstacle = cmp.Or(w.obstacle, declared.Follows(c))
 	case claim == Skipped:
@@ -113,7 +116,8 @@ func (w *wholeJob) takeOwn(c *declared.Check) {
 	if program := w.missingAfter(c, true); reason == "" && program != "" {
 		reason = program + " is not installed"
 	}
-	if reason = cmp.Or(reason, w.obstacle, w.missingPackage(c, true)); reason != "" {
+	reason = cmp.Or(reason, w.obstacle, w.missingPackages(c), kit.NeedsPackages(w.root.MissingLibraries(c)))
+	if reason != "" {
 		w.leave(c, reason)
 		w.leftOut(c)
 		return

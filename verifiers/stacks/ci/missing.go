@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
 )
 
 // missing names a program that a command needs and that neither this machine nor a fetch has, or returns "".
@@ -37,32 +38,14 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 	return ""
 }
 
-// mayMiss reports whether a script may need a program that this machine lacks.
-func (p *Plan) mayMiss(c *declared.Check) bool {
-	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+// missingPackages returns the obstacle of a script that has a program of unknown origin, if its
+// job installs packages that this machine lacks.
+func (p *Plan) missingPackages(c *declared.Check) string {
+	isAbsent := func(leaf *declared.Check) bool {
 		return leaf.MayBeAbsent && len(leaf.Argv) > 0 && !p.root.Installed(leaf.Argv[0])
-	})
-}
-
-// notePackages remembers the system packages that a command installs for its job, and that this machine lacks.
-func (p *Plan) notePackages(install *declared.Check) {
-	for _, leaf := range install.Leaves() {
-		for _, name := range leaf.SystemPackages() {
-			if !p.root.Installed(name) && !p.root.HasPackage(name) {
-				p.uninstalled[install.Job] = append(p.uninstalled[install.Job], name)
-			}
-		}
 	}
-}
-
-// missingPackage says which of its job's packages a command is likely to need and this machine lacks, or returns "".
-// No command names the libraries that it needs, so those count if withLibraries is set.
-func (p *Plan) missingPackage(c *declared.Check, withLibraries bool) string {
-	for _, name := range p.uninstalled[c.Job] {
-		isLibrary := strings.Contains(name, "lib") || strings.Contains(name, "-dev")
-		if withLibraries && isLibrary || !isLibrary && p.mayMiss(c) {
-			return "CI installs " + name + " for it, which this machine does not have"
-		}
+	if c.System == nil || !slices.ContainsFunc(c.Leaves(), isAbsent) {
+		return ""
 	}
-	return ""
+	return kit.NeedsPackages(p.root.MissingPackages(c))
 }

@@ -66,9 +66,7 @@ type Plan struct {
 	unmade map[string][]string
 	// unbuilt holds, for each job, the first build that is left out.
 	unbuilt map[string]*declared.Check
-	// uninstalled holds, for each job, the system packages that it installs and this machine lacks.
-	uninstalled map[string][]string
-	// configuredBy is the job whose ./configure runs in the tree that the stages share.
+	// configuredBy is the job whose C build, of no stack, is in the tree that the stages share.
 	configuredBy string
 	// wholeJobs are the scripts of the jobs that have a checkout of their own, and inWholeJobs their checks.
 	wholeJobs   []string
@@ -90,7 +88,7 @@ func NewPlan(
 	p := &Plan{
 		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
-		unbuilt: map[string]*declared.Check{}, uninstalled: map[string][]string{},
+		unbuilt: map[string]*declared.Check{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -123,7 +121,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
-		p.notePackages(c)
+	case c.InstallsBuild() && c.Calls == nil:
+		p.leave(c, installsBuild)
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
 		if c.Partial {
 			partial = cmp.Or(partial, c)
@@ -134,8 +133,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case p.missing(c) != "":
 		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
 		p.leave(c, p.missing(c)+" is not installed")
-	case p.missingPackage(c, false) != "":
-		p.leave(c, p.missingPackage(c, false))
+	case p.missingPackages(c) != "":
+		p.leave(c, p.missingPackages(c))
 	case partial != nil && !readsOnlySources(c):
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
 	case p.unmadeInput(c) != "":

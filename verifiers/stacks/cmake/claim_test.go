@@ -64,6 +64,11 @@ func TestClaims(t *testing.T) {
 				"ci-build-job-job0": "cmake --build b\ncmake -S user -B u",
 			},
 		},
+		"a further configuration that needs a library": {
+			Files:      project.WithCI("cmake -B a", "sudo apt install libmissing-dev\ncmake -B b -DTLS=ON"),
+			Stages:     stages{"cmake-configure": "-B a", "cmake-build": "", "cmake-test": ""},
+			NotChecked: "CI installs libmissing-dev for it, which this machine does not have",
+		},
 		"a script that uses a build among the sources": {
 			Files: project.With("run-tests.py", "").WithCI("cmake .\nmake\npython3 run-tests.py"),
 			Stages: stages{

@@ -80,6 +80,8 @@ func (all *Configurations) Setup(c *declared.Check, folder string, options []str
 		all.spare = cmp.Or(all.spare, config)
 	case same >= 0:
 		config = all.list[same]
+	case len(all.list) > 0 && len(all.Project.MissingLibraries(c)) > 0: // The first may well do without.
+		config.obstacle = kit.NeedsPackages(all.Project.MissingLibraries(c))
 	case len(all.list) == maxConfigurations:
 		config.obstacle = "only the first " + strconv.Itoa(maxConfigurations) + " configurations are built"
 	default:
