@@ -134,6 +134,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 			followInstall(c, before)
 		}
 	}
+	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
+		c.Fetch = Packages{"pip", onlyTools(earlier)} // With the project's libraries, it would find more than CI does.
+	}
 	if c.isUnknown() && r.runsOwnProgram(c, earlier) {
 		c.Obstacle = c.otherObstacle
 	}
@@ -142,7 +145,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
 		}
 		if installsBrowser(before) && c.Role == RoleTest && namesBrowser(c) {
-			c.Obstacle = cmp.Or(c.Obstacle, "it needs a browser")
+			c.Obstacle = cmp.Or(c.Obstacle, NeedsBrowser)
 		}
 		if c.Role.IsCheck() && (lacksWorkOf(c, before) || r.lacksFileOf(c, before)) {
 			c.Obstacle = cmp.Or(c.Obstacle, Follows(before))
@@ -162,6 +165,30 @@ func followInstall(c, install *Check) {
 			c.Tool[0] = path.Base(c.Tool[0])
 		}
 	}
+}
+
+// onlyTools returns what a job installs, if that is mypy and its stubs with other linters, and nothing of the project.
+func onlyTools(job []*Check) []string {
+	var names []string
+	for _, c := range job {
+		switch {
+		case c.Role != RoleInstall || c.Is("pyenv"):
+		case !c.Is("pip", "install"):
+			return nil
+		default:
+			names = append(names, slices.DeleteFunc(slices.Clone(c.Tool[2:]), func(arg string) bool {
+				return isAmong("-U --upgrade pip", arg)
+			})...)
+		}
+	}
+	isMypy := func(name string) bool { return RequirementName(name) == "mypy" }
+	isOther := func(name string) bool {
+		return !isMypy(name) && !strings.HasPrefix(name, "types-") && !isAmong(standaloneLinters, RequirementName(name))
+	}
+	if !slices.ContainsFunc(names, isMypy) || slices.ContainsFunc(names, isOther) {
+		return nil
+	}
+	return names
 }
 
 func installsBrowser(c *Check) bool {
@@ -232,7 +259,8 @@ func lacksWorkOf(c, before *Check) bool {
 		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
-	return builds && cannotRun && c.Role == RoleOther
+	usesBuild := c.Role == RoleOther && !c.Is("coverage") || strings.Contains(c.Dir+"/"+c.String(), "dist/")
+	return builds && cannotRun && usesBuild
 }
 
 // InstallsBuild reports whether a command copies what was built to where programs and libraries are kept.

@@ -112,6 +112,7 @@ func pythonStrings(arguments, source string) []string {
 		keyword, _, _ := strings.Cut(arg, "=")
 		switch inner := strings.Trim(arg, `"'`); {
 		case arg == "", name == "session.posargs", keyword != arg && isIdentifier(keyword):
+		case strings.HasPrefix(arg, `f"--cov-report`), strings.HasPrefix(arg, `f"--junit`): // It only places a report.
 		case len(inner) == len(arg)-2:
 			values = append(values, inner)
 		case isIdentifier(name):

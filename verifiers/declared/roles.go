@@ -54,7 +54,7 @@ const (
 		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
 		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
 		madge depcruise ls-lint secretlint textlint htmlhint html-validate size-limit type-coverage installed-check
-		interrogate pydoclint djlint vermin xenon refurb slotscheck
+		prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
@@ -68,13 +68,16 @@ const (
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
 		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo pyproject-build
-		flit+build`
+		flit+build pnpm+dedupe npm+dedupe yarn+dedupe`
 	needBrowser = `playwright cypress karma wdio web-test-runner wtr testcafe`
 	needDocker  = `docker docker-compose podman`
 )
 
 // NeedsNetwork is the obstacle of a check that downloads. A stack may download for it beforehand.
 const NeedsNetwork = "it needs the network"
+
+// NeedsBrowser is the obstacle of tests that drive one.
+const NeedsBrowser = "it needs a browser"
 
 // matchLength returns how many leading words of a command a table lists, or 0.
 func matchLength(table string, tool []string) int {
@@ -220,7 +223,7 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		role     Role
 		obstacle string
 	}{
-		{needNetwork, RoleOther, NeedsNetwork}, {needBrowser, RoleTest, "it needs a browser"},
+		{needNetwork, RoleOther, NeedsNetwork}, {needBrowser, RoleTest, NeedsBrowser},
 		{needDocker, RoleBuild, "it needs Docker"}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
 		{testers, RoleTest, ""}, {typeCheckers, RoleTypes, ""}, {formatters, RoleFormat, ""}, {linters, RoleLint, ""},
 		{builders, RoleBuild, ""}, {assertions, RoleOther, ""}, {printers, "", ""},

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -166,7 +167,7 @@ func (w *workspace) lints(p pkg) []choice {
 			return (c.Is(tool[0]) || checksTypes || wrapsESLint) && c.Role.IsCheck() && glob.Within(c.Dir, p.Dir)
 		}
 		if row.configured && !slices.ContainsFunc(w.covered, isRun) {
-			chosen = append(chosen, w.try(p, row.role, "", w.exec(tool...)...)...)
+			chosen = append(chosen, w.try(p, row.role, "", w.exec(w.asInLintScript(p, tool)...)...)...)
 		}
 	}
 	for i, c := range chosen {
@@ -174,6 +175,21 @@ func (w *workspace) lints(p pkg) []choice {
 		chosen[i].Advisory = p.HasCI() || slices.Contains(c.Command, "prettier")
 	}
 	return chosen
+}
+
+// asInLintScript returns ESLint's command with the files of a lint script that cannot run because it has --fix.
+func (w *workspace) asInLintScript(p pkg, tool []string) []string {
+	if tool[0] != "eslint" || p.Scripts["lint"] == "" {
+		return tool
+	}
+	if c := w.reader.Command(p.Dir, p.placeOf("lint"), w.name, "run", "lint"); c != nil {
+		for _, leaf := range c.Leaves() {
+			if leaf.Is("eslint") && leaf.Edits && leaf.Dir == p.Dir {
+				return slices.DeleteFunc(slices.Clone(leaf.Tool), func(arg string) bool { return arg == "--fix" })
+			}
+		}
+	}
+	return tool
 }
 
 func (p pkg) uses(dependency string, settings ...string) bool {
@@ -206,9 +222,13 @@ func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string
 	if len(leaves) > 0 && !slices.ContainsFunc(leaves, w.isNew) {
 		return nil
 	}
-	reason := c.WhyNot()
-	if reason == "" && w.needsFonts(c) {
+	reason := cmp.Or(c.WhyNot(), w.obstacleInCI(leaves))
+	switch {
+	case reason != "":
+	case w.needsFonts(c):
 		reason = downloadsFonts
+	case slices.Contains(strings.Split(script, ":"), "browser") && p.scriptsMention(script, "vitest"):
+		reason = declared.NeedsBrowser
 	}
 	if reason != "" {
 		if !p.HasCI() {
@@ -224,6 +244,19 @@ func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string
 	}
 	role, check := w.stage(scripted.Check{Check: kit.Check{Dir: p.place, Command: argv, Source: source}}, c)
 	return []choice{{role, check}}
+}
+
+// obstacleInCI returns why one of some commands cannot run where CI has it, if that is for want of a browser.
+func (w *workspace) obstacleInCI(commands []*declared.Check) string {
+	for _, c := range w.root.Outermost() {
+		for _, leaf := range c.Leaves() {
+			isSame := func(own *declared.Check) bool { return own.Source == leaf.Source && own.Is(leaf.Tool...) }
+			if leaf.Obstacle == declared.NeedsBrowser && slices.ContainsFunc(commands, isSame) {
+				return leaf.Obstacle
+			}
+		}
+	}
+	return ""
 }
 
 // isNew reports whether no stage does what a command does.

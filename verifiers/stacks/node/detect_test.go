@@ -142,6 +142,15 @@ func TestPlans(t *testing.T) {
 			Stages:     map[string]string{"node-test": "npm test"},
 			NotChecked: "it downloads web fonts, and checks have no network",
 		},
+		"a lint script that edits": {
+			Files:  stacktest.Files{"package.json": npmWith(`"lint": "eslint src --fix"`, withTools), ".eslintrc": ""},
+			Stages: map[string]string{"node-lint": "-- eslint src"},
+		},
+		"tests for which CI installs a browser": {
+			Files: stacktest.Files{"package.json": npmWith(`"lint": "xo", "test": "vitest --browser"`, "")}.
+				WithCI("npm run lint\nnpx playwright install\nnpm test"),
+			Stages: map[string]string{"node-lint": "npm run lint"}, NotChecked: "it needs a browser",
+		},
 		"a linter that wraps ESLint": {
 			Files:  stacktest.Files{"package.json": npmWith(`"lint": "next lint"`, withTools), ".eslintrc": ""},
 			Stages: map[string]string{"node-lint": "npm run lint"},

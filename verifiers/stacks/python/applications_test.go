@@ -72,6 +72,19 @@ func TestApplications(t *testing.T) {
 				"lint.sequence = ['ruff --version', 'ruff check']").WithCI("uv run poe lint"),
 			Stages: map[string]string{"python-lint": "ruff check"},
 		},
+		"private requirements, and tests of the built archive": {
+			Files: locked.With("private.txt", "git+https://${TOKEN}@example.invalid/a.git").
+				WithCI("pip install -r private.txt six\nuv run pytest\nuv build\ncd dist/a*/ && pytest"),
+			Stages: map[string]string{
+				"python-fetch": "install six install pytest", "python-test": pytestReport,
+				"python-packager": "setuptools", "python-package": "--skip-dependency-check",
+			},
+			NotChecked: "it follows `uv build`, which cannot run",
+		},
+		"mypy in a job that has no libraries": {
+			Files:  locked.WithCI("uv run pytest", "pip install -U pip mypy types-six\nmypy ."),
+			Stages: map[string]string{"python-test": pytestReport, "ci-types-mypy": "mypy ."},
+		},
 		"PDM": {
 			Files:  stacktest.Files{"pyproject.toml": pep621}.WithCI("pdm install -G test\npdm run pytest"),
 			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": pytestReport},
@@ -124,5 +137,12 @@ func TestTheManagerHasTheVersionThatTheProjectNeeds(t *testing.T) {
 		if argv := stacktest.Stages(t, project)["python-manager"].Argv; argv[len(argv)-1] != want {
 			t.Errorf("the manager is %q, want %q", argv[len(argv)-1], want)
 		}
+	}
+}
+
+func TestMypyDoesNotTakeTheProjectForALibrary(t *testing.T) {
+	stages := stacktest.Files{"requirements.txt": "mypy"}.WithCI("pip install -r requirements.txt\nmypy main.py").Stages(t)
+	if path, isSet := stages["python-types"].Env["PYTHONPATH"]; !isSet || path != "" {
+		t.Errorf("mypy has PYTHONPATH=%q, want it empty", path)
 	}
 }

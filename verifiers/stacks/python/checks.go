@@ -18,7 +18,12 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	if c.Is("python") && len(c.Tool) > 1 {
 		check.Variant = strings.TrimSuffix(path.Base(c.Tool[1]), ".py")
 	}
-	if _, isSet := c.Env["PYTHONPATH"]; !isSet && check.Dir != "." {
+	switch _, isSet := c.Env["PYTHONPATH"]; {
+	case isSet:
+	case c.Is("mypy"): // It would take the project's modules for libraries, and keep silent on their errors.
+		check.Env = map[string]string{"PYTHONPATH": ""}
+		maps.Copy(check.Env, c.Env)
+	case check.Dir != ".":
 		check.Env = map[string]string{"PYTHONPATH": declared.Relative(check.Dir, b.ImportPath)}
 		maps.Copy(check.Env, c.Env)
 	}
@@ -65,13 +70,13 @@ func (b *build) needsStaticFiles() bool {
 		strings.Contains(settings, "STATIC_ROOT")
 }
 
-// testsNeedServices reports whether CI's tests have a database server, and the project knows no stand-in for it.
+// testsNeedServices reports whether CI's tests have a server, and neither fall back on SQLite nor skip without it.
 func (b *build) testsNeedServices() bool {
 	if !scripted.TestsNeedServices(b.Folder, b.isPython) {
 		return false
 	}
 	settings := b.ReadAll(b.Matching("**/conftest.py", "**/*settings*.py", "**/settings/*.py", "**/config.py")...)
-	return !strings.Contains(settings, "sqlite")
+	return !strings.Contains(settings, "sqlite") && !strings.Contains(settings, "pytest.skip(")
 }
 
 // listPytestTests has pytest write a report, in place of any that CI asks for.

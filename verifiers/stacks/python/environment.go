@@ -58,8 +58,13 @@ func (b *build) newEnvironment(tools []string) environment {
 		e.programs = []string{e.Environment + "/Scripts"}
 	}
 	if e.UsesUv = manager == "uv"; manager != "" && !b.Installed(manager) {
+		var pythons []string
+		if all := b.versions(); manager == "poetry" && len(all) > 0 {
+			pythons = spell(all[0]) // It runs some of its own libraries on the project's Python.
+		}
 		var bin string
-		e.GetManager, bin = kit.FetchTool(declared.Packages{Manager: "pip", Names: []string{b.requirementFor(manager)}})
+		wanted := declared.Packages{Manager: "pip", Names: []string{b.requirementFor(manager)}}
+		e.GetManager, bin = kit.FetchTool(wanted, pythons...)
 		e.Install = []string{`PATH=$PATH:$HOME` + bin[1:]}
 		e.programs = append(e.programs, bin)
 	}

@@ -199,7 +199,7 @@ func (b *build) followPip(r *request, c *declared.Check) {
 			}
 		case kit.IsAmong("-r --requirement -c --constraint", arg):
 			rest = rest[min(1, len(rest)-1):]
-			if file := path.Join(dir, value); b.Has(file) {
+			if file := path.Join(dir, value); b.Has(file) && !b.needsToken(file) {
 				args = append(args, arg, file)
 			}
 		case arg == "--group":

@@ -180,6 +180,11 @@ func (p project) requirementsIn(name string) string {
 	return text
 }
 
+// needsToken reports whether a requirements file names a private package, whose address holds a variable.
+func (p project) needsToken(name string) bool {
+	return strings.Contains(p.requirementsIn(name), "://${")
+}
+
 // programsOf returns a package's name, and that of a program which it brings under another.
 func programsOf(pkg string) []string {
 	const programs = " pytest-cov:coverage cogapp:cog import-linter:lint-imports mkdocs-material:mkdocs invoke:inv" +
@@ -303,7 +308,9 @@ func (b *build) neededSets(tools []string) (needed []requirementSet, missing []s
 		}
 	}
 	for _, s := range sets {
-		isInstalled := func(c *declared.Check) bool { return c.Dir == b.Dir && slices.Contains(c.Tool, s.file) }
+		isInstalled := func(c *declared.Check) bool {
+			return c.Dir == b.Dir && slices.Contains(c.Tool, s.file) && !b.needsToken(s.file)
+		}
 		if s.file != "" && (s.name == "" || s.name == "base" || slices.ContainsFunc(b.installs, isInstalled)) {
 			needed = append(needed, s)
 		}
