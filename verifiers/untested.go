@@ -107,6 +107,9 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 		switch {
 		case g.answer == mayRun:
 			entry.Reason = "no stage is known to run them"
+		case mustRun && s.rest.TestsLeftOut != "":
+			cause := "no stage runs " + what + ": " + s.rest.TestsLeftOut
+			config.Problems = append(config.Problems, testsNotRun(first, cause))
 		case mustRun:
 			config.Problems = append(config.Problems, testsNotRun(first, "no stage runs "+what))
 		}
@@ -145,7 +148,7 @@ func testsNotRun(file, cause string) result.Problem {
 		Severity: result.SeverityError,
 		Location: result.Location{Path: file},
 		Message: fmt.Sprintf(
-			"%s, so this is no pass; install their runner, or run `verify init` and add a stage for them",
+			"%s, so this is no pass; install what they need, or run `verify init` and add a stage for them",
 			cause,
 		),
 	}
