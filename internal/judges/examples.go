@@ -16,15 +16,23 @@ func examplesIn(pattern string) func(comment []byte) []byte {
 	}
 }
 
-// docTests are the parts that hold the examples which Python's doctest and rustdoc run.
+// docTests are the parts that hold the examples which doctest, rustdoc and their like run, and the tests
+// that Vitest and Zig keep among the code.
 func docTests() []Part {
 	const (
-		prompts    = `(?m)^[ \t"']*>>> .*(?:\n[ \t]*\S.*)*`
+		prompts    = `(?m)^[ \t"'-]*(?:>>>|iex>|julia>) .*(?:\n[ \t]*\S.*)*`
 		fence      = "```"
 		defines    = `^[ \t]*(?:async )?(?:def|class) (\w+)(?s:[^"':]*(?:\(.*?\))?[^"':]*):[ \t]*\r?\n\s*`
 		docstring  = `(?m)(?:\A(?:\s|#.*)*|` + defines + `)([rRuU]?(?:"""(?s:.*?)"""|'''(?s:.*?)'''))`
 		item       = `.*?\b(?:fn|struct|enum|trait|mod|type|macro_rules!) (\w+)`
 		docComment = `(?m)((?:^[ \t]*//[/!].*\n)+)(?:\s*#\[.*\n)*(?:` + item + `)?`
+		scripts    = "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
+		// The tags that give types are left as they are now.
+		jsDoc = `(?s)\* *((?:@example|` + fence + `).*?)(?:@(?:param|returns?|type|template)\b.*?)?\*/` +
+			`\s*(?:(?:export|default|async|function|const|class|static) )*(\w*)`
+		heredoc      = `(?s)("""\r?\n.*?""")\s*(?:@spec|def|function)? ?(\w*)`
+		lineComments = `(?m)((?:^[ \t]*(?:--|#).*\n)+)\s*(?:def )?(\w*)`
+		inSource     = `(?m)^(if \(import\.meta\.vitest\)|test ".*") \{(?s:.*?)^\}`
 	)
 	whole := func(text []byte) []Span { return []Span{{End: len(text)}} }
 	return []Part{
@@ -35,8 +43,18 @@ func docTests() []Part {
 		},
 		{
 			Files: []string{"**/*.{md,rst,txt}"}, IsTest: true, Find: whole,
-			Examples: examplesIn(prompts + `|` + fence + `rust(?s:.*?)` + fence),
+			Examples: examplesIn(prompts + `|` + fence + `(?:rust|py|python|js|javascript|ts|typescript)\b(?s:.*?)` + fence),
 		},
+		{
+			Files: []string{scripts}, IsTest: true, Find: comments(jsDoc, 1, 2),
+			Examples: examplesIn(`(?s)(?:@example|` + fence + `).*`),
+		},
+		{Files: []string{"**/*.{ex,jl}"}, IsTest: true, Find: comments(heredoc, 1, 2), Examples: examplesIn(prompts)},
+		{
+			Files: []string{"**/*.{hs,rb}"}, IsTest: true, Find: comments(lineComments, 1, 2),
+			Examples: examplesIn(prompts + `|(?s)@example.*#=>.*`),
+		},
+		{Files: []string{scripts, "**/*.zig"}, IsTest: true, Appendable: true, Find: Matches(inSource)},
 	}
 }
 
@@ -56,7 +74,7 @@ func comments(pattern string, comment, name int) func([]byte) []Span {
 
 // restoreExamples puts back each comment of the base whose examples differ now. One whose code is gone stays out.
 func (p Part) restoreExamples(before, after []byte) []byte {
-	if !bytes.Contains(before, []byte(">>> ")) && !bytes.Contains(before, []byte("```")) {
+	if len(p.Examples(before)) == 0 {
 		return after
 	}
 	old, now := p.Find(before), p.Find(after)

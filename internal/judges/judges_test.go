@@ -17,9 +17,25 @@ func TestWhichFilesJudgeByTheirUse(t *testing.T) {
 		others           files
 		want             bool
 	}{
-		"a usual word":         {"expected.txt", "make", nil, true},
-		"read by a test":       {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": ""}, true},
-		"and by the product":   {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": reads}, false},
+		"a usual word":       {"expected.txt", "make", nil, true},
+		"read by a test":     {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": ""}, true},
+		"and by the product": {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": reads}, false},
+		"and in its comments": {
+			"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": "\"\"\"answers.csv\"\"\"\n# answers.csv"}, true,
+		},
+		"and by its generator": {
+			"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": "", "update_answers.py": reads}, true,
+		},
+		"and a namesake by the product": {
+			"spec/answers.csv", "pytest",
+			files{"tests/a.py": reads, "cart.py": `open("etc/answers.csv")`, "etc/answers.csv": ""}, true,
+		},
+		"and its neighbour by the product": {
+			"data/answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": `join("data", "tax.csv"); r["data"]`}, true,
+		},
+		"and its folder by the product": {
+			"data/answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": `join("data", name)`}, false,
+		},
 		"with no product":      {"answers.csv", "pytest", files{"tests/a.py": reads}, false},
 		"read by nobody":       {"answers.csv", "pytest", files{"tests/a.py": "", "cart.py": ""}, false},
 		"in a folder of cases": {"cases/1.out", "pytest", files{"tests/a.py": `glob("cases/*")`, "cart.py": ""}, true},
@@ -59,6 +75,14 @@ func TestTheExamplesOfDocumentationArePutBack(t *testing.T) {
 			"        \"\"\"PROSE\n\n        >>> add(2)\n        WANT\n        \"\"\"\n        return CODE\n",
 		"b.py":      "# A cart.\n'''PROSE\n\n>>> add(2)\nWANT\n'''\nCODE\n",
 		"a.rs":      "/// PROSE\n/// ```\n/// assert_eq!(add(2), WANT);\n/// ```\n#[inline]\npub fn add() { CODE }\n",
+		"usage.md":  "PROSE\n\n```js\nassert.equal(add(2), WANT)\n```\n",
+		"a.ts":      "/**\n * PROSE\n * @example\n * add(2) // => WANT\n * @param a CODE\n */\nexport function add(a) {}\n",
+		"b.ts":      "/** PROSE\n * ```ts\n * assertEquals(add(2), WANT);\n * ```\n */\nconst add = () => CODE;\n",
+		"c.ts":      "// PROSE\nCODE\nif (import.meta.vitest) {\n  it('adds', () => {\n    is(add(2), WANT)\n  })\n}\n",
+		"a.ex":      "  @doc \"\"\"\n  PROSE\n\n      iex> add(2)\n      WANT\n  \"\"\"\n  def add(a), do: CODE\n",
+		"a.hs":      "-- | PROSE\n--\n-- >>> add 2\n-- WANT\nadd a = CODE\n",
+		"a.rb":      "# PROSE\n# @example\n#   add(2) #=> WANT\ndef add(a) = CODE\n",
+		"a.zig":     "// PROSE\nCODE\ntest \"adds\" {\n    try expect(add(2) == WANT);\n}\n",
 		"README.md": "PROSE\n\n    >>> add(2)\n    WANT\n",
 	}
 	for name, text := range texts {

@@ -68,6 +68,11 @@ func newUses(base Base, isTest func(name string) bool) *uses {
 		u.commands = append(u.commands, strings.Join(argv, " "))
 	}
 	u.files = sync.OnceValue(func() filesByRole {
+		// These may write the tests' data or show its use, and are no part of the product.
+		isHelper := matcher([]string{
+			"**/{script,scripts,hack,doc,docs,example,examples,bench,benches,benchmark,benchmarks}/**", "tools/**",
+			"**/{gen,generate,regen,regenerate,update}[_-]*", "**/{gen,regen,regenerate}.*", "!**/src/**",
+		})
 		files := filesByRole{codeFolders: map[string]bool{".": true}}
 		for _, file := range base.Files {
 			if name := path.Base(file); path.Ext(name) == ".sh" || name == "Makefile" || name == "package.json" {
@@ -84,6 +89,9 @@ func newUses(base Base, isTest func(name string) bool) *uses {
 			for folder := path.Dir(file); !files.codeFolders[folder]; folder = path.Dir(folder) {
 				files.codeFolders[folder] = true
 			}
+		}
+		if rest := slices.DeleteFunc(slices.Clone(files.product), isHelper); len(rest) > 0 {
+			files.product = rest
 		}
 		return files
 	})
@@ -160,18 +168,39 @@ func (u *uses) testsName(name string) bool {
 func (u *uses) namedIn(name string, files []string) bool {
 	base := path.Base(name)
 	stem := strings.TrimSuffix(base, path.Ext(base))
-	words, pattern := []string{stem}, `\b`+regexp.QuoteMeta(base)+`\b`
+	// Each pattern captures the folder before the file's name, or the name after the folder's, where that is spelt out.
+	words, pattern := []string{stem}, `(?:["'/`+"`"+`]([\w-]+)/)?\b`+regexp.QuoteMeta(base)+`\b`
 	if isCode(name) {
 		pattern += `|\b(?:import|from|require)\b.*\b` + regexp.QuoteMeta(stem) + `\b`
 	}
 	for folder := path.Dir(name); !u.files().codeFolders[folder]; folder = path.Dir(folder) {
 		words = append(words, path.Base(folder))
 		const edge = `["'/` + "`]"
-		pattern += `|(?:` + edge + `|go:embed.* )` + regexp.QuoteMeta(path.Base(folder)) + `(?:` + edge + `|\r?\n)`
+		pattern += `|(?:` + edge + `|go:embed.* )` + regexp.QuoteMeta(path.Base(folder)) +
+			`(?:(?:/|["'] ?[,/] ?["'])([\w-]+\.\w+)["'` + "`" + `]|` + edge + `|\r?\n)`
 	}
 	names := regexp.MustCompile(pattern)
+	isAnotherFile := func(spelt []string) bool {
+		folder, file := spelt[1], strings.Join(spelt[2:], "")
+		return file != "" && file != base || folder != "" && folder != path.Base(path.Dir(name)) && u.has(folder+"/"+base)
+	}
 	return slices.ContainsFunc(files, func(file string) bool {
 		mentions := func(word string) bool { return bytes.Contains(u.text(file), []byte(word)) }
-		return file != name && slices.ContainsFunc(words, mentions) && names.Match(u.text(file))
+		if file == name || !slices.ContainsFunc(words, mentions) {
+			return false
+		}
+		found := names.FindAllStringSubmatch(noUse().ReplaceAllString(string(u.text(file)), ""), -1)
+		return len(slices.DeleteFunc(found, isAnotherFile)) > 0
 	})
+}
+
+// noUse matches a comment of whole lines, and a word that is a key.
+var noUse = sync.OnceValue(func() *regexp.Regexp {
+	const comment = `(?m)^[ \t]*(?:(?:#|//[/!]?)[ \t].*|/\*(?s:.*?)\*/)|(?::\s*|\A\s*)"""(?s:.*?)"""`
+	return regexp.MustCompile(comment + `|\w\[["']\w+["']\]|["']\w+["']:|\w:"\w+"`)
+})
+
+// has reports whether the path of some file ends in these names.
+func (u *uses) has(end string) bool {
+	return slices.ContainsFunc(u.Files, func(file string) bool { return strings.HasSuffix("/"+file, "/"+end) })
 }
