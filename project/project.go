@@ -33,7 +33,8 @@ type Settings struct {
 	// that server. They are empty for VERIFY_CACHE_KEY and VERIFY_CACHE_TOKEN. No command is given either.
 	CacheKey, CacheToken string
 	// Logs are the files that the caller writes as a run goes, such as its
-	// redirected stderr. Their changes are nobody's edit of the project.
+	// redirected stderr. Their changes are nobody's edit of the project. A pipe
+	// stands for the files that its reader writes, as tee does.
 	Logs []fs.FileInfo
 	// Now is the clock. Nil is time.Now.
 	Now func() time.Time

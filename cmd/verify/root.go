@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,7 +111,8 @@ func (c *cli) settings() (project.Settings, error) {
 		s.Sandbox = result.Level(level)
 	}
 	for _, stream := range []*os.File{c.stdout, c.stderr} {
-		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
+		info, err := stream.Stat()
+		if err == nil && (info.Mode().IsRegular() || info.Mode().Type() == fs.ModeNamedPipe) {
 			s.Logs = append(s.Logs, info)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"sync"
 	"time"
 
 	"example.com/verify/dsl"
@@ -34,6 +34,8 @@ type Workspace struct {
 	Worktree *snapshot.Worktree
 	Pool     buildtree.Pool
 	Sandbox  *sandbox.Sandbox
+
+	logFiles func() []fs.FileInfo
 }
 
 // A Project is a project that has been found. Its settings have their defaults filled in.
@@ -105,6 +107,7 @@ func Open(ctx context.Context, settings project.Settings) (*Workspace, error) {
 	}
 	host := sandbox.Host{Env: p.Env, Tools: verifiers.SandboxNeeds(), StateDir: p.StateDir, BuildDir: pool.Dir}
 	w := &Workspace{Project: p, Pool: pool, Sandbox: sandbox.New(p.Sandbox, host)}
+	w.logFiles = sync.OnceValue(func() []fs.FileInfo { return followPipes(p.Logs) })
 	if w.Store, err = store.Open(p.StateDir, p.Root, p.Now); err != nil {
 		return nil, err
 	}
@@ -124,15 +127,6 @@ func (w *Workspace) RunnerOptions(config *dsl.Config, by store.Selector, journal
 }
 
 const exportJournal = "export.journal"
-
-// IsLog reports whether a project file is one of those that the caller is writing.
-func (w *Workspace) IsLog(name string) bool {
-	if len(w.Logs) == 0 {
-		return false
-	}
-	info, err := os.Lstat(filepath.Join(w.Root, name))
-	return err == nil && slices.ContainsFunc(w.Logs, func(log fs.FileInfo) bool { return os.SameFile(log, info) })
-}
 
 // Lock takes the project's lock, waiting for any other run to end, and finishes what a killed run was
 // writing to the project. Whoever verifies, or runs a command that writes, must hold this lock.
