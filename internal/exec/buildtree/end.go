@@ -172,6 +172,7 @@ func (c *Command) findForeignReads() {
 		case known && (e.Owner == "" || e.Owner == c.stage.Name || c.stage.Needs[e.Owner]):
 		case use.Writes() || !use.Reads() && c.uses[path.Dir(name)].Reads():
 		case c.stage.Outputs.Match(name) || t.contents.IsToolCache(name):
+		case path.Base(name) == ".gitignore": // a tool that walks the tree reads each, as in .pytest_cache
 		case known || len(t.running) > 0: // a command that still runs has nothing in the index yet
 			if st := stamp.OfLink(filepath.Join(t.Root, name)); st.Exists() && !st.Mode.IsDir() {
 				c.foreignReads = append(c.foreignReads, name)

@@ -95,6 +95,9 @@ func (c *command) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if spec.Rest, err = c.restOfRepository(ctx); err != nil {
+		return err
+	}
 	ctx, cancel := withDeadline(ctx, c.job.Command, c.job.Record.SelectedBy)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)

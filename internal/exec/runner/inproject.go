@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"example.com/verify/internal/exec/sandbox"
 	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/result"
 )
@@ -49,4 +52,33 @@ func (c *command) runInProject(ctx, uncancelled context.Context) error {
 	w.list(allowed, true)
 	w.withinBudget(allowed, func(name string) content { return old[name] }, onDisk)
 	return nil
+}
+
+// restOfRepository is [sandbox.Spec.Rest]. A command that only reads does without,
+// since the catalog keeps git to the project.
+func (c *command) restOfRepository(ctx context.Context) (*sandbox.RestOfRepository, error) {
+	repo := c.Worktree.Git
+	if c.job.Tree != nil || c.job.Mode == Read || repo.Prefix == "" {
+		return nil, nil
+	}
+	entries, err := repo.Index(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	sources, err := c.sources()
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range entries {
+		name, inProject := strings.CutPrefix(e.Path, repo.Prefix)
+		if file, _ := sources.Lookup(name); !inProject {
+			entries[i].Absent = true
+		} else if file.ID == e.ID {
+			entries[i].Stamp = sources.Stamp(name)
+		}
+	}
+	return &sandbox.RestOfRepository{
+		Top: repo.Top, IndexFile: filepath.Join(repo.GitDir, "index"),
+		Index: repo.Format.EncodeIndex(entries, os.Geteuid(), os.Getegid()),
+	}, nil
 }

@@ -9,12 +9,23 @@ import (
 	"example.com/verify/internal/toolneeds"
 )
 
+// RestOfRepository is what git needs to pass over the files beside a project, which are not shown.
+type RestOfRepository struct {
+	// Top is the top of the worktree, and IndexFile its index.
+	Top, IndexFile string
+	// Index stands in for that file, and tells git not to look for the others.
+	Index []byte
+}
+
 // showGit seals the repository, and the file that leads to it from a linked worktree.
 func (v *view) showGit(j *job) {
 	for _, dir := range j.GitDirs {
 		v.show(dir, sealed)
 		config := filepath.Join(dir, "config")
 		v.showScrubbed(settingsFile{config, config}, toolneeds.WithoutCredentialLines)
+	}
+	if j.Rest != nil && j.inPlace {
+		v.standIn(j.Rest.IndexFile, j.Rest.Index)
 	}
 	for dir := j.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		dotGit := filepath.Join(dir, ".git")

@@ -74,6 +74,9 @@ func (v *view) rules(j *job, own []grant) []helper.Rule {
 	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm"} {
 		rules = append(rules, helper.Rule{Path: realPath("/dev/" + name), Access: writeRights})
 	}
+	if j.Rest != nil { // git seeks new files from there
+		rules = append(rules, helper.Rule{Path: j.Rest.Top, Access: unix.LANDLOCK_ACCESS_FS_READ_DIR})
+	}
 	state := realPath(j.host.StateDir)
 	denied := slices.Clone(v.secrets)
 	for _, f := range v.files {

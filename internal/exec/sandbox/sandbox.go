@@ -90,6 +90,8 @@ type Spec struct {
 	// Any of these may be missing, and missing Caches are created. GitDirs are the project's
 	// own. They are read-only, and in a build tree out of sight.
 	GitDirs, Reads, Caches, Sockets []string
+	// Rest is set for a command that runs in a project below the top of its repository.
+	Rest *RestOfRepository
 	// Hidden lists files of the project that cannot be read.
 	Hidden         []string
 	Network        dsl.Network

@@ -91,7 +91,7 @@ func (r Repository) WriteClone(ctx context.Context, gitDir string, refs Refs, ob
 		text, _ := files.ReadRegular(path)
 		return string(text)
 	}
-	excludes := read(config.ExcludesFile) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude"))
+	excludes := outside(r.Prefix) + read(config.ExcludesFile) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude"))
 	contents := map[string]string{
 		"HEAD":                    refs.Head + "\n",
 		"packed-refs":             refs.Packed,
@@ -125,6 +125,16 @@ func (r Repository) WriteClone(ctx context.Context, gitDir string, refs Refs, ob
 		}
 	}
 	return nil
+}
+
+// outside returns the patterns that exclude all that lies beside a folder. A clone may have links there.
+func outside(prefix string) (patterns string) {
+	above := "/"
+	for name := range strings.FieldsFuncSeq(prefix, func(r rune) bool { return r == '/' }) {
+		name = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
+		patterns, above = patterns+above+"*\n!"+above+name+"/\n", above+name+"/"
+	}
+	return patterns
 }
 
 // forClone returns the settings that say what the files and the remotes are.
