@@ -16,14 +16,14 @@ type Tool struct {
 	// It returns "" for a test that cannot be asked for.
 	Group func(result.TestCase) string
 	// Only returns the command that runs just these groups, or nil if the command is not this tool's or
-	// cannot be narrowed. dir is the command's folder, from the root.
+	// cannot be narrowed. dir is the command's folder, from the root. It may be nil, with Group.
 	Only func(argv []string, dir string, groups []string) []string
 	// Files are globs of its test files, for a command that does not name the tests that pass.
 	Files []string
 	// Startup is what it usually takes before its first test.
 	Startup time.Duration
 	// EndedEarly reports whether a program is the tool, and its process exited before the last test.
-	// It is asked where the status was zero and no parser counted tests. It may be nil.
+	// It is asked where the status was zero and no report file counts the tests. It may be nil.
 	EndedEarly func(Ended) bool
 	// Split returns nil unless the command's result is that of its parts together. It may be nil.
 	Split func(argv []string) *Split
@@ -63,7 +63,7 @@ type Sources struct {
 // Find returns the tool that can narrow a command, or nil.
 func Find(tools []Tool, argv []string) *Tool {
 	for i, tool := range tools {
-		if tool.Only(argv, ".", []string{"any"}) != nil {
+		if tool.Only != nil && tool.Only(argv, ".", []string{"any"}) != nil {
 			return &tools[i]
 		}
 	}

@@ -34,6 +34,9 @@ type Tool struct {
 	Variables Variables
 	Settings  []Settings
 	Folders   []Folder
+	// Files are settings of our own, by their paths, that a command finds in its home. For a tool
+	// that has a private folder, they lie in that.
+	Files map[string]string
 	// Adapt returns the variables that tell it how the sandbox differs from the machine.
 	Adapt func(Sandbox) []Variable
 	Hints []Hint
@@ -91,8 +94,6 @@ type Folder struct {
 	// Private is the name of a lasting folder in the sandbox's ~/.cache that stands in for
 	// it, with links to the settings.
 	Private string
-	// Files are put in that folder, by their paths there.
-	Files map[string]string
 	// Seed lets the folder that stands in for it in the sandbox's ~/.cache start from the user's.
 	// Downloads says that only a command which has network and runs the tool may gain so.
 	Seed      Seed

@@ -44,7 +44,7 @@ func (v *verdict) unmetExpectation() string {
 	}
 	expect, counts := v.job.Expect, v.found.Counts
 	switch {
-	case counts == nil && v.endedEarly():
+	case (counts == nil || len(v.job.Reports) == 0) && v.endedEarly():
 		return "it ended before its last test did; see that no test exits the process"
 	case expect.MinTests == 0 && expect.MaxSkipped == nil:
 		return ""
@@ -68,6 +68,9 @@ func (v *verdict) endedEarly() bool {
 	programs = append(programs, v.exit.Trace.Started...)
 	output := sync.OnceValue(func() string { return v.output.stdout.text() + v.output.stderr.text() })
 	for _, program := range programs {
+		if program.Redirected && v.found.Counts != nil {
+			continue // what was printed is another runner's, whose tests may have started this one
+		}
 		ended := testtool.Ended{Argv: program.Argv, Output: output, Redirected: program.Redirected}
 		ended.Read = func(name string) []byte {
 			path := v.place.toRoot(resolvePath(program.Dir, name))

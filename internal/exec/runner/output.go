@@ -163,13 +163,13 @@ func (s *stream) close() error {
 	return nil
 }
 
-// text returns all of a closed stream. A long one is read back from its log, and so is redacted.
+// text returns all of a closed stream. The middle of a long one is read back from its log, which is redacted.
 func (s *stream) text() string {
 	if !s.plain.Truncated() {
 		return s.plain.String()
 	}
 	text, _ := files.ReadRegular(s.file.Name())
-	return string(text)
+	return string(text) + "\n" + s.plain.String()
 }
 
 // overflow returns a fault if the command has printed more than it may.

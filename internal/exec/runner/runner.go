@@ -121,7 +121,7 @@ type Expect struct {
 	FailOn     result.Severity
 	MinTests   int
 	MaxSkipped *int
-	// Tools are asked whether the tests ended early, where no parser counted them.
+	// Tools are asked whether the tests ended early, unless a report file counts them.
 	Tools []testtool.Tool
 }
 

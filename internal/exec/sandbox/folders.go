@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,8 +130,8 @@ func (v *view) provideFolders(j *job, cache string, hiddenIsMissing bool) {
 			hasUsersOwn := slices.Contains(j.Caches, filepath.Join(v.home, folder.Usual))
 			if folder.Private != "" && j.HomeCache != "" && !hasUsersOwn {
 				j.provide(folder.Variable, filepath.Join(cache, folder.Private))
-				for name, text := range folder.Files {
-					j.putInCache(path.Join(folder.Private, name), text)
+				for name, text := range tool.Files {
+					j.putInCache(folder.Private+strings.TrimPrefix(name, folder.Usual), text)
 				}
 				v.linkSettings(j, i, folder, hiddenIsMissing)
 			}

@@ -85,6 +85,11 @@ func (v *view) showSettings(j *job) {
 				v.withheld = append(v.withheld, file.source)
 			}
 		}
+		for name, text := range tool.Files {
+			if len(tool.Folders) == 0 {
+				v.standIn(filepath.Join(v.home, name), []byte(text))
+			}
+		}
 	}
 	gitConfig := filepath.Join(v.home, ".gitconfig")
 	v.standIn(gitConfig, gitIdentityOnly(readSettings(gitConfig)))

@@ -18,10 +18,10 @@ func sandboxNeeds() toolneeds.Tool {
 		Programs:  []string{"gradle", "gradlew"},
 		Variables: jvm.WithOptions("GRADLE_OPTS", toolneeds.Variables{Toolchains: []string{"GRADLE_HOME"}}),
 		// To share the user's folder would break the user's own daemon.
-		Folders: []toolneeds.Folder{{
-			Usual: ".gradle", Variable: "GRADLE_USER_HOME", Private: "gradle", Seed: seedHome, Downloads: true,
-			Files: map[string]string{"init.d/verify-exit.gradle": exitCheck},
-		}},
+		Folders: []toolneeds.Folder{
+			{Usual: ".gradle", Variable: "GRADLE_USER_HOME", Private: "gradle", Seed: seedHome, Downloads: true},
+		},
+		Files: map[string]string{".gradle/init.d/verify-exit.gradle": exitCheck},
 		TooOld: []string{
 			"minimum supported gradle version",
 			// A Gradle that is older than the JDK says these.

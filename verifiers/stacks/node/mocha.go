@@ -10,15 +10,21 @@ import (
 )
 
 var (
-	// mochaEnd matches what each of mochaReporters prints once the last test is over.
-	mochaEnd = kit.LazyRegexp(`\d+ passing|# tests \d|"stats": \{|\["end",|</testsuite>|<testsuite .*/>`)
+	mochaTotal = kit.LazyRegexp(`\d+ passing`)
 	// mochaReporter finds the reporter in a command line or in settings of any format.
 	mochaReporter   = kit.LazyRegexp(`(?:\s-R|\breporter)["']?\s*[\s:=]\s*["']?([^\s"',]+)`)
 	mochaInManifest = kit.LazyRegexp(`"mocha"\s*:\s*\{[^}]*`)
 	mochaOutput     = kit.LazyRegexp(`\boutput["']?\s*[:=]\s*["']?([^\s"',]+)`)
 )
 
-const mochaReporters = "spec dot list min nyan landing progress tap json json-stream xunit mochawesome"
+// mochaEnd returns what a reporter prints once the last test is over, or "" if that is not known.
+func mochaEnd(reporter string) string {
+	if kit.IsAmong("spec dot list min nyan landing progress mochawesome", reporter) {
+		return " passing ("
+	}
+	ends := map[string]string{"tap": "# tests ", "json": `"stats": {`, "json-stream": `["end",`, "xunit": "<testsuite "}
+	return ends[reporter]
+}
 
 // mochaEndedEarly goes by the totals, since Mocha runs the tests in its own process.
 func mochaEndedEarly(run testtool.Ended) bool {
@@ -33,13 +39,16 @@ func mochaEndedEarly(run testtool.Ended) bool {
 		return false
 	}
 	settings := mochaSettings(run)
-	chosen := mochaReporter().FindStringSubmatch(settings)
-	if chosen != nil && !kit.IsAmong(mochaReporters, chosen[1]) || mochaEnd().MatchString(run.Output()) {
+	end, chosen := mochaEnd("spec"), mochaReporter().FindStringSubmatch(settings)
+	if chosen != nil {
+		end = mochaEnd(chosen[1])
+	}
+	if end == "" || strings.Contains(run.Output(), end) || mochaTotal().MatchString(run.Output()) {
 		return false
 	}
 	if file := mochaOutput().FindStringSubmatch(settings); chosen != nil && file != nil {
 		report := run.Read(file[1])
-		return report != nil && !mochaEnd().Match(report)
+		return report != nil && !strings.Contains(string(report), end)
 	}
 	return !run.Redirected || strings.Contains(run.Output(), "  ✔ ") || strings.Contains(run.Output(), "  ✓ ")
 }

@@ -10,12 +10,12 @@ import (
 	"example.com/verify/result"
 )
 
-// testTool covers Jest and Vitest, which both take the paths of test files, and Mocha, which a test can end.
+// testTool covers Jest and Vitest, which both take the paths of test files, and Mocha and Bun, which a test can end.
 func testTool() testtool.Tool {
 	return testtool.Tool{
 		Group:      func(t result.TestCase) string { return t.Path },
 		Only:       onlyFiles,
-		EndedEarly: mochaEndedEarly,
+		EndedEarly: func(run testtool.Ended) bool { return mochaEndedEarly(run) || bunEndedEarly(run) },
 		Files:      []string{"**/*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts}"},
 		Startup:    800 * time.Millisecond,
 	}
@@ -42,4 +42,10 @@ func onlyFiles(argv []string, dir string, files []string) []string {
 // pathFilter returns the longest end of a path that means the same as a pattern, to Jest, and as text, to Vitest.
 func pathFilter(file string) string {
 	return strings.TrimLeft(file[strings.LastIndexAny(file, `\^$*+?()[]{}|:`)+1:], "-/")
+}
+
+func bunEndedEarly(run testtool.Ended) bool {
+	isBunTest := len(run.Argv) > 1 && path.Base(run.Argv[0]) == "bun" && run.Argv[1] == "test"
+	return isBunTest && !run.Redirected && strings.Contains(run.Output(), "bun test v") &&
+		!strings.Contains(run.Output(), "\nRan ") && !slices.Contains(run.Argv, "--pass-with-no-tests")
 }

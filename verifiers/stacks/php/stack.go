@@ -20,6 +20,7 @@ func Stack() kit.Stack {
 		Detect:  detect,
 		Judges:  judgeRules,
 		Sandbox: sandboxNeeds,
+		Tests:   testTool,
 	}
 }
 

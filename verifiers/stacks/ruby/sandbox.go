@@ -1,6 +1,15 @@
 package ruby
 
-import "example.com/verify/internal/toolneeds"
+import (
+	_ "embed"
+
+	"example.com/verify/internal/toolneeds"
+)
+
+// exitCheck is Ruby, since RSpec reads its options as a template.
+//
+//go:embed exit.rspec
+var exitCheck string
 
 func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
@@ -11,6 +20,7 @@ func sandboxNeeds() toolneeds.Tool {
 			Always:     []string{"RBENV_VERSION", "GEM_PATH"},
 		},
 		Settings:    []toolneeds.Settings{{Path: ".bundle/config", Online: true}, {Path: ".gemrc", Online: true}},
+		Files:       map[string]string{".rspec": exitCheck},
 		Unreachable: []string{"could not fetch specs from", "could not reach host"},
 		TooOld:      []string{"your ruby version is", "requires ruby version", "current ruby version is"},
 	}
