@@ -15,6 +15,7 @@ var (
 	gradleColumn   = kit.LazyRegexp(`@ line \d+, column (\d+)`)
 	gradleArtifact = kit.LazyRegexp(`Could not (?:resolve|find) ([\w.-]+:[\w.-]+):`)
 	gradleCatalog  = kit.LazyRegexp(`In version catalog (\w+), (?s:.*?In file '(.+?)' at line (\d+), column (\d+))?`)
+	gradleExited   = kit.LazyRegexp(`exited before the last test was over, at or after (?:(\S+) > (.*);)?`)
 	gradleWorker   = kit.LazyRegexp(`^(?:Gradle Test (?:Run|Executor) [^>]*> )+`)
 )
 
@@ -191,6 +192,10 @@ func (g *gradle) endAccount() {
 			"gradle/"+m[1]+".versions.toml")}}, ""); ok {
 			p.Location = result.Location{Path: file, Line: kit.Number(m[3]), Column: kit.Number(m[4])}
 		}
+	}
+	// This comes of our own init script, whose place is of no use.
+	if m := gradleExited().FindStringSubmatch(words); m != nil {
+		p.Location = DeclaredTest(g.out.Project, g.out.Project.ClassFile(m[1], g.module), m[2])
 	}
 	if m := gradleArtifact().FindStringSubmatch(words); m != nil && p.Path == "" {
 		p.Location = g.declaration(m[1])
