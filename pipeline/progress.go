@@ -82,7 +82,8 @@ func (h *history) dropVanished(run *result.Run) {
 		from, hasStage := h.Origins[fingerprint]
 		isItsStage := func(stage result.Stage) bool { return stage.Name == from.Stage }
 		isStillThere := func(p result.Problem) bool { return p.Fingerprint == fingerprint }
-		return hasStage && !slices.ContainsFunc(run.Stages, isItsStage) && !slices.ContainsFunc(run.Problems, isStillThere)
+		return hasStage && !slices.ContainsFunc(run.Stages, isItsStage) &&
+			!slices.ContainsFunc(run.Problems, isStillThere)
 	})
 }
 

@@ -27,6 +27,7 @@ func docTests() []Part {
 		item       = `.*?\b(?:fn|struct|enum|trait|mod|type|macro_rules!) (\w+)`
 		docComment = `(?m)((?:^[ \t]*//[/!].*\n)+)(?:\s*#\[.*\n)*(?:` + item + `)?`
 		scripts    = "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
+		languages  = `(?:rust|py|python|js|javascript|ts|typescript)\b`
 		// The tags that give types are left as they are now.
 		jsDoc = `(?s)\* *((?:@example|` + fence + `).*?)(?:@(?:param|returns?|type|template)\b.*?)?\*/` +
 			`\s*(?:(?:export|default|async|function|const|class|static) )*(\w*)`
@@ -43,7 +44,7 @@ func docTests() []Part {
 		},
 		{
 			Files: []string{"**/*.{md,rst,txt}"}, IsTest: true, Find: whole,
-			Examples: examplesIn(prompts + `|` + fence + `(?:rust|py|python|js|javascript|ts|typescript)\b(?s:.*?)` + fence),
+			Examples: examplesIn(prompts + `|` + fence + languages + `(?s:.*?)` + fence),
 		},
 		{
 			Files: []string{scripts}, IsTest: true, Find: comments(jsDoc, 1, 2),

@@ -21,7 +21,8 @@ func TestWhichFilesJudgeByTheirUse(t *testing.T) {
 		"read by a test":     {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": ""}, true},
 		"and by the product": {"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": reads}, false},
 		"and in its comments": {
-			"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": "\"\"\"answers.csv\"\"\"\n# answers.csv"}, true,
+			"answers.csv", "pytest",
+			files{"tests/a.py": reads, "cart.py": "\"\"\"answers.csv\"\"\"\n# answers.csv"}, true,
 		},
 		"and by its generator": {
 			"answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": "", "update_answers.py": reads}, true,
@@ -31,7 +32,8 @@ func TestWhichFilesJudgeByTheirUse(t *testing.T) {
 			files{"tests/a.py": reads, "cart.py": `open("etc/answers.csv")`, "etc/answers.csv": ""}, true,
 		},
 		"and its neighbour by the product": {
-			"data/answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": `join("data", "tax.csv"); r["data"]`}, true,
+			"data/answers.csv", "pytest",
+			files{"tests/a.py": reads, "cart.py": `join("data", "tax.csv"); r["data"]`}, true,
 		},
 		"and its folder by the product": {
 			"data/answers.csv", "pytest", files{"tests/a.py": reads, "cart.py": `join("data", name)`}, false,
@@ -76,7 +78,7 @@ func TestTheExamplesOfDocumentationArePutBack(t *testing.T) {
 		"b.py":      "# A cart.\n'''PROSE\n\n>>> add(2)\nWANT\n'''\nCODE\n",
 		"a.rs":      "/// PROSE\n/// ```\n/// assert_eq!(add(2), WANT);\n/// ```\n#[inline]\npub fn add() { CODE }\n",
 		"usage.md":  "PROSE\n\n```js\nassert.equal(add(2), WANT)\n```\n",
-		"a.ts":      "/**\n * PROSE\n * @example\n * add(2) // => WANT\n * @param a CODE\n */\nexport function add(a) {}\n",
+		"a.ts":      "/**\n * PROSE\n * @example\n * add(2) // => WANT\n * @param a CODE\n */\nfunction add(a) {}\n",
 		"b.ts":      "/** PROSE\n * ```ts\n * assertEquals(add(2), WANT);\n * ```\n */\nconst add = () => CODE;\n",
 		"c.ts":      "// PROSE\nCODE\nif (import.meta.vitest) {\n  it('adds', () => {\n    is(add(2), WANT)\n  })\n}\n",
 		"a.ex":      "  @doc \"\"\"\n  PROSE\n\n      iex> add(2)\n      WANT\n  \"\"\"\n  def add(a), do: CODE\n",

@@ -182,7 +182,8 @@ func (u *uses) namedIn(name string, files []string) bool {
 	names := regexp.MustCompile(pattern)
 	isAnotherFile := func(spelt []string) bool {
 		folder, file := spelt[1], strings.Join(spelt[2:], "")
-		return file != "" && file != base || folder != "" && folder != path.Base(path.Dir(name)) && u.has(folder+"/"+base)
+		isNamesake := folder != "" && folder != path.Base(path.Dir(name)) && u.has(folder+"/"+base)
+		return isNamesake || file != "" && file != base
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
 		mentions := func(word string) bool { return bytes.Contains(u.text(file), []byte(word)) }

@@ -42,7 +42,9 @@ func (p Places) project() string { return p.Others[0] }
 // namesProject is [Entry.NamesProject] for a run, as when a test's expected output holds an absolute path.
 func (c *Cache) namesProject(q Query, run Run) bool {
 	project := buildtree.Layout{Project: q.State.project}
-	isNamedIn := func(text string) bool { return strings.Contains(text, project.Project) && project.ToTree(text) != text }
+	isNamedIn := func(text string) bool {
+		return strings.Contains(text, project.Project) && project.ToTree(text) != text
+	}
 	if slices.ContainsFunc(run.Reused, func(part *Entry) bool { return part.NamesProject }) ||
 		isNamedIn(strings.Join(q.Stage.Argv, " ")) {
 		return true

@@ -252,7 +252,8 @@ func (r *recorder) observeDisk(onDisk, name string, use trace.Use, since time.Ti
 // observeMachine covers the programs that a command started, and the other files outside the project that it used.
 func (r *recorder) observeMachine(usage *runner.Usage, programsOnly bool) {
 	skip := func(name string, use trace.Use) bool {
-		return use.Writes() || use&trace.Exec == 0 && (programsOnly || isOfThisMachine(name) || r.State.IsToolCache(name))
+		isNoInput := programsOnly || isOfThisMachine(name) || r.State.IsToolCache(name)
+		return use.Writes() || use&trace.Exec == 0 && isNoInput
 	}
 	for name, use := range usage.Shared {
 		if !skip(name, use) {

@@ -111,7 +111,8 @@ var forTests = sync.OnceValue(func() *regexp.Regexp {
 func FailsAgain(early, wider result.Stage) bool {
 	again := failedTests(wider)
 	return !slices.ContainsFunc(failedTests(early), func(t result.TestCase) bool {
-		return !slices.ContainsFunc(again, func(u result.TestCase) bool { return u.Class == t.Class && u.Name == t.Name })
+		isIt := func(u result.TestCase) bool { return u.Class == t.Class && u.Name == t.Name }
+		return !slices.ContainsFunc(again, isIt)
 	})
 }
 

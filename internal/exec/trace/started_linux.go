@@ -44,6 +44,7 @@ func (l *Listener) noteStart(n *notification) {
 	}
 	isAnother := func(stream string) bool { return !slices.Contains(l.streams, stream) }
 	if len(argv) > 0 {
-		l.trace.Started = append(started, Start{argv, dir, slices.ContainsFunc(streamsOf(int(n.pid)), isAnother)})
+		redirected := slices.ContainsFunc(streamsOf(int(n.pid)), isAnother)
+		l.trace.Started = append(l.trace.Started, Start{Argv: argv, Dir: dir, Redirected: redirected})
 	}
 }

@@ -91,7 +91,8 @@ func (r Repository) WriteClone(ctx context.Context, gitDir string, refs Refs, ob
 		text, _ := files.ReadRegular(path)
 		return string(text)
 	}
-	excludes := outside(r.Prefix) + read(config.ExcludesFile) + "\n" + read(filepath.Join(r.CommonDir, "info", "exclude"))
+	excludes := outside(r.Prefix) + read(config.ExcludesFile) + "\n" +
+		read(filepath.Join(r.CommonDir, "info", "exclude"))
 	contents := map[string]string{
 		"HEAD":                    refs.Head + "\n",
 		"packed-refs":             refs.Packed,
