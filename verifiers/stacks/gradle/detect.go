@@ -117,7 +117,23 @@ func isProject(dir, settings string) bool {
 // Any other included build has tests of its own, which the main one does not run.
 func isBuildLogic(dir, settings string) bool {
 	top, _, _ := strings.Cut(dir, "/")
-	_, plugins, _ := strings.Cut(settings, "pluginManagement")
-	plugins, _, _ = strings.Cut(plugins, "\n}")
+	plugins := blockOf(settings, "pluginManagement")
 	return strings.Contains(plugins, `"`+top) || strings.Contains(plugins, "'"+top)
+}
+
+// blockOf returns the text from a name in a script to the brace that closes its block, or "".
+func blockOf(script, name string) string {
+	_, rest, _ := strings.Cut(script, name)
+	depth := 0
+	for i, r := range rest {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return rest[:i]
+			}
+		}
+	}
+	return ""
 }
