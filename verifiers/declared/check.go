@@ -82,7 +82,8 @@ type Packages struct {
 
 // Provide reports whether one of them is the Go package of a program.
 func (p Packages) Provide(program string) bool {
-	return p.Manager == "go" && slices.ContainsFunc(p.Names, func(name string) bool { return goProgram(name) == program })
+	return p.Manager == "go" &&
+		slices.ContainsFunc(p.Names, func(name string) bool { return goProgram(name) == program })
 }
 
 // A Role says what a command is for.

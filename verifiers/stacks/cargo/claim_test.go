@@ -53,8 +53,9 @@ func TestClaims(t *testing.T) {
 				"cargo install cargo-hack --version 0.6.1\ncargo hack test --each-feature",
 				"cargo hack check --rust-version", "cargo missing lint", "cargo package"),
 			Stages: stages{
-				"cargo-test": "--no-fail-fast", "cargo-build": "--allow-dirty", "ci-fetch-cargo-hack": "cargo-hack@0.6.1",
-				"ci-test-cargo-hack": "--each-feature", "ci-lint-cargo-missing": "cargo missing lint",
+				"cargo-test": "--no-fail-fast", "cargo-build": "--allow-dirty",
+				"ci-fetch-cargo-hack": "cargo-hack@0.6.1",
+				"ci-test-cargo-hack":  "--each-feature", "ci-lint-cargo-missing": "cargo missing lint",
 			},
 			NotChecked: "it installs older toolchains",
 		},

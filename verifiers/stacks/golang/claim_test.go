@@ -51,7 +51,9 @@ func TestClaims(t *testing.T) {
 		"go mod tidy, with a module that only pins tools": {
 			Files: module.With("tools/go.mod", "").
 				WithCI("go vet .\ngo mod tidy\ngit diff --exit-code", "cd tools\ngo mod tidy -diff"),
-			Stages: stages{"go-test": "./...", "go-vet": "vet .", "go-tidy": "tidy -diff", "go-tidy:tools": "tidy -diff"},
+			Stages: stages{
+				"go-test": "./...", "go-vet": "vet .", "go-tidy": "tidy -diff", "go-tidy:tools": "tidy -diff",
+			},
 		},
 		"tools that a go.mod pins": {
 			Files: module.With("tools/go.mod", "").With("Makefile", "lint:\n\tmissinglint ./...\n").WithCI(
@@ -66,7 +68,8 @@ func TestClaims(t *testing.T) {
 		},
 		"tools that CI installs": {
 			Files: module.With("a.go", "//go:generate stringer -type A\n").WithCI(
-				"curl -sSfL https://example.com/golangci-lint/install.sh | sh -s -- -b bin v2.1.0\nbin/golangci-lint run",
+				"curl -sSfL https://example.com/golangci-lint/install.sh | sh -s -- -b bin v2.1.0\n"+
+					"bin/golangci-lint run",
 				"go install example.com/stringer@v1.0.0\ngo install example.com/other@v1\n"+
 					"go generate ./...\ngit diff --exit-code",
 				"go run honnef.co/go/tools/cmd/staticcheck@2023.1 ./..."),
@@ -99,7 +102,8 @@ func TestClaims(t *testing.T) {
 			Files: module.With("go.mod", "module example.com/missing-lint/v2").
 				WithCI("go vet .\ngo install\nmissing-lint ./...\n./bin/govulncheck ./..."),
 			Stages: stages{
-				"go-test": "./...", "go-vet": "vet .", "ci-lint-missing-lint": "go run example.com/missing-lint/v2 ./...",
+				"go-test": "./...", "go-vet": "vet .",
+				"ci-lint-missing-lint": "go run example.com/missing-lint/v2 ./...",
 			},
 			NotChecked: "it needs the network",
 		},

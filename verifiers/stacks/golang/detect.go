@@ -64,7 +64,9 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.claim,
 		Variables: p.variables,
 		Shared: kit.Shared{
-			Tools:    []string{"go", "gofmt", "gofumpt", "goimports", "golangci-lint", "staticcheck", "revive", "ginkgo"},
+			Tools: []string{
+				"go", "gofmt", "gofumpt", "goimports", "golangci-lint", "staticcheck", "revive", "ginkgo",
+			},
 			Provides: func(c *declared.Check) bool { return startsWithGo(c) && f.Installed("go") },
 			Needs:    []string{"fetch"},
 			Env:      map[string]string{"GOPROXY": "off"},

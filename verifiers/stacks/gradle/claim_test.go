@@ -28,7 +28,8 @@ func TestClaims(t *testing.T) {
 		"a task that an earlier one has run": {
 			Files: build.WithCI("gradle build --warning-mode all\ngradle check\ngradle test -Pslow"),
 			Stages: stages{
-				"gradle-fetch": "verifyFetch build check test", "gradle-test": "mode all", "gradle-test-2": "test -Pslow",
+				"gradle-fetch": "verifyFetch build check test",
+				"gradle-test":  "mode all", "gradle-test-2": "test -Pslow",
 			},
 		},
 		"a project with settings of its own": {

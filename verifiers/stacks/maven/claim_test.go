@@ -101,7 +101,8 @@ func TestClaims(t *testing.T) {
 }
 
 func TestFetchRunsReports(t *testing.T) {
-	fetch := stacktest.Files{"pom.xml": ""}.WithCI("mvn verify pmd:check checkstyle:checkstyle").Command(t, "maven-fetch")
+	fetch := stacktest.Files{"pom.xml": ""}.WithCI("mvn verify pmd:check checkstyle:checkstyle").
+		Command(t, "maven-fetch")
 	for option, want := range map[string]bool{
 		"-Dpmd.skip": false, "-Dcheckstyle.skip": false, "-Dmaven.javadoc.skip": true,
 	} {
