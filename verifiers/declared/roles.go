@@ -81,6 +81,9 @@ const NeedsBrowser = "it needs a browser"
 
 // matchLength returns how many leading words of a command a table lists, or 0.
 func matchLength(table string, tool []string) int {
+	if len(tool) == 0 || !strings.Contains(table, tool[0]) {
+		return 0
+	}
 	for n := min(3, len(tool)); n > 0; n-- {
 		if isAmong(table, strings.Join(tool[:n], "+")) {
 			return n
@@ -108,9 +111,10 @@ func publishes(tool []string) bool {
 	if matchLength(publishers, tool) > 0 || tool[0] == "docker" && hasAny(tool, "--push") {
 		return true
 	}
-	if matchLength(printers+" "+assertions+" "+preparers+" "+installers, tool) > 0 {
-		return false
-	}
+	return namesPublishing(tool) && matchLength(printers+" "+assertions+" "+preparers+" "+installers, tool) == 0
+}
+
+func namesPublishing(tool []string) bool {
 	names := []string{path.Base(tool[0])}
 	rest := operands(tool[1:], "")
 	switch {
