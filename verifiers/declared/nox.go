@@ -83,7 +83,8 @@ func (r *Reader) noxSession(s scope, body, module string) []*Check {
 			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool {
 				return arg == unreadMark
 			})...)
-			for _, call := range regexp.MustCompile(`dependency_groups\([^,]*,([^)]*)`).FindAllStringSubmatch(body, -1) {
+			groups := regexp.MustCompile(`dependency_groups\([^,]*,([^)]*)`)
+			for _, call := range groups.FindAllStringSubmatch(body, -1) {
 				env.groups = pythonStrings(call[1], "")
 			}
 			continue
@@ -119,7 +120,8 @@ func pythonStrings(arguments, source string) []string {
 			const listOrString = `(?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*)|(\w+)$)`
 			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = ` + listOrString)
 			if match := definition.FindStringSubmatch(source); match != nil {
-				values = append(values, pythonStrings(match[1]+match[2]+match[3], strings.Replace(source, match[0], "", 1))...)
+				rest := strings.Replace(source, match[0], "", 1) // A name may be given its own value.
+				values = append(values, pythonStrings(match[1]+match[2]+match[3], rest)...)
 			} else {
 				values = append(values, unreadMark)
 			}

@@ -210,7 +210,8 @@ func TestTheManagersAreThoseOfCI(t *testing.T) {
 	project := stacktest.Files{"package.json": npmWith(`"test": "ava"`, ""), "pnpm-lock.yaml": ""}.
 		WithCI("npm install -g pnpm@9\npnpm test\nbun test").Project()
 	project.Installed = func(program string) bool { return program == "node" }
-	if got := strings.Join(stacktest.Stages(t, project)["node-manager"].Argv, " "); !strings.HasSuffix(got, "pnpm@9 bun@1") {
+	got := strings.Join(stacktest.Stages(t, project)["node-manager"].Argv, " ")
+	if !strings.HasSuffix(got, "pnpm@9 bun@1") {
 		t.Errorf("node-manager runs %q", got)
 	}
 }

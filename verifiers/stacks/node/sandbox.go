@@ -43,7 +43,8 @@ func sandboxNeeds() toolneeds.Tool {
 			"econnrefused", "connectionrefused", "econnreset",
 			"eai_again", " enotfound", "(enotfound)", "etimedout",
 			// A mirror lacks the archive of a known version, as npm, Bun, pnpm and the two Yarns say.
-			".tgz' could not be found", ".tgz - 40", ".tgz: not found", ".tgz: forbidden", ".tgz: request failed", ".tgz\n",
+			".tgz' could not be found", ".tgz - 40", ".tgz: not found", ".tgz: forbidden",
+			".tgz: request failed", ".tgz\n",
 		},
 		TooOld: []string{
 			"node: bad option", "is not allowed in node_options",

@@ -85,6 +85,15 @@ func TestApplications(t *testing.T) {
 			Files:  locked.WithCI("uv run pytest", "pip install -U pip mypy types-six\nmypy ."),
 			Stages: map[string]string{"python-test": pytestReport, "ci-types-mypy": "mypy ."},
 		},
+		"a session of nox with a dependency group": {
+			Files: stacktest.Files{
+				"pyproject.toml": pep621 + "[dependency-groups]\nqa = ['pytest', 'rich']",
+				"noxfile.py": "@nox.session\ndef test(session):\n" +
+					"    session.install('.', *nox.project.dependency_groups(PROJECT, 'qa'))\n" +
+					`    session.run("pytest", f"--cov-report=html:{out}")`,
+			}.WithCI("nox -s test"),
+			Stages: map[string]string{"python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport},
+		},
 		"PDM": {
 			Files:  stacktest.Files{"pyproject.toml": pep621}.WithCI("pdm install -G test\npdm run pytest"),
 			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": pytestReport},
@@ -141,7 +150,8 @@ func TestTheManagerHasTheVersionThatTheProjectNeeds(t *testing.T) {
 }
 
 func TestMypyDoesNotTakeTheProjectForALibrary(t *testing.T) {
-	stages := stacktest.Files{"requirements.txt": "mypy"}.WithCI("pip install -r requirements.txt\nmypy main.py").Stages(t)
+	stages := stacktest.Files{"requirements.txt": "mypy"}.
+		WithCI("pip install -r requirements.txt\nmypy main.py").Stages(t)
 	if path, isSet := stages["python-types"].Env["PYTHONPATH"]; !isSet || path != "" {
 		t.Errorf("mypy has PYTHONPATH=%q, want it empty", path)
 	}

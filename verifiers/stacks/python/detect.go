@@ -134,7 +134,8 @@ func (b *build) isPython(c *declared.Check) bool {
 	}
 	launcher := strings.TrimRight(path.Base(c.Argv[0]), "0123456789.")
 	return kit.IsAmong("python coverage "+managers, launcher) || kit.IsAmong(knownTools, c.Tool[0]) ||
-		strings.Contains(c.Argv[0], "env/bin/") || strings.HasSuffix(c.Tool[0], ".py") || b.requires(c.Tool[0]) || b.installsScript(c)
+		strings.Contains(c.Argv[0], "env/bin/") || strings.HasSuffix(c.Tool[0], ".py") ||
+		b.requires(c.Tool[0]) || b.installsScript(c)
 }
 
 // installsScript reports whether a command runs one of the project's own programs, after its job has installed it.

@@ -146,7 +146,8 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		b.followPip(r, &declared.Check{Tool: with, Dir: c.Dir})
 	}
 	for _, option := range options {
-		if c.Argv[0] == manager && kit.IsAmong("--locked --frozen --all-extras --all-groups --no-root --no-self", option) {
+		const passedOn = "--locked --frozen --all-extras --all-groups --no-root --no-self"
+		if c.Argv[0] == manager && kit.IsAmong(passedOn, option) {
 			r.options = kit.Union(r.options, []string{option})
 		}
 	}

@@ -23,7 +23,8 @@ func (b *build) chooseInterpreter() []string {
 
 func (b *build) versions() [][]int {
 	pin := b.Read(b.Nearest(".python-version")) + " " + strings.TrimPrefix(b.Read("runtime.txt"), "python-")
-	if match := regexp.MustCompile(`(?m)^python_version *= *"(.*)"`).FindStringSubmatch(b.Read("Pipfile")); match != nil {
+	ofPipenv := regexp.MustCompile(`(?m)^python_version *= *"(.*)"`)
+	if match := ofPipenv.FindStringSubmatch(b.Read("Pipfile")); match != nil {
 		pin += " " + match[1]
 	}
 	all := [][]int{minorVersions(pin), b.versionsOfCI(), b.allowedVersions()}
