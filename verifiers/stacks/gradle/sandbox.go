@@ -28,7 +28,7 @@ func sandboxNeeds() toolneeds.Tool {
 			"unsupported class file major version", "could not determine java version", "failed to read class file",
 		},
 		Absent:  []string{"sdk location not found"},
-		Offline: []string{"available for offline mode"},
+		Offline: []string{"available for offline mode", "you need to add a repository containing"},
 	}
 	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
 		settings := toolneeds.Settings{Path: ".gradle/" + name, Scrub: toolneeds.OnlyIfPublic}
