@@ -125,7 +125,7 @@ func (c *Check) CanRun() bool { return c.Obstacle == "" && c.Role != RolePublish
 
 // Programs returns the programs that must be installed for a command that calls no other.
 func (c *Check) Programs() []string {
-	if c.Tool == nil || c.MayBeAbsent {
+	if c.Tool == nil || c.MayBeAbsent || strings.Contains(c.Tool[0], " ") {
 		return nil
 	}
 	const ofCargo = "build check clippy doc fmt test run rustc rustdoc package"

@@ -76,6 +76,8 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 		return r.hatch(s, c, args)
 	case "poe":
 		return r.pyprojectTask(s, c, args)
+	case "./configure", "../configure": // It is mostly generated, huge, and tries programs that may be absent.
+		return false
 	case "pre-commit", "prek":
 		return r.preCommit(s, c, args)
 	}

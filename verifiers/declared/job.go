@@ -254,6 +254,9 @@ func lacksWorkOf(c, before *Check) bool {
 		return usesLibraries
 	case before.Is("sudo") && before.InstallsBuild():
 		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
+	case before.Role == RolePublish: // It may look at what was released or deployed.
+		return matchLength(publishers, before.Tool) > 0 && !isAmong("git gh glab", before.Tool[0]) &&
+			(c.Role == RoleOther || c.Role == RoleBuild)
 	case before.Role == RoleInstall:
 		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
 		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)

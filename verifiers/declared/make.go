@@ -88,8 +88,8 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 	if c.Partial = m.partial; c.Partial {
 		c.Role = cmp.Or(roleOfName(goals[0]), RoleBuild)
 	}
-	if slices.ContainsFunc(c.Calls, compiles) { // Its other commands are then steps of the build, such as strip.
-		for _, call := range c.Calls {
+	if slices.ContainsFunc(c.Leaves(), compiles) { // Its other commands are then steps of the build, such as strip.
+		for _, call := range c.Leaves() {
 			call.unread = call.unread || call.isUnknown()
 		}
 	}
@@ -115,7 +115,7 @@ func (m *makefile) target(s scope, name string) []*Check {
 		return nil
 	}
 	m.partial = m.partial || rule.recipe == nil && slices.ContainsFunc(rule.prerequisites, hasBuiltInRule)
-	s = s.named(name)
+	s = s.namedAfter(name)
 	s.depth++
 	if rule.assignments != nil {
 		defer func(outer map[string]makeVariable) { m.variables = outer }(maps.Clone(m.variables))
@@ -131,6 +131,14 @@ func (m *makefile) target(s scope, name string) []*Check {
 	m.variables["^"] = makeVariable{strings.Join(rule.prerequisites, " "), true}
 	m.variables["<"] = makeVariable{append(rule.prerequisites, "")[0], true}
 	return append(checks, m.recipe(s, rule.recipe)...)
+}
+
+// namedAfter takes a hint from a target. One that is a file, such as obj/Release/a.o, is built whatever its name.
+func (s scope) namedAfter(target string) scope {
+	if strings.Contains(target, "/") && roleOfName(target) == RolePublish {
+		return s
+	}
+	return s.named(target)
 }
 
 func (m *makefile) prerequisites(target string) []string {

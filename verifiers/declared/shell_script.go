@@ -79,7 +79,7 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 				break
 			}
 			if part := sh.command(s, argv); part != nil && (!part.isUnknown() || node.Pos().After(substitutionEnd)) {
-				part.MayBeAbsent = sh.doesWithout(argv[0])
+				part.MayBeAbsent = node.Args[0].Lit() == "" || sh.doesWithout(argv[0])
 				parts = append(parts, part)
 			}
 		}
@@ -96,8 +96,7 @@ func (sh *shell) doesWithout(program string) bool {
 	}
 	_, _, isKnown := lookUp([]string{program})
 	mayBeFunction := strings.Contains(program, "_") && mentions("source ", ". ")
-	return strings.Contains(program, "$") ||
-		mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
+	return mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
 		!isKnown && (mayBeFunction || mentions("PATH=") || sh.env["PATH"] != "")
 }
 

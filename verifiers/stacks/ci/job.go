@@ -99,8 +99,10 @@ func (w *wholeJob) take(c *declared.Check) {
 		if c.Role != declared.RoleTest && c.RunsAsWritten() && !c.Edits && w.missing(c) == "" && w.obstacle == "" {
 			w.script = append(w.script, c)
 		}
-	case !c.Role.IsCheck(), c.Fetch.Manager != "", c.Files != nil:
+	case !c.Role.IsCheck(), c.Fetch.Manager != "", c.Files != nil, !w.differs && w.usesDependencies(c):
 		w.decide(c, nil)
+	case w.usesDependencies(c):
+		w.leave(c, "it needs both its job's build and the project's dependencies")
 	case claim == Unclaimed && c.Calls != nil && !c.Partial && (!c.RunsAsWritten() || w.holds(c.Calls, Skipped)):
 		for _, call := range c.Calls {
 			w.take(call)
@@ -123,6 +125,15 @@ func (w *wholeJob) takeOwn(c *declared.Check) {
 		return
 	}
 	w.script, w.own = append(w.script, c), append(w.own, c)
+}
+
+// usesDependencies reports whether a command runs a program that a fetch stage installs in the shared tree.
+func (w *wholeJob) usesDependencies(c *declared.Check) bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf) }
+		return len(leaf.Argv) > 0 && !kit.IsAmong("python python3", leaf.Argv[0]) &&
+			slices.ContainsFunc(w.near(leaf), provides)
+	})
 }
 
 // leftOut ends the script at a build that cannot run.

@@ -123,6 +123,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case !c.Role.IsCheck():
 	case c.InstallsBuild() && c.Calls == nil:
 		p.leave(c, installsBuild)
+	case c.Partial && !p.hasUsefulPart(c) && p.whyNotWhole(c) != "":
+		p.leave(c, p.whyNotWhole(c))
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
 		if c.Partial {
 			partial = cmp.Or(partial, c)
@@ -147,6 +149,18 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		})
 		p.add(p.stageFor(c))
 	}
+}
+
+// hasUsefulPart reports whether a task that is only partly understood calls a command that can run alone.
+func (p *Plan) hasUsefulPart(c *declared.Check) bool {
+	return c.Calls == nil || p.holds(c.Calls, Claimed, Skipped) || slices.ContainsFunc(c.Leaves(), readsOnlySources)
+}
+
+func (p *Plan) whyNotWhole(c *declared.Check) string {
+	if program := p.missing(c); c.WhyNot() == "" && program != "" {
+		return program + " is not installed"
+	}
+	return c.WhyNot()
 }
 
 // readsOnlySources reports whether a command can do without what the ones before it build.
@@ -209,6 +223,9 @@ func (p *Plan) canPrepare(c *declared.Check) bool {
 func (p *Plan) leave(c *declared.Check, reason string) {
 	p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
 	p.noteUnbuilt(c)
+	if c.Edits && c.Is("sed") { // It would finish what a generator began.
+		delete(p.waiting, c.Job)
+	}
 	if c.Advisory {
 		return // CI does not run it either.
 	}

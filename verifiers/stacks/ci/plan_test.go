@@ -50,6 +50,21 @@ func TestPlans(t *testing.T) {
 			NotChecked: "it follows `sudo make install`, which cannot run; " +
 				"CI installs libmissing-dev for it, which this machine does not have",
 		},
+		"a build in a folder named Release": {
+			Files: stacktest.Files{"m/Makefile": "all: a.o obj/Release/a\nobj/Release/a:\n\tcc -o $@ a.o\n\tpack $@\n"}.
+				WithCI("make -C m"),
+			Stages: map[string]string{"ci-build-make-m": "make -C m"},
+		},
+		"a build that is only partly understood is named once": {
+			Files: stacktest.Files{"m/Makefile": "all: a.o\n\tmissing-build a.o\n\tcc a.o\n", "a.sh": ""}.
+				WithCI("make -C m\nshellcheck a.sh"),
+			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"}, NotChecked: "missing-build is not installed",
+		},
+		"what follows a release": {
+			Files:      scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: "it follows `goreleaser --snapshot`, which cannot run",
+		},
 		"what prepares the machine is left alone": {
 			Files:  scripts.WithCI("mkdir -p ~/.ssh\necho \"$DEPLOY_KEY\" | ssh-add -\nshellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},

@@ -44,7 +44,7 @@ func detect(f kit.Folder) *kit.Build {
 		if !p.compiles && p.testTarget == "" {
 			return nil
 		}
-	} else if !p.compiles || p.testTarget == "" ||
+	} else if !p.compiles || p.testTarget == "" || path.Base(f.Dir) == "fuzz" ||
 		f.Sub("..").Nearest("CMakeLists.txt", "meson.build", "configure.ac") != "" {
 		return nil // Further down, most Makefiles serve documents, packaging or the build above them.
 	}
