@@ -22,8 +22,8 @@ type Stage struct {
 	BuiltIn bool
 	// Use is nil for a stage of the project's own files. It is no part of what the stage does.
 	Use *StageUse `json:"-"`
-	// MissingLibraries are the system packages that CI installs for it and this machine lacks. They explain a failure.
-	MissingLibraries []string `json:"-"`
+	// MissingPackages are the system packages that CI installs for it and this machine lacks. They explain a failure.
+	MissingPackages []string `json:"-"`
 	Command
 	// Needs names instances. A disabled stage is replaced by what it needs.
 	Needs []string

@@ -130,7 +130,7 @@ func (s *Survey) order(index stageIndex) {
 		}
 		for _, stage := range stages {
 			index.link(stage, needs)
-			stage.MissingLibraries = kit.Union(stage.MissingLibraries, s.root.MissingLibraries(step.Check))
+			stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(step.Check))
 		}
 		switch {
 		case step.Role == declared.RoleTest:

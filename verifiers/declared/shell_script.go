@@ -79,7 +79,7 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 				break
 			}
 			if part := sh.command(s, argv); part != nil && (!part.isUnknown() || node.Pos().After(substitutionEnd)) {
-				part.MayBeAbsent = node.Args[0].Lit() == "" || sh.doesWithout(argv[0])
+				part.MayBeAbsent = sh.doesWithout(argv[0], node.Args[0].Lit() == "")
 				parts = append(parts, part)
 			}
 		}
@@ -89,15 +89,15 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 }
 
 // doesWithout reports whether the script may run though the machine lacks a program: it asks
-// whether that is there, or it may have a function or a folder of its own to supply it.
-func (sh *shell) doesWithout(program string) bool {
+// whether that is there, or it may have a variable, a function or a folder of its own to supply it.
+func (sh *shell) doesWithout(program string, isComputed bool) bool {
 	mentions := func(texts ...string) bool {
 		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(sh.text, text) })
 	}
 	_, _, isKnown := lookUp([]string{program})
 	mayBeFunction := strings.Contains(program, "_") && mentions("source ", ". ")
 	return mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
-		!isKnown && (mayBeFunction || mentions("PATH=") || sh.env["PATH"] != "")
+		!isKnown && (isComputed || mayBeFunction || mentions("PATH=") || sh.env["PATH"] != "")
 }
 
 // wordsOf expands the words of a command that can be, and keeps the others as they are written.

@@ -24,7 +24,7 @@ func (v *verdict) machineFault() *fault {
 	if !v.job.BuiltIn || v.exit.Code == 0 {
 		return nil
 	}
-	if f := v.missingLibrary(); f != nil {
+	if f := v.missingPackage(); f != nil {
 		return f
 	}
 	if line := v.deniedNetwork(); line != "" {

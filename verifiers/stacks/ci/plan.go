@@ -123,7 +123,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case !c.Role.IsCheck():
 	case c.InstallsBuild() && c.Calls == nil:
 		p.leave(c, installsBuild)
-	case c.Partial && !p.hasUsefulPart(c) && p.whyNotWhole(c) != "":
+	case p.isOneBuild(c) && p.whyNotWhole(c) != "":
 		p.leave(c, p.whyNotWhole(c))
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
 		if c.Partial {
@@ -151,9 +151,11 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	}
 }
 
-// hasUsefulPart reports whether a task that is only partly understood calls a command that can run alone.
-func (p *Plan) hasUsefulPart(c *declared.Check) bool {
-	return c.Calls == nil || p.holds(c.Calls, Claimed, Skipped) || slices.ContainsFunc(c.Leaves(), readsOnlySources)
+// isOneBuild reports whether a task is a build that is only partly understood, whose steps mean nothing apart.
+func (p *Plan) isOneBuild(c *declared.Check) bool {
+	isOtherWork := func(leaf *declared.Check) bool { return readsOnlySources(leaf) || leaf.Role == declared.RoleInstall }
+	return c.Partial && c.Calls != nil && Builds(c) && !p.holds(c.Calls, Claimed, Skipped) &&
+		!slices.ContainsFunc(c.Leaves(), isOtherWork)
 }
 
 func (p *Plan) whyNotWhole(c *declared.Check) string {

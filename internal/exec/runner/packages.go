@@ -1,0 +1,30 @@
+package runner
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"example.com/verify/result"
+)
+
+// missingPackage returns a fault if a command found no library or program, and CI installs some that this machine lacks.
+func (v *verdict) missingPackage() *fault {
+	if len(v.job.MissingPackages) == 0 {
+		return nil
+	}
+	printed, signs := v.output.previews(), []string{`cannot find -l\S+`}
+	if strings.Contains(printed, "#include <") {
+		signs = append(signs, `fatal error: (\S+: No such file or directory|'\S+' file not found)`)
+	}
+	for _, name := range v.job.MissingPackages {
+		signs = append(signs, `\b`+regexp.QuoteMeta(name)+`: ((command )?not found|No such file or directory)`)
+	}
+	line := regexp.MustCompile(strings.Join(signs, "|")).FindString(printed)
+	if line == "" {
+		return nil
+	}
+	const advice = "the project needs something that this machine does not have: %q; CI installs %s"
+	names := strings.Join(v.job.MissingPackages, ", ")
+	return &fault{result.CodeExecutableNotFound, fmt.Sprintf(advice, v.cause(line), v.cause(names))}
+}
