@@ -38,7 +38,9 @@ func Denied(tools []Tool, text string) string {
 		"communications link failure", // MySQL's driver for Java
 	}
 	for port := range strings.FieldsSeq("5432 3306 6379 27017 9092 9200 5672") {
-		words = append(words, ":"+port+": connect: connection refused", ":"+port+" refused")
+		words = append(words, ":"+port+": connect: connection refused", ":"+port+" refused",
+			"port "+port+" failed: connection refused", "econnrefused 127.0.0.1:"+port, "econnrefused ::1:"+port,
+			"localhost:"+port+". connection refused", "connect call failed ('127.0.0.1', "+port)
 	}
 	for _, tool := range tools {
 		words = append(words, tool.Offline...)

@@ -26,7 +26,7 @@ func (w *workspace) choose() []choice {
 	ciTests := slices.ContainsFunc(w.covered, func(c *declared.Check) bool {
 		return c.Role == declared.RoleTest && w.provides(c)
 	})
-	needServices := scripted.TestsNeedServices(w.root.Folder, w.provides)
+	needServices := !ciTests && scripted.TestsNeedServices(w.root.Folder, w.provides)
 	var tests, rest []choice
 	for _, p := range w.packages {
 		if ciTests {

@@ -130,7 +130,7 @@ func TestPlans(t *testing.T) {
 		},
 		"tests that need a service are not run in a way of our own": {
 			Files: stacktest.Files{"package.json": npmWith(`"lint": "eslint .", "test": "jest"`, "")}.
-				WithCI("npm run lint\ndocker compose up -d\nnpm test"),
+				WithCI("npm run lint\ndocker compose up -d\nDATABASE=ci npm test"),
 			Stages:     map[string]string{"node-lint": "npm run lint"},
 			NotChecked: "it needs the service that `docker compose up -d` starts",
 		},

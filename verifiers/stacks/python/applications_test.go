@@ -18,6 +18,7 @@ func TestApplications(t *testing.T) {
 	const ci = ".github/workflows/ci.yml"
 	django := stacktest.Files{"requirements.txt": "django", "manage.py": "", "shop/test_a.py": unitTest}
 	withDatabase := django.With(ci, workflow(`    services: {postgres: {image: postgres}}
+    env: {DATABASE: ci}
     steps:
       - run: python manage.py migrate && python manage.py test
 `))

@@ -8,8 +8,9 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-// TestsNeedServices reports whether CI runs tests only beside a service, such as a database, or in a container.
-// To run them in a way of our own would then fail a sound project. The function isOwn picks a stack's commands.
+// TestsNeedServices reports whether CI runs tests in a container, or beside a service and with variables of their own.
+// Without those, a sound project fails in words that do not blame the machine.
+// The function isOwn picks a stack's commands.
 func TestsNeedServices(f kit.Folder, isOwn func(*declared.Check) bool) bool {
 	hasService := map[string]bool{}
 	var jobs []string
@@ -22,7 +23,7 @@ func TestsNeedServices(f kit.Folder, isOwn func(*declared.Check) bool) bool {
 			switch {
 			case inContainer && f.Dir == "." && testsInContainer(leaf):
 				hasService[job], jobs = true, append(jobs, job)
-			case inside && leaf.Role == declared.RoleTest && leaf.Tool != nil && isOwn(leaf):
+			case inside && leaf.Role == declared.RoleTest && leaf.Tool != nil && len(leaf.Env) > 0 && isOwn(leaf):
 				jobs = append(jobs, job)
 			}
 		}
