@@ -84,6 +84,8 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 		return h.leftOut(s, "it is not a command that verify can run offline")
 	}
 	c.Name = h.id()
+	python := cmp.Or(h.get("language_version").text(), config.get("default_language_version", "python").text())
+	r.targetPython(c, strings.TrimPrefix(python, "python"))
 	if h.fetch.Manager != "" {
 		c.Fetch = h.fetch
 	}
@@ -105,4 +107,18 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 		return nil
 	}
 	return c
+}
+
+// targetPython has mypy check for the version of Python that its hook would run on, unless it is told another.
+func (r *Reader) targetPython(c *Check, version string) {
+	if !c.Is("mypy") || strings.Count(version, ".") != 1 || hasAny(c.Tool, "--python-version") {
+		return
+	}
+	for _, name := range []string{"pyproject.toml", "setup.cfg", "mypy.ini", ".mypy.ini"} {
+		if strings.Contains(r.text(r.first(".", name)), "\npython_version") {
+			return
+		}
+	}
+	option := []string{"--python-version=" + version}
+	c.Argv, c.Tool = slices.Concat(c.Argv, option), slices.Concat(c.Tool, option)
 }

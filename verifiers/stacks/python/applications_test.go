@@ -95,6 +95,12 @@ func TestApplications(t *testing.T) {
 			}.WithCI("nox -s test"),
 			Stages: map[string]string{"python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport},
 		},
+		"mypy's hook, for another Python": {
+			Files: stacktest.Files{"a.py": "", ".pre-commit-config.yaml": `
+default_language_version: {python: python3.14}
+repos: [{repo: "https://example.invalid/mirrors-mypy", rev: v1.9.0, hooks: [{id: mypy}]}]`},
+			Stages: map[string]string{"ci-types-mypy": "--python-version=3.14"},
+		},
 		"PDM": {
 			Files:  stacktest.Files{"pyproject.toml": pep621}.WithCI("pdm install -G test\npdm run pytest"),
 			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": pytestReport},
