@@ -196,3 +196,13 @@ func TestTestsWaitForAGeneratorThatAlsoChecks(t *testing.T) {
 		t.Errorf("the tests need %q", needs)
 	}
 }
+
+func TestAScriptThatNamesAnInstalledFileWaitsForTheFetch(t *testing.T) {
+	files := stacktest.Files{
+		"package.json": `{"dependencies": {"shop": "1"}}`, "check-copy.sh": "cmp node_modules/shop/a.js lib/a.js",
+	}
+	stage := files.WithCI("npm ci\nbash check-copy.sh").Stages(t)["ci-check-copy"]
+	if !slices.Contains(stage.Needs, "node-fetch") {
+		t.Errorf("%q needs %q", stage.Name, stage.Needs)
+	}
+}

@@ -103,12 +103,20 @@ func (p *Plan) hostsOf(c *declared.Check) []Host {
 			})
 			isUnknown := leaf.Partial || leaf.Calls == nil && leaf.Tool != nil && !leaf.Is("sh") && !leaf.Is("bash") &&
 				(strings.Contains(leaf.Tool[0], "/") || leaf.Role != declared.RolePrepare && !p.isProvided(leaf))
-			if (uses || isUnknown) && !slices.ContainsFunc(hosts, isSame) {
+			if (uses || isUnknown || h.isNamedBy(leaf)) && !slices.ContainsFunc(hosts, isSame) {
 				hosts = append(hosts, h)
 			}
 		}
 	}
 	return hosts
+}
+
+// isNamedBy reports whether a command names a file that the host's fetch installs, as one in node_modules.
+func (h Host) isNamedBy(c *declared.Check) bool {
+	return slices.ContainsFunc(h.Path, func(folder string) bool {
+		top, _, _ := strings.Cut(folder, "/")
+		return top != "~" && top != ".." && strings.Contains(c.String(), top+"/")
+	})
 }
 
 // near returns the builds around a command's folder, and around the paths that it is given.
