@@ -199,7 +199,8 @@ func TestTestsWaitForAGeneratorThatAlsoChecks(t *testing.T) {
 
 func TestAScriptThatNamesAnInstalledFileWaitsForTheFetch(t *testing.T) {
 	files := stacktest.Files{
-		"package.json": `{"dependencies": {"shop": "1"}}`, "check-copy.sh": "cmp node_modules/shop/a.js lib/a.js",
+		"package.json":  `{"scripts": {"test": "jest"}, "dependencies": {"shop": "1"}}`,
+		"check-copy.sh": "cmp node_modules/shop/a.js lib/a.js",
 	}
 	stage := files.WithCI("npm ci\nbash check-copy.sh").Stages(t)["ci-check-copy"]
 	if !slices.Contains(stage.Needs, "node-fetch") {
