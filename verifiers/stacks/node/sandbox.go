@@ -46,6 +46,7 @@ func sandboxNeeds() toolneeds.Tool {
 			".tgz' could not be found", ".tgz - 40", ".tgz: not found", ".tgz: forbidden",
 			".tgz: request failed", ".tgz\n",
 		},
+		Offline: []string{"<no response> fetch failed", "from google fonts"},
 		TooOld: []string{
 			"node: bad option", "is not allowed in node_options",
 			"error code ebadengine", "err_pnpm_unsupported_engine",
