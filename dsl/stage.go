@@ -111,7 +111,7 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 		bind("discard_edits", globsType(), func(s *Stage) *[]string { return &s.DiscardEdits },
 			"source files that it may rewrite. The edits are dropped, with a warning"),
 		bind("own_checkout", boolType(), func(s *Stage) *bool { return &s.OwnCheckout },
-			"runs it as CI runs a job: in a copy of the project with no other stage's files. Its new files are dropped"),
+			"runs it in a copy of the project that has no other stage's files, and drops its new files"),
 		bind("merge_args", textsType(), func(s *Stage) *[]string { return &s.MergeArgs },
 			"the last arguments of a linter's command. If another stage's command starts like the rest, these "+
 				"are added to that command, so that the tool starts once"),

@@ -51,7 +51,7 @@ func (s *Survey) testRuns(config *dsl.Config) testRuns {
 	return runs
 }
 
-// describeOwn describes a stage that a person wrote. It may run tests unless all its commands are known to do other work.
+// describeOwn describes a stage that a person wrote. It may run tests, unless its commands are known not to.
 func (s *Survey) describeOwn(reader *declared.Reader, stage *dsl.Stage) (run testRun, mayTest bool) {
 	c := reader.Command(path.Clean(stage.Dir), stage.Declared, stage.Argv...)
 	if c == nil {

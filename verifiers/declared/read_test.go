@@ -210,8 +210,8 @@ func TestALargeMatrixOfALargeMakefileIsRead(t *testing.T) {
 			"    steps:\n" + strings.Repeat("      - run: make check CC=${{ matrix.cc }}\n", 10),
 	}.read()
 	got := outline(checks)
-	if !strings.HasPrefix(got, "build ci.yml:6: make check CC=gcc\n") || !strings.Contains(got, "more runs of the job a") ||
-		checks.Problems != nil {
+	startsRight := strings.HasPrefix(got, "build ci.yml:6: make check CC=gcc\n")
+	if !startsRight || !strings.Contains(got, "more runs of the job a") || checks.Problems != nil {
 		t.Errorf("got %.2000s", got)
 	}
 }

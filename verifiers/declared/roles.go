@@ -58,7 +58,8 @@ const (
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
-	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf aclocal autoheader automake autoconf libtoolize
+	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf aclocal
+		autoheader automake autoconf libtoolize
 		./configure ../configure ./autogen.sh
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
 		cargo+hack cargo+package cargo+rustdoc

@@ -8,7 +8,7 @@ import (
 	"example.com/verify/result"
 )
 
-// missingPackage returns a fault if a command found no library or program, and CI installs some that this machine lacks.
+// missingPackage returns a fault if a command lacks a library or a program that CI may install.
 func (v *verdict) missingPackage() *fault {
 	if len(v.job.MissingPackages) == 0 {
 		return nil

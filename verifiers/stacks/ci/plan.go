@@ -153,7 +153,9 @@ func (p *Plan) decide(c, partial *declared.Check) {
 
 // isOneBuild reports whether a task is a build that is only partly understood, whose steps mean nothing apart.
 func (p *Plan) isOneBuild(c *declared.Check) bool {
-	isOtherWork := func(leaf *declared.Check) bool { return readsOnlySources(leaf) || leaf.Role == declared.RoleInstall }
+	isOtherWork := func(leaf *declared.Check) bool {
+		return readsOnlySources(leaf) || leaf.Role == declared.RoleInstall
+	}
 	return c.Partial && c.Calls != nil && Builds(c) && !p.holds(c.Calls, Claimed, Skipped) &&
 		!slices.ContainsFunc(c.Leaves(), isOtherWork)
 }
