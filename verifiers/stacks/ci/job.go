@@ -12,7 +12,10 @@ import (
 // maxWholeJobs bounds the time of a run, since each such job builds from nothing.
 const maxWholeJobs = 3
 
-const installsBuild = "it installs what was built"
+const (
+	installsBuild      = "it installs what was built"
+	needsBuildAndTools = "it needs both its job's build and a tool that is fetched"
+)
 
 // byJob splits the outermost commands wherever another job starts.
 func byJob(checks []*declared.Check) (jobs [][]*declared.Check) {
@@ -96,19 +99,28 @@ func (w *wholeJob) take(c *declared.Check) {
 		w.takeOwn(c)
 	case claim == Claimed, c.Role == declared.RolePrepare:
 		w.decide(c, nil)
-		if c.Role != declared.RoleTest && c.RunsAsWritten() && !c.Edits && w.missing(c) == "" && w.obstacle == "" {
-			w.script = append(w.script, c)
-		}
+		w.repeat(c)
 	case !c.Role.IsCheck(), c.Fetch.Manager != "", c.Files != nil, !w.differs && w.usesDependencies(c):
 		w.decide(c, nil)
 	case w.usesDependencies(c):
-		w.leave(c, "it needs both its job's build and the project's dependencies")
+		w.leave(c, needsBuildAndTools)
 	case claim == Unclaimed && c.Calls != nil && !c.Partial && (!c.RunsAsWritten() || w.holds(c.Calls, Skipped)):
 		for _, call := range c.Calls {
 			w.take(call)
 		}
 	default:
 		w.takeOwn(c)
+	}
+}
+
+// repeat adds a command that makes files, though another stage may run it too.
+func (w *wholeJob) repeat(c *declared.Check) {
+	switch {
+	case c.Role == declared.RoleTest || c.Edits || w.obstacle != "":
+	case c.RunsAsWritten() && w.missing(c) == "" && (c.Role != declared.RolePrepare || !leavesProject(c)):
+		w.script = append(w.script, c)
+	case c.Role == declared.RoleBuild:
+		w.leftOut(c)
 	}
 }
 

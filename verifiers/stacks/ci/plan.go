@@ -3,11 +3,9 @@ package ci
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"example.com/verify/internal/glob"
 	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
@@ -110,6 +108,8 @@ func (p *Plan) Variables() any { return p.facts }
 // part of a command that is only partly understood, it cannot run alone.
 func (p *Plan) decide(c, partial *declared.Check) {
 	switch {
+	case p.claimOf(c) == Deferred: // The rest of its job has a checkout of its own, which has no fetched tools.
+		p.leave(c, needsBuildAndTools)
 	case p.claimOf(c) != Unclaimed:
 		if c.Role.IsCheck() {
 			p.add(Step{Check: c})
@@ -203,25 +203,6 @@ func Builds(c *declared.Check) bool {
 	return slices.ContainsFunc(append(c.Leaves(), c), func(leaf *declared.Check) bool {
 		return leaf.Role == declared.RoleBuild || leaf.Role == declared.RolePrepare || leaf.Generates
 	})
-}
-
-// canPrepare reports whether a command only adds files to the project.
-func (p *Plan) canPrepare(c *declared.Check) bool {
-	isUnsafe := func(leaf *declared.Check) bool {
-		leavesProject := slices.ContainsFunc(wordsOf(leaf), func(word string) bool {
-			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
-				glob.Within("..", path.Join(leaf.Dir, word))
-		})
-		if leaf.Is("go", "generate") { // It is needed only if what it writes is not committed.
-			return !strings.Contains(p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore"))+"\n", ".go\n")
-		}
-		words := leaf.Tool[:min(2, len(leaf.Tool))]
-		return leavesProject || slices.ContainsFunc(words, func(word string) bool {
-			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip zip 7z jar strip install go clean", word)
-		})
-	}
-	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.unbuilt[c.Job] == nil &&
-		!slices.ContainsFunc(c.Leaves(), isUnsafe)
 }
 
 func (p *Plan) leave(c *declared.Check, reason string) {

@@ -69,6 +69,13 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"cmake-configure": "-B a", "cmake-build": "", "cmake-test": ""},
 			NotChecked: "CI installs libmissing-dev for it, which this machine does not have",
 		},
+		"a fetched tool that needs a build which is elsewhere": {
+			Files: project.WithCI("cmake -B b", "cmake -B b -DA=ON\nuvx gcovr-check@1.0 b"),
+			Stages: stages{
+				"cmake-configure": "", "cmake-build": "", "cmake-test": "", "cmake-configure-2": "", "cmake-build-2": "",
+			},
+			NotChecked: "it needs both its job's build and a tool that is fetched",
+		},
 		"a script that uses a build among the sources": {
 			Files: project.With("run-tests.py", "").WithCI("cmake .\nmake\npython3 run-tests.py"),
 			Stages: stages{

@@ -1,0 +1,35 @@
+package ci
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// canPrepare reports whether a command only adds files to the project.
+func (p *Plan) canPrepare(c *declared.Check) bool {
+	isUnsafe := func(leaf *declared.Check) bool {
+		if leaf.Is("go", "generate") { // It is needed only if what it writes is not committed.
+			return !strings.Contains(p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore"))+"\n", ".go\n")
+		}
+		return slices.ContainsFunc(leaf.Tool[:min(2, len(leaf.Tool))], func(word string) bool {
+			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip zip 7z jar strip install go clean", word)
+		})
+	}
+	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.unbuilt[c.Job] == nil &&
+		!leavesProject(c) && !slices.ContainsFunc(c.Leaves(), isUnsafe)
+}
+
+// leavesProject reports whether a command may name a path outside the project.
+func leavesProject(c *declared.Check) bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		return slices.ContainsFunc(wordsOf(leaf), func(word string) bool {
+			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
+				glob.Within("..", path.Join(leaf.Dir, word))
+		})
+	})
+}
