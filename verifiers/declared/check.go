@@ -129,7 +129,7 @@ func (c *Check) Programs() []string {
 		return nil
 	}
 	const ofCargo = "build check clippy doc fmt test run rustc rustdoc package"
-	switch rest := operands(c.Tool[1:], ""); {
+	switch rest := operands(c.Tool[1:], "--config --color -Z -C"); {
 	case c.Tool[0] == "cargo" && len(c.Tool) > 1 && strings.HasPrefix(c.Tool[1], "+") && c.Tool[1] != "+stable":
 		return []string{"cargo " + c.Tool[1]}
 	case c.Tool[0] == "cargo" && c.Env["RUSTUP_TOOLCHAIN"] != "":

@@ -11,8 +11,10 @@ import (
 // A noxSession is a function of a noxfile.
 type noxSession struct {
 	name, body string
-	line       int
-	isDefault  bool
+	// options is the text of its decorators.
+	options   string
+	line      int
+	isDefault bool
 }
 
 // nox follows the sessions that a nox command runs, as far as their calls have plain strings for arguments.
@@ -35,6 +37,7 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 		asked = pythonStrings(listed[1], text)
 	}
 	s.dir = path.Dir(file)
+	var tested *noxSession
 	for _, session := range noxSessions(text) {
 		isAsked := func(name string) bool {
 			version, found := strings.CutPrefix(name, session.name)
@@ -43,7 +46,14 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 		if asked == nil && session.isDefault || slices.ContainsFunc(asked, isAsked) {
 			inner := s.task(session.name, file, session.line)
 			inner.job += " nox " + session.name
-			c.Calls = append(c.Calls, r.noxSession(inner, session.body, text)...)
+			if tested != nil && inner.hint == RoleTest && !slices.Equal(session.groups(), tested.groups()) {
+				inner.obstacle = cmp.Or(inner.obstacle, "it needs other dependencies than the session "+tested.name)
+			}
+			calls := r.noxSession(inner, session, text)
+			if tested == nil && roleAmong(calls, []Role{RoleTest}) != "" {
+				tested = &session
+			}
+			c.Calls = append(c.Calls, calls...)
 		}
 	}
 	if c.Calls == nil {
@@ -54,13 +64,13 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 
 func noxSessions(text string) []noxSession {
 	var sessions []noxSession
-	pattern := regexp.MustCompile(`(?m)^@(?:nox\.)?session\b((?s:.*?))^def (\w+)\(.*\n((?:[ \t)].*\n?|\n)*)`)
+	pattern := regexp.MustCompile(`(?m)^@(?:\w+\.)?session\b((?s:.*?))^def (\w+)\(.*\n((?:[ \t)].*\n?|\n)*)`)
 	renamed := regexp.MustCompile(`name=["']([^"']+)`)
 	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		options := text[at[2]:at[3]]
 		session := noxSession{
 			name: text[at[4]:at[5]], body: text[at[6]:at[7]], line: 1 + strings.Count(text[:at[6]], "\n"),
-			isDefault: !strings.Contains(options, "default=False"),
+			options: options, isDefault: !strings.Contains(options, "default=False"),
 		}
 		if match := renamed.FindStringSubmatch(options); match != nil {
 			session.name = match[1]
@@ -70,8 +80,16 @@ func noxSessions(text string) []noxSession {
 	return sessions
 }
 
-func (r *Reader) noxSession(s scope, body, module string) []*Check {
-	env := pythonEnvironment{skipsProject: true}
+// groups returns the dependency groups that nox-uv installs for a session.
+func (n noxSession) groups() []string {
+	if match := regexp.MustCompile(`uv_groups=[\[(]([^\])]*)`).FindStringSubmatch(n.options); match != nil {
+		return pythonStrings(match[1], "")
+	}
+	return nil
+}
+
+func (r *Reader) noxSession(s scope, session noxSession, module string) []*Check {
+	body, env := session.body, pythonEnvironment{groups: session.groups(), skipsProject: session.groups() == nil}
 	var commands []*Check
 	sessionCall := regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run|run_install|run_always)\(`)
 	for _, at := range sessionCall.FindAllStringSubmatchIndex(body, -1) {
@@ -95,8 +113,15 @@ func (r *Reader) noxSession(s scope, body, module string) []*Check {
 			commands = append(commands, c)
 		}
 	}
+	if commands == nil && s.hint.IsCheck() && !strings.Contains(body, "session.notify(") {
+		return []*Check{s.leftOut("nox -s "+session.name, "verify cannot work out its commands")}
+	}
 	if commands == nil {
 		return nil
+	}
+	if regexp.MustCompile(`python=(\[[^\]]*,[^\]]*["']|\w*(?i:versions|pythons))`).MatchString(session.options) {
+		const obstacle = "its commands run once here, and not with each of its versions of Python"
+		commands = append(commands, s.leftOut("more runs of the session "+session.name, obstacle))
 	}
 	return env.provide(s, commands)
 }
@@ -119,7 +144,8 @@ func pythonStrings(arguments, source string) []string {
 		case isIdentifier(name):
 			const listOrString = `(?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*)|(\w+)$)`
 			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = ` + listOrString)
-			if match := definition.FindStringSubmatch(source); match != nil {
+			isChosen := regexp.MustCompile(`(?m)^ {8,}` + name + ` = `).MatchString(source) // as within an if
+			if match := definition.FindStringSubmatch(source); match != nil && !isChosen {
 				rest := strings.Replace(source, match[0], "", 1) // A name may be given its own value.
 				values = append(values, pythonStrings(match[1]+match[2]+match[3], rest)...)
 			} else {

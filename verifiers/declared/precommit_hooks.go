@@ -63,6 +63,7 @@ func (h *hook) defineLocal() (obstacle string) {
 		h.fetch.Manager = manager
 	case language == "pygrep":
 		h.fetch = Packages{"pip", []string{"pre-commit"}}
+	case isAmong("golang rust ruby", language) && h.get("additional_dependencies").list() == nil:
 	case !isAmong("system script unsupported unsupported_script fail python node", language):
 		return "it is a hook of the language " + language
 	}

@@ -79,11 +79,11 @@ func (r *Reader) Command(dir string, source result.Location, argv ...string) *Ch
 // otherCI names the files of CI systems that this package does not read.
 func (r *Reader) otherCI() []*Check {
 	var checks []*Check
-	for _, name := range []string{
-		".buildkite/pipeline.yml", ".circleci/config.yml", ".cirrus.yml", ".drone.yml", ".travis.yml",
-		".woodpecker.yml", "Jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml",
-	} {
-		if r.has(name) {
+	const systems = `.appveyor.yml .buildkite/pipeline.yml .builds .circleci/config.yml .cirrus.yml .drone.yml
+		.forgejo/workflows .gitea/workflows .semaphore .travis.yml .woodpecker .woodpecker.yml Jenkinsfile appveyor.yml
+		azure-pipelines.yml bitbucket-pipelines.yml`
+	for name := range strings.FieldsSeq(systems) {
+		if r.has(name) || len(r.below(name)) > 0 {
 			s := scope{source: result.Location{Path: name}}
 			checks = append(checks, s.leftOut("the jobs of "+name, "verify reads only GitHub Actions and GitLab CI"))
 		}

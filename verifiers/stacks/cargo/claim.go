@@ -45,8 +45,13 @@ func readInvocation(c *declared.Check) (invocation, bool) {
 	if len(words) > 0 && strings.HasPrefix(words[0], "+") {
 		in.toolchain, words = words[0][1:], words[1:]
 	}
-	i := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") })
-	if i < 0 {
+	i := 0
+	for ; i < len(words) && strings.HasPrefix(words[i], "-"); i++ {
+		if kit.IsAmong("--config --color -Z -C", words[i]) {
+			i++
+		}
+	}
+	if i >= len(words) {
 		return invocation{}, false
 	}
 	in.subcommand, in.args = words[i], kit.ParseArgs(slices.Concat(words[:i], words[i+1:]), valued)

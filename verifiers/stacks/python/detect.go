@@ -89,6 +89,7 @@ func detect(f kit.Folder) *kit.Build {
 func offline() map[string]string {
 	return map[string]string{
 		"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "PDM_CHECK_UPDATE": "0", "PYTHONDONTWRITEBYTECODE": "1",
+		"RUFF_NO_CACHE": "true", // It would read the cache of another stage.
 	}
 }
 
