@@ -108,11 +108,11 @@ func jsDiffSides(message string) (expected, actual string) {
 	var sign byte
 	for line := range strings.Lines(message) {
 		switch line = strings.TrimSpace(line); {
-		case kit.HasAnyPrefix(line, "- Expected", "- Snapshot", "+ actual - expected"):
+		case kit.HasAnyPrefix(line, "- Expected", "- Snapshot", "+ actual - expected", "--- expected"):
 			sign, wanted, got = '-', nil, nil
-		case line == "+ expected - actual":
+		case line == "+ expected - actual", line == avaLegend:
 			sign, wanted, got = '+', nil, nil
-		case sign == 0 || line == "" || kit.HasAnyPrefix(line, "+ Received", "@@"):
+		case sign == 0 || line == "" || kit.HasAnyPrefix(line, "+ Received", "+++ actual", "@@"):
 		case line[0] == sign:
 			wanted = append(wanted, line[1:])
 		case line[0] == '+' || line[0] == '-':

@@ -9,6 +9,10 @@ import (
 func Tools() []kit.Tool {
 	return []kit.Tool{
 		{Name: "bun-test", Log: newBunTest},
+		{Name: "ava", Log: newAVA},
+		{Name: "tap", Log: newTAP},
+		{Name: "uvu", Log: newUvu},
+		{Name: "jasmine", Log: newJasmine},
 		{Name: "vitest", Log: newVitest, Document: readVitest, Opens: opensVitest},
 		{Name: "jest", Log: newJest, Document: readJest, Opens: opensJest},
 		{Name: "node-test", Log: newNodeTest},

@@ -45,10 +45,14 @@ type mochaFailure struct {
 }
 
 func newMocha(out *kit.Collector) kit.LogParser {
-	declared := kit.DeclaredTests(out.Project, mochaDeclaration, ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts",
-		".tsx")
+	declared := declaredSpecs(out.Project)
 	return &mocha{out: out, declared: declared, listed: map[result.TestOutcome][]result.TestCase{},
 		tap: mochaTAP{out: out, declared: declared}}
+}
+
+// declaredSpecs returns a search for the places that declare a test by its own title, without its suites.
+func declaredSpecs(project *kit.Locator) func(title string) []kit.Place {
+	return kit.DeclaredTests(project, mochaDeclaration, ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 }
 
 func (m *mocha) Line(text string) bool {

@@ -123,15 +123,15 @@ func (m *mochaTAP) confirm() {
 		if at := jsErrorHead().FindStringIndex(text); at != nil { // the message comes alone, and again above the stack
 			text = text[at[0]:]
 		}
-		addMochaFailure(m.out, p.test, text, m.declaredByEnd)
+		addMochaFailure(m.out, p.test, text, func(title string) []kit.Place { return declaredByEnd(m.declared, title) })
 	}
 	m.points = nil
 }
 
 // declaredByEnd finds a test by the longest end of its full title that is declared, since nothing marks off its suites.
-func (m *mochaTAP) declaredByEnd(title string) []kit.Place {
+func declaredByEnd(declared func(string) []kit.Place, title string) []kit.Place {
 	for more := true; more; _, title, more = strings.Cut(title, " ") {
-		if all := m.declared(title); len(all) > 0 {
+		if all := declared(title); len(all) > 0 {
 			return all
 		}
 	}

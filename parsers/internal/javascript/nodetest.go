@@ -50,7 +50,12 @@ func newNodeTest(out *kit.Collector) kit.LogParser {
 }
 
 func (n *nodeTest) Line(text string) bool {
-	if n.tapLine(text) || n.specLine(text) || n.dots.line(text) {
+	if n.tapLine(text) {
+		// Before Node's first test, a comment may as well be the name of one of tape's. One
+		// with a colon is kept, since another parser could take it for a diagnostic.
+		return len(n.results) > 0 || !strings.HasPrefix(text, "# ") || strings.Contains(text, ":")
+	}
+	if n.specLine(text) || n.dots.line(text) {
 		return true
 	}
 	if kit.HasAnyPrefix(text, "ℹ Error: ", "# Error: ") &&

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"cmp"
 	"strings"
 
 	"example.com/verify/parsers/internal/kit"
@@ -12,11 +13,9 @@ var nodePoint = kit.LazyRegexp(`^(not )?ok \d+ - (.*?)(?: # (SKIP|TODO|EXPECTED 
 // nodeTAP is the state of reading the tap reporter, which turns a test's own output into comments.
 type nodeTAP struct {
 	open bool
-	// last is the test whose YAML may follow, indented by depth. key is the field being read.
-	last   *nodeResult
-	depth  int
-	key    string
-	fields map[string]*kit.Excerpt
+	// last is the test whose YAML may follow.
+	last *nodeResult
+	tapYAML
 	// innermost says that the last of the suites has begun no other test.
 	innermost bool
 }
@@ -25,7 +24,7 @@ func (n *nodeTest) tapLine(text string) bool {
 	t := &n.tap
 	depth, rest := kit.Margin(text)
 	if t.last != nil {
-		if t.yaml(depth, text) {
+		if t.add(depth, text) {
 			return true
 		}
 		t.endYAML()
@@ -71,41 +70,9 @@ func (n *nodeTest) point(depth int, text string) bool {
 		outcome = result.TestFailed
 	}
 	parent := len(n.suites) > depth/4 && !n.tap.innermost
-	n.tap = nodeTAP{open: true, last: n.record(depth/4, tapUnescaped(m[2]), outcome), depth: depth + 2}
-	n.tap.last.parent = parent
+	n.tap = nodeTAP{open: true, last: n.record(depth/4, tapUnescaped(m[2]), outcome)}
+	n.tap.depth, n.tap.last.parent = depth+2, parent
 	return true
-}
-
-// yaml takes a line of the block below a test. Its values are scalars or indented text.
-func (t *nodeTAP) yaml(depth int, text string) bool {
-	if depth < t.depth && text != "" {
-		return false
-	}
-	value := text[min(depth, t.depth+2):]
-	if depth == t.depth {
-		t.key, value, _ = strings.Cut(value, ":")
-		if value = strings.TrimSpace(value); value == "|-" {
-			return true
-		}
-	}
-	switch t.key {
-	case "type", "location", "error", "name", "stack", "expected", "actual":
-		if t.fields == nil {
-			t.fields = map[string]*kit.Excerpt{}
-		}
-		if t.fields[t.key] == nil {
-			t.fields[t.key] = &kit.Excerpt{}
-		}
-		t.fields[t.key].Add(value)
-	}
-	return true
-}
-
-func (t *nodeTAP) field(key string) string {
-	if t.fields[key] == nil {
-		return ""
-	}
-	return t.fields[key].String()
 }
 
 func (t *nodeTAP) endYAML() {
@@ -113,16 +80,18 @@ func (t *nodeTAP) endYAML() {
 	r.parent = r.parent || t.field("type") == "'suite'"
 	if r.test.Outcome == result.TestFailed {
 		r.declared, _ = kit.Position(jsUnquoted(t.field("location")))
-		r.fault = kit.Clip(jsUnquoted(t.field("error")), kit.MaxDetail)
+		// AVA's TAP is like Node's, but has a message or details, and one frame.
+		r.fault = cmp.Or(jsUnquoted(t.field("error")), jsUnquoted(t.field("message")), t.field("details"))
+		r.fault = kit.Clip(r.fault, kit.MaxDetail)
 		if name := jsUnquoted(t.field("name")); name != "" {
 			r.fault = name + ": " + r.fault
 		}
-		if stack := t.field("stack"); stack != "" {
+		if stack := cmp.Or(t.field("stack"), jsUnquoted(t.field("at"))); stack != "" {
 			r.fault += "\n    at " + strings.ReplaceAll(kit.Clip(stack, kit.MaxDetail), "\n", "\n    at ")
 		}
 		r.expected, r.actual = kit.Squeeze(t.field("expected")), kit.Squeeze(t.field("actual"))
 	}
-	t.last, t.fields = nil, nil
+	t.last, t.tapYAML = nil, tapYAML{}
 }
 
 // endTAP fails the test that the log ended in.
