@@ -17,14 +17,18 @@ type testUnit struct {
 	out    *kit.Collector
 	failed result.TestCase
 	text   kit.Excerpt
+	runs   testUnitRuns
 }
 
 func newTestUnit(out *kit.Collector) kit.LogParser { return &testUnit{out: out} }
 
 func (u *testUnit) Line(text string) bool {
+	if u.failed.Name == "" {
+		u.runs.line(text)
+	}
 	switch {
 	case u.failed.Name != "" && strings.HasPrefix(text, "====="):
-		u.End()
+		u.endFailure()
 	case u.failed.Name != "":
 		u.text.Add(text)
 	case kit.HasAnyPrefix(text, "Failure: test", "Error: test") && testUnitTitle().MatchString(text):
@@ -40,6 +44,11 @@ func (u *testUnit) Line(text string) bool {
 }
 
 func (u *testUnit) End() {
+	u.endFailure()
+	u.runs.failUnfinished(u.out)
+}
+
+func (u *testUnit) endFailure() {
 	if u.failed.Name != "" {
 		u.out.Test(u.failed)
 		u.out.Add(failure(u.failed.Class, u.failed.Name, u.text.String()))

@@ -90,7 +90,7 @@ func (b *build) choose() []*declared.Check {
 		case strings.Contains(rakefile, "TestTask") && (!b.Bundled || b.hasGem("rake")):
 			add(declared.RoleTest, "rake", "test")
 		default:
-			add(declared.RoleTest, "ruby", "-Ilib", "-Itest", "-e", loadAll)
+			add(declared.RoleTest, "ruby", "-Ilib", "-Itest", "-e", loadAll, "--", "--verbose")
 		}
 	}
 	if b.Has(".rubocop.yml") && b.hasGem("rubocop") && !scripted.Runs(b.Folder, "rubocop") {
