@@ -10,7 +10,7 @@ func (s *Survey) dropRivals() {
 	}
 	all := slices.Clone(s.builds)
 	s.builds = slices.DeleteFunc(s.builds, func(b *build) bool {
-		if !used[b] && b.Untested && b.folder.Dir != "." && s.root.HasCI() {
+		if !used[b] && b.Optional && b.folder.Dir != "." && s.root.HasCI() {
 			return true
 		}
 		return !used[b] && slices.ContainsFunc(all, func(other *build) bool {

@@ -38,8 +38,10 @@ type Check struct {
 	Rooted bool
 	// Calls are the commands that it runs in turn: the recipe of a make target, say.
 	Calls []*Check
-	// Partial says that it does more than Calls show, as make does with pattern rules.
+	// Partial says that it, or one of its Calls, does more than Calls show, as make does with pattern rules.
 	Partial bool
+	// Inseparable says that it does so itself, so that one of its Calls may need what no other shows.
+	Inseparable bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
 	// Generates says that its step or task is named as one that makes files, whatever else it does.
@@ -63,7 +65,7 @@ type Check struct {
 	unfetched bool
 	// generators returns the words of the lines that go generate runs, if it is that command.
 	generators func() []string
-	// rewritten says that Argv starts its program in another way than the project's files do.
+	// rewritten says that Argv is not what the project's files say, so the command that calls it cannot run.
 	rewritten bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
 	unread bool

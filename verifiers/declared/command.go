@@ -19,7 +19,12 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
+	all := forEveryMember(l.tool)
+	if all != nil {
+		l.argv, l.tool = slices.Concat(l.argv[:len(l.argv)-len(l.tool)+1], all[1:]), all
+	}
 	c := s.check(l.argv, "")
+	c.rewritten = all != nil
 	for _, word := range l.tool {
 		c.Tool = append(c.Tool, s.relative(word))
 	}
@@ -39,6 +44,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		return c
 	}
 	if r.expand(s, c, l.tool) {
+		c.Inseparable = c.Partial
 		return settle(c)
 	}
 	if !classify(s, c) {
@@ -64,8 +70,8 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 		return r.packageScript(s, c, program, args)
 	case "run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently":
 		return r.severalScripts(s, c, program, args)
-	case "turbo", "lerna":
-		return r.scriptsOfMembers(s, c, args)
+	case "turbo", "lerna", "nx":
+		return r.tasksOfMembers(s, c, program, args)
 	case "composer":
 		return r.composerScript(s, c, args)
 	case "tox":
@@ -141,7 +147,8 @@ func settle(c *Check) *Check {
 		c.Role = role
 	}
 	for _, call := range inner {
-		c.Edits, c.Partial = c.Edits || call.Edits, c.Partial || call.Partial || call.unread
+		c.Edits, c.Inseparable = c.Edits || call.Edits, c.Inseparable || call.unread
+		c.Partial = c.Partial || call.Partial || call.unread
 	}
 	if h := c.hindrance(); h != nil && c.parts != nil && c.Role.IsCheck() && c.Obstacle == "" {
 		c.Obstacle = h.whyNotWithin()
@@ -171,6 +178,9 @@ func (c *Check) whyNotWithin() string {
 		return "it installs or downloads as it goes, and checks have no network"
 	case RoleUnchanged:
 		return "it compares files with the last commit, so any uncommitted change would fail it"
+	}
+	if c.rewritten && c.Argv[0] != "go" {
+		return cmp.Or(c.Obstacle, "it checks only what differs from another branch")
 	}
 	return cmp.Or(c.Obstacle, "it downloads a tool as it goes, and checks have no network")
 }

@@ -21,6 +21,8 @@ type makefile struct {
 	defaultGoal          string
 	// partial says that it includes a file that is not in the project.
 	partial bool
+	// guessed says that a goal needs a rule which is so.
+	guessed bool
 	done    map[string]bool
 	// read counts the lines and the references to variables.
 	read int
@@ -37,6 +39,8 @@ type makeRule struct {
 	// assignments are those that hold for this target alone.
 	assignments []string
 	recipe      []sourceLine
+	// guessed says that its recipe depends on what a command prints.
+	guessed bool
 }
 
 type sourceLine struct {
@@ -85,7 +89,8 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		c.Calls = slices.DeleteFunc(c.Calls, func(call *Check) bool { return call.Role != RoleInstall })
 		return true
 	}
-	if c.Partial = m.partial; c.Partial {
+	mayCheckUnseen := m.guessed && roleOfName(goals[0]).IsCheck() && roleAmong(c.Calls, checkRoles()) == ""
+	if c.Partial = m.partial || mayCheckUnseen; c.Partial {
 		c.Role = cmp.Or(roleOfName(goals[0]), RoleBuild)
 	}
 	if slices.ContainsFunc(c.Leaves(), compiles) { // Its other commands are then steps of the build, such as strip.
@@ -115,6 +120,7 @@ func (m *makefile) target(s scope, name string) []*Check {
 		return nil
 	}
 	m.partial = m.partial || rule.recipe == nil && slices.ContainsFunc(rule.prerequisites, hasBuiltInRule)
+	m.guessed = m.guessed || rule.guessed
 	s = s.namedAfter(name)
 	s.depth++
 	if rule.assignments != nil {
@@ -225,6 +231,7 @@ func (m *makefile) parse(name string, depth int) {
 		line := lines[0]
 		if recipe, ok := strings.CutPrefix(line.text, "\t"); ok && open != nil {
 			for _, rule := range open {
+				rule.guessed = rule.guessed || conditions.areGuessed()
 				if conditions.hold() {
 					rule.recipe = append(rule.recipe, sourceLine{recipe, line.at})
 				}

@@ -165,6 +165,9 @@ func (r *Reader) callScript(s scope, c *Check, pkg *nodePackage, manager string,
 		c.Role = cmp.Or(roleOfName(call.script), RoleOther) // It fails here as it does in CI.
 	default: // The others run an installed program of that name.
 		if inner := r.command(s, append([]string{call.script}, call.args...)); inner != nil {
+			if inner.rewritten {
+				c.Argv = append([]string{manager}, inner.Argv...)
+			}
 			inner.Argv, inner.Dir = c.Argv, c.Dir
 			*c = *inner
 		}
@@ -221,23 +224,6 @@ func (r *Reader) severalScripts(s scope, c *Check, program string, args []string
 		}
 	}
 	return true
-}
-
-// scriptsOfMembers follows "turbo run A B" and "lerna run A".
-func (r *Reader) scriptsOfMembers(s scope, c *Check, args []string) bool {
-	pkg := r.nodePackage(s.dir)
-	if pkg == nil || c.Tool[0] == "lerna" && !c.Is("lerna", "run") {
-		return false
-	}
-	for _, script := range args {
-		if script != "run" && !strings.HasPrefix(script, "-") {
-			for _, member := range r.members(pkg, OptionValues(args, "--filter", "--scope")) {
-				c.Calls = append(c.Calls, r.runScript(s, member, script, nil)...)
-			}
-		}
-	}
-	c.Partial = true
-	return c.Calls != nil
 }
 
 // composerScript follows "composer NAME" and "composer run-script NAME".

@@ -51,9 +51,9 @@ type Build struct {
 	// Variables is called after the claims. It returns a struct, whose field
 	// FooBar is var.foo_bar in stack.hcl.
 	Variables func() any
-	// Untested says that it has no tests. Below the root, it is then left out if the project
-	// has CI and that does not build it. Variables may set it.
-	Untested bool
+	// Optional says that it has no tests, or needs another project built first. Below the root,
+	// it is then left out if the project has CI and that does not build it. Variables may set it.
+	Optional bool
 	// Rivals name the stacks that may build the same code. The build is left out if it
 	// claims nothing, and a rival in its folder claims something.
 	Rivals []string

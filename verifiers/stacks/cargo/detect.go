@@ -57,7 +57,7 @@ func detect(f kit.Folder) *kit.Build {
 	p := &project{folder: f, manifest: readManifest(f)}
 	p.Build = kit.Build{
 		Includes:  p.hasMember,
-		Untested:  f.Dir != "." && f.HasCI() && (isTestData(f.Dir) || !hasTests(f)),
+		Optional:  f.Dir != "." && f.HasCI() && (isTestData(f.Dir) || !hasTests(f)),
 		Claim:     p.claim,
 		Variables: p.variables,
 		Shared: kit.Shared{
@@ -102,7 +102,7 @@ func (p *project) variables() any {
 	if p.Workspace != nil && p.Workspace.DefaultMembers == nil {
 		all = []string{"--workspace"}
 	}
-	if !p.tested && (!p.crossBuilt && !p.Untested || hasTests(p.folder)) {
+	if !p.tested && (!p.crossBuilt && !p.Optional || hasTests(p.folder)) {
 		kit.AddCheck(&p.Tests, kit.Check{Command: command("test", ".", all)})
 	}
 	configuresClippy := p.folder.Nearest("clippy.toml", ".clippy.toml") != "" ||

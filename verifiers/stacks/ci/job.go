@@ -104,7 +104,7 @@ func (w *wholeJob) take(c *declared.Check) {
 		w.decide(c, nil)
 	case w.usesDependencies(c):
 		w.leave(c, needsBuildAndTools)
-	case claim == Unclaimed && c.Calls != nil && !c.Partial && (!c.RunsAsWritten() || w.holds(c.Calls, Skipped)):
+	case claim == Unclaimed && c.Calls != nil && !c.Inseparable && (!c.RunsAsWritten() || w.holds(c.Calls, Skipped)):
 		for _, call := range c.Calls {
 			w.take(call)
 		}

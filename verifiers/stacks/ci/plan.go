@@ -126,12 +126,14 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case p.isOneBuild(c) && p.whyNotWhole(c) != "":
 		p.leave(c, p.whyNotWhole(c))
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
-		if c.Partial {
+		if c.Inseparable {
 			partial = cmp.Or(partial, c)
 		}
 		for _, call := range c.Calls {
 			p.decide(call, partial)
 		}
+	case p.unbuilt[c.Job] != nil && strings.HasPrefix(p.missing(c), "./"):
+		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
 	case p.missing(c) != "":
 		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
 		p.leave(c, p.missing(c)+" is not installed")
@@ -156,7 +158,7 @@ func (p *Plan) isOneBuild(c *declared.Check) bool {
 	isOtherWork := func(leaf *declared.Check) bool {
 		return readsOnlySources(leaf) || leaf.Role == declared.RoleInstall
 	}
-	return c.Partial && c.Calls != nil && Builds(c) && !p.holds(c.Calls, Claimed, Skipped) &&
+	return c.Inseparable && c.Calls != nil && Builds(c) && !p.holds(c.Calls, Claimed, Skipped) &&
 		!slices.ContainsFunc(c.Leaves(), isOtherWork)
 }
 

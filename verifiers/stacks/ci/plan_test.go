@@ -60,6 +60,16 @@ func TestPlans(t *testing.T) {
 				WithCI("make -C m\nshellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"}, NotChecked: "missing-build is not installed",
 		},
+		"the folders of a recursive make run without one that cannot": {
+			Files: stacktest.Files{
+				"Makefile":   "test:\n\t$(MAKE) -C a test\n\t$(MAKE) -C b test\n\t$(MAKE) -C c test\n",
+				"a/Makefile": "test: a.o\n\tgrep a a.o\n",
+				"b/Makefile": "test:\n\tdocker run b\n",
+				"c/Makefile": "test:\nifeq ($(shell ./probe),yes)\n\tgrep c c.txt\nelse\n\techo skipped\nendif\n",
+			}.WithCI("make test"),
+			Stages:     map[string]string{"ci-check-make-a": "make -C a test", "ci-test-make-c": "make -C c test"},
+			NotChecked: "it needs Docker",
+		},
 		"what follows a release": {
 			Files:      scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},

@@ -72,7 +72,8 @@ func TestClaims(t *testing.T) {
 		"a fetched tool that needs a build which is elsewhere": {
 			Files: project.WithCI("cmake -B b", "cmake -B b -DA=ON\nuvx gcovr-check@1.0 b"),
 			Stages: stages{
-				"cmake-configure": "", "cmake-build": "", "cmake-test": "", "cmake-configure-2": "", "cmake-build-2": "",
+				"cmake-configure": "", "cmake-build": "", "cmake-test": "",
+				"cmake-configure-2": "", "cmake-build-2": "",
 			},
 			NotChecked: "it needs both its job's build and a tool that is fetched",
 		},

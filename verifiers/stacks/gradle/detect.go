@@ -62,7 +62,7 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.ClaimingScripts(f, "gradle", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"maven"},
-		Untested:  !p.hasTests,
+		Optional:  !p.hasTests,
 		Shared: kit.Shared{
 			Tools:   []string{"gradle", "java"},
 			Needs:   []string{"test"},

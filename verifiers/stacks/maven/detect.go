@@ -69,7 +69,7 @@ func detect(f kit.Folder) *kit.Build {
 		Claim:     p.ClaimingScripts(f, "mvn", p.claim),
 		Variables: p.variables,
 		Rivals:    []string{"gradle"},
-		Untested:  !p.hasTests(),
+		Optional:  !p.hasTests(),
 		Shared: kit.Shared{
 			Tools:   []string{"mvn", "java"},
 			Needs:   []string{"test"},

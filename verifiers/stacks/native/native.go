@@ -162,7 +162,7 @@ func (config *Configuration) Test(c *declared.Check, options []string) {
 // List returns the configurations to build, of which there is at least one. If the
 // project has tests and CI runs none, one of them does, with the given options.
 func (all *Configurations) List(testOptions []string, hasTests bool) []Configuration {
-	all.Build.Untested = !hasTests
+	all.Build.Optional = !hasTests
 	if !slices.ContainsFunc(all.list, func(c *Configuration) bool { return c.Tested }) {
 		first := all.forTests(hasTests)
 		for _, option := range testOptions {

@@ -36,8 +36,11 @@ func (w *workspace) choose() []choice {
 		}
 	}
 	builds, isNeeded := w.builds(ciTests)
-	for _, p := range w.packages {
-		rest = append(rest, w.lints(p)...)
+	// A task runner may build what a linter needs, or run the linter, with no command to show it.
+	if !ciTests || !w.root.IsRunByCI("nx") && !w.root.IsRunByCI("turbo") {
+		for _, p := range w.packages {
+			rest = append(rest, w.lints(p)...)
+		}
 	}
 	chosen := slices.Concat(tests, rest)
 	for i := range chosen {

@@ -104,7 +104,8 @@ func (w *workspace) describe() {
 			w.Prepared = append(w.Prepared, outputs...)
 		}
 	}
-	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/.eslintcache", "**/*.tsbuildinfo", "**/.turbo/**"}
+	// ESLint's cache is not kept: it hides a problem that an edit to another file causes.
+	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/*.tsbuildinfo", "**/.turbo/**"}
 	w.Artifacts = []string{"**/{coverage,.nyc_output,.tap}/**"}
 	if slices.ContainsFunc(w.packages, func(p pkg) bool {
 		return p.scriptsMention("test", "build") || p.scriptsMention("test", "tsc")

@@ -1,6 +1,9 @@
 package node
 
 import (
+	"cmp"
+	"path"
+
 	"example.com/verify/internal/toolneeds"
 )
 
@@ -38,7 +41,9 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".local/share/pnpm/store", Variable: "npm_config_store_dir", Setting: "store-dir"},
 			{Usual: ".yarn/berry", Variable: "YARN_GLOBAL_FOLDER", Setting: "globalFolder"},
 		},
-		Adapt: throughProxy,
+		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable {
+			return append(throughProxy(s), withEmptyTaskCaches(s)...)
+		},
 		Unreachable: []string{
 			"econnrefused", "connectionrefused", "econnreset",
 			"eai_again", " enotfound", "(enotfound)", "etimedout",
@@ -76,4 +81,16 @@ func throughProxy(s toolneeds.Sandbox) []toolneeds.Variable {
 	return append(s.Proxied("npm_config_proxy", "npm_config_https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"),
 		toolneeds.Variable{Name: "npm_config_noproxy", Value: toolneeds.NoProxy},
 		toolneeds.Variable{Name: "NODE_USE_ENV_PROXY", Value: "1"})
+}
+
+// withEmptyTaskCaches starts Turborepo and Nx as a fresh checkout does. They replay a task's old
+// result after a change to any file that its inputs leave out, as they often do a shared tsconfig.json.
+func withEmptyTaskCaches(s toolneeds.Sandbox) []toolneeds.Variable {
+	temporary := cmp.Or(s.Getenv("TMPDIR"), "/tmp")
+	return []toolneeds.Variable{
+		{Name: "TURBO_CACHE_DIR", Value: path.Join(temporary, "turbo-cache")},
+		{Name: "NX_CACHE_DIRECTORY", Value: path.Join(temporary, "nx-cache")},
+		{Name: "NX_WORKSPACE_DATA_DIRECTORY", Value: path.Join(temporary, "nx-data")},
+		{Name: "NX_NO_CLOUD", Value: "true"},
+	}
 }

@@ -50,6 +50,11 @@ func TestApplications(t *testing.T) {
 			Stages:     map[string]string{"python-test": "manage.py test --verbosity=2"},
 			NotChecked: "it needs the service postgres",
 		},
+		"a binding to C that CI does not build": {
+			Files: stacktest.Files{"bind/setup.py": "setup(ext_modules=[m])", "bind/test_a.py": unitTest}.
+				WithCI("bats t"),
+			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: "no stage is known to run them",
+		},
 		"tests in a browser": {
 			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
 			Stages:     map[string]string{"python-test": "pytest unit" + pytestReport},

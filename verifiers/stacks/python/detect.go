@@ -65,6 +65,7 @@ func detect(f kit.Folder) *kit.Build {
 		Includes: func(dir string) bool { return !slices.Contains(b.others, dir) },
 		Claim:    b.claim,
 		Problems: b.problems,
+		Optional: b.bindsNativeCode(),
 
 		DownloadsAhead: true,
 		Variables: func() any {
@@ -83,6 +84,12 @@ func detect(f kit.Folder) *kit.Build {
 			Env: offline(), Pythons: b.versionsForTools(),
 		},
 	}
+}
+
+// bindsNativeCode reports whether its install compiles, mostly against a library that the folders above it build.
+func (p project) bindsNativeCode() bool {
+	return strings.Contains(p.Read("setup.py"), "ext_modules") ||
+		kit.IsAmong("maturin mesonpy scikit_build_core.build", p.BuildSystem.Backend)
 }
 
 // offline returns the variables for a command that may call a manager in turn.
