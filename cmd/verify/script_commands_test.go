@@ -34,6 +34,7 @@ func scriptCommands() map[string]scriptCommand {
 		"await":    awaitCommand,
 
 		"cacheserver": cacheServerCommand,
+		"fileserver":  fileServerCommand,
 	}
 }
 

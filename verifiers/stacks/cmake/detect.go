@@ -15,6 +15,8 @@ var (
 	startsProject  = kit.LazyRegexp(`(?im)^\s*(project|cmake_minimum_required)\s*\(`)
 	addsTests      = kit.LazyRegexp(`(?i)\b(enable_testing|add_test|\w+_discover_tests)\s*\(`)
 	downloads      = kit.LazyRegexp(`(?i)\b(FetchContent_Declare|CPMAddPackage|file\s*\(\s*DOWNLOAD)\b`)
+	addsExternal   = kit.LazyRegexp(`(?i)\bExternalProject_Add\s*\(`)
+	namesRemote    = kit.LazyRegexp(`\b(URL|[A-Z]+_REPOSITORY|DOWNLOAD_COMMAND)\s`)
 	testOption     = kit.LazyRegexp(`(?i)\boption\s*\(\s*((?:\w+_)?(?:tests?|testing))\s`)
 	plainSwitch    = kit.LazyRegexp(`(?i)^((\w+_)?(build|enable|with)_(unit_)?|[a-z0-9]+_)?test`)
 	negativeSwitch = kit.LazyRegexp(`(?i)(^|_)(no|skip|disable)_`)
@@ -23,8 +25,11 @@ var (
 
 // facts are the variables of stack.hcl.
 type facts struct {
-	// Scripts are globs of its CMake files, if those download anything.
+	// Scripts are globs of its CMake files, if those may download anything.
 	Scripts []string
+	// ExternalProjects means that they call ExternalProject_Add, which downloads during the build.
+	// ConfigureDownloads means that they download while CMake reads them.
+	ExternalProjects, ConfigureDownloads bool
 	// JUnit means that the project asks for a CMake whose CTest can write that report.
 	JUnit bool
 
@@ -34,6 +39,7 @@ type facts struct {
 // A project is the topmost CMakeLists.txt, with all below it.
 type project struct {
 	kit.Build
+	facts
 	folder         kit.Folder
 	configurations native.Configurations
 	// top is the text of its CMakeLists.txt, less comments.
@@ -53,7 +59,11 @@ func detect(f kit.Folder) *kit.Build {
 	})
 	all := uncommented(f.ReadAll(p.scripts...))
 	p.hasTests = addsTests().MatchString(all)
-	p.configurations = native.Configurations{Build: &p.Build, Project: f, Downloads: downloads().MatchString(all)}
+	p.ExternalProjects, p.ConfigureDownloads = addsExternal().MatchString(all), downloads().MatchString(all)
+	p.configurations = native.Configurations{
+		Build: &p.Build, Project: f,
+		Downloads: p.ConfigureDownloads || p.ExternalProjects && namesRemote().MatchString(all),
+	}
 	p.Build = kit.Build{
 		Includes:  func(dir string) bool { return !isConfiguredAlone(f, dir) },
 		Variables: p.variables,
@@ -87,9 +97,10 @@ func uncommented(text string) string {
 }
 
 func (p *project) variables() any {
-	f := facts{JUnit: p.requiresAtLeast(3, 21), Configurations: p.configurations.List(p.testOptions(), p.hasTests)}
+	f := p.facts
+	f.JUnit, f.Configurations = p.requiresAtLeast(3, 21), p.configurations.List(p.testOptions(), p.hasTests)
 	f.Tests = native.Tests(f.Configurations)
-	if p.configurations.Downloads {
+	if p.ExternalProjects || p.ConfigureDownloads {
 		for _, name := range p.scripts {
 			f.Scripts = append(f.Scripts, glob.Escape(name))
 		}

@@ -20,6 +20,10 @@ func TestStages(t *testing.T) {
 			},
 			Want: "cmake-build cmake-configure",
 		},
+		"CMake with an external project": {
+			Files: stacktest.Files{"CMakeLists.txt": cmakeTests + "ExternalProject_Add(a URL https://a.example/a.tar)"},
+			Want:  "cmake-build cmake-configure cmake-fetch cmake-test",
+		},
 		"CMake that downloads": {
 			Files: stacktest.Files{"CMakeLists.txt": cmakeTests, "cmake/deps.cmake": "FetchContent_Declare(a)"},
 			Want:  "cmake-build cmake-configure cmake-fetch cmake-test",

@@ -8,7 +8,7 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl
+//go:embed *.hcl *.cmake *.sh
 var files embed.FS
 
 // Stack returns the stack.

@@ -1,5 +1,7 @@
 # CMake. The variables are the fields of facts, in detect.go.
 variable "scripts" {}
+variable "external_projects" {}
+variable "configure_downloads" {}
 variable "junit" {}
 variable "configurations" {}
 variable "tests" {}
@@ -21,7 +23,17 @@ defaults {
 stage "fetch" {
   checks  = var.configurations
   enabled = local.downloads
-  command = concat(local.cmake, [each.value.folder], each.value.command, ["-DFETCHCONTENT_FULLY_DISCONNECTED=OFF"])
+  command = concat(
+    var.external_projects ? ["sh", "-ec", file("external.sh"), "cmake", "fetch", each.value.folder] : [],
+    local.cmake, [each.value.folder], each.value.command, ["-DFETCHCONTENT_FULLY_DISCONNECTED=OFF"],
+  )
+  env = {
+    VERIFY_INCLUDE = !var.external_projects ? null : join("\n", [
+      "set(VERIFY_TARGETS ${join(" ", each.value.targets)})",
+      "set(VERIFY_CONFIGURE_DOWNLOADS ${var.configure_downloads})",
+      file("external.cmake"),
+    ])
+  }
   inputs  = var.scripts
   outputs = [each.value.glob]
   network = true
@@ -44,6 +56,7 @@ stage "build" {
   checks = var.configurations
   needs  = [stage.configure]
   command = concat(
+    var.external_projects ? ["sh", "-ec", file("external.sh"), "cmake", "build", each.value.folder] : [],
     ["cmake", "--build", each.value.folder, "--parallel", "4"],
     length(each.value.targets) > 0 ? concat(["--target", "all"], each.value.targets) : [],
   )
