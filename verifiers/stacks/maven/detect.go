@@ -18,6 +18,8 @@ type facts struct {
 	OldProvider string
 	// JavadocDownloads means that Javadoc's plugin fetches more when it runs.
 	JavadocDownloads bool
+	// PomsWithTest are the POMs that set the parameter test of Surefire or Failsafe, which -Dtest cannot override.
+	PomsWithTest []string
 	// QuickStart means that Maven's own JVM may be tuned for a short life.
 	QuickStart bool
 
@@ -61,6 +63,7 @@ func detect(f kit.Folder) *kit.Build {
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
 		"<additionalDependencies>", "<includeDependencySources>")
+	p.PomsWithTest = p.modules.pomsWithTest(f)
 	if len(p.modules) > 1 {
 		p.Modules = "**/"
 	}

@@ -73,3 +73,23 @@ func TestOnlyAJVMThatRunsNoTestsIsTuned(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFetchEditsOnlyThePOMsThatChooseTests(t *testing.T) {
+	setsTest := func(plugin string) string {
+		return "<build><plugins><plugin><artifactId>" + plugin +
+			"</artifactId><configuration><test>A</test></configuration></plugin></plugins></build>"
+	}
+	fetch := stacktest.Files{
+		"pom.xml": pomWith("<parent><relativePath>base/pom.xml</relativePath></parent>" +
+			"<modules><module>a</module><module>b</module></modules><properties><test>A</test></properties>"),
+		"a/pom.xml":    pomWith("<parent></parent>" + setsTest("maven-failsafe-plugin")),
+		"b/pom.xml":    pomWith(setsTest("other-plugin")),
+		"base/pom.xml": pomWith(setsTest("maven-surefire-plugin")),
+	}.Stages(t)["maven-fetch"]
+	if got := strings.Join(fetch.Argv[3:], " "); !strings.HasPrefix(got, "mvn a/pom.xml base/pom.xml -- mvn ") {
+		t.Errorf("the script is given %q", got)
+	}
+	if !fetch.OwnCheckout {
+		t.Error("other stages would see the edits")
+	}
+}

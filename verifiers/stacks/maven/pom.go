@@ -19,6 +19,7 @@ var (
 // A pom is the part of a pom.xml that detection needs.
 type pom struct {
 	ModelVersion   string   `xml:"modelVersion"`
+	Parent         string   `xml:"parent>relativePath"`
 	Packaging      string   `xml:"packaging"`
 	Modules        []string `xml:"modules>module"`
 	Subprojects    []string `xml:"subprojects>subproject"`
@@ -117,6 +118,36 @@ func (p pom) checksAfterTests() bool {
 // insistsOnTests reports whether a POM fails a run of no tests, in a way that the command line may not override.
 func (p pom) insistsOnTests() bool {
 	return strings.Contains(p.text, "<failIfNo") && failsWithoutTests().MatchString(p.text)
+}
+
+// setsTest reports whether a POM gives Surefire or Failsafe the parameter test.
+func (p pom) setsTest() bool {
+	return slices.ContainsFunc(strings.Split(p.text, "</plugin>"), func(text string) bool {
+		_, plugin, _ := strings.Cut(text, "<plugin>")
+		return strings.Contains(plugin, "<test>") &&
+			(strings.Contains(plugin, "maven-surefire-plugin") || strings.Contains(plugin, "maven-failsafe-plugin"))
+	})
+}
+
+// pomsWithTest returns the files of the modules, and of the parents that they name, for which setsTest holds.
+func (r reactor) pomsWithTest(top kit.Folder) []string {
+	var files []string
+	seen := map[string]bool{}
+	for dir, p := range r {
+		for !seen[dir] {
+			seen[dir] = true
+			if p.setsTest() {
+				files = append(files, path.Join(dir, "pom.xml"))
+			}
+			if !strings.Contains(p.text, "<parent>") {
+				break
+			}
+			dir = path.Join(dir, strings.TrimSuffix(cmp.Or(strings.TrimSpace(p.Parent), ".."), "pom.xml"))
+			p = readPOM(top.Sub(dir))
+		}
+	}
+	slices.Sort(files)
+	return files
 }
 
 // isAfterTests supposes that an execution with no phase is bound to verify, as most checks are.

@@ -11,7 +11,7 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl
+//go:embed *.hcl *.sh
 var module embed.FS
 
 // Stack returns the stack.

@@ -4,6 +4,7 @@ variable "wrapper" {}
 variable "modules" {}
 variable "old_provider" {}
 variable "javadoc_downloads" {}
+variable "poms_with_test" {}
 variable "quick_start" {}
 variable "fetches" {}
 variable "tests" {}
@@ -18,6 +19,8 @@ locals {
     formatlist("${var.modules}%s", ["target/**", ".flattened-pom.xml", "dependency-reduced-pom.xml"]),
     var.wrapper ? [".mvn/wrapper/*.{jar,class}"] : [],
   )
+
+  edits_poms = length(var.poms_with_test) > 0
 
   # These classes of the test frameworks are no tests.
   no_tests = {
@@ -37,6 +40,7 @@ defaults {
 stage "fetch" {
   checks = var.fetches
   command = concat(
+    local.edits_poms ? concat(["sh", "-ec", file("fetch.sh"), "mvn"], var.poms_with_test, ["--"]) : [],
     local.mvn, ["--quiet"], each.value.command,
     # Faults in the code are for the later stages to report.
     # Past the tests, a plugin would stumble on the missing classes.
@@ -61,11 +65,12 @@ stage "fetch" {
       "dependency:get", "-Dartifact=org.apache.maven.surefire:surefire-${var.old_provider}:2.12.4",
     ],
   )
-  inputs      = ["/**/pom.xml", ".mvn/*.{config,xml}", ".mvn/wrapper/*.properties"]
-  caches      = local.caches
-  network     = true
-  cache       = true
-  caches_only = true
+  inputs       = ["/**/pom.xml", ".mvn/*.{config,xml}", ".mvn/wrapper/*.properties"]
+  caches       = local.caches
+  network      = true
+  cache        = true
+  caches_only  = true
+  own_checkout = local.edits_poms
 }
 
 stage "test" {
