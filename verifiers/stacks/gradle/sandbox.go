@@ -27,8 +27,12 @@ func sandboxNeeds() toolneeds.Tool {
 			// A Gradle that is older than the JDK says these.
 			"unsupported class file major version", "could not determine java version", "failed to read class file",
 		},
-		Absent:  []string{"sdk location not found"},
-		Offline: []string{"available for offline mode", "you need to add a repository containing"},
+		Absent: []string{"sdk location not found"},
+		Offline: []string{
+			"available for offline mode", " in offline mode.", "you need to add a repository containing",
+			// Gradle's error has only the exit code of a program that a task starts. These blame the network.
+			"'curl'' finished with non-zero exit value 6\n", "'wget'' finished with non-zero exit value 4\n",
+		},
 	}
 	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
 		settings := toolneeds.Settings{Path: ".gradle/" + name, Scrub: toolneeds.OnlyIfPublic}

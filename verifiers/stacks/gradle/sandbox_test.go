@@ -29,3 +29,17 @@ func TestOnlyDownloadsAreTakenFromTheUsersHome(t *testing.T) {
 		}
 	}
 }
+
+func TestADownloadInATaskIsBlamedOnTheNetwork(t *testing.T) {
+	for message, want := range map[string]bool{
+		"java.lang.IllegalStateException: Unable to download file 'https://a.example/a.pom' in offline mode.": true,
+
+		"Process 'command 'curl'' finished with non-zero exit value 6":  true,
+		"Process 'command 'curl'' finished with non-zero exit value 65": false,
+		"Process 'command 'make'' finished with non-zero exit value 6":  false,
+	} {
+		if got := toolneeds.Denied([]toolneeds.Tool{sandboxNeeds()}, message) != ""; got != want {
+			t.Errorf("%q is blamed on the network: %v, want %v", message, got, want)
+		}
+	}
+}

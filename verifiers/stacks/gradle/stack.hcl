@@ -30,8 +30,12 @@ defaults {
 
 # Only this stage has network.
 stage "fetch" {
-  command = concat(local.gradle, var.properties, ["-Dorg.gradle.configuration-cache=false", "verifyFetch"], var.tasks)
-  env     = { INIT_SCRIPT = file("fetch.gradle") }
+  command = concat(
+    local.gradle, var.properties,
+    # Its init script does what the configuration cache forbids, and Gradle warns of.
+    ["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.warning.mode=summary", "verifyFetch"], var.tasks,
+  )
+  env = { INIT_SCRIPT = file("fetch.gradle") }
   inputs = [
     "**/*.{gradle,gradle.kts,lockfile,versions.toml}", "**/gradle{,-wrapper}.properties",
     "{buildSrc,build-logic}/**/src/**",
