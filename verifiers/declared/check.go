@@ -71,7 +71,7 @@ type Check struct {
 	unread bool
 	// otherObstacle is the one that a command of unknown purpose would have if it were a check.
 	otherObstacle string
-	// replaced says that a task file has changed since the base, so that the command no longer runs Calls.
+	// replaced says that only Calls can run, as when a task file has changed since the base.
 	replaced bool
 }
 
@@ -163,7 +163,7 @@ func (c *Check) hindrance() *Check {
 		if h := inner.hindrance(); h != nil {
 			return h
 		}
-		if inner.Fetch.Manager != "" || inner.rewritten {
+		if inner.Fetch.Manager != "" || inner.rewritten || inner.replaced {
 			return inner
 		}
 	}

@@ -19,12 +19,15 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
+	if c := r.checkAsRoot(s, l.tool); c != nil {
+		return c
+	}
 	all := forEveryMember(l.tool)
 	if all != nil {
 		l.argv, l.tool = slices.Concat(l.argv[:len(l.argv)-len(l.tool)+1], all[1:]), all
 	}
 	c := s.check(l.argv, "")
-	c.rewritten = all != nil
+	c.rewritten = all != nil || l.rewritten
 	for _, word := range l.tool {
 		c.Tool = append(c.Tool, s.relative(word))
 	}
@@ -36,7 +39,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Fetch = crate
 	}
 	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) {
-		c.Role = RolePublish
+		if c.Role = RolePublish; s.hint != RolePublish && rehearsesRelease(c.Tool) {
+			c.Role, c.Obstacle = RoleOther, "it rehearses a release, and verify starts no tool that publishes"
+		}
 		return c
 	}
 	if r.readsRemoteDocs(s, c) {
@@ -57,6 +62,19 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	return c
 }
 
+// checkAsRoot returns the check that sudo runs, which can only be named, or nil. All else sets up the machine.
+func (r *Reader) checkAsRoot(s scope, tool []string) *Check {
+	if tool[0] != "sudo" {
+		return nil
+	}
+	s.depth, s.hint, s.obstacle = s.depth+1, "", cmp.Or(s.obstacle, "CI runs it as root")
+	c := r.command(s, append([]string{"env"}, operands(tool[1:], "-u -g")...))
+	if c == nil || !c.Role.IsCheck() || c.Role == RoleBuild || c.Role == RoleOther && !roleOfWords(c.Tool).IsCheck() {
+		return nil
+	}
+	return c
+}
+
 // expand fills in what a task runner or a script runs, and reports whether the command is one that it can read.
 func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 	switch program, args := tool[0], tool[1:]; program {
@@ -72,6 +90,8 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 		return r.severalScripts(s, c, program, args)
 	case "turbo", "lerna", "nx":
 		return r.tasksOfMembers(s, c, program, args)
+	case "mise":
+		return r.mise(s, c, args)
 	case "composer":
 		return r.composerScript(s, c, args)
 	case "tox":
@@ -179,8 +199,8 @@ func (c *Check) whyNotWithin() string {
 	case RoleUnchanged:
 		return "it compares files with the last commit, so any uncommitted change would fail it"
 	}
-	if c.rewritten && c.Argv[0] != "go" {
-		return cmp.Or(c.Obstacle, "it checks only what differs from another branch")
+	if c.rewritten || c.replaced {
+		return cmp.Or(c.Obstacle, "its `"+c.String()+"` cannot run as it is written there")
 	}
 	return cmp.Or(c.Obstacle, "it downloads a tool as it goes, and checks have no network")
 }

@@ -69,6 +69,7 @@ func (r *Reader) workflows(workflows []node) []*Check {
 			"github.actor": text("someone"), "github.event.pull_request.user.login": text("someone"),
 			"runner.os": text("Linux"), "runner.arch": text("X64"),
 		}
+		r.artifacts = map[string]artifact{}
 		checks = append(checks, r.workflow(scope{dir: "."}, workflow, values)...)
 	}
 	return checks
@@ -127,6 +128,8 @@ type githubJob struct {
 	// checkout is the folder of the runner's workspace that holds the project.
 	checkout     string
 	isCheckedOut bool
+	// done are the commands of its steps so far.
+	done []*Check
 }
 
 func (j *githubJob) fill(n node) string { return j.values.fill(n.text(), j.scope) }
@@ -207,7 +210,7 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		if j.fill(step.get("continue-on-error")) == "true" && !j.failsLater(step, steps) {
 			found = withoutChecks(found)
 		}
-		checks = append(checks, found...)
+		checks, j.done = append(checks, found...), append(j.done, found...)
 	}
 	return checks
 }

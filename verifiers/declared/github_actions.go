@@ -3,8 +3,11 @@ package declared
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
+
+const onlyOnGitHub = "it is an action that only GitHub can run"
 
 // action returns the commands of a step that uses an action.
 func (j *githubJob) action(s scope, step node, uses string) []*Check {
@@ -30,16 +33,26 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			j.scope = j.withEnv("RUSTUP_TOOLCHAIN", toolchain)
 		}
 		return nil
-	case "actions/download-artifact":
-		j.obstacle = cmp.Or(j.obstacle, "it needs files from another job")
+	case "actions/upload-artifact":
+		j.upload(s, with("name", "artifact"), with("path", "."))
 		return nil
+	case "actions/download-artifact":
+		return j.download(s, with("name", ""), with("path", "."))
+	case "docker/build-push-action":
+		if with("push", "false") == "false" && s.hint != RolePublish {
+			return []*Check{s.leftOut(name, "it needs Docker")}
+		}
+	case "actions/github-script":
+		if strings.Contains(step.get("with", "script").text(), "setFailed") && s.hint != RolePublish {
+			return []*Check{s.leftOut(name, onlyOnGitHub)}
+		}
 	}
 	line, fetch := actionCommand(name, ref, with)
 	if name == "golangci/golangci-lint-action" {
 		line, fetch = j.golangciAction(s, with)
 	}
 	if line == "" {
-		return j.foreign(s, uses, "it is an action that only GitHub can run")
+		return j.foreign(s, uses, onlyOnGitHub)
 	}
 	checks := j.script(j.inWorkspace(s, with("working-directory", ".")), line)
 	for _, c := range checks {
@@ -177,16 +190,20 @@ func pinned(name, version string) Packages {
 
 // foreign names an action or a workflow of another repository, unless its name shows that it is no check.
 func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
-	const noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov
-		coveralls coverage comment label labeler stale assign login auth credentials token metadata changed changes
-		filter notify slack report reporter results summary annotate annotations matcher matchers alls green harden
-		cancel skip automerge merge approve commit pages drafter qemu buildx free init autobuild sccache ccache mise
-		script attest msvc msbuild dispatch`
+	const (
+		noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov
+			coveralls comment labeler stale assign login auth credentials token metadata filter notify slack report
+			reporter results summary annotate annotations matcher matchers alls green harden cancel skip automerge
+			approve drafter qemu buildx free init autobuild sccache ccache mise attest msvc msbuild dispatch`
+		// An action may also check one of these.
+		subjects = "coverage label changed changes merge commit pages script"
+	)
 	name, _, _ := strings.Cut(uses, "@")
 	_, repository, _ := strings.Cut(name, "/")
 	isService := strings.HasPrefix(name, "coverallsapp/") || strings.HasPrefix(name, "pre-commit-ci/")
-	if isService || hasAny(splitName(repository), noChecks) || roleOfName(repository) == RolePublish ||
-		s.hint == RolePublish {
+	words := splitName(repository)
+	isChore := hasAny(words, noChecks) || hasAny(words, subjects) && !hasAny(words, "check checker lint linter test")
+	if isService || isChore || roleOfName(repository) == RolePublish || s.hint == RolePublish {
 		return nil
 	}
 	c := s.check(nil, name)
@@ -197,9 +214,9 @@ func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 func (j *githubJob) localAction(s scope, step node, dir string) []*Check {
 	action := j.yaml(j.first(dir, "action.yml", "action.yaml"))
 	if action.get("runs", "using").text() != "composite" {
-		return j.foreign(s, "./"+dir, "it is an action that only GitHub can run")
+		return j.foreign(s, "./"+dir, onlyOnGitHub)
 	}
-	inner := githubJob{Reader: j.Reader, scope: s, checkout: j.checkout}
+	inner := githubJob{Reader: j.Reader, scope: s, checkout: j.checkout, done: slices.Clip(j.done)}
 	inner.values = j.inputs(action.get("inputs"), step.get("with"))
 	inner.values["github.action_path"] = text(path.Join(rootMark, dir))
 	inner.depth++

@@ -252,9 +252,11 @@ func lacksWorkOf(c, before *Check) bool {
 	switch {
 	case before.unfetched, before.Is("sed") && cannotRun:
 		return usesLibraries
+	case before.Is("docker", "build") && hasAny(splitName(JobName(c.Job)), "docker image container"):
+		return usesLibraries
 	case before.Is("sudo") && before.InstallsBuild():
 		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
-	case before.Role == RolePublish: // It may look at what was released or deployed.
+	case before.Role == RolePublish, rehearsesRelease(before.Tool): // It may look at what was released or deployed.
 		return matchLength(publishers, before.Tool) > 0 && !isAmong("git gh glab", before.Tool[0]) &&
 			(c.Role == RoleOther || c.Role == RoleBuild)
 	case before.Role == RoleInstall:

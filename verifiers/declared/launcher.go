@@ -14,6 +14,8 @@ type launch struct {
 	fetch      Packages
 	// npx is the package that npx would download if the project lacked it.
 	npx string
+	// rewritten says that argv lacks a launcher which installs or picks tools. The machine's own stand in.
+	rewritten bool
 }
 
 // unwrap finds the program that a command is for.
@@ -21,7 +23,7 @@ func unwrap(s scope, argv []string) launch {
 	l := launch{scope: s, argv: argv, tool: slices.Clone(argv)}
 	for len(l.tool) > 0 {
 		l.tool[0] = usualName(l.tool[0])
-		if !l.dropPrefix() && !l.dropRunner() {
+		if !l.dropPrefix() && !l.dropToolManager() && !l.dropRunner() {
 			break
 		}
 	}
@@ -96,8 +98,14 @@ func (l *launch) dropPrefix() bool {
 			name, value, _ := strings.Cut(rest[0], "=")
 			l.scope = l.scope.withEnv(name, value)
 		}
-	case "time", "exec", "nice", "retry":
+	case "time", "exec", "nice", "retry", "stdbuf", "unbuffer":
 		rest = operands(rest, "-n")
+	case "command":
+		if hasAny(rest[:min(1, len(rest))], "-v -V") {
+			return false
+		}
+	case "eval":
+		rest = []string{"bash", "-c", strings.Join(rest, " ")}
 	case "timeout":
 		rest = operands(rest, "-s -k")
 		rest = rest[min(1, len(rest)):]
@@ -109,6 +117,37 @@ func (l *launch) dropPrefix() bool {
 	}
 	l.argv, l.tool = rest, slices.Clone(rest)
 	return true
+}
+
+// dropToolManager takes off a program that runs a command among the tools that it has installed.
+func (l *launch) dropToolManager() bool {
+	after := func(words string) []string {
+		if i := slices.IndexFunc(l.tool, func(word string) bool { return isAmong(words, word) }); i > 0 {
+			return l.tool[i+1:]
+		}
+		return nil
+	}
+	var rest []string
+	switch is := func(table string) bool { return matchLength(table, l.tool) > 0 }; {
+	case is("mise+exec mise+x"):
+		rest = after("--")
+	case is("nix+develop nix+shell"):
+		rest = after("-c --command")
+	case is("nix-shell") && after("--run --command") != nil:
+		rest = append([]string{"bash", "-c"}, OptionValues(l.tool, "--run", "--command")...)
+	case is("asdf+exec pyenv+exec rbenv+exec nvm+exec conda+run mamba+run micromamba+run"):
+		rest = operands(l.tool[2:], "-n --name -p --prefix")
+	case is("corepack+npm corepack+pnpm corepack+yarn"):
+		rest = l.tool[1:]
+	case is("rustup+run") && len(l.tool) > 3:
+		if rest = l.tool[3:]; l.tool[2] != "stable" {
+			l.scope = l.scope.withEnv("RUSTUP_TOOLCHAIN", l.tool[2])
+		}
+	}
+	if len(rest) > 0 {
+		l.argv, l.tool, l.rewritten = rest, slices.Clone(rest), true
+	}
+	return len(rest) > 0
 }
 
 const uvValued = `--with --extra --group --only-group --no-group --python -p --package --project --directory --from

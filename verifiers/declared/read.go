@@ -38,6 +38,8 @@ type Reader struct {
 	packages map[string]*nodePackage
 	problems []result.Problem
 	steps    int
+	// artifacts are those of the workflow that is being read, by their names.
+	artifacts map[string]artifact
 	// ranHooks says that some command runs pre-commit.
 	ranHooks bool
 	// hookTable is hooks.yaml, and types holds pre-commit's types of files. Both are filled on first use.

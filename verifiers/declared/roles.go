@@ -13,7 +13,7 @@ const (
 	printers = `echo printf ls cat pwd env printenv which type command whoami id uname date sleep true : set shopt
 		export unset alias hash df du free nproc lscpu tree head tail wc sort uniq cut tr tee basename dirname realpath
 		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
-		source . eval find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
+		source . eval deactivate find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
 		pkg-config+--cflags pkg-config+--libs man size nm
 		codecov coveralls goveralls coverage+xml coverage+html coverage+erase coverage+lcov
 		coverage+json go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
@@ -61,13 +61,13 @@ const (
 	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf aclocal
 		autoheader automake autoconf libtoolize
 		./configure ../configure ./autogen.sh
-		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
+		go+build gem+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
 		cargo+hack cargo+package cargo+rustdoc
 		parcel sphinx-build sphinx mkdocs typedoc`
 	assertions = `test [ grep egrep diff cmp false git+grep coverage+report`
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
-		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
+		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee linkchecker linkinator
 		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
 		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo pyproject-build
 		flit+build pnpm+dedupe npm+dedupe yarn+dedupe`
@@ -114,6 +114,12 @@ func publishes(tool []string) bool {
 		return true
 	}
 	return namesPublishing(tool) && matchLength(printers+" "+assertions+" "+preparers+" "+installers, tool) == 0
+}
+
+// rehearsesRelease reports whether a tool that publishes is told only to see that it could.
+func rehearsesRelease(tool []string) bool {
+	return matchLength(publishers, tool) > 0 && (hasAny(tool, "--dry-run --snapshot --check") ||
+		matchLength("goreleaser+check goreleaser+build kubectl+kustomize wrangler+types", tool) > 0)
 }
 
 func namesPublishing(tool []string) bool {
@@ -207,6 +213,16 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		if hasAny(tool, "--exit-code --quiet --porcelain -s --short") {
 			return RoleUnchanged, "", true
 		}
+		if hasAny(tool, "--check") {
+			return RoleOther, "it looks at commits, and not at your edits", true
+		}
+	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
+		return RoleTest, "it needs Docker", true
+	case tool[0] == "jq" && hasAny(tool, "-e --exit-status empty"),
+		tool[0] == "awk" && slices.ContainsFunc(tool, func(arg string) bool { return strings.Contains(arg, "exit 1") }):
+		return RoleOther, "", true
+	case matchLength("pip+check uv+pip+check", tool) > 0:
+		return RoleOther, "it looks at the packages that CI installs", true
 	case tool[0] == "node" && hasAny(tool, "--test"):
 		return RoleTest, "", true
 	case tool[0] == "node" && hasAny(tool[:min(2, len(tool))], "--check -c"),
@@ -278,6 +294,9 @@ func roleOfWords(tool []string) Role {
 	}
 	for i, word := range words {
 		role := roleOfName(path.Base(word))
+		if strings.Contains(word, ".test.") || strings.Contains(word, ".spec.") {
+			role = RoleTest // The rest of its name says what it tests.
+		}
 		if role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install") {
 			return role
 		}

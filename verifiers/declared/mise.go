@@ -1,0 +1,117 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A miseFile is a mise.toml, as one call of mise follows it.
+type miseFile struct {
+	*Reader
+	name  string
+	tasks table
+	done  map[string]bool
+}
+
+// mise follows "mise run A ::: B" and "mise A". Its commands run without mise, which would install tools first.
+func (r *Reader) mise(s scope, c *Check, args []string) bool {
+	file := r.nearest(s.dir, "mise.toml", ".mise.toml", ".config/mise.toml")
+	root := r.toml(file)
+	m := miseFile{Reader: r, name: file, tasks: root.get("tasks"), done: map[string]bool{}}
+	const valued = "-j --jobs -o --output -E --env"
+	args = operands(args, valued)
+	switch {
+	case len(args) > 1 && isAmong("run r", args[0]):
+		args = operands(args[1:], valued)
+	case len(args) == 0 || isAmong("install i use u set trust", args[0]) || m.tasks.get(args[0]).value == nil:
+		return false
+	}
+	s.dir = path.Clean(strings.TrimSuffix(path.Dir(file), ".config"))
+	s = withMiseEnv(s, root.get("env"))
+	for call := range strings.SplitSeq(ShellLine(args), " ::: ") {
+		c.Calls = append(c.Calls, m.call(s, call)...)
+	}
+	c.replaced = true
+	return true
+}
+
+func withMiseEnv(s scope, env table) scope {
+	for _, name := range env.keys() {
+		if value := env.get(name).text(); value != "" {
+			s = s.withEnv(name, fillMiseTemplate(s, value))
+		}
+	}
+	return s
+}
+
+// fillMiseTemplate knows only the folder of the project.
+func fillMiseTemplate(s scope, text string) string {
+	text = strings.NewReplacer("{{config_root}}", s.absolute(), "{{ config_root }}", s.absolute()).Replace(text)
+	for {
+		before, rest, opens := strings.Cut(text, "{{")
+		_, after, closes := strings.Cut(rest, "}}")
+		if !opens || !closes {
+			return text
+		}
+		text = before + unreadMark + after
+	}
+}
+
+// call returns the commands of the tasks that a name or a pattern picks. Arguments may follow it.
+func (m miseFile) call(s scope, line string) []*Check {
+	words := append(splitWords(line), "")
+	args := slices.DeleteFunc(words[1:], func(word string) bool { return word == "" || word == "--" })
+	var checks []*Check
+	found := false
+	for _, name := range m.tasks.keys() {
+		matches, _ := path.Match(words[0], name)
+		if matches || slices.Contains(m.tasks.get(name, "alias").texts(), words[0]) {
+			checks, found = append(checks, m.task(s, name, args)...), true
+		}
+	}
+	if role := cmp.Or(roleOfName(words[0]), RoleOther); !found && role.IsCheck() {
+		c := s.leftOut("mise run "+line, "verify reads only the tasks in mise.toml")
+		c.Role = role
+		return []*Check{c}
+	}
+	return checks
+}
+
+func (m miseFile) task(outer scope, name string, args []string) []*Check {
+	if m.done[name] || !m.step(outer.source, outer.depth) {
+		return nil
+	}
+	m.done[name] = true
+	task, text := m.tasks.get(name), m.text(m.name)
+	line := max(lineOf(text, "tasks."+name+"]"), lineOf(text, `tasks."`+name+`"]`))
+	if line == 1 {
+		line = lineOf(text, "\n"+name+" =") + 1
+	}
+	outer = outer.task(name, m.name, line)
+	calls := func(lines []string) (checks []*Check) {
+		for _, line := range lines {
+			checks = append(checks, m.call(outer, line)...)
+		}
+		return checks
+	}
+	checks := calls(task.get("depends").texts())
+	s := withMiseEnv(outer, task.get("env")).in(fillMiseTemplate(outer, task.get("dir").text()))
+	steps := slices.Concat(task.get("run").list(), task.get("file").list())
+	if task.keys() == nil {
+		steps = task.list()
+	}
+	for i, step := range steps {
+		script := strings.TrimSpace(fillMiseTemplate(outer, step.text()))
+		if i == len(steps)-1 && len(args) > 0 {
+			script += " " + ShellLine(args)
+		}
+		if first, _, _ := strings.Cut(script, "\n"); strings.HasPrefix(first, "#!") && !strings.HasSuffix(first, "sh") {
+			checks = append(checks, s.leftOut("mise run "+name, "it is a script for "+first[len("#!"):]))
+			continue
+		}
+		checks = slices.Concat(checks, calls(step.get("task").texts()), calls(step.get("tasks").texts()), m.script(s, script))
+	}
+	return append(checks, calls(task.get("depends_post").texts())...)
+}
