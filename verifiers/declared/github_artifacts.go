@@ -27,7 +27,7 @@ func (j *githubJob) upload(s scope, name, paths string) {
 			a.builds = append(a.builds, c)
 		}
 	}
-	if slices.ContainsFunc(a.builds, func(c *Check) bool { return c.Role == RoleBuild }) && j.artifacts[name].builds == nil {
+	if roleAmong(a.builds, []Role{RoleBuild}) != "" && j.artifacts[name].builds == nil {
 		j.artifacts[name] = a
 	}
 }
@@ -72,7 +72,8 @@ func copiesFor(job string, checks []*Check) []*Check {
 	var copies []*Check
 	for _, c := range checks {
 		same := *c
-		same.Job, same.Tool, same.Calls, same.parts = job, slices.Clone(c.Tool), copiesFor(job, c.Calls), copiesFor(job, c.parts)
+		same.Job, same.Tool = job, slices.Clone(c.Tool)
+		same.Calls, same.parts = copiesFor(job, c.Calls), copiesFor(job, c.parts)
 		copies = append(copies, &same)
 	}
 	return copies

@@ -73,7 +73,8 @@ func TestPlans(t *testing.T) {
 		"what follows a release": {
 			Files:      scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
-			NotChecked: "it follows `goreleaser --snapshot`, which cannot run",
+			NotChecked: "it rehearses a release, and verify starts no tool that publishes; " +
+				"it follows `goreleaser --snapshot`, which cannot run",
 		},
 		"what prepares the machine is left alone": {
 			Files:  scripts.WithCI("mkdir -p ~/.ssh\necho \"$DEPLOY_KEY\" | ssh-add -\nshellcheck a.sh"),
