@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -43,7 +44,7 @@ func planText(plan *result.Plan) string {
 			action = "run"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", action, show.Line(stage.Name), show.Line(stage.Reason))
-		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(stage.Command)),
+		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(withShortScripts(stage.Command))),
 			when(stage.Dir != ".", "  (in "+show.Line(stage.Dir)+")"))
 		if stage.Declared.Path != "" {
 			from := result.Location{Path: stage.Declared.Path, Line: stage.Declared.Line}
@@ -61,6 +62,18 @@ func planText(plan *result.Plan) string {
 		fmt.Fprintf(&b, "note: %s\n", show.Line(note))
 	}
 	return b.String()
+}
+
+// withShortScripts puts a count of lines for each argument that is a whole script. The JSON has them in full.
+func withShortScripts(argv []string) []string {
+	const maxLines = 5
+	short := slices.Clone(argv)
+	for i, arg := range argv {
+		if lines := strings.Count(strings.TrimSpace(arg), "\n") + 1; lines > maxLines && strings.HasPrefix(arg, "#") {
+			short[i] = fmt.Sprintf("<script of %d lines>", lines)
+		}
+	}
+	return short
 }
 
 // planGraph numbers its nodes, since a stage's name may be a word of Mermaid's, such as "end".

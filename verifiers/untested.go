@@ -92,7 +92,7 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 		if g.name == "" {
 			continue
 		}
-		if g.answer = tested.answerFor(s.root, file, g.language); g.answer == runs {
+		if g.answer = tested.answerFor(s.root, file, g.language); g.answer == runs || s.onlyNamedAsTest(file) {
 			continue
 		}
 		if files[g] == nil {
@@ -124,6 +124,16 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 		file := s.project.Files[i]
 		config.Problems = append(config.Problems, testsNotRun(file, "no stage runs the tests in "+path.Dir(file)))
 	}
+}
+
+// onlyNamedAsTest reports whether a file is a module of a Python package that is about tests, and has none.
+func (s *Survey) onlyNamedAsTest(file string) bool {
+	dir := path.Dir(file)
+	if path.Ext(file) != ".py" || strings.Contains(dir, "test") || !s.root.Has(dir+"/__init__.py") {
+		return false
+	}
+	text := s.root.Read(file)
+	return text != "" && !strings.Contains(text, "def test") && !strings.Contains(text, "class Test")
 }
 
 // isProgramAmongTests reports whether only its folder marks a file as a test.

@@ -19,8 +19,11 @@ func TestTestsThatNoStageRunsAreNamed(t *testing.T) {
 		"CI picks a folder":        {python.WithCI("pytest -x tests/unit"), "tests/slow/test_b.py"},
 		"CI leaves out a folder":   {python.WithCI("pytest --ignore tests/unit"), "tests/unit/test_a.py"},
 		"two jobs share the tests": {python.WithCI("pytest tests/unit", "pytest tests/slow"), ""},
-		"a build gives no sign":    {cmake, "t/a.test.js"},
-		"a build runs them":        {cmake.With("t/CMakeLists.txt", "add_test(b node --test)"), ""},
+		"a module about tests": {
+			python.With("a/__init__.py", "").With("a/test_fixer.py", "def fix(): pass").WithCI("pytest tests"), "",
+		},
+		"a build gives no sign": {cmake, "t/a.test.js"},
+		"a build runs them":     {cmake.With("t/CMakeLists.txt", "add_test(b node --test)"), ""},
 	} {
 		config := stacktest.Load(t, tc.files.Project())
 		var got []string

@@ -141,6 +141,8 @@ func (m Missing) Below(folder string) []string {
 // Sandbox is how a command's surroundings differ from the machine's.
 type Sandbox struct {
 	Level result.Level
+	// AsRoot says that the command's user is root, which has no more rights there than any other.
+	AsRoot bool
 	// Home and Temp are absolute, and set where they are not in their usual places.
 	Home, Temp string
 	// MayWrite reports whether the command may write in a folder of the user's.

@@ -64,11 +64,11 @@ func (r *Reader) command(s scope, argv []string) *Check {
 
 // checkAsRoot returns the check that sudo runs, which can only be named, or nil. All else sets up the machine.
 func (r *Reader) checkAsRoot(s scope, tool []string) *Check {
-	if tool[0] != "sudo" {
+	if tool[0] != "sudo" || slices.Contains(tool[:min(2, len(tool))], "-u") {
 		return nil
 	}
 	s.depth, s.hint, s.obstacle = s.depth+1, "", cmp.Or(s.obstacle, "CI runs it as root")
-	c := r.command(s, append([]string{"env"}, operands(tool[1:], "-u -g")...))
+	c := r.command(s, append([]string{"env"}, operands(tool[1:], "")...))
 	if c == nil || !c.Role.IsCheck() || c.Role == RoleBuild || c.Role == RoleOther && !roleOfWords(c.Tool).IsCheck() {
 		return nil
 	}
@@ -116,6 +116,9 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 // shellScript reads "sh -c TEXT", and a script of the project's.
 func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	isShell, stopsAtError := isAmong("sh bash dash", tool[0]), false
+	if isShell && len(tool) > 1 && tool[1] == "-n" { // It only checks the syntax.
+		return false
+	}
 	for isShell && len(tool) > 1 {
 		option := tool[1]
 		if tool = tool[1:]; !strings.HasPrefix(option, "-") && option != "pipefail" {

@@ -194,7 +194,7 @@ func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 		noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov
 			coveralls comment labeler stale assign login auth credentials token metadata filter notify slack report
 			reporter results summary annotate annotations matcher matchers alls green harden cancel skip automerge
-			approve drafter qemu buildx free init autobuild sccache ccache mise attest msvc msbuild dispatch`
+			approve drafter qemu buildx free init autobuild sccache ccache mise attest msvc msbuild dispatch shas`
 		// An action may also check one of these.
 		subjects = "coverage label changed changes merge commit pages script"
 	)

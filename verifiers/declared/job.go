@@ -141,6 +141,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		c.Obstacle = c.otherObstacle
 	}
 	for _, before := range recent(earlier) {
+		if r.readsDownload(c, before) {
+			c.Role = RoleInstall
+		}
 		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
 			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
 		}
@@ -242,6 +245,17 @@ func (r *Reader) lacksFileOf(c, before *Check) bool {
 	isMade := before.Role != RoleInstall && before.Obstacle == ""
 	return name != "" && !isMade && slices.ContainsFunc(before.Leaves(), func(leaf *Check) bool {
 		return slices.ContainsFunc(leaf.Tool, func(arg string) bool { return leaf.Resolve(arg) == name })
+	})
+}
+
+// readsDownload reports whether a command only looks at a file that an earlier one downloads, as sha256sum does.
+func (r *Reader) readsDownload(c, before *Check) bool {
+	if c.Role != RoleOther || !before.Runs("curl") && !before.Runs("wget") {
+		return false
+	}
+	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return matchLength("sha256sum sha512sum shasum md5sum cosign minisign", leaf.Tool) > 0 &&
+			!slices.ContainsFunc(leaf.Tool[1:], func(arg string) bool { return r.has(leaf.Resolve(arg)) })
 	})
 }
 

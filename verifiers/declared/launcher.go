@@ -129,7 +129,7 @@ func (l *launch) dropToolManager() bool {
 	}
 	var rest []string
 	switch is := func(table string) bool { return matchLength(table, l.tool) > 0 }; {
-	case is("mise+exec mise+x"):
+	case is("mise+exec mise+x devbox+run flox+activate"):
 		rest = after("--")
 	case is("nix+develop nix+shell"):
 		rest = after("-c --command")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/verify/internal/show"
 )
@@ -59,6 +60,7 @@ func isRunnableCheck(c *Check) bool { return c.Role.IsCheck() && c.Obstacle == "
 
 // nameRows returns one entry for the rows that run the same commands as another, with other values.
 func nameRows(s scope, owner string, first jobRun, repeats []jobRun) *Check {
+	const languages = "python py node go java jdk ruby php rust toolchain version"
 	var values []string
 	for _, row := range repeats {
 		for _, value := range row.values {
@@ -67,11 +69,20 @@ func nameRows(s scope, owner string, first jobRun, repeats []jobRun) *Check {
 			}
 		}
 	}
+	how := "and not with "
+	for _, value := range first.values { // No stage picks a version by the first row.
+		name, version, _ := strings.Cut(value, "=")
+		isOther := func(other string) bool { return strings.HasPrefix(other, name+"=") }
+		isVersion := version != "" && unicode.IsDigit(rune(version[0]))
+		if isVersion && hasAny(splitName(name), languages) && slices.ContainsFunc(values, isOther) {
+			values, how = append(values, value), "with this machine's tools, and not with each of "
+		}
+	}
 	slices.Sort(values)
 	const maxValuesBytes = 200
 	differences := show.Clip(strings.Join(slices.Compact(values), ", "), maxValuesBytes)
 	what := show.Count(len(repeats), "more run") + " of " + owner
-	return s.leftOut(what, "its commands run once here, and not with "+cmp.Or(differences, "each row's values"))
+	return s.leftOut(what, "its commands run once here, "+how+cmp.Or(differences, "each row's values"))
 }
 
 // nameContainer adds an entry for a job whose image is another system than the usual one, and not only a toolchain.

@@ -29,34 +29,12 @@ func (r *Reader) mise(s scope, c *Check, args []string) bool {
 		return false
 	}
 	s.dir = path.Clean(strings.TrimSuffix(path.Dir(file), ".config"))
-	s = withMiseEnv(s, root.get("env"))
+	s = withTableEnv(s, root.get("env"))
 	for call := range strings.SplitSeq(ShellLine(args), " ::: ") {
 		c.Calls = append(c.Calls, m.call(s, call)...)
 	}
 	c.replaced = true
 	return true
-}
-
-func withMiseEnv(s scope, env table) scope {
-	for _, name := range env.keys() {
-		if value := env.get(name).text(); value != "" {
-			s = s.withEnv(name, fillMiseTemplate(s, value))
-		}
-	}
-	return s
-}
-
-// fillMiseTemplate knows only the folder of the project.
-func fillMiseTemplate(s scope, text string) string {
-	text = strings.NewReplacer("{{config_root}}", s.absolute(), "{{ config_root }}", s.absolute()).Replace(text)
-	for {
-		before, rest, opens := strings.Cut(text, "{{")
-		_, after, closes := strings.Cut(rest, "}}")
-		if !opens || !closes {
-			return text
-		}
-		text = before + unreadMark + after
-	}
 }
 
 // call returns the commands of the tasks that a name or a pattern picks. Arguments may follow it.
@@ -84,12 +62,8 @@ func (m miseFile) task(outer scope, name string, args []string) []*Check {
 		return nil
 	}
 	m.done[name] = true
-	task, text := m.tasks.get(name), m.text(m.name)
-	line := max(lineOf(text, "tasks."+name+"]"), lineOf(text, `tasks."`+name+`"]`))
-	if line == 1 {
-		line = lineOf(text, "\n"+name+" =") + 1
-	}
-	outer = outer.task(name, m.name, line)
+	task := m.tasks.get(name)
+	outer = outer.task(name, m.name, lineOfTask(m.text(m.name), "tasks", name))
 	calls := func(lines []string) (checks []*Check) {
 		for _, line := range lines {
 			checks = append(checks, m.call(outer, line)...)
@@ -97,13 +71,13 @@ func (m miseFile) task(outer scope, name string, args []string) []*Check {
 		return checks
 	}
 	checks := calls(task.get("depends").texts())
-	s := withMiseEnv(outer, task.get("env")).in(fillMiseTemplate(outer, task.get("dir").text()))
+	s := withTableEnv(outer, task.get("env")).in(fillTemplate(outer, task.get("dir").text()))
 	steps := slices.Concat(task.get("run").list(), task.get("file").list())
 	if task.keys() == nil {
 		steps = task.list()
 	}
 	for i, step := range steps {
-		script := strings.TrimSpace(fillMiseTemplate(outer, step.text()))
+		script := strings.TrimSpace(fillTemplate(outer, step.text()))
 		if i == len(steps)-1 && len(args) > 0 {
 			script += " " + ShellLine(args)
 		}
@@ -111,7 +85,8 @@ func (m miseFile) task(outer scope, name string, args []string) []*Check {
 			checks = append(checks, s.leftOut("mise run "+name, "it is a script for "+first[len("#!"):]))
 			continue
 		}
-		checks = slices.Concat(checks, calls(step.get("task").texts()), calls(step.get("tasks").texts()), m.script(s, script))
+		others := append(step.get("task").texts(), step.get("tasks").texts()...)
+		checks = slices.Concat(checks, calls(others), m.script(s, script))
 	}
 	return append(checks, calls(task.get("depends_post").texts())...)
 }

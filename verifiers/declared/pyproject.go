@@ -2,77 +2,9 @@ package declared
 
 import (
 	"cmp"
-	"errors"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-
-	"example.com/verify/result"
 )
-
-// A table is a value in a TOML file, where the same key may hold a string, a list or a table.
-type table struct{ value any }
-
-func (r *Reader) toml(name string) table {
-	var root map[string]any
-	if err := toml.Unmarshal([]byte(r.text(name)), &root); err != nil {
-		at := result.Location{Path: name, Line: 1}
-		if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-			at.Line, _ = decodeErr.Position()
-		}
-		r.refuse(at, "it is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: "))
-		return table{}
-	}
-	return table{root}
-}
-
-func (t table) get(keys ...string) table {
-	for _, key := range keys {
-		entries, _ := t.value.(map[string]any)
-		t = table{entries[key]}
-	}
-	return t
-}
-
-func (t table) keys() []string {
-	entries, _ := t.value.(map[string]any)
-	return slices.Sorted(maps.Keys(entries))
-}
-
-func (t table) text() string {
-	text, _ := t.value.(string)
-	return text
-}
-
-// list returns the items of an array. Any other value is a list of one.
-func (t table) list() []table {
-	items, isList := t.value.([]any)
-	if !isList && t.value != nil {
-		return []table{t}
-	}
-	var list []table
-	for _, item := range items {
-		list = append(list, table{item})
-	}
-	return list
-}
-
-func (t table) texts() []string {
-	var texts []string
-	for _, item := range t.list() {
-		if item.text() != "" {
-			texts = append(texts, item.text())
-		}
-	}
-	return texts
-}
-
-// lineOf returns the first line of a text that holds a phrase, or 1.
-func lineOf(text, phrase string) int {
-	return 1 + strings.Count(text[:max(0, strings.Index(text, phrase))], "\n")
-}
 
 // A pythonEnvironment is what tox, nox or Hatch would install before it runs commands.
 type pythonEnvironment struct {
@@ -213,8 +145,12 @@ func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 		return false
 	}
 	task := tasks.get(call[0])
-	s = s.task(call[0], file, lineOf(r.text(file), "\n"+call[0]+" =")+1)
-	steps := slices.Concat(task.get("deps").list(), task.get("sequence").list(), task.get("composite").list())
+	s = s.task(call[0], file, lineOfTask(r.text(file), keys[len(keys)-1], call[0]))
+	s = withTableEnv(s, task.get("env")).in(cmp.Or(task.get("cwd").text(), task.get("working_dir").text()))
+	var steps []table
+	for key := range strings.FieldsSeq("deps sequence parallel composite ref") {
+		steps = append(steps, task.get(key).list()...)
+	}
 	if _, isList := task.value.([]any); isList {
 		steps = task.list()
 	}

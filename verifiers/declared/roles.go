@@ -31,7 +31,7 @@ const (
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
 		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan gpg dpkg-reconfigure locale-gen
-		tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
+		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
 		lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
@@ -55,22 +55,23 @@ const (
 		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
 		madge depcruise ls-lint secretlint textlint htmlhint html-validate size-limit type-coverage installed-check
 		prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
+		node+--check node+-c php+-l bash+-n sh+-n ruby+-c perl+-c compileall py_compile
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
 	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf aclocal
 		autoheader automake autoconf libtoolize
 		./configure ../configure ./autogen.sh
-		go+build gem+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
-		cargo+hack cargo+package cargo+rustdoc
+		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
+		gem+build cargo+hack cargo+package cargo+rustdoc
 		parcel sphinx-build sphinx mkdocs typedoc`
 	assertions = `test [ grep egrep diff cmp false git+grep coverage+report`
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
-		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee linkchecker linkinator
+		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
 		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo pyproject-build
-		flit+build pnpm+dedupe npm+dedupe yarn+dedupe`
+		linkchecker linkinator flit+build pnpm+dedupe npm+dedupe yarn+dedupe`
 	needBrowser = `playwright cypress karma wdio web-test-runner wtr testcafe`
 	needDocker  = `docker docker-compose podman`
 )
@@ -80,6 +81,8 @@ const NeedsNetwork = "it needs the network"
 
 // NeedsBrowser is the obstacle of tests that drive one.
 const NeedsBrowser = "it needs a browser"
+
+const looksAtCommits = "it looks at commits, and not at your edits"
 
 // matchLength returns how many leading words of a command a table lists, or 0.
 func matchLength(table string, tool []string) int {
@@ -195,10 +198,18 @@ func classify(s scope, c *Check) bool {
 	if i := slices.IndexFunc(tool, isMountOfCI); i >= 0 && role.IsCheck() {
 		c.Obstacle = cmp.Or(c.Obstacle, "it needs "+tool[i]+", a folder of CI's machine")
 	}
+	namesRemote := func(arg string) bool { return strings.Contains(arg, "origin/") }
+	if role == RoleOther && slices.ContainsFunc(tool, namesRemote) {
+		c.Obstacle = cmp.Or(c.Obstacle, looksAtCommits)
+	}
 	if role.IsCheck() && hasAny(tool[1:], "bench -bench linkcheck") {
 		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
 	}
 	return role != ""
+}
+
+func isLocalURL(word string) bool {
+	return strings.Contains(word, "localhost:") || strings.Contains(word, "127.0.0.1:")
 }
 
 func isMountOfCI(word string) bool {
@@ -214,7 +225,7 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 			return RoleUnchanged, "", true
 		}
 		if hasAny(tool, "--check") {
-			return RoleOther, "it looks at commits, and not at your edits", true
+			return RoleOther, looksAtCommits, true
 		}
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
 		return RoleTest, "it needs Docker", true
@@ -225,9 +236,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RoleOther, "it looks at the packages that CI installs", true
 	case tool[0] == "node" && hasAny(tool, "--test"):
 		return RoleTest, "", true
-	case tool[0] == "node" && hasAny(tool[:min(2, len(tool))], "--check -c"),
-		slices.Equal(tool[:min(2, len(tool))], []string{"php", "-l"}):
-		return RoleLint, "", true
+	case isAmong("curl wget", tool[0]) && slices.ContainsFunc(tool, isLocalURL):
+		return RoleOther, "it needs a server that CI starts", true
 	case tool[0] == "tsc" && !hasAny(tool, "--noEmit"):
 		return RoleBuild, "", true
 	case tool[0] == "sed" && slices.ContainsFunc(tool, func(arg string) bool { return strings.HasPrefix(arg, "-i") }):

@@ -85,9 +85,7 @@ func parseScriptCall(manager string, args []string) (call scriptCall, explicit b
 	valued := "--prefix --cwd --dir -C --filter -F --workspace --loglevel --include --exclude --from -j --jobs"
 	if manager == "npm" {
 		valued += " -w"
-		call.filters = OptionValues(args, "-w")
 	}
-	call.filters = append(call.filters, OptionValues(args, "--filter", "-F", "--workspace")...)
 	call.optional = hasAny(args, "--if-present")
 	rest := operands(args, valued)
 	switch {
@@ -110,8 +108,14 @@ func parseScriptCall(manager string, args []string) (call scriptCall, explicit b
 	call.script, call.args = rest[0], rest[1:]
 	if i := slices.Index(call.args, "--"); manager == "npm" && i < 0 {
 		options, call.args = args, operands(call.args, valued)
-	} else if i >= 0 {
+	} else if manager == "npm" {
 		options, call.args = args[:len(args)-len(call.args)+i], call.args[i+1:]
+	} else if i >= 0 { // The others give the script all that follows its name.
+		call.args = slices.Concat(call.args[:i], call.args[i+1:])
+	}
+	call.filters = append(call.filters, OptionValues(options, "--filter", "-F", "--workspace")...)
+	if manager == "npm" {
+		call.filters = append(call.filters, OptionValues(options, "-w")...)
 	}
 	call.everywhere = call.everywhere || call.filters != nil || hasAny(options, "--workspaces -ws --ws -r --recursive")
 	return call, explicit
@@ -156,7 +160,9 @@ func (r *Reader) callScript(s scope, c *Check, pkg *nodePackage, manager string,
 			c.Calls = append(c.Calls, r.runScript(s, member, call.script, call.args)...)
 		}
 		if c.Partial = true; c.Calls == nil && !call.optional {
-			c.Role = roleOfName(call.script)
+			if c.Role = roleOfName(call.script); c.Role == "" {
+				c.Role, c.Obstacle = RoleOther, cmp.Or(c.Obstacle, unknownPurpose)
+			}
 		}
 	case defined:
 		c.Calls = r.runScript(s, pkg, call.script, call.args)

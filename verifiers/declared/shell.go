@@ -56,7 +56,7 @@ func (sh *shell) statements(list []*syntax.Stmt) {
 		if sh.exited || !sh.step(sh.source, sh.depth) {
 			return
 		}
-		readsStatus := i+1 < len(list) && mentionsStatus(list[i+1])
+		readsStatus := i+1 < len(list) && mentionsStatus(list[i+1]) || sh.isAwaited(st)
 		switch {
 		case !readsStatus && sh.statement(st):
 		case readsStatus || changesShell(st):
@@ -106,6 +106,13 @@ func (sh *shell) statement(st *syntax.Stmt) bool {
 		return false
 	}
 	return true
+}
+
+// isAwaited reports whether a statement starts a check in the background, whose status the script waits for.
+func (sh *shell) isAwaited(st *syntax.Stmt) bool {
+	return st.Background && strings.Contains(sh.text, "wait ") &&
+		roleAmong(sh.commandsWithin(sh.scope, st, nil, map[string]bool{}),
+			[]Role{RoleTest, RoleTypes, RoleLint, RoleFormat}) != ""
 }
 
 func (sh *shell) call(cmd *syntax.CallExpr) bool {
@@ -223,7 +230,10 @@ func (sh *shell) onlyLogs(st *syntax.Stmt) bool {
 func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	isOr := cmd.Op == syntax.OrStmt
 	if cmd.Op != syntax.AndStmt && !isOr {
-		return sh.onlyLogs(cmd.Y) && sh.statement(cmd.X)
+		if sh.onlyLogs(cmd.Y) && !sh.statement(cmd.X) {
+			sh.opaque(cmd.X)
+		}
+		return sh.onlyLogs(cmd.Y)
 	}
 	switch holds, known := sh.evaluate(cmd.X); {
 	case isOr && sh.fails(cmd.Y):
@@ -231,6 +241,10 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	case known && holds != isOr:
 		return sh.follow(cmd.X, []*syntax.Stmt{cmd.Y})
 	case known:
+	case !isOr && sh.fails(cmd.Y):
+		sh.opaque(asIf(cmd))
+	case isOr && sh.failsIf(cmd.X) && isAmong("true : echo exit", programOf(cmd.Y)):
+		sh.statements([]*syntax.Stmt{cmd.X})
 	case startsWithProbe(cmd.X):
 		return false
 	case !isOr:
@@ -246,6 +260,21 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 		return false
 	}
 	return true
+}
+
+// failsIf reports whether a statement is like "X && exit 1".
+func (sh *shell) failsIf(st *syntax.Stmt) bool {
+	cmd, ok := st.Cmd.(*syntax.BinaryCmd)
+	return ok && cmd.Op == syntax.AndStmt && sh.fails(cmd.Y)
+}
+
+// asIf turns "X && Y" into "if X; then Y; fi", which does not fail for X's sake when it is a script of its own.
+func asIf(cmd *syntax.BinaryCmd) *syntax.Stmt {
+	end := cmd.End()
+	return &syntax.Stmt{Position: cmd.Pos(), Cmd: &syntax.IfClause{
+		Position: cmd.Pos(), Cond: []*syntax.Stmt{cmd.X}, ThenPos: cmd.OpPos, Then: []*syntax.Stmt{cmd.Y},
+		FiPos: syntax.NewPos(end.Offset()-uint(len("fi")), end.Line(), end.Col()),
+	}}
 }
 
 // both follows "X && Y" where X may change the shell, so that Y cannot be had without it.

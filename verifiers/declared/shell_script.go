@@ -78,7 +78,7 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 			if len(argv) == 0 || isAmong("test [ grep false", argv[0]) || defines(script, argv[0]) {
 				break
 			}
-			if part := sh.command(s, argv); part != nil && (!part.isUnknown() || node.Pos().After(substitutionEnd)) {
+			if part := sh.command(s, argv); part != nil && (!part.isUnknown() || !substitutionEnd.After(node.Pos())) {
 				part.MayBeAbsent = sh.doesWithout(argv[0], node.Args[0].Lit() == "")
 				parts = append(parts, part)
 			}

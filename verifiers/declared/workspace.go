@@ -65,7 +65,8 @@ type taskRun struct {
 }
 
 func parseTurbo(args []string) (run taskRun) {
-	const valued = "--filter -F --scope --ignore --concurrency --cache-dir --output-logs --log-order --env-mode --cache"
+	const valued = `--filter -F --scope --ignore --concurrency --cache --cache-dir --output-logs --log-order
+		--log-prefix --env-mode --root-turbo-json --ui`
 	var options []string
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {

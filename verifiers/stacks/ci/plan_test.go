@@ -70,6 +70,12 @@ func TestPlans(t *testing.T) {
 			Stages:     map[string]string{"ci-check-make-a": "make -C a test", "ci-test-make-c": "make -C c test"},
 			NotChecked: "it needs Docker",
 		},
+		"no version in a matrix is said to be the one that runs": {
+			Files: stacktest.Files{".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
+				"    strategy: {matrix: {node: [18, 22]}}\n    steps: [{run: bats t}]"},
+			Stages:     map[string]string{"ci-test-bats": "bats t"},
+			NotChecked: "its commands run once here, with this machine's tools, and not with each of node=18, node=22",
+		},
 		"what follows a release": {
 			Files:      scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},

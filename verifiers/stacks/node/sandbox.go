@@ -3,8 +3,10 @@ package node
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"example.com/verify/internal/toolneeds"
+	"example.com/verify/result"
 )
 
 func sandboxNeeds() toolneeds.Tool {
@@ -42,7 +44,7 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".yarn/berry", Variable: "YARN_GLOBAL_FOLDER", Setting: "globalFolder"},
 		},
 		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable {
-			return append(throughProxy(s), withEmptyTaskCaches(s)...)
+			return slices.Concat(throughProxy(s), withEmptyTaskCaches(s), withYarnAtHome(s))
 		},
 		Unreachable: []string{
 			"econnrefused", "connectionrefused", "econnreset",
@@ -93,4 +95,13 @@ func withEmptyTaskCaches(s toolneeds.Sandbox) []toolneeds.Variable {
 		{Name: "NX_WORKSPACE_DATA_DIRECTORY", Value: path.Join(temporary, "nx-data")},
 		{Name: "NX_NO_CLOUD", Value: "true"},
 	}
+}
+
+// withYarnAtHome is for Yarn 1, which as root keeps its files in /usr/local, and warns on each start if it cannot.
+// It uses the home folder if it takes root to be faked.
+func withYarnAtHome(s toolneeds.Sandbox) []toolneeds.Variable {
+	if !s.AsRoot || s.Level == result.LevelNone || !slices.Contains(s.Argv, "yarn") {
+		return nil
+	}
+	return []toolneeds.Variable{{Name: "FAKEROOTKEY", Value: "1"}}
 }
