@@ -106,6 +106,8 @@ const (
 	RolePrepare Role = "prepare"
 	// RolePublish sends something out, as a deployment does. It never runs.
 	RolePublish Role = "publish"
+	// RoleRequire is no check, but the script or task that holds it cannot do without its program.
+	RoleRequire Role = "require"
 	// RoleUnchanged asks git whether earlier commands edited a file. verify sees that by itself.
 	RoleUnchanged Role = "unchanged"
 )

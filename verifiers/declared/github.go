@@ -8,7 +8,11 @@ import (
 	"strings"
 )
 
-const workflowsFolder = ".github/workflows"
+const (
+	workflowsFolder = ".github/workflows"
+	// branchOfChange is the name that a workflow's expressions see.
+	branchOfChange = "topic"
+)
 
 // github returns the checks of the workflows that judge a pull request. If
 // there are none, those that judge a push to the main branch stand in.
@@ -60,12 +64,12 @@ func eventOf(workflow node) string {
 }
 
 func (r *Reader) workflows(workflows []node) []*Check {
-	const ref = "refs/heads/topic"
+	const ref = "refs/heads/" + branchOfChange
 	var checks []*Check
 	for _, workflow := range workflows {
 		values := contexts{
 			"github.event_name": text(eventOf(workflow)), "github.workspace": text(rootMark),
-			"github.ref": text(ref), "github.ref_type": text("branch"), "github.ref_name": text(path.Base(ref)),
+			"github.ref": text(ref), "github.ref_type": text("branch"), "github.ref_name": text(branchOfChange),
 			"github.actor": text("someone"), "github.event.pull_request.user.login": text("someone"),
 			"runner.os": text("Linux"), "runner.arch": text("X64"),
 		}

@@ -23,7 +23,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	}
 	switch name {
 	case "actions/checkout":
-		j.checkOut(with("repository", ""), with("path", "."))
+		j.checkOut(with("repository", ""), with("ref", ""), with("path", "."))
 		return nil
 	case "dtolnay/rust-toolchain", "actions-rs/toolchain", "actions-rust-lang/setup-rust-toolchain":
 		if name != "dtolnay/rust-toolchain" || ref == "master" || ref == "v1" || len(ref) >= 40 {
@@ -63,13 +63,16 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	return checks
 }
 
-func (j *githubJob) checkOut(repository, folder string) {
+func (j *githubJob) checkOut(repository, ref, folder string) {
 	if folder = (scope{dir: "."}).resolve(folder); folder == "." {
 		folder = ""
 	}
+	isPullRequest := j.values.fill("${{ github.event_name }}", j.scope) != "push"
 	switch {
 	case repository != "" && unknownIn(repository) == "":
 		j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+repository)
+	case ref != "" && unknownIn(ref) == "" && path.Base(ref) != branchOfChange && isPullRequest:
+		j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+ref)
 	case j.isCheckedOut && folder != j.checkout:
 		j.obstacle = cmp.Or(j.obstacle, "it needs a second checkout of the project")
 	default:

@@ -97,7 +97,8 @@ func (sh *shell) statement(st *syntax.Stmt) bool {
 	case *syntax.TimeClause:
 		return cmd.Stmt == nil || sh.statement(cmd.Stmt)
 	case *syntax.IfClause:
-		return sh.branch(cmd)
+		isGuard := len(cmd.Cond) == 1 && cmd.Cond[0].Negated && cmd.Else == nil
+		return isGuard && slices.ContainsFunc(cmd.Then, sh.fails) && sh.require(cmd.Cond[0]) || sh.branch(cmd)
 	case *syntax.CaseClause:
 		return sh.choose(st, cmd)
 	case *syntax.ForClause:
@@ -237,6 +238,7 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	}
 	switch holds, known := sh.evaluate(cmd.X); {
 	case isOr && sh.fails(cmd.Y):
+		sh.require(cmd.X)
 		sh.statements([]*syntax.Stmt{cmd.X})
 	case known && holds != isOr:
 		return sh.follow(cmd.X, []*syntax.Stmt{cmd.Y})

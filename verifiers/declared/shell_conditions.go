@@ -137,3 +137,27 @@ func (sh *shell) test(args []string) (holds, known bool) {
 	}
 	return false, false
 }
+
+// require takes in a statement that asks whether a program is there, in a script that fails if it is not.
+// It reports whether the statement is one. A well-known program is left to the commands that run it.
+func (sh *shell) require(question *syntax.Stmt) bool {
+	call, ok := question.Cmd.(*syntax.CallExpr)
+	if !ok {
+		return false
+	}
+	var program string
+	switch argv, _ := sh.fields(call.Args); {
+	case len(argv) > 1 && isAmong("command which type hash", argv[0]):
+		program = argv[len(argv)-1]
+	case len(argv) == 2 && asksForVersion(argv):
+		program = argv[0]
+	default:
+		return false
+	}
+	if _, _, isKnown := lookUp([]string{program}); !isKnown && !sh.mayProvide(program) {
+		c := sh.check([]string{program}, "")
+		c.Tool, c.Role = c.Argv, RoleRequire
+		sh.add(c)
+	}
+	return true
+}

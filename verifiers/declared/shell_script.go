@@ -47,7 +47,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		c.Role, c.parts = RoleUnchanged, nil
 	case asserts && !slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):
 		c.Role = RoleOther
-	case parts == nil && slices.ContainsFunc(list[0].Redirs, sh.redirectsData):
+	case !slices.ContainsFunc(parts, doesWork) && slices.ContainsFunc(list[0].Redirs, sh.redirectsData):
 		c.Role = RolePrepare
 	}
 	if s.hint == RolePublish {
@@ -58,6 +58,8 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	}
 	sh.add(settle(c))
 }
+
+func doesWork(c *Check) bool { return c.Role != RoleRequire }
 
 // commandsWithin returns the commands in a statement, as far as their words are known, and notes the variables used.
 func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt, used map[string]bool) []*Check {
@@ -78,7 +80,10 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 			if len(argv) == 0 || isAmong("test [ grep false", argv[0]) || defines(script, argv[0]) {
 				break
 			}
-			if part := sh.command(s, argv); part != nil && (!part.isUnknown() || !substitutionEnd.After(node.Pos())) {
+			if part := sh.command(s, argv); part != nil {
+				if part.isUnknown() && substitutionEnd.After(node.Pos()) {
+					part.Role, part.Obstacle = RoleRequire, ""
+				}
 				part.MayBeAbsent = sh.doesWithout(argv[0], node.Args[0].Lit() == "")
 				parts = append(parts, part)
 			}
@@ -91,13 +96,19 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 // doesWithout reports whether the script may run though the machine lacks a program: it asks
 // whether that is there, or it may have a variable, a function or a folder of its own to supply it.
 func (sh *shell) doesWithout(program string, isComputed bool) bool {
-	mentions := func(texts ...string) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(sh.text, text) })
-	}
 	_, _, isKnown := lookUp([]string{program})
-	mayBeFunction := strings.Contains(program, "_") && mentions("source ", ". ")
-	return mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
-		!isKnown && (isComputed || mayBeFunction || mentions("PATH=") || sh.env["PATH"] != "")
+	return sh.mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
+		!isKnown && (isComputed || sh.mayProvide(program))
+}
+
+// mayProvide reports whether the script may have a function or a folder of its own that supplies a program.
+func (sh *shell) mayProvide(program string) bool {
+	mayBeFunction := strings.Contains(program, "_") && sh.mentions("source ", ". ")
+	return mayBeFunction || sh.mentions("PATH=") || sh.env["PATH"] != ""
+}
+
+func (sh *shell) mentions(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(sh.text, text) })
 }
 
 // wordsOf expands the words of a command that can be, and keeps the others as they are written.
@@ -116,8 +127,9 @@ func (sh *shell) wordsOf(call *syntax.CallExpr) []string {
 // onlyAsksGit reports whether a script is there to see that no file has changed.
 func (sh *shell) onlyAsksGit(list []*syntax.Stmt, parts []*Check) bool {
 	text := sh.text[list[0].Pos().Offset():list[len(list)-1].End().Offset()]
-	doesMore := slices.ContainsFunc(parts, func(part *Check) bool { return part.Role != RoleUnchanged })
-	return !doesMore && (strings.Contains(text, "git diff") || strings.Contains(text, "git status"))
+	doesMore := func(part *Check) bool { return doesWork(part) && part.Role != RoleUnchanged }
+	return !slices.ContainsFunc(parts, doesMore) &&
+		(strings.Contains(text, "git diff") || strings.Contains(text, "git status"))
 }
 
 // mayFail reports whether a statement is written to fail when something is not so.

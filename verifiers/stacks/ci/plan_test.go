@@ -76,6 +76,20 @@ func TestPlans(t *testing.T) {
 			Stages:     map[string]string{"ci-test-bats": "bats t"},
 			NotChecked: "its commands run once here, with this machine's tools, and not with each of node=18, node=22",
 		},
+		"a program that a task insists on, or that only gives it text": {
+			Files: stacktest.Files{
+				"Makefile": "check:\n\tmissing-doc --version || (echo no; exit 1)\n\tbats t\n",
+				"a.sh":     "if ! command -v missing-doc; then exit 1; fi\nbats a\nbats b",
+			}.WithCI("make check", "sh a.sh", `test "$(/var/tmp/missing-app list)" = 2`),
+			Stages:     map[string]string{"ci-test-bats": "bats t"},
+			NotChecked: "missing-doc is not installed; /var/tmp/missing-app is not installed",
+		},
+		"a job that checks out another branch": {
+			Files: stacktest.Files{".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
+				"    steps: [{uses: actions/checkout@v4, with: {ref: main}}, {run: shellcheck a.sh}]\n" +
+				"  b:\n    steps: [{uses: actions/checkout@v4, with: {ref: '${{ github.ref }}'}}, {run: bats t}]"},
+			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: "it needs a checkout of main",
+		},
 		"what follows a release": {
 			Files:      scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},

@@ -18,8 +18,12 @@ func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
 		Programs: []string{"mvn", "mvnw", "mvnd"},
 		TooOld:   []string{"requires maven version", "detected maven version", "detected jdk version"},
-		// The wrapper says these when it cannot get Maven, or its own archive.
-		Unreachable:  []string{"wget: failed to fetch", "curl: failed to fetch", "wrapper.mavenwrappermain"},
+		Unreachable: []string{
+			// The wrapper says these when it cannot get Maven, or its own archive.
+			"wget: failed to fetch", "curl: failed to fetch", "wrapper.mavenwrappermain",
+			// Maven 3.9 hides why a plugin's POM did not arrive. One that does not exist has other words.
+			"\tfailed to read artifact descriptor",
+		},
 		Offline:      []string{"in offline mode and the artifact", "requires online mode", "skin cannot be null"},
 		Toolchains:   []string{".m2/toolchains.xml"},
 		InstallMarks: []string{"bin/m2.conf"},
