@@ -107,8 +107,9 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 		switch {
 		case g.answer == mayRun:
 			entry.Reason = "no stage is known to run them"
-		case mustRun && s.rest.TestsLeftOut != "":
-			cause := "no stage runs " + what + ": " + s.rest.TestsLeftOut
+		case mustRun && s.rest.TestsLeftOut != nil:
+			i := max(0, slices.IndexFunc(s.rest.TestsLeftOut, g.isMentioned))
+			cause := "no stage runs " + what + ": " + s.rest.TestsLeftOut[i]
 			config.Problems = append(config.Problems, testsNotRun(first, cause))
 		case mustRun:
 			config.Problems = append(config.Problems, testsNotRun(first, "no stage runs "+what))
@@ -118,8 +119,8 @@ func (s *Survey) nameTestsNotRun(config *dsl.Config) {
 	if groups != nil || len(tested) > 0 {
 		return
 	}
-	if s.rest.TestsLeftOut != "" {
-		config.Problems = append(config.Problems, testsNotRun("", s.rest.TestsLeftOut+" and no other tests do"))
+	if s.rest.TestsLeftOut != nil {
+		config.Problems = append(config.Problems, testsNotRun("", s.rest.TestsLeftOut[0]+" and no other tests do"))
 	} else if i := slices.IndexFunc(s.project.Files, isProgramAmongTests); i >= 0 && !mayTestUnseen(config) {
 		file := s.project.Files[i]
 		config.Problems = append(config.Problems, testsNotRun(file, "no stage runs the tests in "+path.Dir(file)))

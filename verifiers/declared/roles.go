@@ -54,7 +54,7 @@ const (
 		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
 		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
 		madge depcruise ls-lint secretlint textlint htmlhint html-validate size-limit type-coverage installed-check
-		prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
+		jshint prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
 		node+--check node+-c php+-l bash+-n sh+-n ruby+-c perl+-c compileall py_compile
 		cpplint doc8 rstcheck deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt

@@ -46,8 +46,8 @@ type Plan struct {
 	NotChecked []result.NotChecked
 	// LacksTestRunner says that some tests are left out because this machine does not have their program.
 	LacksTestRunner bool
-	// TestsLeftOut is the first command of CI's that runs tests and cannot run here, with the reason, or "".
-	TestsLeftOut string
+	// TestsLeftOut are the commands of CI's that run tests and cannot run here, each with the reason.
+	TestsLeftOut []string
 
 	root    kit.Folder
 	claimOf func(*declared.Check) Claim
@@ -182,8 +182,8 @@ func (p *Plan) add(step Step) {
 		for _, c := range waiting {
 			p.Steps = append(p.Steps, p.stageFor(c))
 		}
+		delete(p.waiting, step.Job)
 	}
-	delete(p.waiting, step.Job)
 	if p.claimOf(step.Check) == Skipped {
 		p.noteUnbuilt(step.Check)
 	} else if Builds(step.Check) {
@@ -217,7 +217,7 @@ func (p *Plan) leave(c *declared.Check, reason string) {
 		return // CI does not run it either.
 	}
 	if c.Role == declared.RoleTest {
-		p.TestsLeftOut = cmp.Or(p.TestsLeftOut, fmt.Sprintf("`%s` cannot run (%s)", c, reason))
+		p.TestsLeftOut = append(p.TestsLeftOut, fmt.Sprintf("`%s` cannot run (%s)", c, reason))
 	}
 	p.left = append(p.left, leftOut{c, reason})
 }

@@ -90,9 +90,26 @@ func TestPlans(t *testing.T) {
 				"  b:\n    steps: [{uses: actions/checkout@v4, with: {ref: '${{ github.ref }}'}}, {run: bats t}]"},
 			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: "it needs a checkout of main",
 		},
+		"a file in /tmp, and a program that is downloaded": {
+			Files: scripts.WithCI(
+				"bats t -o /tmp/found\ngrep -q a /tmp/found/a.txt",
+				"make\ncurl -L https://example.com/mdbook-1.tgz | tar xz\n./mdbook test",
+			).With("Makefile", "all: a.o"),
+			Stages: map[string]string{"ci-test-bats": "/tmp/found", "ci-build-make": "make"},
+			NotChecked: "it needs /tmp/found, which an earlier command leaves; " +
+				"it follows `curl -L https://example.com/mdbook-1.tgz | tar xz`, which cannot run",
+		},
+		"a folder that is made before a stack's stage, for a command after it": {
+			Files: scripts.With("go.mod", "module a").With("a.go", "package a").
+				WithCI("mkdir out\ngo vet ./...\ncp go.mod out\ngrep a out/go.mod"),
+			Stages: map[string]string{
+				"go-fetch": "", "go-vet": "", "go-test": "", "ci-prepare-mkdir": "mkdir -p out",
+				"ci-prepare-cp": "cp go.mod out", "ci-check-grep": "out/go.mod",
+			},
+		},
 		"what follows a release": {
-			Files:      scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
-			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			Files:  scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
+			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "it rehearses a release, and verify starts no tool that publishes; " +
 				"it follows `goreleaser --snapshot`, which cannot run",
 		},

@@ -29,7 +29,7 @@ func leavesProject(c *declared.Check) bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
 		return slices.ContainsFunc(wordsOf(leaf), func(word string) bool {
 			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
-				glob.Within("..", path.Join(leaf.Dir, word))
+				strings.Contains(word, "=/") || glob.Within("..", path.Join(leaf.Dir, word))
 		})
 	})
 }

@@ -34,6 +34,9 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	step := Step{Check: c}
 	s := stage{Check: kit.CheckOf(c, c.Dir, c.Argv), PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits}
 	s.Variant, s.Env = variantOf(c), map[string]string{}
+	if c.Is("mkdir") && len(c.Argv) > 0 && !slices.Contains(c.Argv, "-p") { // A stack may have made the folder.
+		s.Command = slices.Insert(slices.Clone(c.Argv), 1, "-p")
+	}
 	var folders []string
 	if c.Fetch.Manager != "" {
 		var bin string

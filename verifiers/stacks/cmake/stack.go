@@ -21,7 +21,12 @@ func Stack() kit.Stack {
 		Judges:  judgeRules,
 		Sandbox: func() toolneeds.Tool {
 			return toolneeds.Tool{
-				TooOld: []string{"or higher is required.  you are running version"},
+				TooOld: []string{
+					"or higher is required.  you are running version", "requires the language dialect",
+					// GCC 12 lacks these standard headers.
+					"error: format: no such file", "error: print: no such file", "error: generator: no such file",
+					"unrecognized command-line option '-std=", "unrecognized command-line option ‘-std=",
+				},
 				Absent: []string{
 					"(missing: ", "could not find a package configuration file", "a required package was not found",
 				},

@@ -55,6 +55,11 @@ func TestApplications(t *testing.T) {
 				WithCI("bats t"),
 			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: "no stage is known to run them",
 		},
+		"pytest's settings beside the tests make no project": {
+			Files: withDatabase.With("pyproject.toml", pep621).With("tests/pytest.ini", "").
+				With("tests/test_a.py", unitTest),
+			Stages: map[string]string{}, NotChecked: "it needs the service postgres; no stage runs them",
+		},
 		"tests in a browser": {
 			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
 			Stages:     map[string]string{"python-test": "pytest unit" + pytestReport},

@@ -42,6 +42,9 @@ const managers = "uv poetry pipenv pdm"
 const standardModules = "python unittest doctest compileall py_compile"
 
 func detect(f kit.Folder) *kit.Build {
+	if strings.Contains(f.Marker, "pytest") && f.Dir != "." && f.Sub("..").Has("pyproject.toml", "setup.py") {
+		return nil // It holds the tests of the project above.
+	}
 	b := &build{project: readProject(f)}
 	b.findCommands()
 	if b.ImportPath = "."; len(f.Matching("src/*.py", "src/*/*.py")) > 0 && !f.Has("src/__init__.py") {

@@ -1,0 +1,196 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/verify/internal/glob"
+)
+
+// recent bounds the work for a job of very many commands.
+func recent(earlier []*Check) []*Check { return earlier[max(0, len(earlier)-maxRows):] }
+
+// followEarlier notes what a command has from the earlier ones of its job: a service, a program or files.
+func (r *Reader) followEarlier(c *Check, earlier []*Check) {
+	isTest := func(before *Check) bool {
+		return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == ""
+	}
+	if c.Is("coverage") && !slices.ContainsFunc(earlier, isTest) {
+		c.Obstacle = cmp.Or(c.Obstacle, "it needs the coverage of tests that run elsewhere")
+	}
+	for _, before := range recent(earlier) {
+		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) {
+			followInstall(c, before)
+		}
+	}
+	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
+		c.Fetch = Packages{"pip", onlyTools(earlier)} // With the project's libraries, it would find more than CI does.
+	}
+	if c.isUnknown() && r.runsOwnProgram(c, earlier) {
+		c.Obstacle = c.otherObstacle
+	}
+	for _, before := range recent(earlier) {
+		if r.readsDownload(c, before) {
+			c.Role = RoleInstall
+		}
+		if name := sharedTemporary(c, before); name != "" && (c.Role == RoleOther || c.Role == RolePrepare) {
+			c.Obstacle = cmp.Or(c.Obstacle, "it needs "+name+", which an earlier command leaves")
+		}
+		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
+			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
+		}
+		if installsBrowser(before) && c.Role == RoleTest && namesBrowser(c) {
+			c.Obstacle = cmp.Or(c.Obstacle, NeedsBrowser)
+		}
+		if c.Role.IsCheck() && (lacksWorkOf(c, before) || r.lacksFileOf(c, before)) {
+			c.Obstacle = cmp.Or(c.Obstacle, Follows(before))
+		}
+	}
+	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
+		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
+	}
+}
+
+// followInstall notes where a command's program comes from, if an earlier command installs that.
+func followInstall(c, install *Check) {
+	followGoInstall(c, install)
+	followCargoInstall(c, install)
+	if c.Fetch.Manager == "" && c.Tool != nil && (c.Role.IsCheck() || install.Is("go")) {
+		if c.Fetch = provider(install, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
+			c.Tool[0] = path.Base(c.Tool[0])
+		}
+	}
+}
+
+// onlyTools returns what a job installs, if that is mypy and its stubs with other linters, and nothing of the project.
+func onlyTools(job []*Check) []string {
+	var names []string
+	for _, c := range job {
+		switch {
+		case c.Role != RoleInstall || c.Is("pyenv"):
+		case !c.Is("pip", "install"):
+			return nil
+		default:
+			names = append(names, slices.DeleteFunc(slices.Clone(c.Tool[2:]), func(arg string) bool {
+				return isAmong("-U --upgrade pip", arg)
+			})...)
+		}
+	}
+	isMypy := func(name string) bool { return RequirementName(name) == "mypy" }
+	isOther := func(name string) bool {
+		return !isMypy(name) && !strings.HasPrefix(name, "types-") && !isAmong(standaloneLinters, RequirementName(name))
+	}
+	if !slices.ContainsFunc(names, isMypy) || slices.ContainsFunc(names, isOther) {
+		return nil
+	}
+	return names
+}
+
+func installsBrowser(c *Check) bool {
+	return c.Role == RoleInstall && c.Tool != nil && isAmong("playwright cypress puppeteer", c.Tool[0])
+}
+
+// namesBrowser reports whether a command or its job has a word that marks tests in a browser.
+func namesBrowser(c *Check) bool {
+	return hasAny(splitName(c.String()+" "+JobName(c.Job)), "e2e browser browsers playwright chromium storybook")
+}
+
+// runsOwnProgram reports whether a command starts what the project builds, which CI does to see that it works.
+func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
+	if strings.Contains(strings.ToLower(c.String()), "bench") {
+		return false
+	}
+	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
+	isBuilt := r.absentProgram(c) != "" && slices.ContainsFunc(recent(earlier), isBuild)
+	return isBuilt || r.importsOwnPackage(c) || c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
+}
+
+// importsOwnPackage reports whether a command is like python -c "import shop".
+func (r *Reader) importsOwnPackage(c *Check) bool {
+	if !c.Is("python", "-c") || len(c.Tool) != 3 {
+		return false
+	}
+	words := strings.FieldsFunc(c.Tool[2], func(r rune) bool { return strings.ContainsRune(" ;.,", r) })
+	return len(words) > 1 && isAmong("import from", words[0]) &&
+		r.first(c.Dir, words[1]+".py", words[1]+"/__init__.py", "src/"+words[1]+"/__init__.py") != ""
+}
+
+// absentProgram returns the path of the program or script that a command runs, if that is to
+// be in the project and is no source.
+func (r *Reader) absentProgram(c *Check) string {
+	words := c.Tool
+	if len(words) > 1 && isInterpreter(words[0]) {
+		words = words[1:]
+	}
+	if len(words) == 0 || !strings.Contains(words[0], "/") || strings.ContainsFunc(words[0], needsQuotes) {
+		return ""
+	}
+	if name := c.Resolve(words[0]); !isOutside(name) && !r.has(name) && len(r.below(name)) == 0 {
+		return name
+	}
+	return ""
+}
+
+// lacksFileOf reports whether a command runs a file that an earlier one names, and that no stage makes.
+func (r *Reader) lacksFileOf(c, before *Check) bool {
+	name := r.absentProgram(c)
+	isMade := before.Role != RoleInstall && before.Obstacle == ""
+	return name != "" && !isMade && slices.ContainsFunc(before.Leaves(), func(leaf *Check) bool {
+		downloads := leaf.Role == RoleInstall && hasAny(splitName(leaf.String()), path.Base(name))
+		return downloads || slices.ContainsFunc(leaf.Tool, func(arg string) bool { return leaf.Resolve(arg) == name })
+	})
+}
+
+// sharedTemporary returns a path in /tmp that both commands name, or "". Each stage has a /tmp of its own.
+func sharedTemporary(c, before *Check) string {
+	mine := temporaryPath().FindAllString(c.String(), -1)
+	if mine == nil {
+		return ""
+	}
+	for _, name := range temporaryPath().FindAllString(before.String(), -1) {
+		if slices.ContainsFunc(mine, func(own string) bool { return glob.Within(name[1:], own[1:]) }) {
+			return name[1:]
+		}
+	}
+	return ""
+}
+
+var temporaryPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ ='">](/var)?/tmp/[\w./-]+`) })
+
+// readsDownload reports whether a command only looks at a file that an earlier one downloads, as sha256sum does.
+func (r *Reader) readsDownload(c, before *Check) bool {
+	if c.Role != RoleOther || !before.Runs("curl") && !before.Runs("wget") {
+		return false
+	}
+	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return matchLength("sha256sum sha512sum shasum md5sum cosign minisign", leaf.Tool) > 0 &&
+			!slices.ContainsFunc(leaf.Tool[1:], func(arg string) bool { return r.has(leaf.Resolve(arg)) })
+	})
+}
+
+// lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.
+func lacksWorkOf(c, before *Check) bool {
+	usesLibraries := c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther)
+	cannotRun := before.Obstacle != "" && !before.unread && before.Job == c.Job
+	switch {
+	case before.unfetched, before.Is("sed") && cannotRun:
+		return usesLibraries
+	case before.Is("docker", "build") && hasAny(splitName(JobName(c.Job)), "docker image container"):
+		return usesLibraries
+	case before.Is("sudo") && before.InstallsBuild():
+		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
+	case before.Role == RolePublish, rehearsesRelease(before.Tool): // It may look at what was released or deployed.
+		return matchLength(publishers, before.Tool) > 0 && !isAmong("git gh glab", before.Tool[0]) &&
+			(c.Role == RoleOther || c.Role == RoleBuild)
+	case before.Role == RoleInstall:
+		isBelow := func(arg string) bool { return strings.HasPrefix(path.Join(c.Dir, arg), before.Dir+"/") }
+		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
+	}
+	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
+	usesBuild := c.Role == RoleOther && !c.Is("coverage") || strings.Contains(c.Dir+"/"+c.String(), "dist/")
+	return builds && cannotRun && usesBuild
+}
