@@ -114,30 +114,63 @@ func read(r io.Reader, chosen []kit.Tool, found *kit.Collection, watchers ...kit
 	in := bufio.NewReaderSize(textfile.DecodeLog(r), kit.HeadBytes)
 	peeked, _ := in.Peek(kit.HeadBytes) // the next read meets the same error
 	head := string(peeked)
-	logs := append(slices.Clip(watchers), workspace{found.Project})
-	var documents []documentReader
-	for _, t := range chosen {
-		out := found.Collector(t.Name)
+	log := &logReader{chosen: chosen, watchers: watchers, found: found, members: newWorkspace(found.Project)}
+	outs := log.collectors()
+	for i, t := range chosen {
 		onlyChoice := len(chosen) == 1 && t.Log == nil
 		if onlyChoice || t.Opens != nil && t.Opens(head) {
-			if err := readDocument(in, t, out); err != nil {
+			if err := readDocument(in, t, outs[i]); err != nil {
 				return err
 			}
 			head, found.Documented = "", true
 		}
+	}
+	return log.read(in, outs, 0)
+}
+
+// A logReader reads a log, and in the same way the output of each task within it.
+type logReader struct {
+	chosen   []kit.Tool
+	watchers []kit.LogParser
+	found    *kit.Collection
+	members  workspace
+	// tasks counts those that were started, at any depth.
+	tasks int
+}
+
+// collectors returns a new collector for each chosen tool.
+func (l *logReader) collectors() []*kit.Collector {
+	outs := make([]*kit.Collector, len(l.chosen))
+	for i, t := range l.chosen {
+		outs[i] = l.found.Collector(t.Name)
+	}
+	return outs
+}
+
+// read gives the lines of r to new parsers. depth is the number of tasks that r lies within.
+func (l *logReader) read(r io.Reader, outs []*kit.Collector, depth int) error {
+	logs := append(slices.Clip(l.watchers), banners{l.found.Project})
+	var documents []documentReader
+	for i, t := range l.chosen {
 		if t.Log != nil {
-			logs = append(logs, t.Log(out))
+			logs = append(logs, t.Log(outs[i]))
 		}
 		if t.Opens != nil {
-			documents = append(documents, documentReader{t, out})
+			documents = append(documents, documentReader{t, outs[i]})
 		}
 	}
-	lines, log := kit.NewLines(in), &kit.Feeder{Parser: kit.NewChain(logs...), EveryLine: chosen[0].Custom}
+	custom := l.chosen[0].Custom // its patterns are written for the lines as printed
+	lines, log := kit.NewLines(r), &kit.Feeder{Parser: kit.NewChain(logs...), EveryLine: custom}
+	tasks := newRouter(l, depth)
 	for text, ok := lines.Next(); ok; text, ok = lines.Next() {
+		if !custom && tasks.route(text) {
+			continue
+		}
 		if log.Line(text) || readUnclaimed(text, lines, documents, log) {
-			found.Claimed = true
+			l.found.Claimed = true
 		}
 	}
+	tasks.end()
 	log.End()
 	return lines.Err()
 }

@@ -21,11 +21,16 @@ import (
 
 func parseReport(t *testing.T, parser, name, text string) error {
 	t.Helper()
+	return parseReportIn(t, Options{}, parser, name, text)
+}
+
+func parseReportIn(t *testing.T, opts Options, parser, name, text string) error {
+	t.Helper()
 	file, err := fstest.MapFS{name: {Data: []byte(text)}}.Open(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = ParseReport(parser, file, Options{})
+	_, err = ParseReport(parser, file, opts)
 	return err
 }
 
@@ -64,7 +69,7 @@ func TestAToolsOwnOutputIsAReport(t *testing.T) {
 		}
 	}
 	for _, r := range recordings(t) {
-		if err := parseReport(t, r.parser, "r.txt", string(r.output)); err != nil {
+		if err := parseReportIn(t, r.opts, r.parser, "r.txt", string(r.output)); err != nil {
 			t.Errorf("%s: %v", r.folder, err)
 		}
 	}
