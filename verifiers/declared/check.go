@@ -48,6 +48,8 @@ type Check struct {
 	Generates bool
 	// MayBeAbsent says that the script which holds it may run though the machine lacks its program.
 	MayBeAbsent bool
+	// Isolates says that it fills an environment of its own, as tox does, for the tests that follow it.
+	Isolates bool
 	// Advisory says that the project has CI, and that CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.

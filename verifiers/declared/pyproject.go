@@ -37,7 +37,7 @@ func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
 		argv = append(argv, "--group", group)
 	}
 	install := s.check(argv, "")
-	install.Tool, install.Role = install.Argv, RoleInstall
+	install.Tool, install.Role, install.Isolates = install.Argv, RoleInstall, runsTests
 	return append([]*Check{install}, commands...)
 }
 

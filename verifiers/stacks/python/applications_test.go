@@ -60,6 +60,11 @@ func TestApplications(t *testing.T) {
 				With("tests/test_a.py", unitTest),
 			Stages: map[string]string{}, NotChecked: "it needs the service postgres; no stage runs them",
 		},
+		"tox beside a lock file": {
+			Files:      locked.With("tox.ini", "[testenv]\ndeps = pytest\ncommands = pytest").WithCI("tox -e py"),
+			Stages:     map[string]string{"python-test": "pytest" + pytestReport},
+			NotChecked: "CI tests with only these packages, and here all that uv installs are present",
+		},
 		"tests in a browser": {
 			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
 			Stages:     map[string]string{"python-test": "pytest unit" + pytestReport},

@@ -64,7 +64,7 @@ func detect(f kit.Folder) *kit.Build {
 	if b.problems == nil {
 		b.environment = b.newEnvironment(tools)
 	}
-	return &kit.Build{
+	build := &kit.Build{
 		Includes: func(dir string) bool { return !slices.Contains(b.others, dir) },
 		Claim:    b.claim,
 		Problems: b.problems,
@@ -87,7 +87,15 @@ func detect(f kit.Folder) *kit.Build {
 			Env: offline(), Pythons: b.versionsForTools(),
 		},
 	}
+	// A manager installs the development group too, which hides an import that the project does not declare.
+	if i := slices.IndexFunc(b.installs, isolates); i >= 0 && b.manager() != "" {
+		build.Note(b.installs[i], "CI tests with only these packages, and here all that %s installs are present",
+			b.manager())
+	}
+	return build
 }
+
+func isolates(install *declared.Check) bool { return install.Isolates }
 
 // bindsNativeCode reports whether its install compiles, mostly against a library that the folders above it build.
 func (p project) bindsNativeCode() bool {
