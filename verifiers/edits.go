@@ -1,18 +1,16 @@
 package verifiers
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/verify/dsl"
-	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
 // allowEdits lets built-in stages rewrite the tracked files that CI would let them. An install or a build may
 // regenerate any file, and a test may use a database. None may if CI asks git what has changed.
 func (s *Survey) allowEdits(stages []dsl.Stage) {
-	isGated := slices.ContainsFunc(s.project.Declared.List, asksWhatChanged)
+	isGated := s.project.Declared.AskWhatChanged()
 	for i, stage := range stages {
 		label, _, _ := strings.Cut(stage.Name, ":")
 		job := append(strings.Split(label, "-"), "")[1]
@@ -24,10 +22,4 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage"}
 		}
 	}
-}
-
-func asksWhatChanged(c *declared.Check) bool {
-	text := c.String()
-	return strings.Contains(text, "git diff") || strings.Contains(text, "git status") ||
-		c.Role == declared.RoleUnchanged || slices.ContainsFunc(c.Inner(), asksWhatChanged)
 }

@@ -245,6 +245,15 @@ type Checks struct {
 	Problems []result.Problem
 }
 
+// AskWhatChanged reports whether any of them asks git if a file has been edited.
+func (c Checks) AskWhatChanged() bool {
+	return slices.ContainsFunc(c.List, func(check *Check) bool {
+		text := check.String()
+		return strings.Contains(text, "git diff") || strings.Contains(text, "git status") ||
+			check.Role == RoleUnchanged || Checks{List: check.Inner()}.AskWhatChanged()
+	})
+}
+
 // All yields every command that can run here, each before those that it calls.
 func (c Checks) All() iter.Seq[*Check] {
 	return func(yield func(*Check) bool) { walk(c.List, yield) }

@@ -2,6 +2,7 @@ package declared
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,9 +28,9 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 	}
 	var kept []*Check
 	var repeats []jobRun
-	commands, firstRows := map[string]bool{}, map[string]int{}
+	commands, firstRows := map[string]*Check{}, map[string]int{}
 	for i, row := range rows {
-		isRepeat := func(c *Check) bool { return c.Role.IsCheck() && commands[c.signature()] }
+		isRepeat := func(c *Check) bool { return c.Role.IsCheck() && commands[c.signature()] != nil }
 		if slices.ContainsFunc(row.checks, isRepeat) {
 			repeats = append(repeats, row)
 		}
@@ -37,16 +38,21 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 			_, isKnown := firstRows[c.kind()]
 			return isRunnableCheck(c) && !isKnown
 		})
+		buildsOtherwise := false // What follows would then meet the first row's build in place of its own.
 		for _, c := range row.checks {
 			switch first, isKnown := firstRows[c.kind()]; {
-			case i > 0 && commands[c.signature()], i > 0 && !c.Role.IsCheck() && !addsChecks && !c.Is("pyenv"):
+			case i > 0 && commands[c.signature()] != nil:
+				differs := !maps.Equal(c.Env, commands[c.signature()].Env)
+				buildsOtherwise = buildsOtherwise || c.Role == RoleBuild && differs
 				continue
-			case isKnown && first != i && c.Role.IsCheck():
+			case i > 0 && !c.Role.IsCheck() && !addsChecks && !c.Is("pyenv"):
+				continue
+			case isKnown && first != i && c.Role.IsCheck(), buildsOtherwise && c.Role == RoleTest:
 				c.block("it belongs to another row of the matrix")
 			case c.Obstacle == "":
 				firstRows[c.kind()] = i
 			}
-			commands[c.signature()] = true
+			commands[c.signature()] = c
 			kept = append(kept, c)
 		}
 	}

@@ -73,6 +73,9 @@ func (f Folder) IsRunByCI(tool ...string) bool {
 	})
 }
 
+// AllowsEdits reports whether the project's own files let a build rewrite a tracked file.
+func (f Folder) AllowsEdits() bool { return !f.tree.Declared.AskWhatChanged() }
+
 // Outermost returns the outermost commands of the whole project, also those that cannot run here.
 func (f Folder) Outermost() []*declared.Check { return f.tree.Declared.List }
 

@@ -107,6 +107,14 @@ func TestPlans(t *testing.T) {
 				"ci-prepare-cp": "cp go.mod out", "ci-check-grep": "out/go.mod",
 			},
 		},
+		"one row's tests do not run on another's build": {
+			Files: stacktest.Files{".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
+				"    strategy: {matrix: {include: [{o: -O2}, {o: -fsanitize=address, t: bats t}]}}\n" +
+				"    steps: [{run: 'CFLAGS=${{ matrix.o }} cc a.c; ${{ matrix.t }}'}]"},
+			Stages: map[string]string{"ci-build-cc": "cc a.c"},
+			NotChecked: "it belongs to another row of the matrix; " +
+				"its commands run once here, and not with o=-fsanitize=address, t=bats t",
+		},
 		"what follows a release": {
 			Files:  scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},

@@ -1,6 +1,7 @@
 package maven_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,5 +92,16 @@ func TestTheFetchEditsOnlyThePOMsThatChooseTests(t *testing.T) {
 	}
 	if !fetch.OwnCheckout {
 		t.Error("other stages would see the edits")
+	}
+}
+
+func TestAFormatterInTheBuildMayEditUnlessCIAsksGit(t *testing.T) {
+	files := stacktest.Files{"pom.xml": "<project><build><plugins><plugin><executions><execution><goals>" +
+		"<goal>apply</goal></goals></execution></executions></plugin></plugins></build></project>"}
+	for ci, want := range map[string]bool{"mvn test": true, "mvn test\ngit diff --exit-code": false} {
+		got := files.WithCI(ci).Stages(t)["maven-test"].DiscardEdits
+		if slices.Contains(got, "**") != want {
+			t.Errorf("with %q, the test may edit %v", ci, got)
+		}
 	}
 }

@@ -5,6 +5,7 @@ variable "modules" {}
 variable "old_provider" {}
 variable "javadoc_downloads" {}
 variable "poms_with_test" {}
+variable "reformats" {}
 variable "quick_start" {}
 variable "fetches" {}
 variable "tests" {}
@@ -81,6 +82,8 @@ stage "test" {
   outputs  = local.outputs
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
   loopback = true
+
+  discard_edits = var.reformats ? ["**"] : null
 }
 
 stage "build" {
