@@ -270,10 +270,11 @@ func (j *githubJob) runStep(s scope, step, run node) []*Check {
 	s = j.inWorkspace(s, setting("working-directory"))
 	s.source = run.textStart()
 	script := j.values.fill(run.text(), s)
-	shell, _, _ := strings.Cut(cmp.Or(setting("shell"), "bash"), " ")
-	if !isAmong("bash sh", path.Base(shell)) && !strings.Contains(setting("shell"), "bash {0}") {
+	shell := strings.Fields(cmp.Or(strings.TrimSpace(setting("shell")), "bash"))
+	isShell := func(word string) bool { return isAmong("bash sh", path.Base(strings.Trim(word, `"'`))) }
+	if !slices.ContainsFunc(shell, isShell) {
 		c := s.check(nil, strings.TrimSpace(script))
-		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "it is a script for "+shell)
+		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "it is a script for "+shell[0])
 		return []*Check{c}
 	}
 	sh := j.runShell(s, script, nil)

@@ -136,6 +136,8 @@ func (m *makefile) shellOutput(command string) string {
 	case hasAny(words, "| ; && --show-toplevel --git-dir --abbrev-ref"):
 	case matchLength("git+describe git+rev-parse", append(words, "")) > 0:
 		return "HEAD"
+	case matchLength("which command+-v", append(words, "")) > 0 && len(words) > 1 && !hasAny(words, "||"):
+		return append(operands(words[1:], ""), "")[0]
 	case matchLength("date", append(words, "")) > 0:
 		return "0"
 	}

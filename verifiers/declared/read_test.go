@@ -133,11 +133,13 @@ func TestInputPastALimitIsRefusedByName(t *testing.T) {
 	for i := 1; i < 19; i++ {
 		laughs += fmt.Sprintf(".a%d: &a%d [*a%d, *a%d, *a%d]\n", i, i, i-1, i-1, i-1)
 	}
-	endless := files{ciFile: workflow("npm test"), "package.json": `{"scripts": {"test": "npm t && npm t"}}`}
+	chain := `"test": "npm run s0"`
 	axes := "on: pull_request\njobs:\n  a:\n    strategy:\n      matrix:\n"
 	for i := range 30 {
 		axes += fmt.Sprintf("        k%d: [1, 2]\n", i)
+		chain += fmt.Sprintf(`, "s%d": "npm run s%d && npm run s%[2]d"`, i, i+1)
 	}
+	endless := files{ciFile: workflow("npm test"), "package.json": `{"scripts": {` + chain + `}}`}
 	for name, tc := range map[string]struct {
 		project    files
 		path, want string

@@ -48,7 +48,9 @@ type scope struct {
 	condition string
 	// setsAnyVariable says that a program has given variables to the later steps of the job.
 	setsAnyVariable bool
-	depth           int
+	// openScripts are the scripts of packages that have called this command.
+	openScripts []string
+	depth       int
 }
 
 func (s scope) withEnv(name, value string) scope {

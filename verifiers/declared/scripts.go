@@ -117,7 +117,8 @@ func parseScriptCall(manager string, args []string) (call scriptCall, explicit b
 	if manager == "npm" {
 		call.filters = append(call.filters, OptionValues(options, "-w")...)
 	}
-	call.everywhere = call.everywhere || call.filters != nil || hasAny(options, "--workspaces -ws --ws -r --recursive")
+	call.everywhere = call.everywhere || call.filters != nil ||
+		hasAny(options, "--workspaces -ws --ws -r --recursive") || manager == "pnpm" && hasAny(options, "--parallel")
 	return call, explicit
 }
 
@@ -185,8 +186,15 @@ func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string
 	if _, defined := pkg.Scripts[name]; !defined {
 		return nil
 	}
+	// A script that calls itself does so in a way, or on a condition, that is not understood here.
+	call := pkg.file + " " + name
+	if slices.Contains(s.openScripts, call) {
+		c := s.leftOut("the script "+name, "it calls itself")
+		c.unread = true
+		return []*Check{c}
+	}
 	var checks []*Check
-	s.dir = pkg.dir
+	s.dir, s.openScripts = pkg.dir, append(slices.Clip(s.openScripts), call)
 	if isAmong("start dev serve watch", name) {
 		s.obstacle = cmp.Or(s.obstacle, "it runs until it is stopped")
 	}

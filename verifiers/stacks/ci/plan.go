@@ -117,6 +117,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.Role == declared.RolePrepare:
 		if partial == nil && p.canPrepare(c) {
 			p.waiting[c.Job] = append(p.waiting[c.Job], c)
+		} else {
+			p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
 		}
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)

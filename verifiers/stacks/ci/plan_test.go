@@ -115,6 +115,11 @@ func TestPlans(t *testing.T) {
 			NotChecked: "it belongs to another row of the matrix; " +
 				"its commands run once here, and not with o=-fsanitize=address, t=bats t",
 		},
+		"a file that CI writes from its variables": {
+			Files:      scripts.WithCI("echo \"$(env)\" > got.txt\ndiff want.txt got.txt\nshellcheck a.sh"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: "it needs got.txt, which is not made here",
+		},
 		"what follows a release": {
 			Files:  scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
