@@ -110,15 +110,13 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 	if len(c.Argv) > 2 && isAmong("pdm pipenv", c.Argv[0]) && r.pyprojectTask(s, c, tool) {
 		return true
 	}
-	return r.shellScript(s, c, tool)
+	onlyChecksSyntax := matchLength("sh+-n bash+-n", tool) > 0
+	return !onlyChecksSyntax && r.shellScript(s, c, tool)
 }
 
 // shellScript reads "sh -c TEXT", and a script of the project's.
 func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	isShell, stopsAtError := isAmong("sh bash dash", tool[0]), false
-	if isShell && len(tool) > 1 && tool[1] == "-n" { // It only checks the syntax.
-		return false
-	}
 	for isShell && len(tool) > 1 {
 		option := tool[1]
 		if tool = tool[1:]; !strings.HasPrefix(option, "-") && option != "pipefail" {

@@ -37,22 +37,28 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		if r.readsDownload(c, before) {
 			c.Role = RoleInstall
 		}
-		if name := sharedTemporary(c, before); name != "" && (c.Role == RoleOther || c.Role == RolePrepare) {
-			c.Obstacle = cmp.Or(c.Obstacle, "it needs "+name+", which an earlier command leaves")
-		}
-		if startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther) {
-			c.Obstacle = cmp.Or(c.Obstacle, "it needs the service that `"+before.String()+"` starts")
-		}
-		if installsBrowser(before) && c.Role == RoleTest && namesBrowser(c) {
-			c.Obstacle = cmp.Or(c.Obstacle, NeedsBrowser)
-		}
-		if c.Role.IsCheck() && (lacksWorkOf(c, before) || r.lacksFileOf(c, before)) {
-			c.Obstacle = cmp.Or(c.Obstacle, Follows(before))
+		if c.Obstacle == "" {
+			c.Obstacle = r.obstacleAfter(c, before)
 		}
 	}
 	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
 		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
 	}
+}
+
+// obstacleAfter says what a command needs of an earlier one and would not find here, or returns "".
+func (r *Reader) obstacleAfter(c, before *Check) string {
+	switch {
+	case (c.Role == RoleOther || c.Role == RolePrepare) && sharedTemporary(c, before) != "":
+		return "it needs " + sharedTemporary(c, before) + ", which an earlier command leaves"
+	case startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther):
+		return "it needs the service that `" + before.String() + "` starts"
+	case installsBrowser(before) && c.Role == RoleTest && namesBrowser(c):
+		return NeedsBrowser
+	case c.Role.IsCheck() && (lacksWorkOf(c, before) || r.lacksFileOf(c, before)):
+		return Follows(before)
+	}
+	return ""
 }
 
 // followInstall notes where a command's program comes from, if an earlier command installs that.
