@@ -232,7 +232,7 @@ func (m *makefile) parse(name string, depth int) {
 		if recipe, ok := strings.CutPrefix(line.text, "\t"); ok && open != nil {
 			for _, rule := range open {
 				rule.guessed = rule.guessed || conditions.areGuessed()
-				if conditions.hold() {
+				if conditions.hold() || installsTool(recipe) {
 					rule.recipe = append(rule.recipe, sourceLine{recipe, line.at})
 				}
 			}

@@ -59,3 +59,10 @@ func (m *makefile) condition(keyword, text string) (holds, guessed bool) {
 	left, right := strings.TrimSpace(m.expand(sides[0], 0)), strings.TrimSpace(m.expand(sides[1], 0))
 	return (left == right) == (keyword == "ifeq"), isUnknown(left + right)
 }
+
+// installsTool reports whether a line of a recipe installs a Go tool. Where a Makefile
+// does so only if the tool is absent, CI uses that version, and not this machine's.
+func installsTool(line string) bool {
+	return strings.Contains(line, "golangci-lint") && strings.Contains(line, "install.sh") ||
+		strings.Contains(line, " install ") && strings.Contains(line[1:], "@") && !strings.Contains(line, "echo")
+}
