@@ -249,7 +249,7 @@ func (j *githubJob) failsLater(step, steps node) bool {
 func secretOf(env node) string {
 	for _, e := range env.entries() {
 		isForReport := strings.Contains(e.text(), "GITHUB_TOKEN") || strings.Contains(e.key, "COV") ||
-			strings.Contains(e.key, "TURBO")
+			strings.Contains(e.key, "TURBO") || strings.Contains(e.key, "SONAR")
 		if strings.Contains(e.text(), "secrets.") && !isForReport {
 			return e.key
 		}

@@ -164,6 +164,10 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		if version != "" {
 			return "npm install --global " + ShellLine([]string{"pnpm@" + version}), fetch
 		}
+	case "oven-sh/setup-bun":
+		if bun := with("bun-version", "latest"); bun != "canary" {
+			return "npm install --global " + ShellLine([]string{"bun@" + bun}), fetch
+		}
 	case "hynek/build-and-inspect-python-package":
 		return "cd " + ShellLine([]string{with("path", ".")}) + "; python -m build; twine check --strict dist", fetch
 	case "borales/actions-yarn":

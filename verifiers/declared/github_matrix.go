@@ -89,8 +89,14 @@ func (w row) agrees(mapping node, counts func(key string) bool) bool {
 
 // system returns the operating system of a job, as runner.os spells it.
 func (c contexts) system(job node, s scope) string {
-	labels := strings.ToLower(c.fill(strings.Join(job.get("runs-on").texts(), " "), s))
-	switch {
+	return systemOf(c.fill(strings.Join(job.get("runs-on").texts(), " "), s))
+}
+
+// systemOf returns the system that the labels of a runner name.
+func systemOf(labels string) string {
+	switch labels = strings.ToLower(labels); {
+	case strings.Contains(labels, "bsd"):
+		return "BSD"
 	case strings.Contains(labels, "windows"):
 		return "Windows"
 	case strings.Contains(labels, "macos"):

@@ -108,13 +108,17 @@ func repositoryName(url string) string {
 	return strings.ToLower(strings.TrimSuffix(path.Base(url), ".git"))
 }
 
-// releaseOf returns the version that a rev names. A frozen one is a commit, with its tag in a comment.
+// releaseOf returns the version that a rev names. A commit may have its tag in a comment.
 func releaseOf(rev node) string {
 	if !rev.exists() {
 		return ""
 	}
-	_, tag, _ := strings.Cut(rev.LineComment, "frozen:")
-	return strings.TrimPrefix(cmp.Or(strings.TrimSpace(tag), rev.text()), "v")
+	version := rev.text()
+	comment := strings.Fields(strings.NewReplacer("#", "", "frozen:", "").Replace(rev.LineComment))
+	if !strings.Contains(version, ".") && len(comment) > 0 && strings.ContainsAny(comment[0][:1], "v0123456789") {
+		version = comment[0]
+	}
+	return strings.TrimPrefix(version, "v")
 }
 
 // hookCommand returns what a hook runs, before it is given files. It is nil if that only prints.
@@ -127,7 +131,14 @@ func (r *Reader) hookCommand(s scope, h hook) *Check {
 	case "fail":
 		argv = []string{"sh", "-c", `printf '%s\n' "$@"; exit 1`, h.id(), entry}
 	default:
-		if argv = append(splitWords(entry), args...); h.fetch.Manager != "" {
+		argv = splitWords(entry)
+		if h.published.exists() { // A project may repeat a switch that hooks.yaml gives, and a tool refuse that.
+			const switches = "--force-exclude --offline --check --dry-run --Werror --no-fix --ignore-unknown"
+			argv = slices.DeleteFunc(argv, func(word string) bool {
+				return isAmong(switches, word) && slices.Contains(args, word)
+			})
+		}
+		if argv = append(argv, args...); h.fetch.Manager != "" {
 			argv = withoutFixes(argv)
 		}
 		if !h.published.exists() {

@@ -22,7 +22,10 @@ func Stack() kit.Stack {
 			return toolneeds.Tool{
 				Walkers: []string{"meson"},
 				TooOld:  []string{"but project requires"},
-				Absent:  []string{`" not found (tried `, `" not found, tried `, "unknown compiler(s)"},
+				Absent: []string{
+					`" not found (tried `, `" not found, tried `, "unknown compiler(s)",
+					"' not found or not executable",
+				},
 			}
 		},
 	}

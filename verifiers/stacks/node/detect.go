@@ -72,6 +72,8 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Includes = func(dir string) bool {
 		return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.place == dir }) || onlySetsOptions(f, dir)
 	}
+	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
+		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
 	w.build.Claim = w.claim
 	w.build.Variables = func() any {
 		for _, c := range chosen {

@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -213,5 +214,21 @@ func TestTheManagersAreThoseOfCI(t *testing.T) {
 	got := strings.Join(stacktest.Stages(t, project)["node-manager"].Argv, " ")
 	if !strings.HasSuffix(got, "pnpm@9 bun@1") {
 		t.Errorf("node-manager runs %q", got)
+	}
+}
+
+func TestWhatCISaysOfAPackage(t *testing.T) {
+	bun := stacktest.Files{"package.json": `{"scripts": {"test": "bun test"}}`, "bun.lock": ""}
+	pinned := bun.With(".github/workflows/ci.yml", "on: pull_request\njobs:\n  a:\n    steps:\n"+
+		"      - {uses: oven-sh/setup-bun@v2, with: {bun-version: 1.2.2}}\n      - run: bun test")
+	p := pinned.Project()
+	p.Installed = func(program string) bool { return program != "bun" }
+	if got := stacktest.Stages(t, p)["node-manager"].Argv; !slices.Contains(got, "bun@1.2.2") {
+		t.Errorf("the manager is installed by %q", got)
+	}
+
+	site := stacktest.Files{"site/package.json": `{"scripts": {"lint": "eslint ."}}`}.WithCI("bats t")
+	if got := site.Names(t); got != "ci-test-bats" {
+		t.Errorf("a package that CI leaves alone and that has no tests gives %s", got)
 	}
 }

@@ -48,7 +48,7 @@ func (p pkg) manager() manager {
 				"patches",
 			},
 			everywhere: strings.Fields("bun run --filter *"),
-		}, "bun@"+cmp.Or(version, "1")
+		}, "bun@"+cmp.Or(version, p.bunVersion())
 	case uses("pnpm", "pnpm-lock.yaml", "pnpm-workspace.yaml"):
 		m, source = manager{
 			name: "pnpm",
@@ -100,7 +100,7 @@ func (p pkg) manager() manager {
 	}
 	isBun := func(c *declared.Check) bool { return c.Role.IsCheck() && c.Argv != nil && c.Argv[0] == "bun" }
 	if m.fetchesBun = m.name != "bun" && !p.Installed("bun") && slices.ContainsFunc(p.Commands(), isBun); m.fetchesBun {
-		wanted = append(wanted, "bun@1")
+		wanted = append(wanted, "bun@"+p.bunVersion())
 	}
 	if wanted != nil {
 		var bin string
@@ -169,6 +169,10 @@ func (p pkg) versionOfCI(name string) string {
 		}
 	}
 	return ""
+}
+
+func (p pkg) bunVersion() string {
+	return cmp.Or(p.versionOfCI("bun"), strings.TrimSpace(p.Read(".bun-version")), "1")
 }
 
 // pnpmVersion returns a major version that reads the lock file.
