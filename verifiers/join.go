@@ -83,7 +83,7 @@ func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
 	config.Problems = slices.Clone(s.project.Declared.Problems)
 	for _, b := range s.builds {
 		if uses(b.stack.Name) {
-			config.NotChecked = append(config.NotChecked, b.NotChecked...)
+			config.NotChecked = kit.Union(config.NotChecked, b.NotChecked)
 			config.Problems = append(config.Problems, b.Problems...)
 		}
 	}

@@ -19,7 +19,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
-	if c := r.checkAsRoot(s, l.tool); c != nil {
+	if c := r.checkUnderSudo(s, l.tool); c != nil {
 		return c
 	}
 	all := forEveryMember(l.tool)
@@ -59,19 +59,31 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
 	}
 	c.unfetched = c.Is("lerna", "bootstrap")
+	if c.Is("sed") && s.obstacle == "" && !strings.HasSuffix(c.Source.Path, "ml") && !r.namesSource(c) {
+		c.unread = true // A script or a task edits a file that it has made.
+	}
 	return c
 }
 
-// checkAsRoot returns the check that sudo runs, which can only be named, or nil. All else sets up the machine.
-func (r *Reader) checkAsRoot(s scope, tool []string) *Check {
-	if tool[0] != "sudo" || slices.Contains(tool[:min(2, len(tool))], "-u") {
+// checkUnderSudo returns the check that sudo runs, or nil, since all else sets up the machine.
+// One that it runs as root can only be named.
+func (r *Reader) checkUnderSudo(s scope, tool []string) *Check {
+	if tool[0] != "sudo" {
 		return nil
 	}
-	s.depth, s.hint, s.obstacle = s.depth+1, "", cmp.Or(s.obstacle, "CI runs it as root")
-	c := r.command(s, append([]string{"env"}, operands(tool[1:], "")...))
-	if c == nil || !c.Role.IsCheck() || c.Role == RoleBuild || c.Role == RoleOther && !roleOfWords(c.Tool).IsCheck() {
+	inner := operands(tool[1:], "-u")
+	asRoot := !slices.Contains(tool[:len(tool)-len(inner)], "-u")
+	if s.depth, s.hint = s.depth+1, ""; asRoot {
+		s.obstacle = cmp.Or(s.obstacle, "CI runs it as root")
+	}
+	c := r.command(s, append([]string{"env"}, inner...))
+	switch {
+	case c == nil || !c.Role.IsCheck() || c.Role == RoleBuild:
+		return nil
+	case c.Role == RoleOther && !roleOfWords(c.Tool).IsCheck():
 		return nil
 	}
+	c.rewritten = !asRoot
 	return c
 }
 

@@ -41,6 +41,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 			c.Obstacle = r.obstacleAfter(c, before)
 		}
 	}
+	c.Obstacle = cmp.Or(c.Obstacle, r.unmadeFolder(c, recent(earlier)))
 	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
 		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
 	}
@@ -151,6 +152,23 @@ func (r *Reader) lacksFileOf(c, before *Check) bool {
 	})
 }
 
+// unmadeFolder returns the obstacle of a command that runs in a folder which is not in the project, if no
+// earlier command that runs names that folder and one that cannot run may make it. Otherwise it returns "".
+func (r *Reader) unmadeFolder(c *Check, earlier []*Check) string {
+	absent := ""
+	for dir := c.Dir; dir != path.Dir(dir) && len(r.below(dir)) == 0; dir = path.Dir(dir) {
+		absent = path.Base(dir)
+	}
+	mayMake := func(before *Check) bool { return before.Obstacle != "" && before.Role != RoleInstall }
+	makes := func(before *Check) bool {
+		return before.RunsAsWritten() && strings.Contains(before.String(), absent)
+	}
+	if absent == "" || !slices.ContainsFunc(earlier, mayMake) || slices.ContainsFunc(earlier, makes) {
+		return ""
+	}
+	return "it runs in the folder " + absent + ", which no stage makes"
+}
+
 // sharedTemporary returns a path in /tmp that both commands name, or "". Each stage has a /tmp of its own.
 func sharedTemporary(c, before *Check) string {
 	mine := temporaryPath().FindAllString(c.String(), -1)
@@ -174,8 +192,13 @@ func (r *Reader) readsDownload(c, before *Check) bool {
 	}
 	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
 		return matchLength("sha256sum sha512sum shasum md5sum cosign minisign", leaf.Tool) > 0 &&
-			!slices.ContainsFunc(leaf.Tool[1:], func(arg string) bool { return r.has(leaf.Resolve(arg)) })
+			!r.namesSource(leaf)
 	})
+}
+
+// namesSource reports whether an argument of a command is one of the project's files.
+func (r *Reader) namesSource(c *Check) bool {
+	return slices.ContainsFunc(c.Tool[1:], func(arg string) bool { return r.has(c.Resolve(arg)) })
 }
 
 // lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	workflowsFolder = ".github/workflows"
+	// Forgejo and Gitea take GitHub's syntax.
+	workflowFolders = ".forgejo/workflows .gitea/workflows .github/workflows"
 	// branchOfChange is the name that a workflow's expressions see.
 	branchOfChange = "topic"
 )
@@ -18,8 +19,12 @@ const (
 // there are none, those that judge a push to the main branch stand in.
 func (r *Reader) github() []*Check {
 	var ofPullRequest, ofMain []node
-	for _, name := range r.below(workflowsFolder) {
-		if path.Dir(name) != workflowsFolder || !isAmong(".yml .yaml", path.Ext(name)) {
+	var names []string
+	for folder := range strings.FieldsSeq(workflowFolders) {
+		names = append(names, r.below(folder)...)
+	}
+	for _, name := range names {
+		if !IsCIFile(name) || !isAmong(".yml .yaml", path.Ext(name)) {
 			continue
 		}
 		workflow := r.yaml(name)

@@ -17,6 +17,9 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	if dir, isOwn := strings.CutPrefix(uses, "$/"); isOwn {
 		return j.localAction(s, step, path.Clean(dir))
 	}
+	if address, isURL := strings.CutPrefix(uses, "https://"); isURL { // as Forgejo allows
+		_, uses, _ = strings.Cut(address, "/")
+	}
 	name, ref, _ := strings.Cut(strings.ToLower(uses), "@")
 	with := func(input, fallback string) string {
 		return cmp.Or(strings.TrimSpace(j.values.fill(step.get("with", input).text(), s)), fallback)

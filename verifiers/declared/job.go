@@ -57,7 +57,11 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			}
 			r.followEarlier(c, earlier)
 			earlier = append(earlier, c)
-			for _, leaf := range c.Leaves() {
+			leaves := c.Leaves()
+			if slices.ContainsFunc(leaves, usesApt) { // Its other branches name the same packages for other systems.
+				leaves = slices.DeleteFunc(leaves, func(leaf *Check) bool { return !usesApt(leaf) })
+			}
+			for _, leaf := range leaves {
 				system = append(system, leaf.systemPackages()...)
 			}
 		}
@@ -126,6 +130,8 @@ func (c *Check) InstallsBuild() bool {
 	}
 	return len(tool) > 1 && isAmong("make cmake meson ninja", tool[0]) && hasAny(tool, "install --install")
 }
+
+func usesApt(c *Check) bool { return hasAny(c.Tool, "apt apt-get") }
 
 // systemPackages returns the packages that a command installs with the system's package manager.
 func (c *Check) systemPackages() (names []string) {

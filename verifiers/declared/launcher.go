@@ -287,7 +287,7 @@ func provider(install *Check, program string) Packages {
 		switch {
 		case install.Is("go", "install") && strings.Contains(name, "@") && goProgram(name) == program:
 			return Packages{"go", []string{name}}
-		case install.Is("npm") && isGlobal && strings.HasPrefix(path.Base(name), program):
+		case install.Is("npm") && isGlobal && strings.HasPrefix(path.Base(name), program) && program != "bun":
 			return Packages{"npm", []string{name}}
 		case install.Is("pip") || install.Is("pipx") || install.Is("uv"):
 			// Plugins have names like flake8-bugbear.

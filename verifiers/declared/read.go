@@ -82,7 +82,7 @@ func (r *Reader) Command(dir string, source result.Location, argv ...string) *Ch
 func (r *Reader) otherCI() []*Check {
 	var checks []*Check
 	const systems = `.appveyor.yml .buildkite/pipeline.yml .builds .circleci/config.yml .cirrus.yml .drone.yml
-		.forgejo/workflows .gitea/workflows .semaphore .travis.yml .woodpecker .woodpecker.yml Jenkinsfile appveyor.yml
+		.semaphore .travis.yml .woodpecker .woodpecker.yml Jenkinsfile appveyor.yml
 		azure-pipelines.yml bitbucket-pipelines.yml`
 	for name := range strings.FieldsSeq(systems) {
 		if r.has(name) || len(r.below(name)) > 0 {

@@ -31,6 +31,7 @@ const (
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
 		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan gpg dpkg-reconfigure locale-gen
+		useradd adduser groupadd usermod chown chgrp createdb createuser mount modprobe ldconfig update-alternatives
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
 		lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
@@ -339,6 +340,8 @@ func roleOfName(name string) Role {
 		return ""
 	case len(words) > 0 && isAmong("install setup bootstrap download", words[0]) && !has("and py"):
 		return RoleInstall
+	case len(words) > 1 && isAmong("create start stop enable wait seed", words[0]) && !has("and"):
+		return "" // as in "Create test user"
 	case has("typecheck typechecks types typing"), has("type") && has(checks):
 		return RoleTypes
 	case has(lints):

@@ -52,7 +52,7 @@ func LazyRegexp(pattern string) func() *regexp.Regexp {
 }
 
 // Union adds to have what it lacks of more.
-func Union(have, more []string) []string {
+func Union[T comparable](have, more []T) []T {
 	for _, s := range more {
 		if !slices.Contains(have, s) {
 			have = append(have, s)

@@ -120,6 +120,10 @@ func TestPlans(t *testing.T) {
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "it needs got.txt, which is not made here",
 		},
+		"a task that edits a file of its own": {
+			Files:  stacktest.Files{"a.mk": "t:\n\tsed -i s/a/b/ out\n\tbats t\n"}.WithCI("make -f a.mk t"),
+			Stages: map[string]string{"ci-test-make-a-mk": "make -f a.mk t"},
+		},
 		"what follows a release": {
 			Files:  scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},

@@ -109,7 +109,7 @@ func (p *project) claim(c *declared.Check) bool {
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {
 	case !p.runsWhole(c): // The steps of a compilation mean nothing apart.
-		return c.Role.IsCheck() && p.Skip(c, "one of its steps installs, publishes or cannot run here")
+		return c.Role.IsCheck() && p.Skip(c, "%s", c.WhyNot())
 	case dir != "." || args.Has("-f --file"):
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
 		return p.add(&p.Tests, c, check)

@@ -226,6 +226,9 @@ func TestWhatCISaysOfAPackage(t *testing.T) {
 	if got := stacktest.Stages(t, p)["node-manager"].Argv; !slices.Contains(got, "bun@1.2.2") {
 		t.Errorf("the manager is installed by %q", got)
 	}
+	if got := pinned.Command(t, "node-test"); !strings.Contains(got, "bun test") {
+		t.Errorf("the tests run by %q", got)
+	}
 
 	site := stacktest.Files{"site/package.json": `{"scripts": {"lint": "eslint ."}}`}.WithCI("bats t")
 	if got := site.Names(t); got != "ci-test-bats" {
