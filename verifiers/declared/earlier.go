@@ -161,7 +161,7 @@ func (r *Reader) unmadeFolder(c *Check, earlier []*Check) string {
 	}
 	mayMake := func(before *Check) bool { return before.Obstacle != "" && before.Role != RoleInstall }
 	makes := func(before *Check) bool {
-		return before.RunsAsWritten() && strings.Contains(before.String(), absent)
+		return before.RunsAsWritten() && !before.Is("rm") && strings.Contains(before.String(), absent)
 	}
 	if absent == "" || !slices.ContainsFunc(earlier, mayMake) || slices.ContainsFunc(earlier, makes) {
 		return ""
