@@ -39,10 +39,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Fetch = crate
 	}
 	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) {
-		if c.Role = RolePublish; s.hint != RolePublish && rehearsesRelease(c.Tool) {
-			c.Role, c.Obstacle = RoleOther, "it rehearses a release, and verify starts no tool that publishes"
-		}
-		return c
+		return asPublishing(s, c)
 	}
 	if r.readsRemoteDocs(s, c) {
 		c.Role, c.Obstacle = RoleOther, "Sphinx would download the indexes of other manuals, and fail without them"
@@ -59,10 +56,21 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
 	}
 	c.unfetched = c.Is("lerna", "bootstrap")
-	if c.Is("sed") && s.obstacle == "" && !strings.HasSuffix(c.Source.Path, "ml") && !r.namesSource(c) {
-		c.unread = true // A script or a task edits a file that it has made.
+	c.unread = c.unread || s.obstacle == "" && r.editsOwnOutput(c)
+	return c
+}
+
+// asPublishing marks a command that never runs. A dry run of one is a check, and so is named.
+func asPublishing(s scope, c *Check) *Check {
+	if c.Role = RolePublish; s.hint != RolePublish && rehearsesRelease(c.Tool) {
+		c.Role, c.Obstacle = RoleOther, "it rehearses a release, and verify starts no tool that publishes"
 	}
 	return c
+}
+
+// editsOwnOutput reports whether a command is a step of a script or a task, and edits a file that is no source.
+func (r *Reader) editsOwnOutput(c *Check) bool {
+	return c.Is("sed") && !strings.HasSuffix(c.Source.Path, "ml") && !r.namesSource(c)
 }
 
 // checkUnderSudo returns the check that sudo runs, or nil, since all else sets up the machine.

@@ -41,7 +41,6 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 			c.Obstacle = r.obstacleAfter(c, before)
 		}
 	}
-	c.Obstacle = cmp.Or(c.Obstacle, r.unmadeFolder(c, recent(earlier)))
 	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
 		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
 	}

@@ -48,6 +48,9 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 		for _, c := range checks {
 			c.System = slices.Clip(system)
 			r.followChmod(c, earlier)
+			if obstacle := r.unmadeFolder(c, recent(earlier)); obstacle != "" && c.Obstacle == "" {
+				c.block(obstacle)
+			}
 			if c.Calls != nil {
 				visit(c.Calls)
 				continue

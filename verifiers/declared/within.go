@@ -10,7 +10,9 @@ import (
 )
 
 // IsCIFile reports whether a path from the top of a repository is where CI starts.
-func IsCIFile(name string) bool { return name == gitlabFile || isAmong(workflowFolders, path.Dir(name)) }
+func IsCIFile(name string) bool {
+	return name == gitlabFile || isAmong(workflowFolders, path.Dir(name))
+}
 
 // WithRepository adds the checks of the repository in which the project is a folder. Those that run
 // in the folder are made the project's own, those that run above it are named, and the rest are left alone.

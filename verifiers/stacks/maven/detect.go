@@ -20,8 +20,8 @@ type facts struct {
 	JavadocDownloads bool
 	// PomsWithTest are the POMs that set the parameter test of Surefire or Failsafe, which -Dtest cannot override.
 	PomsWithTest []string
-	// Reformats means that a plugin formats the sources in each build, and that CI does not mind.
-	Reformats bool
+	// MayReformat means that CI lets a plugin, which may be a parent POM's, format the sources in each build.
+	MayReformat bool
 	// QuickStart means that Maven's own JVM may be tuned for a short life.
 	QuickStart bool
 
@@ -66,7 +66,7 @@ func detect(f kit.Folder) *kit.Build {
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
 		"<additionalDependencies>", "<includeDependencySources>")
 	p.PomsWithTest = p.modules.pomsWithTest(f)
-	p.Reformats = p.modules.mentions(">apply<", ">format<", ">sort<", ">write<") && f.AllowsEdits()
+	p.MayReformat = p.modules.mentions(">apply<", ">format<", ">sort<", ">write<", "<parent>") && f.AllowsEdits()
 	if len(p.modules) > 1 {
 		p.Modules = "**/"
 	}

@@ -98,6 +98,10 @@ func TestTheFetchEditsOnlyThePOMsThatChooseTests(t *testing.T) {
 func TestAFormatterInTheBuildMayEditUnlessCIAsksGit(t *testing.T) {
 	files := stacktest.Files{"pom.xml": "<project><build><plugins><plugin><executions><execution><goals>" +
 		"<goal>apply</goal></goals></execution></executions></plugin></plugins></build></project>"}
+	inherits := stacktest.Files{"pom.xml": "<project><parent><artifactId>house</artifactId></parent></project>"}
+	if got := inherits.Stages(t)["maven-test"].DiscardEdits; !slices.Contains(got, "**") {
+		t.Errorf("under a parent POM, the test may edit %v", got)
+	}
 	for ci, want := range map[string]bool{"mvn test": true, "mvn test\ngit diff --exit-code": false} {
 		got := files.WithCI(ci).Stages(t)["maven-test"].DiscardEdits
 		if slices.Contains(got, "**") != want {

@@ -5,7 +5,7 @@ variable "modules" {}
 variable "old_provider" {}
 variable "javadoc_downloads" {}
 variable "poms_with_test" {}
-variable "reformats" {}
+variable "may_reformat" {}
 variable "quick_start" {}
 variable "fetches" {}
 variable "tests" {}
@@ -83,7 +83,7 @@ stage "test" {
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
   loopback = true
 
-  discard_edits = var.reformats ? ["**"] : null
+  discard_edits = var.may_reformat ? ["**"] : null
 }
 
 stage "build" {
