@@ -127,9 +127,27 @@ func find(entries []entry, key string) node {
 // get follows keys through nested mappings.
 func (n node) get(keys ...string) node {
 	for _, key := range keys {
-		n = find(n.entries(), key)
+		n = n.value(key)
 	}
 	return n
+}
+
+// value lists the entries only if the mapping merges others in, since most lookups miss.
+func (n node) value(key string) node {
+	if !n.isMapping() {
+		return node{}
+	}
+	merges := false
+	for i := len(n.Content) - 2; i >= 0; i -= 2 {
+		if n.Content[i].Value == key {
+			return n.child(n.Content[i+1])
+		}
+		merges = merges || n.Content[i].Value == "<<"
+	}
+	if !merges {
+		return node{}
+	}
+	return find(n.entries(), key)
 }
 
 // list returns the items of a sequence. Any other value is a list of one.

@@ -136,6 +136,9 @@ func (f Folder) Prefix() string {
 
 // Path returns a name relative to the root.
 func (f Folder) Path(name string) string {
+	if f.Dir != "." && name != "" && name[len(name)-1] != '.' && !strings.Contains(name, "/") { // already clean
+		return f.Dir + "/" + name
+	}
 	return path.Join(f.Dir, name)
 }
 

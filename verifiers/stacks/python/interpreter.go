@@ -3,12 +3,12 @@ package python
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
 )
 
 // chooseInterpreter returns the lines of install.sh that look for a Python of a version that the project uses:
@@ -21,10 +21,14 @@ func (b *build) chooseInterpreter() []string {
 	return lines
 }
 
+var (
+	versionOfPipfile = kit.LazyRegexp(`(?m)^python_version *= *"(.*)"`)
+	versionBound     = kit.LazyRegexp(`([<>=~^!]*) *3\.(\d+)(\.\d+)?`)
+)
+
 func (b *build) versions() [][]int {
 	pin := b.Read(b.Nearest(".python-version")) + " " + strings.TrimPrefix(b.Read("runtime.txt"), "python-")
-	ofPipenv := regexp.MustCompile(`(?m)^python_version *= *"(.*)"`)
-	if match := ofPipenv.FindStringSubmatch(b.Read("Pipfile")); match != nil {
+	if match := versionOfPipfile().FindStringSubmatch(b.Read("Pipfile")); match != nil {
 		pin += " " + match[1]
 	}
 	all := [][]int{minorVersions(pin), b.versionsOfCI(), b.allowedVersions()}
@@ -104,7 +108,7 @@ func (p project) allowedVersions() []int {
 		return nil
 	}
 	lowest, highest := 0, 0
-	for _, bound := range regexp.MustCompile(`([<>=~^!]*) *3\.(\d+)(\.\d+)?`).FindAllStringSubmatch(specifier, -1) {
+	for _, bound := range versionBound().FindAllStringSubmatch(specifier, -1) {
 		minor, _ := strconv.Atoi(bound[2])
 		switch operator := bound[1]; {
 		case operator == "!=":
