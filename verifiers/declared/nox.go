@@ -64,7 +64,7 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 
 func noxSessions(text string) []noxSession {
 	var sessions []noxSession
-	pattern := regexp.MustCompile(`(?m)^@(?:\w+\.)?session\b((?s:.*?))^def (\w+)\(.*\n((?:[ \t)].*\n?|\n)*)`)
+	pattern := regexp.MustCompile(`(?m)^@[\w.]*(?i:session)\b((?s:.*?))^def (\w+)\(.*\n((?:[ \t)].*\n?|\n)*)`)
 	renamed := regexp.MustCompile(`name=["']([^"']+)`)
 	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		options := text[at[2]:at[3]]

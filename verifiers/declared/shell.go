@@ -255,13 +255,28 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 		}
 		sh.statements([]*syntax.Stmt{cmd.X, cmd.Y})
 	case isAmong("true : echo exit", programOf(cmd.Y)):
-		start := len(sh.checks)
-		sh.statements([]*syntax.Stmt{cmd.X})
-		sh.checks = append(sh.checks[:start], withoutChecks(sh.checks[start:])...)
+		sh.ignoreFailure(cmd)
 	default:
 		return false
 	}
 	return true
+}
+
+// ignoreFailure follows "X || true". That is no check, but later commands may need the files that it makes.
+func (sh *shell) ignoreFailure(cmd *syntax.BinaryCmd) {
+	start := len(sh.checks)
+	sh.statements([]*syntax.Stmt{cmd.X})
+	configures := slices.ContainsFunc(sh.checks[start:], func(c *Check) bool { return c.Is("./configure") })
+	keepsLog := slices.ContainsFunc(sh.checks[start:], isGate) && strings.Contains(sh.textOf(cmd.X), "| tee ")
+	sh.checks = append(sh.checks[:start], withoutChecks(sh.checks[start:])...)
+	if start = len(sh.checks); configures || keepsLog {
+		sh.opaque(&syntax.Stmt{Position: cmd.Pos(), Cmd: cmd})
+		for _, c := range sh.checks[start:] {
+			if c.Role.IsCheck() {
+				c.Role = RolePrepare
+			}
+		}
+	}
 }
 
 // failsIf reports whether a statement is like "X && exit 1".

@@ -124,6 +124,14 @@ func TestPlans(t *testing.T) {
 			Files:  stacktest.Files{"a.mk": "t:\n\tsed -i s/a/b/ out\n\tbats t\n"}.WithCI("make -f a.mk t"),
 			Stages: map[string]string{"ci-test-make-a-mk": "make -f a.mk t"},
 		},
+		"a command whose failure is ignored still makes its files": {
+			Files: stacktest.Files{"configure": ""}.
+				WithCI("./configure || :\nmake check", "missing-test | tee out.json | sort || true\ngrep a out.json"),
+			Stages: map[string]string{
+				"ci-prepare-configure": "./configure || :", "ci-test-make-check": "make check",
+			},
+			NotChecked: "it needs out.json, which is not made here",
+		},
 		"what follows a release": {
 			Files:  scripts.WithCI("goreleaser --snapshot\ntest -f dist/a\nshellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},

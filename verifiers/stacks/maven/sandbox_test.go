@@ -20,3 +20,14 @@ func TestNoFileLocksInARepositoryThatIsReadOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestAGoalThatIsSkippedOfflineIsNoCauseOfFailure(t *testing.T) {
+	const rest = " requires online mode for execution but Maven is currently offline"
+	tools := []toolneeds.Tool{sandboxNeeds()}
+	if toolneeds.Denied(tools, "[WARNING] Goal makeBom"+rest+", skipping") != "" {
+		t.Error("a warning is taken for the cause")
+	}
+	if toolneeds.Denied(tools, "[ERROR] Failed to execute goal a:b:1:c on project shop: Goal"+rest+".") == "" {
+		t.Error("the error is not")
+	}
+}
