@@ -1,8 +1,11 @@
 package node
 
 import (
+	"bytes"
 	"cmp"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"example.com/verify/internal/toolneeds"
@@ -89,12 +92,28 @@ func throughProxy(s toolneeds.Sandbox) []toolneeds.Variable {
 // result after a change to any file that its inputs leave out, as they often do a shared tsconfig.json.
 func withEmptyTaskCaches(s toolneeds.Sandbox) []toolneeds.Variable {
 	temporary := cmp.Or(s.Getenv("TMPDIR"), "/tmp")
-	return []toolneeds.Variable{
+	vars := []toolneeds.Variable{
 		{Name: "TURBO_CACHE_DIR", Value: path.Join(temporary, "turbo-cache")},
 		{Name: "NX_CACHE_DIRECTORY", Value: path.Join(temporary, "nx-cache")},
 		{Name: "NX_WORKSPACE_DATA_DIRECTORY", Value: path.Join(temporary, "nx-data")},
 		{Name: "NX_NO_CLOUD", Value: "true"},
 	}
+	if usesFirstTurborepo(s.Dir) { // It has no variable for its cache's folder. Later ones refuse this beside --cache.
+		vars = append(vars, toolneeds.Variable{Name: "TURBO_FORCE", Value: "true"})
+	}
+	return vars
+}
+
+// usesFirstTurborepo reports whether the nearest turbo.json has the key that version 2 renamed.
+func usesFirstTurborepo(dir string) bool {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		name := filepath.Join(dir, "turbo.json")
+		if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
+			text, _ := os.ReadFile(name)
+			return bytes.Contains(text, []byte(`"pipeline"`))
+		}
+	}
+	return false
 }
 
 // withYarnAtHome is for Yarn 1, which as root keeps its files in /usr/local, and warns on each start if it cannot.
