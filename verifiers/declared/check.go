@@ -40,7 +40,7 @@ type Check struct {
 	Calls []*Check
 	// Partial says that it, or one of its Calls, does more than Calls show, as make does with pattern rules.
 	Partial bool
-	// Inseparable says that it does so itself, so that one of its Calls may need what no other shows.
+	// Inseparable says that some of its own steps are not in Calls, so those may not work apart from it.
 	Inseparable bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
@@ -67,7 +67,7 @@ type Check struct {
 	unfetched bool
 	// generators returns the words of the lines that go generate runs, if it is that command.
 	generators func() []string
-	// rewritten says that Argv is not what the project's files say, so the command that calls it cannot run.
+	// rewritten says that Argv is not what the project's files say, so its caller cannot run as written.
 	rewritten bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.
 	unread bool

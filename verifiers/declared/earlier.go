@@ -48,9 +48,12 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 
 // obstacleAfter says what a command needs of an earlier one and would not find here, or returns "".
 func (r *Reader) obstacleAfter(c, before *Check) string {
+	if c.Role == RoleOther || c.Role == RolePrepare {
+		if name := sharedTemporary(c, before); name != "" {
+			return "it needs " + name + ", which an earlier command leaves"
+		}
+	}
 	switch {
-	case (c.Role == RoleOther || c.Role == RolePrepare) && sharedTemporary(c, before) != "":
-		return "it needs " + sharedTemporary(c, before) + ", which an earlier command leaves"
 	case startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther):
 		return "it needs the service that `" + before.String() + "` starts"
 	case installsBrowser(before) && c.Role == RoleTest && namesBrowser(c):

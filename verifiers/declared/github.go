@@ -152,9 +152,7 @@ func (j *githubJob) run(job node) []*Check {
 	}
 	if system := j.values.system(job, j.scope); system != "Linux" {
 		j.values = j.values.with("runner.os", text(system))
-		if system != "macOS" || j.tree.OS != "darwin" {
-			j.obstacle = cmp.Or(j.obstacle, "CI runs it on "+system)
-		}
+		j.obstacle = cmp.Or(j.obstacle, j.systemObstacle(system))
 	}
 	if services := job.get("services").entries(); services != nil {
 		j.testObstacle = "it needs the service " + services[0].key

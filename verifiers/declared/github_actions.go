@@ -43,7 +43,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		return j.download(s, with("name", ""), with("path", "."))
 	case "docker/build-push-action":
 		if with("push", "false") == "false" && s.hint != RolePublish {
-			return []*Check{s.leftOut(name, "it needs Docker")}
+			return []*Check{s.leftOut(name, NeedsDocker)}
 		}
 	case "actions/github-script":
 		if strings.Contains(step.get("with", "script").text(), "setFailed") && s.hint != RolePublish {

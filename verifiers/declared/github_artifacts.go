@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -62,9 +63,7 @@ func (j *githubJob) download(s scope, name, dir string) []*Check {
 	if j.obstacle == "" && a.builds != nil && a.root == j.inWorkspace(s, dir).dir {
 		return copiesFor(s.job, a.builds)
 	}
-	if j.obstacle == "" {
-		j.obstacle = "it needs files from another job"
-	}
+	j.obstacle = cmp.Or(j.obstacle, "it needs files from another job")
 	return nil
 }
 

@@ -105,6 +105,14 @@ func systemOf(labels string) string {
 	return "Linux"
 }
 
+// systemObstacle says why a job for a system cannot run on this machine, or returns "".
+func (r *Reader) systemObstacle(system string) string {
+	if system == "Linux" || system == "macOS" && r.tree.OS == "darwin" {
+		return ""
+	}
+	return "CI runs it on " + system
+}
+
 // oddness is low for a row that runs on Linux with ordinary tools.
 func (c contexts) oddness(job node, s scope) int {
 	n := 0

@@ -139,9 +139,7 @@ func (p *gitlabPipeline) job(e entry) []*Check {
 		s.testObstacle = "it needs the service " + cmp.Or(services[0].text(), services[0].get("name").text())
 	}
 	system := systemOf(strings.Join(p.setting(job, "tags").texts(), " "))
-	if system != "Linux" && (system != "macOS" || p.tree.OS != "darwin") {
-		s.obstacle = cmp.Or(s.obstacle, "CI runs it on "+system)
-	}
+	s.obstacle = cmp.Or(s.obstacle, p.systemObstacle(system))
 	lines := slices.Concat(p.flatten(p.setting(job, "before_script"), 0), p.flatten(job.get("script"), 0))
 	image := p.setting(job, "image")
 	var rows []jobRun

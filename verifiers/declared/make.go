@@ -21,7 +21,7 @@ type makefile struct {
 	defaultGoal          string
 	// partial says that it includes a file that is not in the project.
 	partial bool
-	// guessed says that a goal needs a rule which is so.
+	// guessed says that a goal needs a rule whose recipe depends on what $(shell) prints.
 	guessed bool
 	done    map[string]bool
 	// read counts the lines and the references to variables.
@@ -39,7 +39,7 @@ type makeRule struct {
 	// assignments are those that hold for this target alone.
 	assignments []string
 	recipe      []sourceLine
-	// guessed says that its recipe depends on what a command prints.
+	// guessed says that its recipe depends on what $(shell) prints.
 	guessed bool
 }
 

@@ -10,7 +10,7 @@ type makeConditions []makeCondition
 
 type makeCondition struct {
 	holds, taken bool
-	// guessed says that it asks what a command prints.
+	// guessed says that it tests what $(shell) prints, which is not known here.
 	guessed bool
 }
 

@@ -40,10 +40,10 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 		})
 		buildsOtherwise := false // What follows would then meet the first row's build in place of its own.
 		for _, c := range row.checks {
+			same := commands[c.signature()]
 			switch first, isKnown := firstRows[c.kind()]; {
-			case i > 0 && commands[c.signature()] != nil:
-				differs := !maps.Equal(c.Env, commands[c.signature()].Env)
-				buildsOtherwise = buildsOtherwise || c.Role == RoleBuild && differs
+			case i > 0 && same != nil:
+				buildsOtherwise = buildsOtherwise || c.Role == RoleBuild && !maps.Equal(c.Env, same.Env)
 				continue
 			case i > 0 && !c.Role.IsCheck() && !addsChecks && !c.Is("pyenv"):
 				continue

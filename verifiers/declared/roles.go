@@ -83,6 +83,9 @@ const NeedsNetwork = "it needs the network"
 // NeedsBrowser is the obstacle of tests that drive one.
 const NeedsBrowser = "it needs a browser"
 
+// NeedsDocker is the obstacle of a command that builds or starts a container.
+const NeedsDocker = "it needs Docker"
+
 const looksAtCommits = "it looks at commits, and not at your edits"
 
 // matchLength returns how many leading words of a command a table lists, or 0.
@@ -229,7 +232,7 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 			return RoleOther, looksAtCommits, true
 		}
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
-		return RoleTest, "it needs Docker", true
+		return RoleTest, NeedsDocker, true
 	case tool[0] == "jq" && hasAny(tool, "-e --exit-status empty"),
 		tool[0] == "awk" && slices.ContainsFunc(tool, func(arg string) bool { return strings.Contains(arg, "exit 1") }):
 		return RoleOther, "", true
@@ -257,7 +260,7 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		obstacle string
 	}{
 		{needNetwork, RoleOther, NeedsNetwork}, {needBrowser, RoleTest, NeedsBrowser},
-		{needDocker, RoleBuild, "it needs Docker"}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
+		{needDocker, RoleBuild, NeedsDocker}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
 		{testers, RoleTest, ""}, {typeCheckers, RoleTypes, ""}, {formatters, RoleFormat, ""}, {linters, RoleLint, ""},
 		{builders, RoleBuild, ""}, {assertions, RoleOther, ""}, {printers, "", ""},
 	} {

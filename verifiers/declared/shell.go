@@ -56,10 +56,10 @@ func (sh *shell) statements(list []*syntax.Stmt) {
 		if sh.exited || !sh.step(sh.source, sh.depth) {
 			return
 		}
-		readsStatus := i+1 < len(list) && mentionsStatus(list[i+1]) || sh.isAwaited(st)
+		needsRest := i+1 < len(list) && mentionsStatus(list[i+1]) || sh.isAwaited(st)
 		switch {
-		case !readsStatus && sh.statement(st):
-		case readsStatus || changesShell(st):
+		case !needsRest && sh.statement(st):
+		case needsRest || changesShell(st):
 			sh.opaque(list[i:]...)
 			sh.exited = true
 		default:
@@ -231,10 +231,13 @@ func (sh *shell) onlyLogs(st *syntax.Stmt) bool {
 func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	isOr := cmd.Op == syntax.OrStmt
 	if cmd.Op != syntax.AndStmt && !isOr {
-		if sh.onlyLogs(cmd.Y) && !sh.statement(cmd.X) {
+		if !sh.onlyLogs(cmd.Y) {
+			return false
+		}
+		if !sh.statement(cmd.X) {
 			sh.opaque(cmd.X)
 		}
-		return sh.onlyLogs(cmd.Y)
+		return true
 	}
 	switch holds, known := sh.evaluate(cmd.X); {
 	case isOr && sh.fails(cmd.Y):

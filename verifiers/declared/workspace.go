@@ -123,10 +123,11 @@ func cutList(args []string, names string) (values, others []string) {
 
 // tasksOfMembers follows "turbo run A B", "lerna run A" and "nx run-many -t A B".
 func (r *Reader) tasksOfMembers(s scope, c *Check, program string, args []string) bool {
-	pkg, run := r.nodePackage(s.dir), parseTurbo(args)
+	parse := parseTurbo
 	if program == "nx" {
-		run = parseNx(args)
+		parse = parseNx
 	}
+	pkg, run := r.nodePackage(s.dir), parse(args)
 	switch {
 	case pkg == nil || run.tasks == nil || program == "lerna" && !c.Is("lerna", "run"):
 		return false

@@ -172,7 +172,7 @@ func (p *project) ownsItsTests() bool {
 		return call.Role.IsCheck() && (call.Dir == p.folder.Dir || !wrapsAnotherTool(call))
 	}
 	if c.Runs("docker") || c.Runs("docker-compose") {
-		return !p.Skip(c, "it needs Docker")
+		return !p.Skip(c, declared.NeedsDocker)
 	}
 	return c.Partial || slices.ContainsFunc(c.Calls, isOwn) || c.Calls == nil
 }

@@ -98,14 +98,14 @@ func withEmptyTaskCaches(s toolneeds.Sandbox) []toolneeds.Variable {
 		{Name: "NX_WORKSPACE_DATA_DIRECTORY", Value: path.Join(temporary, "nx-data")},
 		{Name: "NX_NO_CLOUD", Value: "true"},
 	}
-	if usesFirstTurborepo(s.Dir) { // It has no variable for its cache's folder. Later ones refuse this beside --cache.
+	if usesTurborepo1(s.Dir) { // It has no variable for its cache's folder. Later ones refuse this beside --cache.
 		vars = append(vars, toolneeds.Variable{Name: "TURBO_FORCE", Value: "true"})
 	}
 	return vars
 }
 
-// usesFirstTurborepo reports whether the nearest turbo.json has the key that version 2 renamed.
-func usesFirstTurborepo(dir string) bool {
+// usesTurborepo1 reports whether the nearest turbo.json has the key that version 2 renamed.
+func usesTurborepo1(dir string) bool {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		name := filepath.Join(dir, "turbo.json")
 		if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
