@@ -12,7 +12,8 @@ import (
 
 // A Check is one command that a detector found. A stage block of a built-in
 // module with `checks = var.NAME` makes a stage of each, in which each.value is
-// the check. A stack may embed it in a struct with fields of its own.
+// the check, and stage.OTHER[each.key] is another block's stage for the same one.
+// A stack may embed it in a struct with fields of its own.
 type Check struct {
 	// Variant tells it from the other checks of its block and folder: "race" in go-test-race.
 	Variant string
@@ -71,6 +72,9 @@ func (v value) location() (at result.Location, ok bool) {
 	readField(v, "line", &at.Line, atLeast(0))
 	return at, true
 }
+
+// key tells the check from the others of its block.
+func (c Check) key() string { return c.Variant + ":" + path.Clean(c.Dir) }
 
 // label returns the label of the check's stage, given that of its block.
 func (c Check) label(block string) string {

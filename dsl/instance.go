@@ -3,7 +3,6 @@ package dsl
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -34,7 +33,7 @@ type expansion struct {
 	// at is the block's label or, for a block of a module, the use block. from is the use that holds it.
 	at   hcl.Range
 	from *use
-	// keyed is set by for_each, and broken by a mistake in it.
+	// keyed is set by for_each or checks, and broken by a mistake in for_each.
 	keyed, broken bool
 	keys          []string
 	// index gives the place of each key's instance in the list.
@@ -99,16 +98,16 @@ func (all *instances) expand(block *hclsyntax.Block, b body, defaults Command) {
 func (all *instances) expandChecks(block *hclsyntax.Block, b body, defaults Command) {
 	u, label := b.use, block.Labels[0]
 	whole := all.newExpansion(block, u)
-	u.blocks[label] = whole
+	u.blocks[label], whole.keyed = whole, true
 	var checks []checkValue
 	if set(b, "checks", &checks, listOf(value.check)); !all.hasRoom(b, len(checks)) {
 		return
 	}
-	for i, c := range checks {
+	for _, c := range checks {
 		own := c.applyToDefaults(defaults)
 		name := u.stageName(c.label(label), own.Dir)
 		labels := unique([]string{label, c.label(label), strings.TrimPrefix(name, u.name+"-")})
-		b.each = iteration{c.Variant, c.value}.each()
+		b.each = iteration{c.key(), c.value}.each()
 		inst := decodeInstance(b, c.Check, u.overridesOf(labels...), own)
 		inst.Name, inst.Block, inst.Declared = name, name, cmp.Or(c.Source, u.declared(b))
 		u.adopt(&inst, labels...)
@@ -116,7 +115,7 @@ func (all *instances) expandChecks(block *hclsyntax.Block, b body, defaults Comm
 		single := all.newExpansion(block, u)
 		single.add("", len(all.list))
 		all.register(b, name, single)
-		whole.add(strconv.Itoa(i), len(all.list))
+		whole.add(c.key(), len(all.list))
 		all.list = append(all.list, inst)
 	}
 	// The plain name may be needed, whichever checks the project has today.

@@ -110,15 +110,29 @@ func (s *Survey) order(index stageIndex) {
 		sources[ci.Key(step.Check)] = append(sources[ci.Key(step.Check)], step.Source)
 	}
 	built, tested := map[string][]*dsl.Stage{}, map[string][]*dsl.Stage{}
+	apart := map[*dsl.Stage]*build{} // the stages of the builds with BuildsApart
 	for _, step := range s.rest.Steps {
 		var stages []*dsl.Stage
-		if b := s.claims[step.Check]; b != nil {
+		needs := slices.Concat(index.labelled(ci.Name+"-"+step.Fetch, "."), built[step.Job])
+		b := s.claims[step.Check]
+		if b != nil {
 			stages = index.claiming(b.stack.Name, step.Role, sources[ci.Key(step.Check)])
 		} else {
 			stages = index.labelled(ci.Name+"-"+step.Label, step.Dir)
 		}
-		needs := slices.Concat(index.labelled(ci.Name+"-"+step.Fetch, "."), built[step.Job])
+		if b != nil && b.BuildsApart {
+			for _, stage := range stages {
+				apart[stage] = b
+			}
+			needs = slices.DeleteFunc(needs, func(need *dsl.Stage) bool { return apart[need] == b })
+		}
 		for _, h := range step.Hosts {
+			hasOwnConfiguration := slices.ContainsFunc(built[step.Job], func(stage *dsl.Stage) bool {
+				return apart[stage] != nil && apart[stage].stack.Name == h.Stack && stage.Dir == h.Folder.Dir
+			})
+			if hasOwnConfiguration {
+				continue
+			}
 			for _, label := range h.Needs {
 				needs = append(needs, index.labelled(h.Stack+"-"+label, h.Folder.Dir)...)
 			}

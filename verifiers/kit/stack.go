@@ -44,6 +44,9 @@ type Build struct {
 	Claim func(*declared.Check) bool
 	// ChoosesFolders has Claim offered the commands that work in a scratch folder of CI's machine too.
 	ChoosesFolders bool
+	// BuildsApart says that each of its configurations has a build folder of its own, so that none waits for
+	// another, whatever their order in a job.
+	BuildsApart bool
 	// DefersScripts says that its tools can run as written, within a job that has a checkout of its own.
 	DefersScripts bool
 	// DownloadsAhead has Claim offered the commands whose obstacle is [declared.NeedsNetwork] too.

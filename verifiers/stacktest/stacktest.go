@@ -47,6 +47,19 @@ func (files Files) Command(t testing.TB, stage string) string {
 	return commandLine(files.Stages(t)[stage])
 }
 
+// WantNeeds checks what some stages need. Each value holds their names, with spaces between them.
+func (files Files) WantNeeds(t testing.TB, want map[string]string) {
+	t.Helper()
+	stages := files.Stages(t)
+	for name, needs := range want {
+		if stage, ok := stages[name]; !ok {
+			t.Errorf("there is no stage %s", name)
+		} else if got := strings.Join(stage.Needs, " "); got != needs {
+			t.Errorf("%s needs %q, want %q", name, got, needs)
+		}
+	}
+}
+
 // commandLine joins a stage's words, and takes the hash out of the name of its report.
 func commandLine(stage dsl.Stage) string {
 	return regexp.MustCompile(`(verify-tests)-[0-9a-f]+`).ReplaceAllString(strings.Join(stage.Argv, " "), "$1")

@@ -140,3 +140,29 @@ func TestClaims(t *testing.T) {
 		},
 	})
 }
+
+func TestAConfigurationWaitsForNoOther(t *testing.T) {
+	project := stacktest.Files{"CMakeLists.txt": cmakeTests}
+	const (
+		first  = "cmake -B a -DA=ON\ncmake --build a\nctest --test-dir a\n"
+		second = "cmake -B b\ncmake --build b\nctest --test-dir b\n"
+	)
+	for name, files := range map[string]stacktest.Files{
+		"two jobs": project.WithCI(first, second),
+		"one job":  project.WithCI(first + second),
+	} {
+		t.Run(name, func(t *testing.T) {
+			files.WantNeeds(t, stages{
+				"cmake-configure": "", "cmake-build": "cmake-configure", "cmake-test": "cmake-build",
+				"cmake-configure-2": "", "cmake-build-2": "cmake-configure-2", "cmake-test-2": "cmake-build-2",
+			})
+		})
+	}
+	t.Run("a script waits for the build of its own job", func(t *testing.T) {
+		project.WithCI(first, second+"b/unit-tests").WantNeeds(t, stages{"ci-test-unit-tests": "cmake-build-2"})
+	})
+	t.Run("unless it names the other's folder", func(t *testing.T) {
+		project.WithCI(first+"cmake -B b -DTOOLS=a/bin").
+			WantNeeds(t, stages{"cmake-build-2": "cmake-configure-2 cmake-build"})
+	})
+}

@@ -43,7 +43,7 @@ stage "fetch" {
 # It runs again when anything changes that CMake read, such as a folder that a file(GLOB) lists.
 stage "configure" {
   checks = var.configurations
-  needs  = [stage.fetch]
+  needs  = [stage.fetch[each.key]]
   command = concat(
     local.cmake, [each.value.folder], each.value.command,
     local.downloads ? ["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"] : [],
@@ -54,7 +54,7 @@ stage "configure" {
 
 stage "build" {
   checks = var.configurations
-  needs  = [stage.configure]
+  needs  = [stage.configure[each.key]]
   command = concat(
     var.external_projects ? ["sh", "-ec", file("external.sh"), "cmake", "build", each.value.folder] : [],
     ["cmake", "--build", each.value.folder, "--parallel", "4"],
@@ -67,7 +67,7 @@ stage "build" {
 
 stage "test" {
   checks = var.tests
-  needs  = [stage.build]
+  needs  = [stage.build[each.key]]
   command = concat(
     ["cmake", "-E", "chdir", each.value.folder, "ctest", "--output-on-failure"], each.value.test_options,
     var.junit ? ["--output-junit", "tests.xml"] : [],

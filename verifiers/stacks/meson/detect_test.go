@@ -42,3 +42,11 @@ func TestAChangedDefaultChangesTheStages(t *testing.T) {
 		t.Error("the stages must change with the call of project, and with nothing after it")
 	}
 }
+
+func TestAConfigurationWaitsForNoOther(t *testing.T) {
+	files := stacktest.Files{"meson.build": "project('a')\ntest('a', a)"}.
+		WithCI("meson setup a -Db_sanitize=address\nninja -C a\nmeson setup b\nmeson test -C b")
+	files.WantNeeds(t, stages{
+		"meson-build": "meson-configure", "meson-build-2": "meson-configure-2", "meson-test-2": "meson-build-2",
+	})
+}

@@ -24,14 +24,14 @@ stage "configure" {
 
 stage "build" {
   checks  = var.configurations
-  needs   = [stage.configure]
+  needs   = [stage.configure[each.key]]
   command = concat(["ninja", "-C", each.value.folder, "all"], each.value.targets)
   outputs = [each.value.glob]
 }
 
 stage "test" {
   checks    = var.tests
-  needs     = [stage.build]
+  needs     = [stage.build[each.key]]
   command   = concat(["meson", "test", "-C", each.value.folder, "--print-errorlogs"], each.value.test_options)
   outputs   = [each.value.glob]
   loopback  = true

@@ -11,7 +11,7 @@ import (
 // Claiming returns the Claim of a stack whose own claim reads the commands of its tools. It adds make
 // and ninja in a build folder, and hands back whatever needs a build folder that will not be there.
 func (all *Configurations) Claiming(tools string, claim func(*declared.Check) bool) func(*declared.Check) bool {
-	all.Build.ChoosesFolders, all.Build.DefersScripts = true, !all.Downloads
+	all.Build.ChoosesFolders, all.Build.BuildsApart, all.Build.DefersScripts = true, true, !all.Downloads
 	claimCall := all.Build.ClaimingScripts(all.Project, tools, func(c *declared.Check) bool {
 		switch _, inside := all.Project.Rel(c.Dir); {
 		case len(c.Tool) < 1 || !kit.IsAmong(tools, c.Tool[0]):

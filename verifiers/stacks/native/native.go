@@ -103,6 +103,11 @@ func (all *Configurations) add(config *Configuration, c *declared.Check, folder 
 	if len(all.list) > 0 {
 		config.Variant = strconv.Itoa(len(all.list) + 1)
 	}
+	for at, old := range all.at { // A cross build may use the tools that its job built before.
+		if at.job == c.Job && at != placeOf(c, folder) && slices.ContainsFunc(config.Command, namesFolder(old.Folder)) {
+			all.Build.BuildsApart = false
+		}
+	}
 	wanted, inside := all.Project.Reach(c, folder)
 	overlaps := func(old *Configuration) bool {
 		return glob.Within(old.Folder, wanted) || glob.Within(wanted, old.Folder)
@@ -113,6 +118,14 @@ func (all *Configurations) add(config *Configuration, c *declared.Check, folder 
 		config.Folder = "build-verify" + config.Variant
 	}
 	all.list = append(all.list, config)
+}
+
+// namesFolder returns a test for an option whose value is a path into a folder.
+func namesFolder(folder string) func(option string) bool {
+	return func(option string) bool {
+		_, value, _ := strings.Cut(option, "=")
+		return folder != "" && strings.Contains("/"+value+"/", "/"+folder+"/")
+	}
 }
 
 // MissingCompiler returns the obstacle if these variables choose a compiler that this machine lacks, or else "".
