@@ -19,6 +19,10 @@ var usesCompiler = kit.LazyRegexp(`\b(CC|CXX|FC|CFLAGS|CXXFLAGS|g?cc|clang)\b|[g
 // facts are the variables of stack.hcl.
 type facts struct {
 	Builds, Tests []kit.Check
+	// Configures means that a configure script must run first, and TracksScript that git tracks that script.
+	Configures, TracksScript bool
+	// OwnCheckout keeps its files from the builds of CMake and Meson.
+	OwnCheckout bool
 }
 
 // A project is a Makefile that compiles code or runs tests, with all below it.
@@ -31,15 +35,25 @@ type project struct {
 	testTarget string
 	// job is the first that builds or tests it.
 	job string
+	// rivalJobs build it with CMake or Meson.
+	rivalJobs []string
+	// runsAsJob means that a job builds it with more than make, in a checkout of its own.
+	runsAsJob bool
 }
 
 func detect(f kit.Folder) *kit.Build {
-	text := f.Read(f.Marker)
-	if f.Has("configure", "configure.ac", "Makefile.am", "Makefile.PL") ||
-		strings.Contains(text, "CMAKE generated file") {
+	p := &project{folder: f, rivalJobs: rivalJobs(f)}
+	p.Configures, p.TracksScript = f.Has("configure", "configure.ac"), f.Has("configure")
+	switch text := f.Read(f.Marker); {
+	case f.Has("Makefile.PL"), f.Has("Makefile.am") && !p.Configures, strings.Contains(text, "CMAKE generated file"):
 		return nil // The Makefile is another tool's.
+	case p.Configures && isConfiguredByCI(f):
+		return p.leftToCI()
+	case p.Configures:
+		p.readTemplates()
+	default:
+		p.compiles, p.testTarget = compiles(f, text), testTarget(text)
 	}
-	p := &project{folder: f, compiles: compiles(f, text), testTarget: testTarget(text)}
 	if f.Dir == "." {
 		if !p.compiles && p.testTarget == "" {
 			return nil
@@ -49,6 +63,7 @@ func detect(f kit.Folder) *kit.Build {
 		return nil // Further down, most Makefiles serve documents, packaging or the build above them.
 	}
 	p.Build = kit.Build{Includes: func(string) bool { return true }, Variables: p.variables, Fallback: true}
+	p.Optional = p.Configures
 	if p.compiles {
 		p.Claim, p.Rivals = p.claim, []string{"cmake", "meson", "go", "cargo", "python", "maven", "gradle"}
 		p.Shared = kit.Shared{Tools: []string{"valgrind"}, Needs: []string{"build"}}
@@ -57,10 +72,14 @@ func detect(f kit.Folder) *kit.Build {
 }
 
 func compiles(f kit.Folder, makefile string) bool {
+	return hasSources(f) && usesCompiler().MatchString(makefile)
+}
+
+func hasSources(f kit.Folder) bool {
 	return f.Holds(func(name string) bool {
 		dir, _ := path.Split(name)
 		return kit.IsAmong(".c .cc .cpp .cxx .f90", path.Ext(name)) && !kit.IsForeign(dir)
-	}) && usesCompiler().MatchString(makefile)
+	})
 }
 
 // testTarget returns the target that runs the tests, or "".
@@ -81,7 +100,7 @@ func testTarget(makefile string) string {
 }
 
 func (p *project) claim(c *declared.Check) bool {
-	if !c.Is("make") {
+	if !c.Is("make") || p.Configures {
 		return false
 	}
 	args := kit.ParseArgs(c.Tool[1:], "-C --directory -f --file")
@@ -106,18 +125,21 @@ func (p *project) claim(c *declared.Check) bool {
 	if obstacle := native.MissingCompiler(p.folder, variables); obstacle != "" {
 		return p.Skip(c, "%s", obstacle)
 	}
+	compiles := c.Role == declared.RoleBuild || c.Role == declared.RoleTest
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {
 	case !p.runsWhole(c): // The steps of a compilation mean nothing apart.
 		return c.Role.IsCheck() && p.Skip(c, "%s", c.WhyNot())
+	case compiles && p.buildsApart(c.Job) && !p.onlyMakes(c.Job):
+		p.runsAsJob = true
+		return p.Defer(c)
 	case dir != "." || args.Has("-f --file"):
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
 		return p.add(&p.Tests, c, check)
 	case len(targets) == 0 || slices.Equal(targets, []string{"all"}):
 		return p.add(&p.Builds, c, check)
 	}
-	compiles := c.Role == declared.RoleBuild || c.Role == declared.RoleTest
-	return compiles && c.Job != p.job && p.Defer(c)
+	return compiles && (c.Job != p.job || p.buildsApart(c.Job)) && p.Defer(c)
 }
 
 // add makes a stage of a command of the first job. Another job's would find that one's objects beside the sources.
@@ -148,11 +170,20 @@ func wrapsAnotherTool(c *declared.Check) bool {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
+	switch {
+	case p.runsAsJob && p.job == "":
+		return p.facts
+	case p.Configures:
+		return p.configured()
+	}
 	if p.compiles && len(p.Builds)+len(p.Tests) == 0 {
 		p.Builds = []kit.Check{{Command: []string{"make"}}}
 	}
 	if p.testTarget != "" && len(p.Tests) == 0 && (p.compiles || p.ownsItsTests()) {
 		p.Tests = []kit.Check{{Command: []string{"make", p.testTarget}}}
+	}
+	if p.compiles && p.buildsApart(p.job) {
+		return p.facts.apart()
 	}
 	return p.facts
 }

@@ -1,4 +1,4 @@
-// Package makefile is the stack for projects that only a Makefile builds.
+// Package makefile is the stack for projects that a Makefile builds, which a configure script may write.
 //
 // Of several CI jobs that build it, the first gives its stages. Below the root, a Makefile counts only if it both
 // compiles and tests.
@@ -10,14 +10,14 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl
+//go:embed *.hcl *.sh
 var files embed.FS
 
 // Stack returns the stack.
 func Stack() kit.Stack {
 	return kit.Stack{
 		Name:    "make",
-		Markers: []string{"GNUmakefile", "makefile", "Makefile"},
+		Markers: []string{"GNUmakefile", "makefile", "Makefile", "configure", "configure.ac"},
 		Files:   files,
 		Detect:  detect,
 		Judges:  judgeRules,
