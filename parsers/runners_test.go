@@ -174,7 +174,6 @@ func TestAWorkspacesPackageSettlesAPath(t *testing.T) {
 	for _, lead := range []string{
 		"> @shop/web@1.0.0 build\n> tsc\n\n",
 		"> storefront@1.0.0 build /home/dev/shop/packages/web\n> tsc\n\n",
-		"packages/web build: ",
 	} {
 		wantProblems(t, mustParse(t, auto, lead+fault, opts), "error packages/web/src/index.ts:3 ';' expected.")
 	}

@@ -94,7 +94,8 @@ func (r *labelReader) opens(label, rest string) (called string, ok bool) {
 			_, ok = packageFolder(r.project, called) // not a shell's prompt, nor the script of a dependency
 			return called, ok
 		}
-		return called, r.members.runs(called, script)
+		return called, r.members.runs(called, script) ||
+			r.members.hasMembers() && folderRuns(r.project, called, script)
 	}
 	called, script, hasScript := strings.Cut(name, ":")
 	if isTurboStart(rest) && !hasScript {

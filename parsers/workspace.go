@@ -74,6 +74,14 @@ func (w workspace) runs(name, script string) bool {
 	return w.hasMembers() && w.byName()[name].Scripts[script] != nil
 }
 
+// folderRuns is like runs, for a package that is named by its folder.
+func folderRuns(project *kit.Locator, printed, script string) bool {
+	var m member
+	dir, ok := packageFolder(project, printed)
+	return ok && json.Unmarshal([]byte(project.Source(path.Join(dir, "package.json"))), &m) == nil &&
+		m.Scripts[script] != nil
+}
+
 // locator returns the locator for a task that was started where outer stands.
 // called is the member's name or its folder, or "" if the runner gives neither.
 func (w workspace) locator(outer *kit.Locator, called string) *kit.Locator {

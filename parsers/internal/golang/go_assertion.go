@@ -12,17 +12,12 @@ var (
 		`(?:want(?:ed)?|expected) *:?\s+(.+)`)
 	goWantThenGot = kit.LazyRegexp(`(?i)\b(?:want(?:ed)?|expected) *:?\s+(.+?)[,;]?\s+(?:but )?` +
 		`(?:got|have|actual) *:?\s+(.+)`)
-	goDiffLegend = kit.LazyRegexp(`-(want|expected|got|actual),? \+(?:want|expected|got|actual)`)
 )
 
 // goCompared returns the two values in a message: of go-cmp, of testify, or in Go's customary words.
 func goCompared(text string) (expected, actual string) {
-	if m := goDiffLegend().FindStringSubmatch(kit.FirstLine(text)); m != nil {
-		removed, added := diffSide(text, "-"), diffSide(text, "+")
-		if m[1] == "got" || m[1] == "actual" {
-			return added, removed
-		}
-		return removed, added
+	if cmpChange().MatchString(text) {
+		return cmpCompared(text)
 	}
 	if m := goGotThenWant().FindStringSubmatch(text); m != nil {
 		return strings.TrimSpace(m[2]), m[1]
@@ -31,18 +26,6 @@ func goCompared(text string) (expected, actual string) {
 		return m[1], strings.TrimSpace(m[2])
 	}
 	return "", ""
-}
-
-// diffSide returns the lines of a diff that carry sign. go-cmp varies its spaces on purpose.
-func diffSide(diff, sign string) string {
-	_, diff, _ = strings.Cut(diff, "\n")
-	var side []string
-	for line := range strings.Lines(diff) {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), sign); ok {
-			side = append(side, strings.TrimSuffix(kit.Squeeze(rest), ","))
-		}
-	}
-	return strings.Join(side, "\n")
 }
 
 // withoutTestifyLabels keeps the error and the message of testify's table, less its diff.

@@ -49,6 +49,8 @@ type avaRun struct {
 	// open takes the lines that follow, of which the last blanks were empty.
 	open   *avaFault
 	blanks int
+	// spaced says that a blank line came after the first rule. pnpm drops them all from a member's output.
+	spaced bool
 	// pendingIn is the file whose unfinished tests are being listed.
 	pendingIn string
 	// crossed says that a line had the mark of a failure, and ruled and totalled how far the run has come.
@@ -63,6 +65,7 @@ func newAVA(out *kit.Collector) kit.LogParser {
 func (a *ava) Line(text string) bool {
 	if text == "" {
 		a.blanks++
+		a.spaced = a.ruled
 		if a.open != nil {
 			a.open.text.Add("")
 		}
@@ -96,7 +99,7 @@ func (a *ava) Line(text string) bool {
 
 // explain takes a line below the first rule. Failures come in the order of the list, three blank lines apart.
 func (a *ava) explain(text string, blanks int) bool {
-	if a.explained < len(a.failures) && (a.open == nil || blanks >= 3) {
+	if a.explained < len(a.failures) && (a.open == nil || blanks >= 3 || !a.spaced) {
 		// The list has the message after the title, with nothing to tell them apart.
 		if next := a.failures[a.explained]; strings.HasPrefix(next.title+" ", text+" ") {
 			next.title, a.open = text, next

@@ -10,7 +10,7 @@ import (
 var (
 	// avaExcerpt matches a numbered line of the source that AVA quotes.
 	avaExcerpt     = kit.LazyRegexp(`^ +\d+:(?: |$)`)
-	avaErrorObject = kit.LazyRegexp(`^(?:Error thrown|Rejected promise).*\n\n(\w+) \{\n(?:.*\n)*?  message: (.+),\n`)
+	avaErrorObject = kit.LazyRegexp(`^(?:Error thrown|Rejected promise).*\n+(\w+) \{\n(?:.*\n)*?  message: (.+),\n`)
 )
 
 // An avaFault is what AVA says of a failed test, which has a title, or of a file, which has a heading.

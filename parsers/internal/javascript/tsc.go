@@ -12,8 +12,7 @@ const (
 	kindTypeScriptConfig result.Kind = "TYPESCRIPT_CONFIG_ERROR"
 )
 
-// tscHead allows for the "packages/api build: " that a workspace runner puts first.
-var tscHead = kit.LazyRegexp(`^(?:(\S+)(?: \S+)?: +)??(?:([^\s:](?:[^:]|:[\\/])*?)(?:\((\d+),(\d+)\): |` +
+var tscHead = kit.LazyRegexp(`^(?:([^\s:](?:[^:]|:[\\/])*?)(?:\((\d+),(\d+)\): |` +
 	`:(\d+):(\d+) - ))?(error|warning) (TS\d+): (.*)$`)
 
 // tsc reads the TypeScript compiler's diagnostics: a head, the indented chain
@@ -52,16 +51,16 @@ func (t *tsc) head(text string) bool {
 		return false
 	}
 	t.End()
-	t.pretty = m[5] != ""
-	t.pending = &kit.Finding{Near: m[1], Problem: result.Problem{
-		Kind: kindTypeScript, Category: result.CategoryCompile, Severity: kit.SeverityOf(m[7], result.SeverityError),
-		Location: result.Location{Path: m[2], Line: kit.Number(m[3] + m[5]), Column: kit.Number(m[4] + m[6])},
-		Rule:     m[8],
+	t.pretty = m[4] != ""
+	t.pending = &kit.Finding{Problem: result.Problem{
+		Kind: kindTypeScript, Category: result.CategoryCompile, Severity: kit.SeverityOf(m[6], result.SeverityError),
+		Location: result.Location{Path: m[1], Line: kit.Number(m[2] + m[4]), Column: kit.Number(m[3] + m[5])},
+		Rule:     m[7],
 	}}
-	if m[2] == "" || strings.HasSuffix(m[2], ".json") {
+	if m[1] == "" || strings.HasSuffix(m[1], ".json") {
 		t.pending.Kind, t.pending.Category = kindTypeScriptConfig, result.CategoryBuild
 	}
-	t.message.Add(m[9])
+	t.message.Add(m[8])
 	return true
 }
 

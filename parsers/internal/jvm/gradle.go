@@ -33,6 +33,8 @@ type gradle struct {
 	heading string
 	where   result.Location
 	words   kit.Excerpt
+	// violations is the list within that account, while it is being printed.
+	violations *spotless
 }
 
 func newGradle(out *kit.Collector) kit.LogParser {
@@ -154,6 +156,10 @@ func (g *gradle) totals(text string) bool {
 
 // account reads the "* Where:" and "* What went wrong:" of a failure.
 func (g *gradle) account(text string) bool {
+	if g.violations != nil && g.violations.line(text) {
+		return true
+	}
+	g.violations = nil
 	switch {
 	case text == "* Where:" || text == "* What went wrong:" || text == "* Exception is:":
 		g.endAccount()
@@ -168,8 +174,19 @@ func (g *gradle) account(text string) bool {
 		}
 	case g.heading == "* What went wrong:" && !g.compiler.Line(strings.TrimPrefix(text, "  ")):
 		g.words.Add(strings.TrimPrefix(strings.TrimSpace(text), "> "))
+		if margin := strings.Index(text, spotlessHeading); margin >= 0 {
+			g.violations = &spotless{out: g.out, module: g.failedModule(g.words.String()), margin: margin}
+		}
 	}
 	return true
+}
+
+// failedModule returns the folder of the task that an account is of. Under --continue, that is not the last to run.
+func (g *gradle) failedModule(words string) string {
+	if task, ok := strings.CutPrefix(kit.FirstLine(words), "Execution failed for task ':"); ok {
+		return gradleModule(task)
+	}
+	return g.module
 }
 
 func (g *gradle) endAccount() {
@@ -184,9 +201,7 @@ func (g *gradle) endAccount() {
 	if m := gradleColumn().FindStringSubmatch(words); m != nil {
 		p.Column = kit.Number(m[1])
 	}
-	if task, ok := strings.CutPrefix(kit.FirstLine(words), "Execution failed for task ':"); ok {
-		g.module = gradleModule(task) // under --continue, not the last to run
-	}
+	g.module = g.failedModule(words)
 	if m := gradleCatalog().FindStringSubmatch(words); m != nil {
 		if file, ok := g.out.Project.Find(kit.Place{Location: result.Location{Path: cmp.Or(m[2],
 			"gradle/"+m[1]+".versions.toml")}}, ""); ok {
@@ -227,6 +242,8 @@ func gradleFault(words string) (result.Kind, result.Category) {
 		return kit.KindStepFailed, result.CategoryCompile
 	case has("Checkstyle rule violations were found"):
 		return kit.KindStepFailed, result.CategoryLint
+	case has(spotlessHeading):
+		return kit.KindStepFailed, result.CategoryFormat
 	case has("Script compilation error"):
 		return kit.KindStepFailed, result.CategoryBuild
 	case has("'Gradle Test Executor "):
@@ -239,5 +256,8 @@ func gradleFault(words string) (result.Kind, result.Category) {
 
 func (g *gradle) End() {
 	g.endEvent()
+	if g.violations != nil {
+		g.violations.end()
+	}
 	g.endAccount()
 }

@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -27,11 +28,15 @@ type maven struct {
 	model      mavenModel
 	// failure is the closing account of a failed goal, while it is being printed.
 	failure *mavenFailure
+	// violations is the list within that account, while it is being printed.
+	violations *spotless
+	// folders holds the folder of each artifact for which Maven printed one.
+	folders map[string]string
 }
 
 func newMaven(out *kit.Collector) kit.LogParser {
 	return &maven{out: out, tests: surefire{out: out}, compiler: javac{out: out}, checkstyle: checkstyle{out: out},
-		model: mavenModel{out: out}}
+		model: mavenModel{out: out}, folders: map[string]string{}}
 }
 
 // mavenLevel splits "[ERROR] text". The level is empty for a line that has none.
@@ -73,6 +78,12 @@ func (m *maven) Line(line string) bool {
 		line = m.unstamped(line)
 		level, text = mavenLevel(line)
 	}
+	if m.violations != nil {
+		if m.violations.line(text) {
+			return true
+		}
+		m.violations = nil
+	}
 	if level == "INFO" && m.progress(text) {
 		return true
 	}
@@ -100,8 +111,10 @@ func (m *maven) progress(text string) bool {
 	case strings.HasPrefix(text, "--- ") && strings.HasSuffix(text, " ---"):
 		m.compiler.End()
 		m.tests.testing = false // but a parallel build may come back to the run
-		if m.module = m.folder; m.module == "" {
-			_, m.module, _ = strings.Cut(strings.TrimSuffix(text, " ---"), " @ ")
+		_, artifact, _ := strings.Cut(strings.TrimSuffix(text, " ---"), " @ ")
+		m.module = cmp.Or(m.folder, artifact)
+		if m.folders[artifact] == "" { // a parallel build comes back to a module without naming its folder
+			m.folders[artifact] = m.folder
 		}
 		m.tests.module, m.checkstyle.module = m.module, m.module
 	case strings.HasPrefix(text, "  from ") && strings.HasSuffix(text, ".xml"):
@@ -128,6 +141,9 @@ func (m *maven) complaint(level, text, line string) bool {
 		m.endFailure()
 		m.failure = &mavenFailure{}
 		m.failure.words.Add(body)
+		if goal := mavenGoal().FindStringSubmatch(body); goal != nil && strings.HasSuffix(body, spotlessHeading) {
+			m.violations = &spotless{out: m.out, module: cmp.Or(m.folders[goal[2]], goal[2])}
+		}
 	case m.failure == nil && (m.model.line(severity, body) || m.checkstyle.violation(line)):
 		m.compiler.End()
 	case m.compiler.head(body) || m.compiler.relayed(body, severity):
@@ -160,6 +176,9 @@ func (m *maven) endFailure() {
 }
 
 func (m *maven) End() {
+	if m.violations != nil {
+		m.violations.end()
+	}
 	m.compiler.End()
 	m.tests.end()
 	m.endFailure()

@@ -52,6 +52,8 @@ func (f *mavenFailure) report(out *kit.Collector) {
 		p.Kind, p.Category = kit.KindStepFailed, result.CategoryTest
 	case strings.Contains(words, "Checkstyle violation"), strings.Contains(words, "reported by Checkstyle"):
 		p.Kind, p.Category = kit.KindStepFailed, result.CategoryLint
+	case strings.HasPrefix(words, spotlessHeading):
+		p.Kind, p.Category = kit.KindStepFailed, result.CategoryFormat
 	case strings.Contains(words, "not resolve dependencies"), strings.Contains(words, "not collect dependencies"),
 		strings.Contains(words, "could not be resolved"):
 		p.Kind, p.Location = kindDependency, declaredDependency(out.Project, words, module)
