@@ -127,16 +127,12 @@ func (s *Survey) order(index stageIndex) {
 			needs = slices.DeleteFunc(needs, func(need *dsl.Stage) bool { return apart[need] == b })
 		}
 		for _, h := range step.Hosts {
-			hasOwnConfiguration := slices.ContainsFunc(built[step.Job], func(stage *dsl.Stage) bool {
+			isOwnConfiguration := func(stage *dsl.Stage) bool {
 				return apart[stage] != nil && apart[stage].stack.Name == h.Stack && stage.Dir == h.Folder.Dir
-			})
-			if hasOwnConfiguration {
-				continue
 			}
-			for _, label := range h.Needs {
-				needs = append(needs, index.labelled(h.Stack+"-"+label, h.Folder.Dir)...)
+			if !slices.ContainsFunc(built[step.Job], isOwnConfiguration) {
+				needs = append(needs, s.hostStages(step, h, index)...)
 			}
-			needs = append(needs, s.fetchesBelow(step, h.Stack, index)...)
 		}
 		checksItself := slices.Contains(step.Tool, "--check") || slices.Contains(step.Tool, "--help")
 		if step.Role == declared.RoleOther && !checksItself || step.Role == declared.RolePrepare {
@@ -153,6 +149,15 @@ func (s *Survey) order(index stageIndex) {
 			built[step.Job] = append(built[step.Job], stages...)
 		}
 	}
+}
+
+// hostStages returns the stages that provide a host's tools to a step.
+func (s *Survey) hostStages(step ci.Step, h ci.Host, index stageIndex) []*dsl.Stage {
+	var stages []*dsl.Stage
+	for _, label := range h.Needs {
+		stages = append(stages, index.labelled(h.Stack+"-"+label, h.Folder.Dir)...)
+	}
+	return append(stages, s.fetchesBelow(step, h.Stack, index)...)
 }
 
 // fetchesBelow returns a stack's fetches in the folders that a script may go into, as a loop over modules does.

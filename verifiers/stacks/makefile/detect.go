@@ -183,7 +183,7 @@ func (p *project) variables() any {
 		p.Tests = []kit.Check{{Command: []string{"make", p.testTarget}}}
 	}
 	if p.compiles && p.buildsApart(p.job) {
-		return p.facts.apart()
+		return p.apart()
 	}
 	return p.facts
 }
