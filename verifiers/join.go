@@ -134,9 +134,8 @@ func (s *Survey) order(index stageIndex) {
 				needs = append(needs, s.hostStages(step, h, index)...)
 			}
 		}
-		checksItself := slices.Contains(step.Tool, "--check") || slices.Contains(step.Tool, "--help")
-		if step.Role == declared.RoleOther && !checksItself || step.Role == declared.RolePrepare {
-			needs = append(needs, tested[step.Job]...) // It may read their reports.
+		if mayReadReports(step) {
+			needs = append(needs, tested[step.Job]...)
 		}
 		for _, stage := range stages {
 			index.link(stage, needs)
@@ -149,6 +148,12 @@ func (s *Survey) order(index stageIndex) {
 			built[step.Job] = append(built[step.Job], stages...)
 		}
 	}
+}
+
+// mayReadReports reports whether a step may use what the tests before it in its job have left.
+func mayReadReports(step ci.Step) bool {
+	checksItself := slices.Contains(step.Tool, "--check") || slices.Contains(step.Tool, "--help")
+	return step.Role == declared.RoleOther && !checksItself || step.Role == declared.RolePrepare
 }
 
 // hostStages returns the stages that provide a host's tools to a step.

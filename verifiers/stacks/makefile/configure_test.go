@@ -15,10 +15,10 @@ func TestConfigure(t *testing.T) {
 			Files: tested, Stages: stages{"make-configure": "", "make-build": "make", "make-test": "make check"},
 		},
 		"Automake with no tests": {Files: automake, Stages: stages{"make-configure": "", "make-build": "make"}},
-		"a script by hand":       {Files: byHand, Stages: stages{"make-test": "configure make test"}},
+		"a script by hand":       {Files: byHand, Stages: stages{"make-test": "make make test"}},
 		"a script that holds the rules": {
 			Files:  stacktest.Files{"configure": "cat >Makefile <<E\nall: a\nE\n", "a.c": ""},
-			Stages: stages{"make-build": "configure make"},
+			Stages: stages{"make-build": "make make"},
 		},
 		"a script for another tool": {Files: stacktest.Files{"configure": "", "src/a.c": ""}, Stages: stages{}},
 		"beside CMake": {
@@ -27,7 +27,7 @@ func TestConfigure(t *testing.T) {
 		},
 		"CI that only lints": {
 			Files:  byHand.WithCI("shellcheck configure"),
-			Stages: stages{"make-test": "configure make test", "ci-lint-shellcheck": ""},
+			Stages: stages{"make-test": "make make test", "ci-lint-shellcheck": ""},
 		},
 		"CI that configures": {
 			Files:  byHand.WithCI("./configure --debug\nmake test"),

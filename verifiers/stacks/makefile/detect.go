@@ -126,9 +126,10 @@ func (p *project) claim(c *declared.Check) bool {
 		return p.Skip(c, "%s", obstacle)
 	}
 	compiles := c.Role == declared.RoleBuild || c.Role == declared.RoleTest
+	isDefault := len(targets) == 0 || slices.Equal(targets, []string{"all"})
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {
-	case !p.runsWhole(c): // The steps of a compilation mean nothing apart.
+	case !p.runsWhole(c, isDefault): // The steps of a compilation mean nothing apart.
 		return c.Role.IsCheck() && p.Skip(c, "%s", c.WhyNot())
 	case compiles && p.buildsApart(c.Job) && !p.onlyMakes(c.Job):
 		p.runsAsJob = true
@@ -136,7 +137,7 @@ func (p *project) claim(c *declared.Check) bool {
 	case dir != "." || args.Has("-f --file"):
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
 		return p.add(&p.Tests, c, check)
-	case len(targets) == 0 || slices.Equal(targets, []string{"all"}):
+	case isDefault:
 		return p.add(&p.Builds, c, check)
 	}
 	return compiles && (c.Job != p.job || p.buildsApart(c.Job)) && p.Defer(c)
@@ -154,12 +155,14 @@ func (p *project) add(checks *[]kit.Check, c *declared.Check, check kit.Check) b
 	return true
 }
 
-// runsWhole takes a program that the Makefile builds and then starts for a test, whatever its name.
-func (p *project) runsWhole(c *declared.Check) bool {
+// runsWhole allows for two kinds of unknown program: one that the Makefile builds and then starts for
+// a test, and any that the default target runs, such as a generator of the manual.
+func (p *project) runsWhole(c *declared.Check, isDefault bool) bool {
 	return c.RunsAsWritten() || !slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
 		isBuilt := leaf.Role == declared.RoleOther && len(leaf.Argv) > 0 && strings.HasPrefix(leaf.Argv[0], "./") &&
 			!p.folder.Has(leaf.Argv[0])
-		return !leaf.RunsAsWritten() && !isBuilt
+		isBuildStep := isDefault && strings.Contains(leaf.Obstacle, "cannot tell whether it is a check")
+		return !leaf.RunsAsWritten() && !isBuilt && !isBuildStep
 	})
 }
 

@@ -20,6 +20,10 @@ func TestPlans(t *testing.T) {
 			Files:  program.With("Makefile", "all:\n\t$(CC) -o probe a.c\n\t./probe\n").WithCI("make all"),
 			Stages: stages{"make-build": "make all"},
 		},
+		"a default target that runs an unknown program": {
+			Files:  program.With("Makefile", "all:\n\t$(CC) a.c\n\tpandoc a.md -t man > a.1\n").WithCI("make V=1"),
+			Stages: stages{"make-build": "make V=1"},
+		},
 		"only documents":       {Files: stacktest.Files{"Makefile": "html:\n\tpandoc a.md\n"}, Stages: stages{}},
 		"beside another stack": {Files: scripts.With("Cargo.toml", ""), Stages: stages{"cargo-test": ""}},
 		"beside CMake": {

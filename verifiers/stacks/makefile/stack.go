@@ -7,6 +7,7 @@ package makefile
 import (
 	"embed"
 
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -21,5 +22,10 @@ func Stack() kit.Stack {
 		Files:   files,
 		Detect:  detect,
 		Judges:  judgeRules,
+		Sandbox: func() toolneeds.Tool {
+			return toolneeds.Tool{
+				Absent: []string{"is a m4 file missing?", "configure: error: package requirements ("},
+			}
+		},
 	}
 }

@@ -6,9 +6,9 @@ variable "tracks_script" {}
 variable "own_checkout" {}
 
 locals {
-  configure = ["sh", "-ec", file("configure.sh"), "configure"]
+  configure = ["sh", "-ec", file("configure.sh")]
   # A tracked script runs in the stage that needs its edits.
-  before = var.tracks_script ? local.configure : []
+  before = var.tracks_script ? concat(local.configure, ["make"]) : []
   edits  = var.tracks_script ? ["**"] : null
 }
 
@@ -20,7 +20,7 @@ defaults {
 # It runs again when anything changes that it read.
 stage "configure" {
   enabled           = var.configures && !var.tracks_script
-  command           = local.configure
+  command           = concat(local.configure, ["configure"])
   inputs            = ["configure.ac"]
   discard_new_files = true
   discard_edits     = ["**"]
