@@ -21,6 +21,11 @@ func TestPlans(t *testing.T) {
 			"meson-test":      "--print-errorlogs",
 		}},
 		"beside CMake": {Files: both, Stages: stages{"cmake-configure": "", "cmake-build": ""}},
+		"a report after the tests": {
+			Files:      project.WithCI("meson setup b\nninja -C b test\nninja -C b coverage-html"),
+			Stages:     stages{"meson-configure": "", "meson-build": "-C b all", "meson-test": ""},
+			NotChecked: "it reports on the coverage of the tests before it",
+		},
 		"chosen by CI": {
 			Files: both.WithCI("meson setup out --prefix /usr -Da=b\nninja -C out\nmeson test -C out --suite unit -v"),
 			Stages: stages{

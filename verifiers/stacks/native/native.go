@@ -38,6 +38,7 @@ type Configuration struct {
 
 	// obstacle says why it cannot be built here.
 	obstacle string
+	build    *kit.Build
 }
 
 // Missing returns the obstacle for a configuration whose compiler or linter this machine lacks.
@@ -62,7 +63,7 @@ type Configurations struct {
 // Setup claims a command that sets up a build in folder, which is given as the
 // command spells it. If obstacle is not "", it says why that cannot be done here.
 func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
-	config := &Configuration{Check: kit.CheckOf(c, ".", options)}
+	config := &Configuration{Check: kit.CheckOf(c, ".", options), build: all.Build}
 	config.obstacle = cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))
 	if c.UsesScratch && strings.Contains(strings.Join(options, ""), "<") {
 		config.obstacle = c.Obstacle
@@ -158,6 +159,10 @@ func (config *Configuration) BuildTargets(c *declared.Check, targets []string) {
 		switch {
 		case target == "test":
 			config.Test(c, nil)
+		case config.Tested && strings.Contains(target, "coverage"): // Built before the tests, it would have no data.
+			if config.obstacle == "" {
+				config.build.Note(c, "it reports on the coverage of the tests before it")
+			}
 		case err != nil && !strings.Contains(target, "=") && !kit.IsAmong("all install clean package dist", target):
 			config.Targets = kit.Union(config.Targets, []string{target})
 		}
