@@ -20,20 +20,6 @@ func isConfiguredByCI(f kit.Folder) bool {
 	})
 }
 
-// leftToCI returns a build with no stages, since CI's commands run as written. It only keeps them from a rival's.
-func (p *project) leftToCI() *kit.Build {
-	if len(p.rivalJobs) == 0 {
-		return nil
-	}
-	p.Variables = func() any { return facts{} }
-	p.Fallback = true
-	p.Claim = func(c *declared.Check) bool {
-		return c.Dir == p.folder.Dir && c.Runs("./configure") && c.RunsAsWritten() &&
-			p.buildsApart(c.Job) && p.Defer(c)
-	}
-	return &p.Build
-}
-
 // readTemplates tells what the Makefile will do from the files that it may be made of.
 func (p *project) readTemplates() {
 	f := p.folder

@@ -33,11 +33,5 @@ func TestConfigure(t *testing.T) {
 			Files:  byHand.WithCI("./configure --debug\nmake test"),
 			Stages: stages{"ci-build-configure": "--debug", "ci-test-make-test": "make test"},
 		},
-		"CI that also builds with CMake": {
-			Files: byHand.With("CMakeLists.txt", "project(a)").WithCI("./configure\nmake test", "cmake -B b"),
-			Stages: stages{
-				"cmake-configure": "", "cmake-build": "", "ci-test-job-job0": "./configure\nmake test",
-			},
-		},
 	})
 }

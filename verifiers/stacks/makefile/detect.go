@@ -21,8 +21,6 @@ type facts struct {
 	Builds, Tests []kit.Check
 	// Configures means that a configure script must run first, and TracksScript that git tracks that script.
 	Configures, TracksScript bool
-	// OwnCheckout keeps its files from the builds of CMake and Meson.
-	OwnCheckout bool
 }
 
 // A project is a Makefile that compiles code or runs tests, with all below it.
@@ -35,20 +33,16 @@ type project struct {
 	testTarget string
 	// job is the first that builds or tests it.
 	job string
-	// rivalJobs build it with CMake or Meson.
-	rivalJobs []string
-	// runsAsJob means that a job builds it with more than make, in a checkout of its own.
-	runsAsJob bool
 }
 
 func detect(f kit.Folder) *kit.Build {
-	p := &project{folder: f, rivalJobs: rivalJobs(f)}
+	p := &project{folder: f}
 	p.Configures, p.TracksScript = f.Has("configure", "configure.ac"), f.Has("configure")
 	switch text := f.Read(f.Marker); {
 	case f.Has("Makefile.PL"), f.Has("Makefile.am") && !p.Configures, strings.Contains(text, "CMAKE generated file"):
 		return nil // The Makefile is another tool's.
 	case p.Configures && isConfiguredByCI(f):
-		return p.leftToCI()
+		return nil // Its commands run as written.
 	case p.Configures:
 		p.readTemplates()
 	default:
@@ -125,22 +119,19 @@ func (p *project) claim(c *declared.Check) bool {
 	if obstacle := native.MissingCompiler(p.folder, variables); obstacle != "" {
 		return p.Skip(c, "%s", obstacle)
 	}
-	compiles := c.Role == declared.RoleBuild || c.Role == declared.RoleTest
 	isDefault := len(targets) == 0 || slices.Equal(targets, []string{"all"})
 	check := kit.CheckOf(c, ".", slices.Concat([]string{"make"}, args.Words()))
 	switch {
 	case !p.runsWhole(c, isDefault): // The steps of a compilation mean nothing apart.
 		return c.Role.IsCheck() && p.Skip(c, "%s", c.WhyNot())
-	case compiles && p.buildsApart(c.Job) && !p.onlyMakes(c.Job):
-		p.runsAsJob = true
-		return p.Defer(c)
 	case dir != "." || args.Has("-f --file"):
 	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
 		return p.add(&p.Tests, c, check)
 	case isDefault:
 		return p.add(&p.Builds, c, check)
 	}
-	return compiles && (c.Job != p.job || p.buildsApart(c.Job)) && p.Defer(c)
+	compiles := c.Role == declared.RoleBuild || c.Role == declared.RoleTest
+	return compiles && c.Job != p.job && p.Defer(c)
 }
 
 // add makes a stage of a command of the first job. Another job's would find that one's objects beside the sources.
@@ -173,10 +164,7 @@ func wrapsAnotherTool(c *declared.Check) bool {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
-	switch {
-	case p.runsAsJob && p.job == "":
-		return p.facts
-	case p.Configures:
+	if p.Configures {
 		return p.configured()
 	}
 	if p.compiles && len(p.Builds)+len(p.Tests) == 0 {
@@ -184,9 +172,6 @@ func (p *project) variables() any {
 	}
 	if p.testTarget != "" && len(p.Tests) == 0 && (p.compiles || p.ownsItsTests()) {
 		p.Tests = []kit.Check{{Command: []string{"make", p.testTarget}}}
-	}
-	if p.compiles && p.buildsApart(p.job) {
-		return p.apart()
 	}
 	return p.facts
 }

@@ -11,7 +11,6 @@ type stages = map[string]string
 func TestPlans(t *testing.T) {
 	const makefile = "all: a\na: a.o\n\t$(CC) -o a a.o\ntest: a\n\t./a\n"
 	program := stacktest.Files{"Makefile": makefile, "a.c": "", "docs/Makefile": "check:\n"}
-	both := program.With("meson.build", "project('a')")
 	scripts := stacktest.Files{"Makefile": "X := 1\n.PHONY: check\ncheck:\n\tsh t.sh\n"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"a program in C":     {Files: program, Stages: stages{"make-build": "make", "make-test": "make test"}},
@@ -43,14 +42,6 @@ func TestPlans(t *testing.T) {
 		"a target that needs Docker": {
 			Files:  stacktest.Files{"Makefile": "test:\n\tdocker compose run api pytest\n", "a/Cargo.toml": ""},
 			Stages: stages{"cargo-test:a": ""}, NotChecked: "it needs Docker",
-		},
-		"beside Meson in CI": {
-			Files:  both.WithCI("A=1 make\nmake test", "meson setup b"),
-			Stages: stages{"meson-configure": "", "meson-build": "", "make-test": "env A=1 make\nmake test"},
-		},
-		"beside Meson, in a job that does more": {
-			Files:  both.WithCI("make\n./unit-tests", "meson setup b"),
-			Stages: stages{"meson-configure": "", "meson-build": "", "ci-test-job-job0": "make\n./unit-tests"},
 		},
 		"chosen by CI": {
 			Files: program.With("CMakeLists.txt", "project(a)").

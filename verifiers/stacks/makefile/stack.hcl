@@ -3,7 +3,6 @@ variable "builds" {}
 variable "tests" {}
 variable "configures" {}
 variable "tracks_script" {}
-variable "own_checkout" {}
 
 locals {
   configure = ["sh", "-ec", file("configure.sh")]
@@ -32,7 +31,6 @@ stage "build" {
   needs             = [stage.configure]
   command           = concat(local.before, each.value.command)
   parser            = "gcc"
-  own_checkout      = var.own_checkout
   discard_edits     = local.edits
   discard_new_files = true
 }
@@ -42,7 +40,6 @@ stage "test" {
   needs             = [stage.configure, stage.build]
   command           = concat(local.before, each.value.command)
   loopback          = true
-  own_checkout      = var.own_checkout
   discard_edits     = local.edits
   discard_new_files = true
 }
