@@ -159,6 +159,8 @@ type Sandbox struct {
 	// Cached returns the command's path to a file that lasts in its ~/.cache, or "" if it has no such folder. If the
 	// file is not made yet, what the command writes at that path becomes it, unless the command is killed.
 	Cached func(name string) (path string, isMade bool)
+	// Install puts a file of our own in its ~/.cache, and returns the command's path to it, or "" if it cannot.
+	Install func(name, text string) (path string)
 	// Probe reports whether a program of the machine's succeeds.
 	// It runs unconfined, so it refuses one of the project's.
 	Probe func(program string, args ...string) bool

@@ -18,6 +18,7 @@ func (j *job) adaptTools(level result.Level) {
 	s := &j.surroundings
 	s.Level, s.Argv, s.Program, s.Dir = level, j.Argv, j.onHost(j.Program), j.onHost(j.Dir)
 	s.IsConfigured, s.Cached, s.Probe, s.AsRoot = j.configured, j.cached, j.probe, os.Geteuid() == 0
+	s.Install = j.install
 	s.Getenv = func(name string) string { return j.env.get(name) }
 	s.MayWrite = func(path string) bool {
 		within := func(cache string) bool { return glob.Within(cache, filepath.Join(j.home(), path)) }
@@ -63,6 +64,25 @@ func (j *job) cached(name string) (string, bool) {
 	d := draft{written: name + "." + rand.Text()[:10], name: name}
 	j.drafts = append(j.drafts, d)
 	return filepath.Join(seen, d.written), false
+}
+
+// install is [toolneeds.Sandbox.Install].
+func (j *job) install(name, text string) string {
+	if j.HomeCache == "" {
+		return ""
+	}
+	seen := j.HomeCache
+	if j.cache != nil {
+		seen = filepath.Clean(j.cache.seenAt[0])
+	}
+	// The user's own ~/.cache may be shown in the place of ours.
+	if g, _ := innermost(j.shown, seen); j.inPlace && g != (grant{seen, private}) {
+		return ""
+	}
+	if j.putInCache(name, text); !exists(filepath.Join(j.HomeCache, name)) {
+		return ""
+	}
+	return filepath.Join(seen, name)
 }
 
 // settleDrafts drops what a command that was killed may have cut short.

@@ -35,6 +35,8 @@ func (u *testUnit) Line(text string) bool {
 		parts := testUnitTitle().FindStringSubmatch(text)
 		u.failed = result.TestCase{Class: parts[2], Name: parts[1], Outcome: result.TestFailed}
 		u.text.Add(parts[3])
+	case strings.HasSuffix(text, testUnitExited):
+		u.runs.exitedAt(strings.TrimSuffix(text, testUnitExited), u.out)
 	case strings.Contains(text, " pendings, ") && testUnitTotals().MatchString(text):
 		u.out.Summary(totalsOf(text))
 	default:

@@ -14,6 +14,12 @@ var (
 	testUnitDeclaration = kit.LazyRegexp(`\bdef (test_\w+)`)
 )
 
+const (
+	// testUnitExited follows a place, in the line that the sandbox has Ruby print after an exit.
+	testUnitExited  = ": error: test-unit exited here before its last test was over"
+	testUnitStopped = "test-unit ended before its last test did; see that no test exits the process"
+)
+
 // testUnitRuns finds the runs that a test ended. After exit, test-unit prints the totals
 // so far as if they were all. After exit! it prints nothing more.
 type testUnitRuns struct {
@@ -64,11 +70,22 @@ func (r *testUnitRuns) endTest() {
 	}
 }
 
+// exitedAt reports an exit, unless a verbose run has shown the test that it ended.
+func (r *testUnitRuns) exitedAt(place string, out *kit.Collector) {
+	if len(r.open) > 0 {
+		return
+	}
+	f := kit.TestFailure("", "")
+	f.Message = testUnitStopped
+	f.Location, _ = kit.Position(place)
+	out.Add(f)
+}
+
 func (r *testUnitRuns) failUnfinished(out *kit.Collector) {
 	declared := kit.DeclaredTests(out.Project, testUnitDeclaration, ".rb")
 	for _, run := range r.open {
 		f := kit.TestFailure("", "")
-		f.Message = "test-unit ended before its last test did; see that no test exits the process"
+		f.Message = testUnitStopped
 		if run.test != "" {
 			f.TestClass, f.TestName = run.class, run.test
 			out.Test(result.TestCase{Class: run.class, Name: run.test, Outcome: result.TestFailed})

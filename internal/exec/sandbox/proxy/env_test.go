@@ -77,7 +77,9 @@ func toolsEnv(addr string) (env []string) {
 	for _, tool := range verifiers.SandboxNeeds() {
 		if tool.Adapt != nil {
 			for _, v := range tool.Adapt(toolneeds.Sandbox{
-				Getenv: func(string) string { return "" }, ProxyHost: host, ProxyPort: port, MayWrite: anywhere}) {
+				Getenv: func(string) string { return "" }, Install: func(_, _ string) string { return "" },
+				ProxyHost: host, ProxyPort: port, MayWrite: anywhere,
+			}) {
 				values[v.Name] = strings.TrimSpace(values[v.Name] + " " + v.Value)
 				env = append(env, v.Name+"="+values[v.Name])
 			}
