@@ -28,6 +28,7 @@ func Merge(runs []*result.Run, complete bool) (*result.Run, error) {
 		merged.Verdict = worseVerdict(merged.Verdict, run.Verdict)
 		merged.DurationMs = max(merged.DurationMs, run.DurationMs)
 		merged.Notes, merged.Allowed = union(merged.Notes, run.Notes), union(merged.Allowed, run.Allowed)
+		merged.NotChecked = union(slices.Clip(merged.NotChecked), run.NotChecked)
 		if len(runs) > 1 && neverBegan(run) {
 			merged.Notes = append(merged.Notes, fmt.Sprintf("report %d holds no stage: %s", i+1, run.Summary))
 		}

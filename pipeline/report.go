@@ -53,10 +53,26 @@ func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *
 			ofRun = append(ofRun, problemOfRun(result.Kind(result.CodeWorkspaceMutated), fmt.Sprintf(format, st.Name)))
 		}
 	}
+	listSkippedSteps(run)
 	annotate.Sort(ofRun)
 	run.Problems = append(run.Problems, ofRun...)
 	annotate.Fingerprint(run.Problems)
 	return run
+}
+
+// listSkippedSteps moves the steps that a stage's tool left out from the problems to what is not checked.
+func listSkippedSteps(run *result.Run) {
+	isSkipped := func(p result.Problem) bool { return p.Kind == result.KindNotChecked }
+	run.NotChecked = slices.Clone(run.NotChecked)
+	for _, stage := range run.Stages {
+		for _, p := range run.Problems {
+			if isSkipped(p) && p.Stage == stage.Name {
+				step := result.NotChecked{Command: p.Rule, Source: stage.Declared.Path, Reason: p.Message}
+				run.NotChecked = union(run.NotChecked, []result.NotChecked{step})
+			}
+		}
+	}
+	run.Problems = slices.DeleteFunc(run.Problems, isSkipped)
 }
 
 // commandOf returns a stage's argv as it may be shown.

@@ -127,6 +127,8 @@ const (
 	KindWriteConflict  Kind = "WRITE_CONFLICT"
 	KindNeedsMissing   Kind = "NEEDS_MISSING"
 	KindConfigError    Kind = "CONFIG_ERROR"
+	// KindNotChecked is a tool's warning that it left out the step which Rule names. A run lists it as a [NotChecked].
+	KindNotChecked Kind = "NOT_CHECKED"
 	// KindLocatedMessage is a "path:line: message" with no word of severity. It may be a
 	// linter's complaint or a program's log, so it does not count when the command succeeds.
 	KindLocatedMessage Kind = "LOCATED_MESSAGE"

@@ -13,6 +13,9 @@ import (
 var mavenStamp = kit.LazyRegexp(`^((?:\d[\d:.,/TZ+-]* ){0,2}(?:\[[^\]]+\] )?)\[(?:INFO|ERROR|WARNING|WARN|FATAL|` +
 	`DEBUG)\](?: |$)`)
 
+// skippedOffline ends the only line that tells of such a goal. The build then succeeds.
+const skippedOffline = " requires online mode for execution but Maven is currently offline, skipping"
+
 // maven reads a build's log. It follows the reactor from module to module, and
 // gives each line to the reader of the plugin that printed it.
 type maven struct {
@@ -135,6 +138,13 @@ func (m *maven) complaint(level, text, line string) bool {
 	body, _, last := strings.Cut(text, "-> [Help ")
 	body = strings.TrimRight(body, " ")
 	switch {
+	case strings.HasPrefix(text, "Goal ") && strings.HasSuffix(text, skippedOffline):
+		m.compiler.End()
+		goal := strings.Trim(strings.TrimSuffix(text[len("Goal"):], skippedOffline), " '")
+		m.out.Add(kit.Finding{Problem: result.Problem{
+			Kind: result.KindNotChecked, Category: result.CategoryBuild, Severity: result.SeverityWarning,
+			Rule: goal, Message: "Maven skips the goal " + goal + " offline, since it needs the network",
+		}})
 	case strings.HasPrefix(text, "Failed to execute goal "):
 		m.compiler.End()
 		m.tests.settle(nil)
