@@ -16,6 +16,9 @@ func Unreachable(tools []Tool, output string) string {
 	}
 	for _, tool := range tools {
 		words = append(words, tool.Unreachable...)
+		if lastLineWith(output, tool.Locked) != "" {
+			words = append(words, tool.NotFound...)
+		}
 	}
 	return lastLineWith(output, words)
 }

@@ -43,6 +43,9 @@ type Tool struct {
 	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
 	// answer and for a project that needs a newer toolchain.
 	Unreachable, TooOld []string
+	// Locked are its words for taking every version from a lock file. NotFound, its words for a package
+	// that the registry lacks, then blame the registry. Otherwise they may tell of a misspelt name.
+	Locked, NotFound []string
 	// Offline are its words for a download that it was told not to make, and for what follows from that.
 	Offline []string
 	// Absent are its words, in an error, for a library or kit that this machine does not have.

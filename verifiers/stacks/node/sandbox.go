@@ -55,8 +55,12 @@ func sandboxNeeds() toolneeds.Tool {
 			// A mirror lacks the archive of a known version, as npm, Bun, pnpm and the two Yarns say.
 			".tgz' could not be found", ".tgz - 40", ".tgz: not found", ".tgz: forbidden",
 			".tgz: request failed", ".tgz\n",
+			"err_pnpm_fetch_403", "err_pnpm_fetch_429", "err_pnpm_fetch_5",
 		},
-		Offline: []string{"<no response> fetch failed", "from google fonts"},
+		// From version 11, pnpm asks for the metadata of locked packages too.
+		Locked:   []string{"resolution step is skipped", "lockfile failed supply-chain policy check"},
+		NotFound: []string{"err_pnpm_fetch_404"},
+		Offline:  []string{"<no response> fetch failed", "from google fonts"},
 		TooOld: []string{
 			"node: bad option", "is not allowed in node_options",
 			"error code ebadengine", "err_pnpm_unsupported_engine",

@@ -1,0 +1,28 @@
+package node
+
+import (
+	"testing"
+
+	"example.com/verify/internal/toolneeds"
+)
+
+// The lines are those of pnpm 10 and 11.
+func TestPnpmBlamesTheRegistry(t *testing.T) {
+	const (
+		locked   = "Lockfile is up to date, resolution step is skipped\n"
+		checked  = "✗ Lockfile failed supply-chain policy check (1 entry in 557ms)\n"
+		notFound = "[ERR_PNPM_FETCH_404] GET http://registry.example/left: Not Found - 404\n"
+	)
+	for output, want := range map[string]bool{
+		locked + notFound:  true,
+		checked + notFound: true,
+		notFound:           false, // The manifest may name a package that does not exist.
+		locked + checked:   false,
+		"[ERR_PNPM_FETCH_403] GET http://registry.example/left: Forbidden - 403":                              true,
+		" ERR_PNPM_FETCH_500  GET http://registry.example/left/-/left-1.0.0.tgz: Internal Server Error - 500": true,
+	} {
+		if got := toolneeds.Unreachable([]toolneeds.Tool{sandboxNeeds()}, output) != ""; got != want {
+			t.Errorf("%q blames the registry: %v, want %v", output, got, want)
+		}
+	}
+}
