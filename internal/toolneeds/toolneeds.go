@@ -40,6 +40,8 @@ type Tool struct {
 	// Adapt returns the variables that tell it how the sandbox differs from the machine.
 	Adapt func(Sandbox) []Variable
 	Hints []Hint
+	// OptionalWrites are the starts of absolute paths that it tries to write, and does as well without.
+	OptionalWrites []string
 	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
 	// answer and for a project that needs a newer toolchain.
 	Unreachable, TooOld []string

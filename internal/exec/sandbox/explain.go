@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -64,7 +65,46 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 			}
 		}
 	}
+	return d.hiddenAttempt(exit)
+}
+
+// hiddenAttempt names what the command was refused, though its output does not say so.
+// That may have been harmless, as telemetry is, so it is a hint and never a verdict.
+func (d diagnosis) hiddenAttempt(exit Exit) string {
+	switch {
+	case exit.triedNetwork && d.online():
+		return "It seems to have tried the network without the HTTP proxy, which a list of hosts needs; " +
+			"if that is why it failed, `network = true` would allow it."
+	case exit.triedNetwork:
+		return "It seems to have tried the network, and it has none; " +
+			"if that is why it failed, `network = true`, or a list of hosts, would allow it."
+	case d.level != result.LevelLandlock || exit.Trace == nil:
+		return ""
+	}
+	optional := collect(d.host.Tools, func(t *toolneeds.Tool) []string { return t.OptionalWrites })
+	uses := exit.Trace.Resolve(func(path string) string { return path })
+	for _, path := range slices.Sorted(maps.Keys(uses)) {
+		isOptional := func(start string) bool { return strings.HasPrefix(path, start) }
+		if path == "/tmp" || !glob.Within("/tmp", path) || !uses[path].Writes() || exists(path) {
+			continue
+		}
+		if exit.PlaceOf(path) == Private && !d.isOwn(path) && !slices.ContainsFunc(optional, isOptional) {
+			return closedTmp(path)
+		}
+	}
 	return ""
+}
+
+// isOwn reports whether a path is in a folder that verify keeps, or in the project.
+func (d diagnosis) isOwn(path string) bool {
+	folders := []string{realPath(d.host.StateDir), realPath(d.host.BuildDir), d.temporary, d.Root, d.project()}
+	return slices.ContainsFunc(folders, func(dir string) bool { return dir != "" && glob.Within(dir, path) })
+}
+
+// closedTmp explains a refused write. Landlock cannot open /tmp without all that others keep there.
+func closedTmp(path string) string {
+	return fmt.Sprintf("It may not write %q, since only level namespaces has a private /tmp; "+
+		"have it use $TMPDIR, or `caches = [\"/tmp\"]` would open all of this machine's.", path)
 }
 
 type diagnosis struct {
@@ -198,6 +238,9 @@ func (d diagnosis) outside(path, line string) string {
 		const advice = "%[1]q is outside the sandbox; `reads = [%[1]q]` would allow reading it, and `caches` writing."
 		return fmt.Sprintf(advice, d.abbreviate(path))
 	case !d.writable(g) && (mentions(line, readOnlyWords) || denied && err != nil && isFolder(filepath.Dir(path))):
+		if d.level != result.LevelNamespaces && filepath.Dir(path) == "/tmp" {
+			return closedTmp(path)
+		}
 		if err != nil || !info.IsDir() {
 			path = filepath.Dir(path)
 		}

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -136,6 +137,17 @@ func TestOrdinaryFailuresGetNoHint(t *testing.T) {
 			}
 		}
 		contains(t, explain("java.net.UnknownHostException: registry.example"), "`network = true`")
+	})
+}
+
+func TestARefusedWriteInTmpIsNamed(t *testing.T) {
+	eachLevel(t, []result.Level{landlock}, func(t *testing.T, m *machine) {
+		traced := func(s *Spec) { s.Trace = true }
+		path := "/tmp/verify-test-" + rand.Text()
+		t.Cleanup(func() { _ = os.Remove(path) })
+		contains(t, m.run("touch "+path).hint, path, "$TMPDIR", `caches = ["/tmp"]`)
+		contains(t, m.run("touch "+path+" 2>/dev/null", traced).hint, path, "$TMPDIR", `caches = ["/tmp"]`)
+		lacks(t, m.run("touch $TMPDIR/a ~/b ~/.cache/c d; rm $TMPDIR/a ~/b ~/.cache/c d; false", traced).hint, "/tmp")
 	})
 }
 

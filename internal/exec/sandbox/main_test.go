@@ -53,6 +53,14 @@ func play(part string, args []string) error {
 	switch part {
 	case "dial":
 		return dial(args[0], args[1])
+	case "send":
+		conn, err := net.Dial("udp", args[0])
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		_, err = conn.Write([]byte("hello"))
+		return err
 	case "serve":
 		listener, err := net.Listen(args[0], os.ExpandEnv(args[1]))
 		if err != nil {

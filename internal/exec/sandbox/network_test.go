@@ -12,6 +12,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/internal/testenv"
+	"example.com/verify/result"
 )
 
 func hosts(list ...string) option { return func(s *Spec) { s.Network.Hosts = list } }
@@ -34,6 +35,27 @@ func TestNetworkIsOffByDefault(t *testing.T) {
 		contains(t, hint, `network = ["localhost:`+port+`"]`)
 		m.passes("$PLAY serve tcp 127.0.0.1:80")
 		m.denies("$PLAY dial tcp "+listen(t, "tcp", "127.0.0.1:0"), hosts("localhost:"+port))
+	})
+}
+
+func TestAHiddenTryAtTheNetworkIsNamed(t *testing.T) {
+	eachLevel(t, []result.Level{namespaces}, func(t *testing.T, m *machine) {
+		resolver, err := net.ListenPacket("udp", "127.0.0.1:0")
+		must(t, err)
+		defer resolver.Close()
+		tries := []string{"send " + resolver.LocalAddr().String()}
+		addresses, err := net.InterfaceAddrs()
+		must(t, err)
+		for _, address := range addresses {
+			// The sandbox has no route to this machine's other addresses. fd00::1 is its own.
+			if own, ok := address.(*net.IPNet); ok && own.IP.IsGlobalUnicast() && own.IP.String() != "fd00::1" {
+				tries = append(tries, "dial tcp "+listen(t, "tcp", net.JoinHostPort(own.IP.String(), "0")))
+			}
+		}
+		for _, try := range tries {
+			contains(t, m.run("$PLAY "+try+" 2>/dev/null; exit 1").hint, "tried the network", "`network = true`")
+			lacks(t, m.run("$PLAY serve tcp localhost:0; exit 1").hint, "network")
+		}
 	})
 }
 

@@ -120,8 +120,9 @@ type Exit struct {
 	// Connections lists what the proxy allowed and refused.
 	Connections []proxy.Decision
 
-	temporary string
-	release   func()
+	triedNetwork bool
+	temporary    string
+	release      func()
 }
 
 // Release removes the command's own folders. Call it once.

@@ -18,7 +18,8 @@ func SandboxNeeds() toolneeds.Tool {
 		Variables: WithOptions(optionsVariable, toolneeds.Variables{
 			Toolchains: []string{"JAVA_HOME", "GRAALVM_HOME", "SDKMAN_DIR", "ANDROID_HOME", "ANDROID_SDK_ROOT"},
 		}),
-		Adapt: adapt,
+		Adapt:          adapt,
+		OptionalWrites: []string{"/tmp/hsperfdata_", "/tmp/.java_pid"},
 		Hints: []toolneeds.Hint{{
 			Level: result.LevelLandlock,
 			Words: []string{"could not self-attach", "attachnotsupportedexception"}, Cache: "/tmp",

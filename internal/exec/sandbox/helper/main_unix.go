@@ -74,6 +74,8 @@ type site struct {
 	listeners []int
 	// folders are for [newTree].
 	folders []int
+	// attempts is nil if the command has the host's network.
+	attempts *attempts
 }
 
 func (h *helper) carryOut(r request) {
@@ -83,6 +85,7 @@ func (h *helper) carryOut(r request) {
 	pid, at, err := h.start(r, confined)
 	closeAll(r.fds)
 	defer closeAll(at.folders)
+	defer at.attempts.close()
 	report := Report{Ending: &Ending{}}
 	if err != nil {
 		report = Report{Failure: failure(SetUp, "", err)}
@@ -90,6 +93,7 @@ func (h *helper) carryOut(r request) {
 		_ = h.link.Send(&Report{PID: pid}, at.listeners...)
 		closeAll(at.listeners)
 		w := &watch{plan: r.Plan, tree: newTree(pid, at.folders), leader: pid, running: true, deaths: reap()}
+		w.attempts = at.attempts
 		if report.Ending = w.follow(h.requests); report.Ending.Suspended {
 			report = h.serveWorkers(w, confined)
 		}

@@ -138,6 +138,8 @@ type Ending struct {
 	CPU        time.Duration
 	// Suspended means that its workers wait for the next plan. Any other order kills them.
 	Suspended bool
+	// TriedNetwork means that it sent something which its own network could not deliver.
+	TriedNetwork bool
 }
 
 // Limit names a limit that the helper watches.

@@ -47,6 +47,9 @@ func (h *helper) enter(plan *Plan) (at site, err error) {
 		if at.listeners, err = raiseNetwork(plan.Root); err != nil {
 			return at, err
 		}
+		if plan.Root.Loopback {
+			at.attempts = countAttempts()
+		}
 		if err := buildRoot(plan.Root.Mounts, plan.Memory); err != nil {
 			return at, err
 		}

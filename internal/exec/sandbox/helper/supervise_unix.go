@@ -33,6 +33,8 @@ type watch struct {
 	leader int
 	ending Ending
 	deaths <-chan death
+	// attempts lasts as long as the network, and so passes from command to command beside workers.
+	attempts *attempts
 	// resumed means that the command runs beside the workers of an earlier one.
 	resumed bool
 	// workersCPU is the time that the workers had used when they were last suspended.
@@ -173,6 +175,7 @@ func (w *watch) finish() *Ending {
 		w.ending.Status = syscall.WaitStatus(unix.SIGKILL)
 	}
 	w.countWorkersCPU()
+	w.ending.TriedNetwork = w.attempts.grew()
 	if !w.excused {
 		// A peak between two polls is still a breach, unless it is the one that a child is born with.
 		w.ending.PeakMemory = max(w.ending.PeakMemory, w.largest)

@@ -78,7 +78,7 @@ func (e *Ending) fields(w *wire) {
 	integer(w, &e.Breach)
 	integer(w, &e.PeakMemory)
 	integer(w, &e.CPU)
-	w.flags(&e.Stopped, &e.Survivors, &e.Suspended)
+	w.flags(&e.Stopped, &e.Survivors, &e.Suspended, &e.TriedNetwork)
 }
 
 // take returns the next n bytes, or zeros once the message has run out.

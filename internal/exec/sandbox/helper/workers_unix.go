@@ -32,7 +32,9 @@ func (h *helper) serveWorkers(w *watch, confined thread) Report {
 	for w.ending.Suspended {
 		_ = h.link.Send(&Report{Ending: &w.ending})
 		r := <-h.requests
-		w = &watch{plan: w.plan, tree: w.tree, deaths: w.deaths, workersCPU: w.workersCPU, resumed: true}
+		w = &watch{
+			plan: w.plan, tree: w.tree, deaths: w.deaths, attempts: w.attempts, workersCPU: w.workersCPU, resumed: true,
+		}
 		if r.Plan == nil {
 			return Report{Ending: w.kill()}
 		}
