@@ -194,6 +194,14 @@ func (c *Check) Leaves() []*Check {
 	return leaves
 }
 
+// withLeaves returns the command, and then its Leaves if those are others.
+func (c *Check) withLeaves() []*Check {
+	if c.Calls == nil && c.parts == nil {
+		return []*Check{c}
+	}
+	return append([]*Check{c}, c.Leaves()...)
+}
+
 // Runs reports whether it, or any command within it, starts with these words.
 func (c *Check) Runs(words ...string) bool {
 	runs := func(inner *Check) bool { return inner.Runs(words...) }

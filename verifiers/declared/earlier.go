@@ -3,18 +3,14 @@ package declared
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"example.com/verify/internal/glob"
 )
 
 // recent bounds the work for a job of very many commands.
 func recent(earlier []*Check) []*Check { return earlier[max(0, len(earlier)-maxRows):] }
 
-// followEarlier notes what a command has from the earlier ones of its job: a service, a program or files.
+// followEarlier notes what a command has from the earlier ones of its job: a service, a program or a build.
 func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	isTest := func(before *Check) bool {
 		return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == ""
@@ -38,7 +34,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 			c.Role = RoleInstall
 		}
 		if c.Obstacle == "" {
-			c.Obstacle = r.obstacleAfter(c, before)
+			c.Obstacle = obstacleAfter(c, before)
 		}
 	}
 	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
@@ -47,18 +43,13 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 }
 
 // obstacleAfter says what a command needs of an earlier one and would not find here, or returns "".
-func (r *Reader) obstacleAfter(c, before *Check) string {
-	if c.Role == RoleOther || c.Role == RolePrepare {
-		if name := sharedTemporary(c, before); name != "" {
-			return "it needs " + name + ", which an earlier command leaves"
-		}
-	}
+func obstacleAfter(c, before *Check) string {
 	switch {
 	case startsService(before.Tool) && (c.Role == RoleTest || c.Role == RoleOther):
 		return "it needs the service that `" + before.String() + "` starts"
 	case installsBrowser(before) && c.Role == RoleTest && namesBrowser(c):
 		return NeedsBrowser
-	case c.Role.IsCheck() && (lacksWorkOf(c, before) || r.lacksFileOf(c, before)):
+	case c.Role.IsCheck() && lacksWorkOf(c, before):
 		return Follows(before)
 	}
 	return ""
@@ -114,7 +105,7 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 		return false
 	}
 	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
-	isBuilt := r.absentProgram(c) != "" && slices.ContainsFunc(recent(earlier), isBuild)
+	isBuilt := c.ownProgram() != "" && !r.exists(c.ownProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
 	return isBuilt || r.importsOwnPackage(c) || c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
 }
 
@@ -127,65 +118,6 @@ func (r *Reader) importsOwnPackage(c *Check) bool {
 	return len(words) > 1 && isAmong("import from", words[0]) &&
 		r.first(c.Dir, words[1]+".py", words[1]+"/__init__.py", "src/"+words[1]+"/__init__.py") != ""
 }
-
-// absentProgram returns the path of the program or script that a command runs, if that is to
-// be in the project and is no source.
-func (r *Reader) absentProgram(c *Check) string {
-	words := c.Tool
-	if len(words) > 1 && isInterpreter(words[0]) {
-		words = words[1:]
-	}
-	if len(words) == 0 || !strings.Contains(words[0], "/") || strings.ContainsFunc(words[0], needsQuotes) {
-		return ""
-	}
-	if name := c.Resolve(words[0]); !isOutside(name) && !r.has(name) && len(r.below(name)) == 0 {
-		return name
-	}
-	return ""
-}
-
-// lacksFileOf reports whether a command runs a file that an earlier one names, and that no stage makes.
-func (r *Reader) lacksFileOf(c, before *Check) bool {
-	name := r.absentProgram(c)
-	isMade := before.Role != RoleInstall && before.Obstacle == ""
-	return name != "" && !isMade && slices.ContainsFunc(before.Leaves(), func(leaf *Check) bool {
-		downloads := leaf.Role == RoleInstall && hasAny(splitName(leaf.String()), path.Base(name))
-		return downloads || slices.ContainsFunc(leaf.Tool, func(arg string) bool { return leaf.Resolve(arg) == name })
-	})
-}
-
-// unmadeFolder returns the obstacle of a command that runs in a folder which is not in the project, if no
-// earlier command that runs names that folder and one that cannot run may make it. Otherwise it returns "".
-func (r *Reader) unmadeFolder(c *Check, earlier []*Check) string {
-	absent := ""
-	for dir := c.Dir; dir != path.Dir(dir) && len(r.below(dir)) == 0; dir = path.Dir(dir) {
-		absent = path.Base(dir)
-	}
-	mayMake := func(before *Check) bool { return before.Obstacle != "" && before.Role != RoleInstall }
-	makes := func(before *Check) bool {
-		return before.RunsAsWritten() && !before.Is("rm") && strings.Contains(before.String(), absent)
-	}
-	if absent == "" || !slices.ContainsFunc(earlier, mayMake) || slices.ContainsFunc(earlier, makes) {
-		return ""
-	}
-	return "it runs in the folder " + absent + ", which no stage makes"
-}
-
-// sharedTemporary returns a path in /tmp that both commands name, or "". Each stage has a /tmp of its own.
-func sharedTemporary(c, before *Check) string {
-	mine := temporaryPath().FindAllString(c.String(), -1)
-	if mine == nil {
-		return ""
-	}
-	for _, name := range temporaryPath().FindAllString(before.String(), -1) {
-		if slices.ContainsFunc(mine, func(own string) bool { return glob.Within(name[1:], own[1:]) }) {
-			return name[1:]
-		}
-	}
-	return ""
-}
-
-var temporaryPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ ='">](/var)?/tmp/[\w./-]+`) })
 
 // readsDownload reports whether a command only looks at a file that an earlier one downloads, as sha256sum does.
 func (r *Reader) readsDownload(c, before *Check) bool {

@@ -43,12 +43,14 @@ func Follows(before *Check) string { return "it follows `" + before.String() + "
 func (r *Reader) finishJob(job []*Check) []*Check {
 	var earlier []*Check
 	var system []string
+	files := NewJobFiles(r.exists)
 	var visit func(checks []*Check)
 	visit = func(checks []*Check) {
 		for _, c := range checks {
 			c.System = slices.Clip(system)
 			r.followChmod(c, earlier)
-			if obstacle := r.unmadeFolder(c, recent(earlier)); obstacle != "" && c.Obstacle == "" {
+			if obstacle := files.Obstacle(c); obstacle != "" && (c.Obstacle == "" || c.isUnknown()) {
+				c.Obstacle = ""
 				c.block(obstacle)
 			}
 			if c.Calls != nil {
@@ -60,6 +62,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			}
 			r.followEarlier(c, earlier)
 			earlier = append(earlier, c)
+			files.Add(c, c.RunsAsWritten())
 			leaves := c.Leaves()
 			if slices.ContainsFunc(leaves, usesApt) { // Its other branches name the same packages for other systems.
 				leaves = slices.DeleteFunc(leaves, func(leaf *Check) bool { return !usesApt(leaf) })

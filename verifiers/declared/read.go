@@ -85,7 +85,7 @@ func (r *Reader) otherCI() []*Check {
 		.semaphore .travis.yml .woodpecker .woodpecker.yml Jenkinsfile appveyor.yml
 		azure-pipelines.yml bitbucket-pipelines.yml`
 	for name := range strings.FieldsSeq(systems) {
-		if r.has(name) || len(r.below(name)) > 0 {
+		if r.exists(name) {
 			s := scope{source: result.Location{Path: name}}
 			checks = append(checks, s.leftOut("the jobs of "+name, "verify reads only GitHub Actions and GitLab CI"))
 		}
@@ -97,6 +97,9 @@ func (r *Reader) has(name string) bool {
 	_, found := slices.BinarySearch(r.tree.Files, name)
 	return found
 }
+
+// exists reports whether the project has a file or a folder.
+func (r *Reader) exists(name string) bool { return r.has(name) || len(r.below(name)) > 0 }
 
 // below returns the files in a folder, at any depth.
 func (r *Reader) below(dir string) []string {

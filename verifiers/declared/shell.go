@@ -269,10 +269,11 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 func (sh *shell) ignoreFailure(cmd *syntax.BinaryCmd) {
 	start := len(sh.checks)
 	sh.statements([]*syntax.Stmt{cmd.X})
-	configures := slices.ContainsFunc(sh.checks[start:], func(c *Check) bool { return c.Is("./configure") })
-	keepsLog := slices.ContainsFunc(sh.checks[start:], isGate) && strings.Contains(sh.textOf(cmd.X), "| tee ")
-	sh.checks = append(sh.checks[:start], withoutChecks(sh.checks[start:])...)
-	if start = len(sh.checks); configures || keepsLog {
+	ignored, whole := sh.checks[start:], &Check{Script: sh.textOf(cmd.X)}
+	makesFiles := roleAmong(ignored, []Role{RoleBuild}) != "" ||
+		slices.ContainsFunc(ignored, isGate) && writtenAmong(whole.Words()) != nil
+	sh.checks = append(sh.checks[:start], withoutChecks(ignored)...)
+	if start = len(sh.checks); makesFiles {
 		sh.opaque(&syntax.Stmt{Position: cmd.Pos(), Cmd: cmd})
 		for _, c := range sh.checks[start:] {
 			if c.Role.IsCheck() {

@@ -152,6 +152,11 @@ func (f Folder) Has(names ...string) bool {
 	return f.First(names...) != ""
 }
 
+// Exists reports whether the tree has a file, or a folder with some file, of this name.
+func (f Folder) Exists(name string) bool {
+	return f.Has(name) || f.Sub(name).Holds(func(string) bool { return true })
+}
+
 // First returns the first of these files that the tree has, or "".
 func (f Folder) First(names ...string) string {
 	for _, name := range names {

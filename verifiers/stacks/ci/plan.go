@@ -60,8 +60,7 @@ type Plan struct {
 	waiting map[string][]*declared.Check
 	// built holds the jobs in which a build has run so far.
 	built map[string]bool
-	// unmade holds, for each job, the files that its commands would have written if they were not left out.
-	unmade map[string][]string
+	files map[string]*declared.JobFiles
 	// unbuilt holds, for each job, the first build that is left out.
 	unbuilt map[string]*declared.Check
 	// configuredBy is the job whose C build, of no stack, is in the tree that the stages share.
@@ -85,8 +84,8 @@ func NewPlan(
 ) *Plan {
 	p := &Plan{
 		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
-		waiting: map[string][]*declared.Check{}, built: map[string]bool{}, unmade: map[string][]string{},
-		unbuilt: map[string]*declared.Check{},
+		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
+		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -117,9 +116,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.Role == declared.RolePrepare:
 		if partial == nil && p.canPrepare(c) {
 			p.waiting[c.Job] = append(p.waiting[c.Job], c)
-		} else {
-			p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
 		}
+		p.filesOf(c).Add(c, slices.Contains(p.waiting[c.Job], c))
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
@@ -143,16 +141,22 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.missingPackages(c))
 	case partial != nil && !readsOnlySources(c):
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
-	case p.unmadeInput(c) != "":
-		p.leave(c, "it needs "+p.unmadeInput(c)+", which is not made here")
+	case p.filesOf(c).Obstacle(c) != "":
+		p.leave(c, p.filesOf(c).Obstacle(c))
 	case p.unbuilt[c.Job] != nil && !readsOnlySources(c):
 		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
 	default:
-		p.unmade[c.Job] = slices.DeleteFunc(p.unmade[c.Job], func(name string) bool {
-			return slices.Contains(written(c), name)
-		})
 		p.add(p.stageFor(c))
 	}
+}
+
+// filesOf returns the files of a command's job. Package declared has followed them too, but did not know
+// which commands this machine cannot run.
+func (p *Plan) filesOf(c *declared.Check) *declared.JobFiles {
+	if p.files[c.Job] == nil {
+		p.files[c.Job] = declared.NewJobFiles(p.root.Exists)
+	}
+	return p.files[c.Job]
 }
 
 // isOneBuild reports whether a task is a build that is only partly understood, whose steps mean nothing apart.
@@ -186,6 +190,7 @@ func (p *Plan) add(step Step) {
 		}
 		delete(p.waiting, step.Job)
 	}
+	p.filesOf(step.Check).Add(step.Check, p.claimOf(step.Check) != Skipped)
 	if p.claimOf(step.Check) == Skipped {
 		p.noteUnbuilt(step.Check)
 	} else if Builds(step.Check) {
@@ -210,7 +215,7 @@ func Builds(c *declared.Check) bool {
 }
 
 func (p *Plan) leave(c *declared.Check, reason string) {
-	p.unmade[c.Job] = kit.Union(p.unmade[c.Job], written(c))
+	p.filesOf(c).Add(c, false)
 	p.noteUnbuilt(c)
 	if c.Edits && c.Is("sed") { // It would finish what a generator began.
 		delete(p.waiting, c.Job)

@@ -96,8 +96,14 @@ func TestPlans(t *testing.T) {
 				"make\ncurl -L https://example.com/mdbook-1.tgz | tar xz\n./mdbook test",
 			).With("Makefile", "all: a.o"),
 			Stages: map[string]string{"ci-test-bats": "/tmp/found", "ci-build-make": "make"},
-			NotChecked: "it needs /tmp/found, which an earlier command leaves; " +
-				"it follows `curl -L https://example.com/mdbook-1.tgz | tar xz`, which cannot run",
+			NotChecked: "it needs /tmp/found, which is not made here; it needs mdbook, which is not made here",
+		},
+		"folders that are cloned, unpacked and built": {
+			Files: scripts.WithCI("git clone https://example.com/other.git\ncd other\nbats t",
+				"tar xf a.tgz\ncd a-1\nbats t", "rm -rf out\ncc a.c\ncd out\nbats t"),
+			Stages: map[string]string{"ci-build-cc": "cc a.c", "ci-test-bats:out": "bats t"},
+			NotChecked: "it needs the folder other, which is not made here; " +
+				"it needs the folder a-1, which is not made here",
 		},
 		"a folder that is made before a stack's stage, for a command after it": {
 			Files: scripts.With("go.mod", "module a").With("a.go", "package a").

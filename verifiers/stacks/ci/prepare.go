@@ -21,13 +21,13 @@ func (p *Plan) canPrepare(c *declared.Check) bool {
 		})
 	}
 	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.unbuilt[c.Job] == nil &&
-		!leavesProject(c) && !slices.ContainsFunc(c.Leaves(), isUnsafe)
+		p.filesOf(c).Obstacle(c) == "" && !leavesProject(c) && !slices.ContainsFunc(c.Leaves(), isUnsafe)
 }
 
 // leavesProject reports whether a command may name a path outside the project.
 func leavesProject(c *declared.Check) bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
-		return slices.ContainsFunc(wordsOf(leaf), func(word string) bool {
+		return slices.ContainsFunc(leaf.Words(), func(word string) bool {
 			return strings.ContainsAny(word[:1], "/~") || strings.Contains(word, "$") ||
 				strings.Contains(word, "=/") || glob.Within("..", path.Join(leaf.Dir, word))
 		})
