@@ -49,6 +49,11 @@ func (p *Pipeline) prepare(ctx context.Context, opts Options) (*verification, er
 	case len(v.config.Files) == 0:
 		return nil, usage.Errorf("there is no verify.hcl in %s, and no stack was detected there; "+
 			"write one with a stage, or give the project's folder with -C", p.ws.Root)
+	case len(v.graph.Stages) == 0 && len(v.config.NotChecked) > 0:
+		first := v.config.NotChecked[0]
+		return nil, usage.Errorf("none of the project's checks can run here, starting with `%s` (%s): %s; "+
+			"mend that, or write a stage in verify.hcl", show.Line(first.Command), show.Line(first.Source),
+			show.Line(first.Reason))
 	case len(v.graph.Stages) == 0:
 		return nil, usage.Errorf("the configuration has no enabled stage, so there is nothing to verify; " +
 			"add a stage to verify.hcl")

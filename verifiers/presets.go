@@ -28,7 +28,7 @@ const (
 
 // Presets returns verify.hcl and verify.profiles.hcl for the builds, or nothing if there is none.
 func (s *Survey) Presets() []dsl.Source {
-	if len(s.builds)+len(s.rest.Steps)+len(s.project.Declared.Problems) == 0 && s.rest.TestsLeftOut == nil {
+	if len(s.builds)+len(s.rest.Steps)+len(s.project.Declared.Problems) == 0 && !s.project.Declared.HasCI {
 		return nil
 	}
 	var uses, profiles strings.Builder

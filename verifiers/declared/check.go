@@ -2,6 +2,7 @@ package declared
 
 import (
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ type Check struct {
 	MayBeAbsent bool
 	// Isolates says that it fills an environment of its own, as tox does, for the tests that follow it.
 	Isolates bool
-	// Advisory says that the project has CI, and that CI does not run it.
+	// Advisory says that CI may pass though it fails, mostly because CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.
 	Files []string
@@ -84,10 +85,17 @@ type Packages struct {
 	Names   []string
 }
 
-// Provide reports whether one of them is the Go package of a program.
+// Provide reports whether one of them is known to have a program.
 func (p Packages) Provide(program string) bool {
-	return p.Manager == "go" &&
-		slices.ContainsFunc(p.Names, func(name string) bool { return goProgram(name) == program })
+	return slices.ContainsFunc(p.Names, func(name string) bool {
+		switch p.Manager {
+		case "go":
+			return goProgram(name) == program
+		case "npm":
+			return strings.HasPrefix(path.Base(name), program)
+		}
+		return RequirementName(name) == program
+	})
 }
 
 // A Role says what a command is for.

@@ -16,7 +16,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		argv = []string{"cp", argv[1], argv[2]} // as with .env.example; no stage may remove a source
 	}
 	l := unwrap(s, argv)
-	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || r.isVerifyRun(s, l.tool) {
+	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || describesPython(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
 	if c := r.checkUnderSudo(s, l.tool); c != nil {
@@ -51,6 +51,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	}
 	if !classify(s, c) {
 		return nil
+	}
+	if s.testObstacle == needsDistribution && isPlainCheck(c.Tool) && !strings.Contains(c.String(), "dist") {
+		s.testObstacle = ""
 	}
 	if c.Role == RoleTest || c.Role == RoleOther || migrates(c.Tool) {
 		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle

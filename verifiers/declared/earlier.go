@@ -49,6 +49,8 @@ func obstacleAfter(c, before *Check) string {
 		return "it needs the service that `" + before.String() + "` starts"
 	case installsBrowser(before) && c.Role == RoleTest && namesBrowser(c):
 		return NeedsBrowser
+	case c.Role.IsCheck() && lacksWorkOf(c, before) && before.BuildsDistributions():
+		return "it needs what `" + before.String() + "` builds, which no stage keeps"
 	case c.Role.IsCheck() && lacksWorkOf(c, before):
 		return Follows(before)
 	}
@@ -59,10 +61,18 @@ func obstacleAfter(c, before *Check) string {
 func followInstall(c, install *Check) {
 	followGoInstall(c, install)
 	followCargoInstall(c, install)
-	if c.Fetch.Manager == "" && c.Tool != nil && (c.Role.IsCheck() || install.Is("go")) {
+	switch {
+	case c.Fetch.Manager != "" || !c.Role.IsCheck() && !install.Is("go"):
+	case c.Tool != nil:
 		if c.Fetch = provider(install, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
 			c.Tool[0] = path.Base(c.Tool[0])
 		}
+	case len(c.parts) == 1 && c.parts[0].Tool != nil: // as when a linter is given a glob, or reads a pipe
+		program := c.parts[0].Tool
+		if inner := commandOfEach(program); inner != nil {
+			program = inner
+		}
+		c.Fetch = provider(install, program[0])
 	}
 }
 
@@ -111,7 +121,7 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 
 // importsOwnPackage reports whether a command is like python -c "import shop".
 func (r *Reader) importsOwnPackage(c *Check) bool {
-	if !c.Is("python", "-c") || len(c.Tool) != 3 {
+	if !c.Is("python", "-c") && !c.Is("python", "-Ic") || len(c.Tool) != 3 {
 		return false
 	}
 	words := strings.FieldsFunc(c.Tool[2], func(r rune) bool { return strings.ContainsRune(" ;.,", r) })

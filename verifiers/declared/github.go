@@ -78,7 +78,7 @@ func (r *Reader) workflows(workflows []node) []*Check {
 			"github.actor": text("someone"), "github.event.pull_request.user.login": text("someone"),
 			"runner.os": text("Linux"), "runner.arch": text("X64"),
 		}
-		r.artifacts = map[string]artifact{}
+		r.artifacts = nil
 		checks = append(checks, r.workflow(scope{dir: "."}, workflow, values)...)
 	}
 	return checks

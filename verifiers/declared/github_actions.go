@@ -40,7 +40,10 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		j.upload(s, with("name", "artifact"), with("path", "."))
 		return nil
 	case "actions/download-artifact":
-		return j.download(s, with("name", ""), with("path", "."))
+		return j.download(s, with("name", with("pattern", "*")), with("path", "."))
+	case "hynek/build-and-inspect-python-package":
+		name := "Packages" + with("upload-name-suffix", "")
+		j.artifacts = append(j.artifacts, artifact{name: name, isDistribution: true})
 	case "docker/build-push-action":
 		if with("push", "false") == "false" && s.hint != RolePublish {
 			return []*Check{s.leftOut(name, NeedsDocker)}
@@ -172,7 +175,11 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 			return "npm install --global " + ShellLine([]string{"bun@" + bun}), fetch
 		}
 	case "hynek/build-and-inspect-python-package":
-		return "cd " + ShellLine([]string{with("path", ".")}) + "; python -m build; twine check --strict dist", fetch
+		line = "cd " + ShellLine([]string{with("path", ".")}) + "; python -m build; twine check --strict dist"
+		if with("skip-wheel", "false") == "false" {
+			line += "; check-wheel-contents dist"
+		}
+		return line, fetch
 	case "borales/actions-yarn":
 		return "yarn" + args("cmd", ""), fetch
 	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":

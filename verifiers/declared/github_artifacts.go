@@ -9,28 +9,63 @@ import (
 	"example.com/verify/internal/glob"
 )
 
-// An artifact is what one job builds and uploads for others.
+const needsArtifact = "it needs files from another job"
+
+// needsDistribution is the obstacle of what follows the download of a Python project's own wheel or sdist.
+// It does not hold for a plain check, which finds the project installed from its sources.
+const needsDistribution = "it needs the distributions that another job builds"
+
+// An artifact is what one job makes and uploads for others.
 type artifact struct {
-	// root is the folder to which it must be downloaded for its files to be where they were built.
-	root   string
-	builds []*Check
+	name string
+	// root is the folder to which it must be downloaded for its files to be where they were made.
+	root string
+	// makers are the commands that make it. There are none if they cannot run here.
+	makers                     []*Check
+	isCoverage, isDistribution bool
+	// hasRows says that the other rows of a matrix upload their like.
+	hasRows bool
 }
 
-// upload remembers an artifact, if all that its job has done so far is to build, in a way that runs here.
+// upload remembers an artifact, and how it can be made here.
 func (j *githubJob) upload(s scope, name, paths string) {
-	a := artifact{root: j.inWorkspace(s, artifactRoot(paths)).dir}
-	for _, c := range j.done {
+	a := artifact{name: name, root: j.inWorkspace(s, artifactRoot(paths)).dir}
+	leaves := (&Check{Calls: j.done}).Leaves()
+	switch {
+	case slices.ContainsFunc(leaves, measuresCoverage) && strings.Contains(paths, "cov"):
+		a.isCoverage, a.hasRows = true, len(j.values.matrixValues()) > 0 || unknownIn(name) != ""
+		if !slices.ContainsFunc(leaves, func(c *Check) bool { return c.Is("mv") }) { // No stage renames the data.
+			a.makers = slices.DeleteFunc(leaves, func(c *Check) bool { return !measuresCoverage(c) })
+		}
+	case slices.ContainsFunc(leaves, (*Check).BuildsDistributions):
+		a.isDistribution = true
+	default:
+		a.makers = buildsAmong(j.done)
+	}
+	j.artifacts = append(j.artifacts, a)
+}
+
+// measuresCoverage reports whether a command runs tests under coverage.py.
+func measuresCoverage(c *Check) bool {
+	return c.Role == RoleTest && (hasAny(c.Argv, "--cov") || strings.Contains(c.String(), "coverage run"))
+}
+
+// buildsAmong returns the commands of a job that make files, if all that it does is to build, in a way that runs here.
+func buildsAmong(job []*Check) []*Check {
+	var builds []*Check
+	for _, c := range job {
 		switch {
 		case c.Role == RoleInstall || c.Role == RoleLint || c.Role == RoleFormat || c.Role == RoleTypes:
 		case c.Role == RoleTest || !c.RunsAsWritten():
-			return
+			return nil
 		default:
-			a.builds = append(a.builds, c)
+			builds = append(builds, c)
 		}
 	}
-	if roleAmong(a.builds, []Role{RoleBuild}) != "" && j.artifacts[name].builds == nil {
-		j.artifacts[name] = a
+	if roleAmong(builds, []Role{RoleBuild}) == "" {
+		return nil
 	}
+	return builds
 }
 
 // artifactRoot returns the deepest folder that holds all of some paths, one on each line.
@@ -57,13 +92,31 @@ func artifactRoot(paths string) string {
 	return root
 }
 
-// download returns the commands that build an artifact, as commands of this job. If it cannot, the job ends here.
-func (j *githubJob) download(s scope, name, dir string) []*Check {
-	a := j.artifacts[name]
-	if j.obstacle == "" && a.builds != nil && a.root == j.inWorkspace(s, dir).dir {
-		return copiesFor(s.job, a.builds)
+// download returns the commands that make the artifacts of some name or pattern, as commands of this job.
+// If it cannot, the job ends here.
+func (j *githubJob) download(s scope, pattern, dir string) []*Check {
+	found := slices.DeleteFunc(slices.Clone(j.artifacts), func(a artifact) bool {
+		matches, _ := path.Match(pattern, a.name)
+		return !matches && pattern != a.name
+	})
+	first := slices.IndexFunc(found, func(a artifact) bool {
+		return a.makers != nil && all(a.makers, (*Check).CanRun) && a.root == j.inWorkspace(s, dir).dir
+	})
+	switch {
+	case j.obstacle != "":
+		return nil
+	case len(found) > 0 && all(found, func(a artifact) bool { return a.isDistribution }):
+		j.testObstacle = cmp.Or(j.testObstacle, needsDistribution)
+		return nil
+	case first < 0:
+	case found[first].isCoverage && (len(found) > 1 || found[first].hasRows):
+		j.advisory = true
+		const obstacle = "it adds up the coverage of several runs, and only advises here, where there is one"
+		return append(copiesFor(s.job, found[first].makers), s.leftOut(DescribeJob(s.job), obstacle))
+	case found[first].isCoverage || found[first].name == pattern:
+		return copiesFor(s.job, found[first].makers)
 	}
-	j.obstacle = cmp.Or(j.obstacle, "it needs files from another job")
+	j.obstacle = needsArtifact
 	return nil
 }
 

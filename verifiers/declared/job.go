@@ -62,7 +62,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			}
 			r.followEarlier(c, earlier)
 			earlier = append(earlier, c)
-			files.Add(c, c.RunsAsWritten())
+			files.Add(c, c.RunsAsWritten() && !c.Is("tar") && !c.Is("unzip")) // No stage unpacks an archive.
 			leaves := c.Leaves()
 			if slices.ContainsFunc(leaves, usesApt) { // Its other branches name the same packages for other systems.
 				leaves = slices.DeleteFunc(leaves, func(leaf *Check) bool { return !usesApt(leaf) })

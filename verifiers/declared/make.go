@@ -94,7 +94,7 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		c.Role = cmp.Or(roleOfName(goals[0]), RoleBuild)
 	}
 	if slices.ContainsFunc(c.Leaves(), compiles) { // Its other commands are then steps of the build, such as strip.
-		for _, call := range c.Leaves() {
+		for _, call := range slices.Concat(c.Calls, c.Leaves()) {
 			call.unread = call.unread || call.isUnknown()
 		}
 	}

@@ -38,8 +38,8 @@ type Reader struct {
 	packages map[string]*nodePackage
 	problems []result.Problem
 	steps    int
-	// artifacts are those of the workflow that is being read, by their names.
-	artifacts map[string]artifact
+	// artifacts are those of the workflow that is being read.
+	artifacts []artifact
 	// ranHooks says that some command runs pre-commit.
 	ranHooks bool
 	// hookTable is hooks.yaml, and types holds pre-commit's types of files. Both are filled on first use.
@@ -87,7 +87,7 @@ func (r *Reader) otherCI() []*Check {
 	for name := range strings.FieldsSeq(systems) {
 		if r.exists(name) {
 			s := scope{source: result.Location{Path: name}}
-			checks = append(checks, s.leftOut("the jobs of "+name, "verify reads only GitHub Actions and GitLab CI"))
+			checks = append(checks, s.leftOut("the jobs of "+name, "verify does not read that CI system"))
 		}
 	}
 	return checks

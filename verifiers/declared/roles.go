@@ -70,11 +70,12 @@ const (
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
-		markdown-link-check snyk trivy build uv+build poetry+build hatch+build pdm+build twine+check check-manifest
-		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo pyproject-build
-		linkchecker linkinator flit+build pnpm+dedupe npm+dedupe yarn+dedupe`
-	needBrowser = `playwright cypress karma wdio web-test-runner wtr testcafe`
-	needDocker  = `docker docker-compose podman`
+		markdown-link-check snyk trivy twine+check check-manifest check-wheel-contents pydistcheck
+		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo
+		linkchecker linkinator pnpm+dedupe npm+dedupe yarn+dedupe ` + pythonPackagers
+	pythonPackagers = `build pyproject-build uv+build poetry+build hatch+build pdm+build flit+build`
+	needBrowser     = `playwright cypress karma wdio web-test-runner wtr testcafe`
+	needDocker      = `docker docker-compose podman`
 )
 
 // NeedsNetwork is the obstacle of a check that downloads. A stack may download for it beforehand.
@@ -113,6 +114,16 @@ func asksForVersion(tool []string) bool {
 	return len(tool) == 2 && isAmong("--version -version -V version", tool[1]) ||
 		len(tool) == 3 && tool[0] == "cargo" && isAmong("--version -V", tool[2]) ||
 		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn", tool[0])
+}
+
+// describesPython reports whether a command is like python -c "import sys; print(sys.version)".
+func describesPython(tool []string) bool {
+	if len(tool) != 3 || tool[0] != "python" {
+		return false
+	}
+	imports, rest, _ := strings.Cut(tool[2], ";")
+	return (imports == "import sys" || imports == "import platform") &&
+		strings.HasPrefix(strings.TrimSpace(rest), "print(") && !strings.ContainsAny(rest, ";\n")
 }
 
 // publishes reports whether a command is known to send something out, or has a task whose name says so.
@@ -206,7 +217,7 @@ func classify(s scope, c *Check) bool {
 	if role == RoleOther && slices.ContainsFunc(tool, namesRemote) {
 		c.Obstacle = cmp.Or(c.Obstacle, looksAtCommits)
 	}
-	if role.IsCheck() && hasAny(tool[1:], "bench -bench linkcheck") {
+	if role.IsCheck() && hasAny(tool[1:], "bench -bench linkcheck") && !hasAny(tool, "--no-run") {
 		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
 	}
 	return role != ""
@@ -238,6 +249,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RoleOther, "", true
 	case matchLength("pip+check uv+pip+check", tool) > 0:
 		return RoleOther, "it looks at the packages that CI installs", true
+	case matchLength("cargo+bench", tool) > 0 && hasAny(tool, "--no-run"):
+		return RoleBuild, "", true
 	case tool[0] == "node" && hasAny(tool, "--test"):
 		return RoleTest, "", true
 	case isAmong("curl wget", tool[0]) && slices.ContainsFunc(tool, isLocalURL):
@@ -270,6 +283,9 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 	}
 	return role, obstacle, longest > 0
 }
+
+// BuildsDistributions reports whether a command builds the wheel or the sdist of a Python project.
+func (c *Check) BuildsDistributions() bool { return matchLength(pythonPackagers, c.Tool) > 0 }
 
 // MayTest reports whether a command that calls no other may run tests, for all that is known of its program.
 func (c *Check) MayTest() bool {

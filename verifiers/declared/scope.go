@@ -44,6 +44,8 @@ type scope struct {
 	hint Role
 	// obstacle holds for every command, and testObstacle for tests and unknown scripts.
 	obstacle, testObstacle string
+	// advisory says that a failure here does not show one in CI.
+	advisory bool
 	// condition is what decides whether CI gets here, if the project's files do not settle that.
 	condition string
 	// setsAnyVariable says that a program has given variables to the later steps of the job.
@@ -120,7 +122,7 @@ func (s scope) relative(text string) string {
 // check makes a Check of a command or a script. The caller gives it a role.
 func (s scope) check(argv []string, script string) *Check {
 	c := &Check{Script: s.relative(script), Dir: s.dir, Source: s.source, Job: s.job, Obstacle: s.obstacle}
-	c.Generates = s.hint == RolePrepare
+	c.Generates, c.Advisory = s.hint == RolePrepare, s.advisory
 	for _, word := range argv {
 		c.Argv = append(c.Argv, s.relative(word))
 	}

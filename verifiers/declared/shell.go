@@ -120,7 +120,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	if len(cmd.Args) == 0 {
 		return sh.assign(cmd.Assigns, false)
 	}
-	argv, ok := sh.fields(cmd.Args)
+	argv, ok := sh.fields(withoutToxPackage(cmd.Args))
 	if !ok || len(argv) == 0 {
 		return ok || isAmong("echo printf eval", cmd.Args[0].Lit())
 	}
@@ -132,7 +132,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 		sh.exit(argv)
 		return true
 	case "source", ".":
-		return len(argv) > 1 && !sh.has(sh.resolve(argv[1]))
+		return len(argv) == 1 || !sh.has(sh.resolve(argv[1])) // Any other file sets up CI's tools.
 	case "set", "pushd", "popd", "shift", "read", "trap":
 		return argv[0] == "set" && !slices.Contains(argv, "+e")
 	}

@@ -53,7 +53,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	if s.hint == RolePublish {
 		c.Role = RolePublish
 	}
-	if c.Role == RoleOther {
+	if c.Role == RoleOther || s.testObstacle == needsDistribution {
 		c.Obstacle = cmp.Or(c.Obstacle, s.testObstacle)
 	}
 	sh.add(settle(c))

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A toxConfig holds the lines of each setting, by section and then by key. Keys have no underscores.
@@ -31,19 +33,34 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 			asked = append(asked, joined)
 		}
 	}
-	asked = append(asked, config.selected(args)...)
+	asksUnknown := unknownIn(strings.Join(slices.Concat(asked, OptionValues(args, "-f")), "")) != ""
+	asked = append(config.completed(asked), config.selected(args)...)
 	s.dir = dir
+	sources := s.absolute()
+	if r.exists(s.resolve("src")) {
+		sources += "/src"
+	}
 	var rows []jobRun
 	for _, name := range config.environments(strings.Join(asked, ",")) {
-		env := toxEnvironment{toxConfig: config, name: name, posargs: posargs, scope: s}
+		env := toxEnvironment{toxConfig: config, name: name, posargs: posargs, scope: s, sources: sources}
 		rows = append(rows, jobRun{[]string{name}, env.commands(r)})
 	}
 	if c.Calls = oneRow(s, "tox", rows); c.Calls == nil {
 		c.Role, c.Obstacle = RoleTest, cmp.Or(c.Obstacle, "verify cannot work out its commands")
-	} else if unknownIn(strings.Join(asked, "")) != "" {
-		c.Obstacle = ""
+	} else if asksUnknown {
+		c.Obstacle = s.obstacle
 	}
 	return true
+}
+
+// withoutToxPackage drops the option that gives tox a wheel to test, whose name only a shell can find.
+// The project is installed from its sources.
+func withoutToxPackage(words []*syntax.Word) []*syntax.Word {
+	i := slices.IndexFunc(words, func(word *syntax.Word) bool { return word.Lit() == "--installpkg" })
+	if i < 0 || i+1 == len(words) {
+		return words
+	}
+	return slices.Concat(words[:i], words[i+2:])
 }
 
 func (r *Reader) toxConfig(s scope, args []string) (config toxConfig, dir string) {
@@ -130,7 +147,8 @@ func toxLines(key string, value table) []string {
 		return []string{"true"}
 	case key == "set_env":
 		for _, name := range value.keys() {
-			lines = append(lines, name+"="+cmp.Or(value.get(name).text(), unreadMark))
+			setting := value.get(name) // A table reads a variable, which CI is taken not to set.
+			lines = append(lines, name+"="+cmp.Or(setting.text(), setting.get("default").text(), unreadMark))
 		}
 	case strings.HasPrefix(key, "commands"):
 		for _, command := range value.list() {
@@ -174,14 +192,9 @@ func expandBraces(list string) []string {
 
 // selected returns the environments that have the factors given with -f, or a label given with -m.
 func (c toxConfig) selected(args []string) []string {
-	listed := expandBraces(strings.Join(textsOf(c["tox"]["envlist"]), ","))
 	var names []string
 	for _, factors := range OptionValues(args, "-f") {
-		for _, name := range listed {
-			if (toxEnvironment{name: name}).matches(factors) {
-				names = append(names, name)
-			}
-		}
+		names = append(names, c.withFactors(factors)...)
 	}
 	for _, label := range OptionValues(args, "-m") {
 		for _, line := range c["tox"]["labels"] {
@@ -191,6 +204,32 @@ func (c toxConfig) selected(args []string) []string {
 		}
 	}
 	return names
+}
+
+// withFactors returns the listed environments that have some factors, less any that only CI knows.
+func (c toxConfig) withFactors(factors string) []string {
+	known := knownFactors(factors)
+	return slices.DeleteFunc(expandBraces(strings.Join(textsOf(c["tox"]["envlist"]), ",")), func(name string) bool {
+		return known == "" || !(toxEnvironment{name: name}).matches(known)
+	})
+}
+
+// completed replaces a name such as <python>-mypy, whose version only CI knows, with the listed ones that it may be.
+func (c toxConfig) completed(asked []string) (names []string) {
+	for _, name := range asked {
+		listed := slices.DeleteFunc(c.withFactors(name), func(name string) bool { return !c.isVersion(name) })
+		if unknownIn(name) == "" || len(listed) == 0 {
+			listed = []string{name}
+		}
+		names = append(names, listed...)
+	}
+	return names
+}
+
+func knownFactors(name string) string {
+	name = strings.Replace(name, unknownIn(name), "", 1) // The value's name may have dashes too.
+	isUnknown := func(factor string) bool { return strings.Contains(factor, unknownMark) }
+	return strings.Join(slices.DeleteFunc(strings.Split(name, "-"), isUnknown), "-")
 }
 
 // environments returns those that were asked for, or else the list's, with one for all versions of Python.
@@ -209,14 +248,16 @@ func (c toxConfig) environments(asked string) []string {
 			return mapped != "" && !isAmong(mapped, name) && !hasAny(strings.Split(name, "-"), mapped)
 		})
 	}
-	isVersion := func(name string) bool {
-		return strings.Trim(strings.Split(name, "-")[0], "py0123456789.t") == "" && c["testenv:"+name] == nil
-	}
 	if names == nil {
 		return []string{"py"}
 	}
-	first := slices.IndexFunc(names, isVersion)
-	return append(names[:first+1:first+1], slices.DeleteFunc(names[first+1:], isVersion)...)
+	first := slices.IndexFunc(names, c.isVersion)
+	return append(names[:first+1:first+1], slices.DeleteFunc(names[first+1:], c.isVersion)...)
+}
+
+// isVersion reports whether an environment is the usual one, for some version of Python.
+func (c toxConfig) isVersion(name string) bool {
+	return strings.Trim(strings.Split(name, "-")[0], "py0123456789.t") == "" && c["testenv:"+name] == nil
 }
 
 // A toxEnvironment is one environment of a configuration.
@@ -225,6 +266,8 @@ type toxEnvironment struct {
 	scope
 	name    string
 	posargs []string
+	// sources is the folder from which the project's packages are imported.
+	sources string
 }
 
 // setting returns the lines of a setting that apply to the environment, with substitutions made.
@@ -286,6 +329,8 @@ func (e toxEnvironment) field(name, rest string) string {
 		return e.name
 	case "envtmpdir", "envlogdir", "toxworkdir", "workdir", "tempdir", "envdir":
 		return path.Join(e.absolute(), ".tox")
+	case "envsitepackagesdir": // The project is installed where its sources are.
+		return e.sources
 	case "envbindir":
 		return "/usr/bin" // so that the program is looked for by its name
 	case "env":

@@ -80,6 +80,8 @@ type Shared struct {
 	// folder of Path. Those are given from the build's folder, or from ~.
 	Provides func(*declared.Check) bool
 	Path     []string
+	// TestPath stands in for Path in a command that runs tests, if it is set.
+	TestPath []string
 	// Pythons are the versions on which a Python tool of its own should run, if older ones cannot read the code.
 	Pythons []string
 	// Needs are labels of the module's stages.

@@ -93,7 +93,10 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 		p.Note(in.Check, "it runs with the project's dependencies, and not with those that CI chooses first")
 	}
 	p.Locked = p.Locked || in.args.Has("--locked --frozen") && p.folder.Has("Cargo.lock") && !isRelocked
-	args := in.args.Without(presentation + " --target") // It is this machine's.
+	args := in.args.Without(presentation)
+	if !p.namesTargetFolder(in.Job) {
+		args = args.Without("--target") // It is this machine's, and would only build everything again.
+	}
 	add := func(checks *[]kit.Check, command []string) bool {
 		check := kit.CheckOf(in.Check, dir, command)
 		maps.DeleteFunc(check.Env, func(name, _ string) bool { return kit.IsAmong(ownVariables, name) })
@@ -127,6 +130,13 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 			add(&p.Formats, slices.Concat([]string{"cargo", "fmt"}, args.Without("--check").Words()))
 	}
 	return false
+}
+
+// namesTargetFolder reports whether a command of a job names the folder that --target gives to a build.
+func (p *project) namesTargetFolder(job string) bool {
+	return slices.ContainsFunc(p.folder.Commands(), func(c *declared.Check) bool {
+		return c.Job == job && strings.Contains(c.String(), "target/"+hostTarget())
+	})
 }
 
 // testSelection returns the options with which cargo test runs the tests that another runner would.

@@ -3,6 +3,7 @@ package cargo_test
 import (
 	"testing"
 
+	"example.com/verify/verifiers/stacks/cargo"
 	"example.com/verify/verifiers/stacktest"
 )
 
@@ -10,6 +11,7 @@ type stages = map[string]string
 
 func TestClaims(t *testing.T) {
 	crate := stacktest.Files{"Cargo.toml": "", "Cargo.lock": "", "src/lib.rs": "#[test]"}
+	host := cargo.HostTarget()
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"flags": {
 			Files: crate.WithCI("cargo +stable test --verbose --locked -F a -- --nocapture\n" +
@@ -58,6 +60,14 @@ func TestClaims(t *testing.T) {
 				"ci-test-cargo-hack":  "--each-feature", "ci-lint-cargo-missing": "cargo missing lint",
 			},
 			NotChecked: "it installs older toolchains",
+		},
+		"a job that names the folder of its target": {
+			Files: crate.WithCI("cargo build --target " + host + "\ngrep a target/" + host + "/debug/a\n" +
+				"cargo bench --no-run"),
+			Stages: stages{
+				"cargo-build": "--target " + host, "cargo-test": "--no-fail-fast",
+				"ci-check-grep": "/debug/a", "ci-build-cargo-bench": "--no-run",
+			},
 		},
 		"a check of the lock file": {
 			Files:  crate.WithCI("cargo test\ncargo update --workspace --locked"),

@@ -25,12 +25,13 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 	isBuilt = isBuilt || c.Leaves()[0] != c && Builds(c)
 	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
 		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf) }
-		if slices.ContainsFunc(p.near(leaf), provides) || leaf.Argv != nil && c.Fetch.Provide(leaf.Argv[0]) {
+		if slices.ContainsFunc(p.near(leaf), provides) {
 			continue
 		}
 		for _, program := range leaf.Programs() {
 			isPath := strings.Contains(program, "/") && !path.IsAbs(program)
-			if isPath && !isBuilt && !p.root.Sub(leaf.Dir).Has(program) || !isPath && !p.root.Installed(program) {
+			isThere := !isPath && p.root.Installed(program) || isPath && (isBuilt || p.root.Sub(leaf.Dir).Has(program))
+			if !isThere && !c.Fetch.Provide(program) {
 				return program
 			}
 		}

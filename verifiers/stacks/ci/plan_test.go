@@ -95,8 +95,20 @@ func TestPlans(t *testing.T) {
 				"bats t -o /tmp/found\ngrep -q a /tmp/found/a.txt",
 				"make\ncurl -L https://example.com/mdbook-1.tgz | tar xz\n./mdbook test",
 			).With("Makefile", "all: a.o"),
-			Stages: map[string]string{"ci-test-bats": "/tmp/found", "ci-build-make": "make"},
+			Stages:     map[string]string{"ci-test-bats": "/tmp/found", "ci-build-make": "make"},
 			NotChecked: "it needs /tmp/found, which is not made here; it needs mdbook, which is not made here",
+		},
+		"a linter that CI installs, and that a shell gives its files": {
+			Files: scripts.WithCI("sudo npm install -g missing-lint@2\nmissing-lint js/*.js",
+				"pip install codespell\ngit ls-files | xargs codespell"),
+			Stages: map[string]string{
+				"ci-fetch-missing-lint": "missing-lint@2", "ci-lint-missing-lint": "js/*.js",
+				"ci-fetch-codespell": "codespell", "ci-lint-xargs": "xargs codespell",
+			},
+		},
+		"a build that sends the output of an unknown program to a file": {
+			Files:  stacktest.Files{"a.mk": "all:\n\tcc a.c\n\tpandoc a.md > a.1\n"}.WithCI("make -f a.mk"),
+			Stages: map[string]string{"ci-build-make-a-mk": "make -f a.mk"},
 		},
 		"folders that are cloned, unpacked and built": {
 			Files: scripts.WithCI("git clone https://example.com/other.git\ncd other\nbats t",

@@ -52,7 +52,11 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 		if !c.Edits {
 			s.Outputs = kit.Union(s.Outputs, kit.Globs(h.Folder.Dir, h.Outputs...))
 		}
-		for _, folder := range h.Path {
+		programs := h.Path
+		if c.Role == declared.RoleTest && h.TestPath != nil {
+			programs = h.TestPath
+		}
+		for _, folder := range programs {
 			if !strings.HasPrefix(folder, "~/") {
 				folder = h.Folder.Path(folder)
 			}

@@ -173,7 +173,7 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 		check.Variant = "race"
 	}
 	kit.AddCheck(&p.Tests, test{Check: check, Outputs: outputs})
-	if !args.Has("-run -bench") {
+	if kit.IsAmong(". .* ^Test", cmp.Or(args.Value("-run"), ".")) && !args.Has("-bench") {
 		p.tested = append(p.tested, patternsOf(dir, args.Operands(), p.folder)...)
 	}
 	return true

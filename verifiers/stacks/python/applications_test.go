@@ -61,9 +61,18 @@ func TestApplications(t *testing.T) {
 			Stages: map[string]string{}, NotChecked: "it needs the service postgres; no stage runs them",
 		},
 		"tox beside a lock file": {
-			Files:      locked.With("tox.ini", "[testenv]\ndeps = pytest\ncommands = pytest").WithCI("tox -e py"),
-			Stages:     map[string]string{"python-test": "pytest" + pytestReport},
-			NotChecked: "CI tests with only these packages, and here all that uv installs are present",
+			Files: locked.With("tox.ini", "[testenv]\ndeps = pytest\ncommands = pytest").WithCI("tox -e py"),
+			Stages: map[string]string{
+				"python-test": "pytest" + pytestReport, "python-fetch": "--no-default-groups install pytest",
+			},
+		},
+		"tests that CI gives fewer packages than its linters": {
+			Files: stacktest.Files{"pyproject.toml": pep621}.
+				WithCI("pip install . pytest\npytest", "pip install . mypy\nmypy ."),
+			Stages: map[string]string{
+				"python-test": "pytest" + pytestReport, "python-types": "mypy .",
+				"python-fetch": "install mypy install pytest", "python-fetch-tests": "install -e . install pytest",
+			},
 		},
 		"tests in a browser": {
 			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
@@ -77,6 +86,14 @@ func TestApplications(t *testing.T) {
 				"python-lock": "uv lock --check", "python-packager": "build wheel setuptools twine",
 				"python-package": "--skip-dependency-check twine check --strict dist/*",
 			},
+		},
+		"the contents of the wheel": {
+			Files: locked.WithCI("uv run pytest\nuv build -o out\ncheck-wheel-contents --no-config out\npython check.py"),
+			Stages: map[string]string{
+				"python-test": pytestReport, "python-packager": "check-wheel-contents",
+				"python-package": "check-wheel-contents --no-config dist",
+			},
+			NotChecked: "it needs what `uv build -o out` builds, which no stage keeps",
 		},
 		"a build that may download": {
 			Files: locked.With("pyproject.toml", pep621+"[tool.hatch.build.hooks.jupyter]").
@@ -95,7 +112,7 @@ func TestApplications(t *testing.T) {
 				"python-fetch": "install six install pytest", "python-test": pytestReport,
 				"python-packager": "setuptools", "python-package": "--skip-dependency-check",
 			},
-			NotChecked: "it follows `uv build`, which cannot run",
+			NotChecked: "it needs what `uv build` builds, which no stage keeps",
 		},
 		"mypy in a job that has no libraries": {
 			Files:  locked.WithCI("uv run pytest", "pip install -U pip mypy types-six\nmypy ."),

@@ -47,7 +47,7 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 			const script = `"$1" "$2" collectstatic --noinput --verbosity=0 && exec "$@"`
 			check.Command = append([]string{"sh", "-c", script, "django"}, check.Command...)
 		}
-	case kit.IsAmong("poe task inv invoke", c.Tool[0]):
+	case kit.IsAmong("poe task inv invoke", c.Tool[0]), c.Is("python") && b.manager() != "":
 		own := check.Env
 		check.Env = offline()
 		maps.Copy(check.Env, own)
@@ -59,7 +59,7 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	if b.Environment == "" && check.Command[0] == "python" {
 		check.Command[0] = "python3"
 	}
-	check.Command = kit.WithPath(check.Dir, b.programs, check.Command)
+	check.Command = kit.WithPath(check.Dir, b.programsFor(c.Role), check.Command)
 	b.Add(c.Role, check)
 }
 

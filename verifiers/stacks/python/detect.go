@@ -17,6 +17,9 @@ type facts struct {
 	scripted.Checks
 	// ImportPath puts this tree's code before any installed copy of it.
 	ImportPath string
+	// TestEnvironment is the folder of a second virtual environment, or "", and TestInstall are the lines that fill it.
+	TestEnvironment string
+	TestInstall     []string
 }
 
 // A build is a project, and what has been decided for it.
@@ -26,6 +29,8 @@ type build struct {
 	// commands are those of the project's own files that run in its environment, and installs what prepares for them.
 	commands, installs []*declared.Check
 	installedNames     map[string]bool
+	// isOnlyForTests says that commands and installs are only those of the jobs that run tests.
+	isOnlyForTests bool
 	// packagingLines are what the packaging stage will run, and packagingSource the place of the first.
 	packagingLines  []string
 	packagingSource result.Location
@@ -54,15 +59,9 @@ func detect(f kit.Folder) *kit.Build {
 	if chosen == nil && b.commands == nil && b.problems == nil {
 		return nil
 	}
-	var tools []string
-	for _, c := range slices.Concat(chosen, b.commands) {
-		if c.Advisory && !b.requires(c.Tool[0]) {
-			continue
-		}
-		tools = kit.Union(tools, []string{c.Tool[0], path.Base(direct(c)[0])})
-	}
 	if b.problems == nil {
-		b.environment = b.newEnvironment(tools)
+		b.environment = b.newEnvironment(b.toolsOf(slices.Concat(chosen, b.commands)))
+		b.separateTests(chosen)
 	}
 	build := &kit.Build{
 		Includes: func(dir string) bool { return !slices.Contains(b.others, dir) },
@@ -83,16 +82,26 @@ func detect(f kit.Folder) *kit.Build {
 			return b.facts
 		},
 		Shared: kit.Shared{
-			Provides: b.provides, Path: b.programs, Needs: []string{"fetch"},
-			Env: offline(), Pythons: b.versionsForTools(),
+			Provides: b.provides, Path: b.programs, TestPath: b.programsFor(declared.RoleTest),
+			Needs: []string{"fetch", "fetch-tests"},
+			Env:   offline(), Pythons: b.versionsForTools(),
 		},
 	}
-	// A manager installs the development group too, which hides an import that the project does not declare.
-	if i := slices.IndexFunc(b.installs, isolates); i >= 0 && b.manager() != "" {
-		build.Note(b.installs[i], "CI tests with only these packages, and here all that %s installs are present",
-			b.manager())
+	if i := slices.IndexFunc(b.installs, isolates); i >= 0 && b.Borrowed && b.TestEnvironment == "" {
+		build.Note(b.installs[i], "CI tests with only these packages, and here all in your %s are present",
+			b.Environment)
 	}
 	return build
+}
+
+// toolsOf returns the programs that some commands need. An advisory one must be among the project's requirements.
+func (b *build) toolsOf(commands []*declared.Check) (tools []string) {
+	for _, c := range commands {
+		if !c.Advisory || b.requires(c.Tool[0]) {
+			tools = kit.Union(tools, []string{c.Tool[0], path.Base(direct(c)[0])})
+		}
+	}
+	return tools
 }
 
 func isolates(install *declared.Check) bool { return install.Isolates }

@@ -85,9 +85,10 @@ func (b *build) manager() string {
 			return len(c.Argv) >= len(words) && slices.Equal(c.Argv[:len(words)], words)
 		})
 	}
+	// With no install in sight, a script of the project's does that.
+	isForUv := uses("uv", "sync") || uses("uv", "run") || b.hasSection("tool.uv") && !uses("pip") && !uses("uv", "pip")
 	switch {
-	case b.Has("uv.lock"),
-		b.Has("pyproject.toml") && b.hasSection("project") && (uses("uv", "sync") || uses("uv", "run")):
+	case b.Has("uv.lock"), b.Has("pyproject.toml") && b.hasSection("project") && isForUv:
 		return "uv"
 	case b.Has("poetry.lock"), uses("poetry", "install"):
 		return "poetry"

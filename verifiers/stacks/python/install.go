@@ -50,11 +50,18 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 		r.options = kit.Union(r.options, []string{"--locked"})
 	}
 
+	if b.listsTestPackages() && manager == "uv" {
+		r.options = append(r.options, "--no-default-groups")
+	}
+
 	var lines []string
 	switch manager {
 	case "uv":
 		lines = []string{"uv sync --inexact --all-packages " + r.selection("--extra", "--group")}
 	case "poetry":
+		if b.listsTestPackages() && r.groups == nil {
+			r.options = append(r.options, "--only=main")
+		}
 		lines = []string{"poetry install --no-interaction " + r.selection("--extras", "--with")}
 	case "pdm":
 		lines = []string{"pdm install --frozen-lockfile " + r.selection("--group", "--group")}

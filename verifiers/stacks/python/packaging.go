@@ -67,9 +67,10 @@ func packagingLine(c *declared.Check) string {
 		return "twine check" + option("--strict") + " dist/*"
 	case c.Is("check-manifest"):
 		return declared.ShellLine(append(slices.Clone(c.Tool), "--no-build-isolation"))
-	case c.Is("build"), c.Is("pyproject-build"):
-		return buildLine + option("--sdist") + option("--wheel")
-	case kit.IsAmong("uv poetry hatch pdm flit", c.Tool[0]) && c.Is(c.Tool[0], "build"):
+	case c.Is("check-wheel-contents"), c.Is("pydistcheck"): // Their last argument is where CI has the distributions.
+		built := map[string]string{"check-wheel-contents": " dist", "pydistcheck": " dist/*"}[c.Tool[0]]
+		return declared.ShellLine(c.Tool[:max(1, len(c.Tool)-1)]) + built
+	case c.BuildsDistributions():
 		return buildLine + option("--sdist") + option("--wheel")
 	}
 	return ""

@@ -5,6 +5,8 @@ variable "borrowed" {}
 variable "uses_uv" {}
 variable "script" {}
 variable "install" {}
+variable "test_environment" {}
+variable "test_install" {}
 variable "manifests" {}
 variable "generated" {}
 variable "import_path" {}
@@ -43,7 +45,7 @@ stage "packager" {
   caches_only = true
 }
 
-# Only this stage, those before it and "lock" have network.
+# Only the fetches, the stages before them and "lock" have network.
 # A project with nothing to install runs on the Python of PATH.
 stage "fetch" {
   enabled          = var.environment != ""
@@ -52,6 +54,22 @@ stage "fetch" {
   env              = { PYTHONPATH = null }
   inputs           = var.manifests
   outputs          = concat(var.generated, ["${var.environment}/**"])
+  caches           = var.uses_uv ? ["~/.local/share/uv/python"] : []
+  network          = true
+  cache            = true
+  tracks_deletions = true
+
+  discard_new_files = true
+}
+
+# Where CI gives the tests fewer packages than the other checks have.
+stage "fetch-tests" {
+  enabled          = var.test_environment != ""
+  needs            = [stage.fetch]
+  command          = concat(["sh", "-ec", var.script, "install", var.test_environment], var.test_install)
+  env              = { PYTHONPATH = null }
+  inputs           = var.manifests
+  outputs          = concat(var.generated, ["${var.test_environment}/**"])
   caches           = var.uses_uv ? ["~/.local/share/uv/python"] : []
   network          = true
   cache            = true
@@ -124,14 +142,14 @@ stage "check" {
 
 stage "test" {
   checks    = var.tests
-  needs     = [stage.fetch]
+  needs     = [stage.fetch, stage.fetch-tests]
   parser    = each.value.parser
   reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
   min_tests = each.value.min_tests
   loopback  = true
   outputs = [
-    "**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/coverage.xml", "**/htmlcov/**",
-    "**/__pycache__/**", ".tox/**",
+    "**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/.coverage/**", "**/coverage.xml",
+    "**/htmlcov/**", "**/__pycache__/**", ".tox/**",
   ]
 
   discard_new_files = true

@@ -1,0 +1,54 @@
+package python
+
+import (
+	"slices"
+
+	"example.com/verify/verifiers/declared"
+)
+
+// separateTests gives the tests only the packages that CI gives them. Among those of the
+// linters, or of a development group, an import that the project does not declare would pass.
+// The commands in chosen are those that CI does not run.
+func (b *build) separateTests(chosen []*declared.Check) {
+	runsTests := map[string]bool{}
+	for _, c := range b.Commands() {
+		runsTests[c.Job] = runsTests[c.Job] || c.Role == declared.RoleTest
+	}
+	isOfOtherJob := func(c *declared.Check) bool { return !runsTests[c.Job] }
+	// The person's environment may have packages that only they can download, but those are in uv's cache too.
+	if b.Borrowed && !b.UsesUv || b.Environment == "" || !b.ciPreparesTests() {
+		return
+	}
+	tests := &build{project: b.project, isOnlyForTests: true}
+	tests.commands = slices.DeleteFunc(slices.Clone(b.commands), isOfOtherJob)
+	tests.installs = slices.DeleteFunc(slices.Clone(b.installs), isOfOtherJob)
+	tests.installedNames = tests.readInstalledNames()
+	own := tests.newEnvironment(tests.toolsOf(tests.commands))
+	switch {
+	case own.Environment == "" || tests.manager() != b.manager() && tests.manager() != "":
+	case !b.Borrowed && slices.Equal(own.Install, b.Install):
+	case !b.Borrowed && len(tests.commands) == len(b.commands) && chosen == nil:
+		b.environment = own
+	default: // It lies within the other, so that a linter which passes over that one passes over both.
+		b.TestEnvironment, b.TestInstall = b.Environment+"/tests", own.Install
+	}
+}
+
+// programsFor returns the folders in which a command of some role finds its programs.
+func (b *build) programsFor(role declared.Role) []string {
+	if role == declared.RoleTest && b.TestEnvironment != "" {
+		return append([]string{b.TestEnvironment + "/bin"}, b.programs[1:]...)
+	}
+	return b.programs
+}
+
+// listsTestPackages reports whether tox or its like runs the tests, with packages that it names.
+// It then installs no development group, as a manager would.
+func (b *build) listsTestPackages() bool {
+	namesSome := func(install *declared.Check) bool {
+		return install.Isolates && !slices.Equal(install.Tool[2:], []string{"."})
+	}
+	usesManager := func(c *declared.Check) bool { return c.Argv[0] == b.manager() }
+	return b.isOnlyForTests && slices.ContainsFunc(b.installs, namesSome) &&
+		!slices.ContainsFunc(slices.Concat(b.installs, b.commands), usesManager)
+}
