@@ -159,7 +159,8 @@ func (j *githubJob) run(job node) []*Check {
 	}
 	j.scope = withEnv(j.scope, job.get("env"), j.values)
 	image := cmp.Or(j.fill(job.get("container")), j.fill(job.get("container", "image")))
-	return nameContainer(j.scope, image, j.finishJob(j.runSteps(job.get("steps"))))
+	checks := j.finishJob(j.runSteps(job.get("steps")))
+	return nameContainer(j.scope, image, nameAdvisory(j.scope, checks))
 }
 
 func (j *githubJob) callWorkflow(job, uses node) []*Check {

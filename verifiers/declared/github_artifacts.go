@@ -111,13 +111,21 @@ func (j *githubJob) download(s scope, pattern, dir string) []*Check {
 	case first < 0:
 	case found[first].isCoverage && (len(found) > 1 || found[first].hasRows):
 		j.advisory = true
-		const obstacle = "it adds up the coverage of several runs, and only advises here, where there is one"
-		return append(copiesFor(s.job, found[first].makers), s.leftOut(DescribeJob(s.job), obstacle))
+		return copiesFor(s.job, found[first].makers)
 	case found[first].isCoverage || found[first].name == pattern:
 		return copiesFor(s.job, found[first].makers)
 	}
 	j.obstacle = needsArtifact
 	return nil
+}
+
+// nameAdvisory adds an entry for a job whose checks see the coverage of one run, where CI has that of several.
+func nameAdvisory(s scope, job []*Check) []*Check {
+	if !slices.ContainsFunc(job, func(c *Check) bool { return c.Advisory && c.Role.IsCheck() }) {
+		return job
+	}
+	const obstacle = "it adds up the coverage of several runs, so with the one here it is only advisory"
+	return append(job, s.leftOut(DescribeJob(s.job), obstacle))
 }
 
 func copiesFor(job string, checks []*Check) []*Check {

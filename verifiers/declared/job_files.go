@@ -58,7 +58,7 @@ func (f *JobFiles) note(c *Check, word string, runs bool) {
 			f.downloaded[part] = true
 		}
 		fallthrough
-	case !runs && c.Role != RoleTest:
+	case !runs && c.Role != RoleTest && c.Resolve(word) != c.ownProgram():
 		f.mentioned[c.Resolve(word)] = true
 	}
 	if runs {

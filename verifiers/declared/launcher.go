@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -109,6 +110,12 @@ func (l *launch) dropPrefix() bool {
 	case "timeout":
 		rest = operands(rest, "-s -k")
 		rest = rest[min(1, len(rest)):]
+	case "pnpm":
+		if !hasAny(rest[:min(1, len(rest))], "--use-node-version") {
+			return false
+		}
+		rest = append([]string{"pnpm"}, operands(rest, "--use-node-version")...)
+		l.scope.obstacle = cmp.Or(l.scope.obstacle, "it downloads another version of Node.js")
 	case "xvfb-run":
 		rest = operands(rest, "-s -n -e")
 		l.scope.testObstacle = "it needs a display"

@@ -179,7 +179,7 @@ func (c *Check) Resolve(name string) string {
 // isPassedOn leaves out the variables that say where things are on CI's machine, and names that no shell sets.
 func isPassedOn(name string) bool {
 	isPlace := strings.HasSuffix(name, "_HOME") || strings.Contains(name, "CACHE") || isAmong(
-		"PATH HOME TMPDIR GOPATH GOBIN VIRTUAL_ENV UV_PROJECT_ENVIRONMENT BUNDLE_PATH RUSTC_WRAPPER SHELL", name)
+		"PATH HOME TMPDIR GOPATH GOBIN VIRTUAL_ENV UV_PROJECT_ENVIRONMENT BUNDLE_PATH RUSTC_WRAPPER", name)
 	return !isPlace && isIdentifier(name)
 }
 

@@ -22,6 +22,8 @@ type facts struct {
 	Modules, Scratch []string
 	// Outputs are what its scripts build, Prepared those that an install builds, and Artifacts what its tests leave.
 	Outputs, Prepared, Artifacts []string
+	// Env holds for every stage.
+	Env map[string]string
 }
 
 // A workspace is a package and its members, if it has any.
@@ -75,6 +77,7 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
 		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
 	w.build.Claim = w.claim
+	w.Env = withColours()
 	w.build.Variables = func() any {
 		for _, c := range chosen {
 			w.Add(c.role, c.Check)
@@ -84,10 +87,15 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Shared = kit.Shared{
 		Tools: strings.Fields("node npm npx"), Provides: w.provides,
 		Path:  append([]string{"node_modules/.bin"}, w.bin...),
-		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch,
+		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch, Env: w.Env,
 	}
 	return w.build
 }
+
+// withColours returns the variables with which Node.js says that it has colours, as it does in a terminal and
+// on GitHub. Under CI=true it does so only for a service that it knows. Naming GitHub would
+// also make tools print annotations, and write to files that only its runners have.
+func withColours() map[string]string { return map[string]string{"CI_NAME": "codeship"} }
 
 // onlySetsOptions reports whether a package.json is no package, as one is that only gives its folder a "type".
 func onlySetsOptions(f kit.Folder, dir string) bool {

@@ -16,6 +16,11 @@ variable "types" {}
 variable "formats" {}
 variable "others" {}
 variable "tests" {}
+variable "env" {}
+
+defaults {
+  env = var.env
+}
 
 # The package manager, if this machine lacks it.
 stage "manager" {

@@ -46,7 +46,7 @@ func (b *build) programsFor(role declared.Role) []string {
 // It then installs no development group, as a manager would.
 func (b *build) listsTestPackages() bool {
 	namesSome := func(install *declared.Check) bool {
-		return install.Isolates && !slices.Equal(install.Tool[2:], []string{"."})
+		return install.Isolates && slices.ContainsFunc(install.Tool[2:], func(arg string) bool { return arg != "." })
 	}
 	usesManager := func(c *declared.Check) bool { return c.Argv[0] == b.manager() }
 	return b.isOnlyForTests && slices.ContainsFunc(b.installs, namesSome) &&
