@@ -10,7 +10,7 @@ import (
 // allowEdits lets built-in stages rewrite the tracked files that CI would let them. An install or a build may
 // regenerate any file, and a test may use a database. None may if CI asks git what has changed.
 func (s *Survey) allowEdits(stages []dsl.Stage) {
-	isGated := s.project.Declared.AskWhatChanged()
+	isGated := !s.root.AllowsEdits()
 	for i, stage := range stages {
 		label, _, _ := strings.Cut(stage.Name, ":")
 		job := append(strings.Split(label, "-"), "")[1]

@@ -73,7 +73,7 @@ func (j *githubJob) checkOut(repository, ref, folder string) {
 	if folder = (scope{dir: "."}).resolve(folder); folder == "." {
 		folder = ""
 	}
-	isPullRequest := j.values.fill("${{ github.event_name }}", j.scope) != "push"
+	isPullRequest := j.values["github.event_name"].text != "push"
 	switch {
 	case repository != "" && unknownIn(repository) == "":
 		j.obstacle = cmp.Or(j.obstacle, "it needs a checkout of "+repository)

@@ -34,6 +34,7 @@ type Tree struct {
 type Reader struct {
 	tree     Tree
 	parser   *syntax.Parser
+	scripts  map[string]*syntax.File
 	texts    map[string]string
 	packages map[string]*nodePackage
 	problems []result.Problem
@@ -52,6 +53,7 @@ func NewReader(tree Tree) *Reader {
 	return &Reader{
 		tree:     tree,
 		parser:   syntax.NewParser(),
+		scripts:  map[string]*syntax.File{},
 		texts:    map[string]string{},
 		packages: map[string]*nodePackage{},
 	}

@@ -39,7 +39,7 @@ func (r *Reader) runShell(s scope, text string, params []string) *shell {
 	if installsVerify(text) {
 		return sh
 	}
-	file, err := r.parser.Parse(strings.NewReader(text), "")
+	file, err := r.parseScript(text)
 	if err != nil {
 		c := s.check(nil, strings.TrimSpace(text))
 		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), "it does not parse as a shell script: "+err.Error()
@@ -49,6 +49,16 @@ func (r *Reader) runShell(s scope, text string, params []string) *shell {
 	}
 	sh.statements(file.Stmts)
 	return sh
+}
+
+// parseScript parses a text once, though the rows of a matrix and the members of a workspace repeat it.
+func (r *Reader) parseScript(text string) (file *syntax.File, err error) {
+	if file = r.scripts[text]; file == nil {
+		if file, err = r.parser.Parse(strings.NewReader(text), ""); err == nil {
+			r.scripts[text] = file
+		}
+	}
+	return file, err
 }
 
 func (sh *shell) statements(list []*syntax.Stmt) {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/verify/internal/glob"
 	"example.com/verify/internal/textfile"
@@ -32,14 +33,15 @@ type Project struct {
 
 // Root returns the top folder of the project.
 func (p Project) Root() Folder {
-	return Folder{tree: &tree{Project: p}, Dir: "."}
+	return Folder{tree: &tree{Project: p, asksWhatChanged: sync.OnceValue(p.Declared.AskWhatChanged)}, Dir: "."}
 }
 
 // A tree is a project under detection. It keeps the first failure to read a
 // file, so that detectors need not pass errors along.
 type tree struct {
 	Project
-	err error
+	err             error
+	asksWhatChanged func() bool
 	// commands holds the innermost commands that can run, by folder, once it has been asked for.
 	commands map[string][]*declared.Check
 }
@@ -74,7 +76,7 @@ func (f Folder) IsRunByCI(tool ...string) bool {
 }
 
 // AllowsEdits reports whether the project's own files let a build rewrite a tracked file.
-func (f Folder) AllowsEdits() bool { return !f.tree.Declared.AskWhatChanged() }
+func (f Folder) AllowsEdits() bool { return !f.tree.asksWhatChanged() }
 
 // Outermost returns the outermost commands of the whole project, also those that cannot run here.
 func (f Folder) Outermost() []*declared.Check { return f.tree.Declared.List }

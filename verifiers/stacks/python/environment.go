@@ -151,14 +151,9 @@ func (p project) extensionSources() []string {
 }
 
 func (p project) manifests() []string {
-	names := p.Matching(
-		"pyproject.toml",
-		"setup.{py,cfg}",
-		"{uv,poetry,pdm}.{lock,toml}",
-		"Pipfile{,.lock}",
-		".python-version",
-		"constraints.txt",
-	)
+	const usual = `pyproject.toml setup.py setup.cfg uv.lock uv.toml poetry.lock poetry.toml pdm.lock pdm.toml
+		Pipfile Pipfile.lock .python-version constraints.txt`
+	names := slices.DeleteFunc(strings.Fields(usual), func(name string) bool { return !p.Has(name) })
 	if p.hasSection("tool.uv.workspace") {
 		names = kit.Union(names, p.Matching("**/pyproject.toml"))
 	}

@@ -22,12 +22,16 @@ func (b *build) separateTests(chosen []*declared.Check) {
 	tests := &build{project: b.project, isOnlyForTests: true}
 	tests.commands = slices.DeleteFunc(slices.Clone(b.commands), isOfOtherJob)
 	tests.installs = slices.DeleteFunc(slices.Clone(b.installs), isOfOtherJob)
+	isWhole := len(tests.commands) == len(b.commands) && chosen == nil && !b.Borrowed
+	if isWhole && !slices.ContainsFunc(b.installs, isolates) {
+		return
+	}
 	tests.installedNames = tests.readInstalledNames()
 	own := tests.newEnvironment(tests.toolsOf(tests.commands))
 	switch {
 	case own.Environment == "" || tests.manager() != b.manager() && tests.manager() != "":
 	case !b.Borrowed && slices.Equal(own.Install, b.Install):
-	case !b.Borrowed && len(tests.commands) == len(b.commands) && chosen == nil:
+	case isWhole:
 		b.environment = own
 	default: // It lies within the other, so that a linter which passes over that one passes over both.
 		b.TestEnvironment, b.TestInstall = b.Environment+"/tests", own.Install
