@@ -130,6 +130,9 @@ func checkRoles() []Role {
 // IsCheck reports whether commands of this role judge the project.
 func (r Role) IsCheck() bool { return slices.Contains(checkRoles(), r) }
 
+// ReadsOnlySources reports whether commands of this role can do without what the ones before them build.
+func (r Role) ReadsOnlySources() bool { return r == RoleLint || r == RoleFormat || r == RoleTypes }
+
 const unknownPurpose = "verify cannot tell whether it is a check"
 
 func (c *Check) isUnknown() bool { return c.Obstacle == unknownPurpose }

@@ -45,6 +45,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Role, c.Obstacle = RoleOther, "Sphinx would download the indexes of other manuals, and fail without them"
 		return c
 	}
+	if r.gatesCoverage(c) {
+		return asCoverageGate(c)
+	}
 	if r.expand(s, c, l.tool) {
 		c.Inseparable = c.Partial
 		return settle(c)
@@ -171,7 +174,10 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	calls := r.script(inner, text, append([]string{path.Join(rootMark, name)}, tool[1:]...)...)
 	stopsAtError = stopsAtError || strings.Contains(first, " -e") || strings.Contains(text, "set -e") ||
 		strings.Contains(text, "set -xe") || strings.Contains(text, "errexit")
-	isScript := func(call *Check) bool { return call.Argv == nil }
+	// One command with a glob needs nothing else of its script.
+	isScript := func(call *Check) bool {
+		return call.Argv == nil && (len(call.parts) != 1 || call.Partial || strings.ContainsAny(call.Script, "|;&("))
+	}
 	if (stopsAtError || len(calls) == 1) && !slices.ContainsFunc(calls, isScript) {
 		c.Calls = calls
 	} else {

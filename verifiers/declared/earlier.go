@@ -15,7 +15,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	isTest := func(before *Check) bool {
 		return before.Role == RoleTest && before.Job == c.Job && before.Obstacle == ""
 	}
-	if c.Is("coverage") && !slices.ContainsFunc(earlier, isTest) {
+	if readsCoverage(c) && !slices.ContainsFunc(earlier, isTest) {
 		c.Obstacle = cmp.Or(c.Obstacle, "it needs the coverage of tests that run elsewhere")
 	}
 	for _, before := range recent(earlier) {
@@ -164,6 +164,6 @@ func lacksWorkOf(c, before *Check) bool {
 		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
-	usesBuild := c.Role == RoleOther && !c.Is("coverage") || strings.Contains(c.Dir+"/"+c.String(), "dist/")
+	usesBuild := c.Role == RoleOther && !readsCoverage(c) || strings.Contains(c.Dir+"/"+c.String(), "dist/")
 	return builds && cannotRun && usesBuild
 }

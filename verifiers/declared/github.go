@@ -46,7 +46,7 @@ func (r *Reader) github() []*Check {
 	if !slices.ContainsFunc(checks, isGate) {
 		checks = append(checks, r.workflows(ofMain)...)
 	}
-	return checks
+	return append(checks, r.nameBeforeDeploying(checks)...)
 }
 
 // trigger returns the settings of an event, and whether it starts the workflow.
@@ -93,13 +93,38 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 			r.refuse(e.location(), "the job %s is not a mapping", e.key)
 		}
 		s, mayRun := values.under(e.get("if"), s)
-		if !e.isMapping() || deploys || !mayRun {
-			continue
-		}
 		s.job, s.source = workflow.file+"#"+e.key, e.location()
-		checks = append(checks, oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))...)
+		switch {
+		case !e.isMapping() || !mayRun:
+		case !deploys:
+			checks = append(checks, oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))...)
+		case s.condition == "" && eventOf(workflow) == "pull_request":
+			ranHooks := r.ranHooks
+			s.obstacle = inDeployingJob
+			r.beforeDeploying = append(r.beforeDeploying, r.runRows(s, e.node, workflow, values)[0].checks...)
+			r.ranHooks = ranHooks
+		}
 	}
 	return checks
+}
+
+const inDeployingJob = "its job goes on to publish or deploy"
+
+// nameBeforeDeploying returns an entry for each check that only a job which deploys a pull request runs.
+func (r *Reader) nameBeforeDeploying(others []*Check) (entries []*Check) {
+	if r.beforeDeploying == nil {
+		return nil
+	}
+	isRun := map[string]bool{}
+	for _, c := range others {
+		isRun[c.signature()] = true
+	}
+	for _, c := range r.beforeDeploying {
+		if c.Role.IsCheck() && c.Role != RoleOther && !isRun[c.signature()] {
+			entries = append(entries, scope{source: c.Source, job: c.Job}.leftOut(c.String(), inDeployingJob))
+		}
+	}
+	return entries
 }
 
 // runRows follows a job for each row of its matrix. Once that has taken long, the
@@ -115,6 +140,9 @@ func (r *Reader) runRows(s scope, job, workflow node, values contexts) (rows []j
 			run.checks = j.run(job)
 		}
 		rows = append(rows, run)
+	}
+	if rows == nil {
+		return []jobRun{{checks: []*Check{s.leftOut(DescribeJob(s.job), "verify finds no row in its matrix")}}}
 	}
 	return rows
 }

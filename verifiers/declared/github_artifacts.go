@@ -45,17 +45,12 @@ func (j *githubJob) upload(s scope, name, paths string) {
 	j.artifacts = append(j.artifacts, a)
 }
 
-// measuresCoverage reports whether a command runs tests under coverage.py.
-func measuresCoverage(c *Check) bool {
-	return c.Role == RoleTest && (hasAny(c.Argv, "--cov") || strings.Contains(c.String(), "coverage run"))
-}
-
 // buildsAmong returns the commands of a job that make files, if all that it does is to build, in a way that runs here.
 func buildsAmong(job []*Check) []*Check {
 	var builds []*Check
 	for _, c := range job {
 		switch {
-		case c.Role == RoleInstall || c.Role == RoleLint || c.Role == RoleFormat || c.Role == RoleTypes:
+		case c.Role == RoleInstall || c.Role.ReadsOnlySources():
 		case c.Role == RoleTest || !c.RunsAsWritten():
 			return nil
 		default:

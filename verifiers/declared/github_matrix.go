@@ -83,8 +83,16 @@ func (w row) with(entries []entry) row {
 // agrees reports whether the row has the values of a mapping, for the keys that count. Nil counts all.
 func (w row) agrees(mapping node, counts func(key string) bool) bool {
 	return !slices.ContainsFunc(mapping.entries(), func(e entry) bool {
-		return (counts == nil || counts(e.key)) && w[e.key].text() != e.text()
+		return (counts == nil || counts(e.key)) && !fits(w[e.key], e.node)
 	})
+}
+
+// fits reports whether a value of a matrix is the one that is wanted. Of a mapping, only the keys that are given count.
+func fits(value, wanted node) bool {
+	if !wanted.isMapping() {
+		return !value.isMapping() && slices.Equal(value.texts(), wanted.texts())
+	}
+	return all(wanted.entries(), func(e entry) bool { return value.get(e.key).text() == e.text() })
 }
 
 // system returns the operating system of a job, as runner.os spells it.

@@ -13,7 +13,8 @@ type justfile struct {
 	*Reader
 	recipes   map[string]*justRecipe
 	variables map[string]string
-	exported  []string
+	// overridden names the variables that the command line sets.
+	exported, overridden []string
 	// exportsAll and dir are its settings export and working-directory.
 	exportsAll bool
 	dir        string
@@ -36,16 +37,20 @@ func (r *Reader) just(s scope, c *Check, args []string) bool {
 		return false
 	}
 	j := &justfile{
-		Reader: r, recipes: map[string]*justRecipe{}, variables: map[string]string{}, done: map[string]bool{},
+		Reader: r, recipes: map[string]*justRecipe{}, done: map[string]bool{},
+		variables: map[string]string{"$CI": "true"},
+	}
+	for variable, value := range s.env {
+		j.variables["$"+variable] = value
+	}
+	for args = operands(args, "-f --justfile"); len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
+		variable, value, _ := strings.Cut(args[0], "=")
+		j.variables[variable], j.overridden = value, append(j.overridden, variable)
 	}
 	j.parse(name, s.depth+1)
 	s.dir = path.Join(path.Dir(name), j.dir)
-	for args = operands(args, "-f --justfile"); len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
-		variable, value, _ := strings.Cut(args[0], "=")
-		j.variables[variable] = value
-	}
 	for variable, value := range j.variables {
-		if j.exportsAll || slices.Contains(j.exported, variable) {
+		if j.exportsAll && isIdentifier(variable) || slices.Contains(j.exported, variable) {
 			s = s.withEnv(variable, value)
 		}
 	}
@@ -135,31 +140,8 @@ func (j *justfile) assign(statement string) {
 	case "export":
 		j.exported = append(j.exported, name)
 	}
-	j.variables[name] = justValue(expression, j.variables)
-}
-
-// justValue evaluates strings, variables and their concatenation.
-func justValue(expression string, variables map[string]string) string {
-	expression = strings.TrimSpace(expression)
-	if left, right, found := strings.Cut(expression, " + "); found && len(expression) < 1000 {
-		if joined := justValue(left, variables) + justValue(right, variables); len(joined) <= maxValueBytes {
-			return joined
-		}
-	}
-	if value, ok := variables[expression]; ok {
-		return value
-	}
-	switch inner := strings.Trim(expression, "\"'`"); {
-	case expression == "justfile_directory()":
-		return rootMark
-	case expression == "just_executable()":
-		return "just"
-	case len(inner) != len(expression)-2:
-		return unreadMark
-	case expression[0] == '`':
-		return "$(" + inner + ")"
-	default:
-		return inner
+	if !slices.Contains(j.overridden, name) {
+		j.variables[name] = justValue(expression, j.variables)
 	}
 }
 

@@ -41,6 +41,8 @@ type Reader struct {
 	steps    int
 	// artifacts are those of the workflow that is being read.
 	artifacts []artifact
+	// beforeDeploying are the commands of the jobs that deploy a pull request. None of them runs.
+	beforeDeploying []*Check
 	// ranHooks says that some command runs pre-commit.
 	ranHooks bool
 	// hookTable is hooks.yaml, and types holds pre-commit's types of files. Both are filled on first use.

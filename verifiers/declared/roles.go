@@ -15,11 +15,11 @@ const (
 		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
 		source . eval deactivate find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
 		pkg-config+--cflags pkg-config+--libs man size nm
-		codecov coveralls goveralls coverage+xml coverage+html coverage+erase coverage+lcov
-		coverage+json go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
+		codecov coveralls goveralls coverage+erase gcov
+		go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
-		composer+show lcov genhtml gcovr gcov nyc+report c8+report husky docker+ps docker+logs docker+images`
+		composer+show husky docker+ps docker+logs docker+images ` + coverageReporters
 	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv conda
 		mamba micromamba mise asdf pip pipx gem pecl ensurepip venv virtualenv uv+sync uv+pip uv+venv uv+python uv+tool
 		uv+add uv+export uv+lock poetry+install poetry+sync poetry+self poetry+add poetry+lock poetry+export
@@ -57,16 +57,16 @@ const (
 		madge depcruise ls-lint secretlint textlint htmlhint html-validate size-limit type-coverage installed-check
 		jshint prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
 		node+--check node+-c php+-l bash+-n sh+-n ruby+-c perl+-c compileall py_compile
-		cpplint doc8 rstcheck deptry zizmor composer+validate`
+		cpplint doc8 rstcheck sphinx-lint sphinxlint rst-lint deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
 	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf aclocal
 		autoheader automake autoconf libtoolize
 		./configure ../configure ./autogen.sh
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
-		gem+build cargo+hack cargo+package cargo+rustdoc
-		parcel sphinx-build sphinx mkdocs typedoc`
-	assertions = `test [ grep egrep diff cmp false git+grep coverage+report`
+		gem+build cargo+hack cargo+package cargo+rustdoc parcel ` + manualBuilders
+	manualBuilders = `sphinx-build sphinx mkdocs typedoc`
+	assertions     = `test [ grep egrep diff cmp false git+grep coverage+report nyc+check-coverage c8+check-coverage`
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
@@ -136,7 +136,7 @@ func publishes(tool []string) bool {
 
 // rehearsesRelease reports whether a tool that publishes is told only to see that it could.
 func rehearsesRelease(tool []string) bool {
-	return matchLength(publishers, tool) > 0 && (hasAny(tool, "--dry-run --snapshot --check") ||
+	return len(tool) > 0 && publishes(tool) && (hasAny(tool, "--dry-run --snapshot --check") ||
 		matchLength("goreleaser+check goreleaser+build kubectl+kustomize wrangler+types", tool) > 0)
 }
 
@@ -217,7 +217,8 @@ func classify(s scope, c *Check) bool {
 	if role == RoleOther && slices.ContainsFunc(tool, namesRemote) {
 		c.Obstacle = cmp.Or(c.Obstacle, looksAtCommits)
 	}
-	if role.IsCheck() && hasAny(tool[1:], "bench -bench linkcheck") && !hasAny(tool, "--no-run") {
+	if role.IsCheck() && !role.ReadsOnlySources() && hasAny(tool[1:], "bench -bench linkcheck") &&
+		!hasAny(tool, "--no-run") {
 		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
 	}
 	return role != ""
@@ -244,6 +245,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		}
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
 		return RoleTest, NeedsDocker, true
+	case isAmong("diff-cover diff-quality", tool[0]):
+		return RoleOther, looksAtCommits, true
 	case tool[0] == "jq" && hasAny(tool, "-e --exit-status empty"),
 		tool[0] == "awk" && slices.ContainsFunc(tool, func(arg string) bool { return strings.Contains(arg, "exit 1") }):
 		return RoleOther, "", true
@@ -286,6 +289,13 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 
 // BuildsDistributions reports whether a command builds the wheel or the sdist of a Python project.
 func (c *Check) BuildsDistributions() bool { return matchLength(pythonPackagers, c.Tool) > 0 }
+
+// BuildsManual reports whether all that a command builds is documentation.
+func (c *Check) BuildsManual() bool {
+	return all(c.Leaves(), func(leaf *Check) bool {
+		return leaf.Role != RoleBuild || matchLength(manualBuilders+" mdbook doxygen", leaf.Tool) > 0
+	}) && roleAmong(c.Leaves(), []Role{RoleBuild}) != ""
+}
 
 // MayTest reports whether a command that calls no other may run tests, for all that is known of its program.
 func (c *Check) MayTest() bool {

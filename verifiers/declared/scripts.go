@@ -198,6 +198,9 @@ func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string
 	if isAmong("start dev serve watch", name) {
 		s.obstacle = cmp.Or(s.obstacle, "it runs until it is stopped")
 	}
+	if hasAny(splitName(name), "browser browsers") && r.drivesBrowser(pkg) {
+		s.testObstacle = cmp.Or(s.testObstacle, NeedsBrowser)
+	}
 	for _, script := range []string{"pre" + name, name, "post" + name} {
 		line, defined := pkg.Scripts[script]
 		if !defined {
@@ -210,6 +213,12 @@ func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string
 		checks = append(checks, r.script(inner, line)...)
 	}
 	return checks
+}
+
+// drivesBrowser reports whether a package depends on a library that starts one.
+func (r *Reader) drivesBrowser(pkg *nodePackage) bool {
+	return slices.ContainsFunc([]string{`"puppeteer`, `"playwright`, `"@playwright/`, `"webdriverio"`},
+		func(name string) bool { return strings.Contains(r.text(pkg.file), name) })
 }
 
 // severalScripts follows npm-run-all and concurrently.

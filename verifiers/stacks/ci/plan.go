@@ -139,11 +139,11 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.missing(c)+" is not installed")
 	case p.missingPackages(c) != "":
 		p.leave(c, p.missingPackages(c))
-	case partial != nil && !readsOnlySources(c):
+	case partial != nil && !c.Role.ReadsOnlySources():
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
 	case p.filesOf(c).Obstacle(c) != "":
 		p.leave(c, p.filesOf(c).Obstacle(c))
-	case p.unbuilt[c.Job] != nil && !readsOnlySources(c):
+	case p.unbuilt[c.Job] != nil && !c.Role.ReadsOnlySources():
 		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
 	default:
 		p.add(p.stageFor(c))
@@ -162,7 +162,7 @@ func (p *Plan) filesOf(c *declared.Check) *declared.JobFiles {
 // isOneBuild reports whether a task is a build that is only partly understood, whose steps mean nothing apart.
 func (p *Plan) isOneBuild(c *declared.Check) bool {
 	isOtherWork := func(leaf *declared.Check) bool {
-		return readsOnlySources(leaf) || leaf.Role == declared.RoleInstall
+		return leaf.Role.ReadsOnlySources() || leaf.Role == declared.RoleInstall
 	}
 	return c.Inseparable && c.Calls != nil && Builds(c) && !p.holds(c.Calls, Claimed, Skipped) &&
 		!slices.ContainsFunc(c.Leaves(), isOtherWork)
@@ -173,11 +173,6 @@ func (p *Plan) whyNotWhole(c *declared.Check) string {
 		return program + " is not installed"
 	}
 	return c.WhyNot()
-}
-
-// readsOnlySources reports whether a command can do without what the ones before it build.
-func readsOnlySources(c *declared.Check) bool {
-	return c.Role == declared.RoleLint || c.Role == declared.RoleFormat || c.Role == declared.RoleTypes
 }
 
 // add takes in a check, after the commands that prepare for it.
@@ -202,7 +197,7 @@ func (p *Plan) add(step Step) {
 // noteUnbuilt remembers a command that is left out, if it is the first build of its job.
 // After a build that runs, one that does not is mostly for another target, or makes an image.
 func (p *Plan) noteUnbuilt(c *declared.Check) {
-	if c.Role == declared.RoleBuild && !p.built[c.Job] && !c.Is("docker") {
+	if c.Role == declared.RoleBuild && !p.built[c.Job] && !c.Is("docker") && !c.BuildsManual() {
 		p.unbuilt[c.Job] = cmp.Or(p.unbuilt[c.Job], c)
 	}
 }

@@ -110,6 +110,15 @@ func TestPlans(t *testing.T) {
 			Files:  stacktest.Files{"a.mk": "all:\n\tcc a.c\n\tpandoc a.md > a.1\n"}.WithCI("make -f a.mk"),
 			Stages: map[string]string{"ci-build-make-a-mk": "make -f a.mk"},
 		},
+		"tests after a script that builds a manual, and cannot run whole": {
+			Files: stacktest.Files{"build.sh": "#!/bin/sh -e\nnpm audit\nshellcheck *.sh\nmkdocs build"}.
+				WithCI("./build.sh\nbats t", "sphinx-build -b linkcheck a b\nbats u"),
+			Stages: map[string]string{
+				"ci-lint-shellcheck": "*.sh", "ci-build-mkdocs": "build", "ci-test-bats": "bats t",
+				"ci-test-bats-2": "bats u",
+			},
+			NotChecked: "it needs the network; it is a benchmark or follows links",
+		},
 		"folders that are cloned, unpacked and built": {
 			Files: scripts.WithCI("git clone https://example.com/other.git\ncd other\nbats t",
 				"tar xf a.tgz\ncd a-1\nbats t", "rm -rf out\ncc a.c\ncd out\nbats t"),
