@@ -135,7 +135,8 @@ func (r Role) ReadsOnlySources() bool { return r == RoleLint || r == RoleFormat 
 
 const unknownPurpose = "verify cannot tell whether it is a check"
 
-func (c *Check) isUnknown() bool { return c.Obstacle == unknownPurpose }
+// IsUnknown reports whether it is left out only because nothing shows what it is for.
+func (c *Check) IsUnknown() bool { return c.Obstacle == unknownPurpose }
 
 // CanRun reports whether a stage may be made of the command.
 func (c *Check) CanRun() bool { return c.Obstacle == "" && c.Role != RolePublish && !c.replaced }

@@ -26,7 +26,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
 		c.Fetch = Packages{"pip", onlyTools(earlier)} // With the project's libraries, it would find more than CI does.
 	}
-	if c.isUnknown() && r.runsOwnProgram(c, earlier) {
+	if c.IsUnknown() && r.runsOwnProgram(c, earlier) {
 		c.Obstacle = c.otherObstacle
 	}
 	for _, before := range recent(earlier) {

@@ -305,6 +305,9 @@ func (j *githubJob) runStep(s scope, step, run node) []*Check {
 	shell := strings.Fields(cmp.Or(strings.TrimSpace(setting("shell")), "bash"))
 	isShell := func(word string) bool { return isAmong("bash sh", path.Base(strings.Trim(word, `"'`))) }
 	if !slices.ContainsFunc(shell, isShell) {
+		if strings.HasPrefix(script, "echo ") && !strings.ContainsAny(strings.TrimSpace(script), "\n&|;") {
+			return nil
+		}
 		c := s.check(nil, strings.TrimSpace(script))
 		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "it is a script for "+shell[0])
 		return []*Check{c}

@@ -49,7 +49,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 		for _, c := range checks {
 			c.System = slices.Clip(system)
 			r.followChmod(c, earlier)
-			if obstacle := files.Obstacle(c); obstacle != "" && (c.Obstacle == "" || c.isUnknown()) {
+			if obstacle := files.Obstacle(c); obstacle != "" && (c.Obstacle == "" || c.IsUnknown()) {
 				c.Obstacle = ""
 				c.block(obstacle)
 			}
@@ -94,7 +94,7 @@ func gateEdits(diff *Check, earlier []*Check) {
 			c.Role = RoleFormat
 		case isLast && (c.Role == RolePrepare || c.Role == RoleBuild):
 			c.Role, c.Edits = RoleOther, true
-		case isLast && c.isUnknown():
+		case isLast && c.IsUnknown():
 			c.Obstacle, c.Edits = c.otherObstacle, true
 		case c.Is("go", "mod", "tidy"):
 			c.Tool = append(c.Tool[:len(c.Tool):len(c.Tool)], "-diff")

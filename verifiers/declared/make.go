@@ -95,7 +95,7 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 	}
 	if slices.ContainsFunc(c.Leaves(), compiles) { // Its other commands are then steps of the build, such as strip.
 		for _, call := range slices.Concat(c.Calls, c.Leaves()) {
-			call.unread = call.unread || call.isUnknown()
+			call.unread = call.unread || call.IsUnknown()
 		}
 	}
 	return true

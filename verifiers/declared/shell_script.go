@@ -81,7 +81,7 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 				break
 			}
 			if part := sh.command(s, argv); part != nil {
-				if part.isUnknown() && substitutionEnd.After(node.Pos()) {
+				if part.IsUnknown() && substitutionEnd.After(node.Pos()) {
 					part.Role, part.Obstacle = RoleRequire, ""
 				}
 				part.MayBeAbsent = sh.doesWithout(argv[0], node.Args[0].Lit() == "")

@@ -152,7 +152,7 @@ func (p *project) runsWhole(c *declared.Check, isDefault bool) bool {
 	return c.RunsAsWritten() || !slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
 		isBuilt := leaf.Role == declared.RoleOther && len(leaf.Argv) > 0 && strings.HasPrefix(leaf.Argv[0], "./") &&
 			!p.folder.Has(leaf.Argv[0])
-		isBuildStep := isDefault && strings.Contains(leaf.Obstacle, "cannot tell whether it is a check")
+		isBuildStep := isDefault && leaf.IsUnknown()
 		return !leaf.RunsAsWritten() && !isBuilt && !isBuildStep
 	})
 }
