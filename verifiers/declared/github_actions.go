@@ -44,6 +44,11 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	case "hynek/build-and-inspect-python-package":
 		name := "Packages" + with("upload-name-suffix", "")
 		j.artifacts = append(j.artifacts, artifact{name: name, isDistribution: true})
+	case "actions/setup-python":
+		file := j.first(j.inWorkspace(s, ".").dir, with("python-version-file", ""))
+		if version, _, _ := strings.Cut(j.text(file), "\n"); strings.HasPrefix(version, "3.") {
+			return j.script(s, ShellLine([]string{"pyenv", "install", version}))
+		}
 	case "docker/build-push-action":
 		if with("push", "false") == "false" && s.hint != RolePublish {
 			return []*Check{s.leftOut(name, NeedsDocker)}

@@ -52,6 +52,8 @@ func usualName(program string) string {
 		return stem
 	case name == "py.test":
 		return "pytest"
+	case name == "pre_commit":
+		return "pre-commit"
 	case name == "gmake":
 		return "make"
 	}

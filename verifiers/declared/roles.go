@@ -15,7 +15,7 @@ const (
 		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
 		source . eval deactivate find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
 		pkg-config+--cflags pkg-config+--libs man size nm
-		codecov coveralls goveralls coverage+erase gcov
+		codecov coveralls goveralls coverage+erase coverage+debug gcov
 		go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
@@ -32,7 +32,7 @@ const (
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
 		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan gpg dpkg-reconfigure locale-gen
 		useradd adduser groupadd usermod chown chgrp createdb createuser mount modprobe ldconfig update-alternatives
-		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
+		add-apt-repository maturin+develop nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install
 		lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
@@ -71,7 +71,7 @@ const (
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy twine+check check-manifest check-wheel-contents pydistcheck
-		pip+wheel cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo
+		pip+wheel maturin+build cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo
 		linkchecker linkinator pnpm+dedupe npm+dedupe yarn+dedupe ` + pythonPackagers
 	pythonPackagers = `build pyproject-build uv+build poetry+build hatch+build pdm+build flit+build`
 	needBrowser     = `playwright cypress karma wdio web-test-runner wtr testcafe`
@@ -344,7 +344,8 @@ func roleOfWords(tool []string) Role {
 	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest {
 		return RoleTest
 	}
-	if slices.Contains(tool, "--check") || len(tool) == 2 && tool[1] == "--help" {
+	startsScript := len(tool) == 3 && isInterpreter(tool[0]) && isAmong("--help --version", tool[2])
+	if slices.Contains(tool, "--check") || len(tool) == 2 && tool[1] == "--help" || startsScript {
 		return RoleOther
 	}
 	return ""

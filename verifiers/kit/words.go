@@ -12,7 +12,7 @@ import (
 )
 
 // foreignFolders hold fixtures, samples, outputs or other people's code.
-const foreignFolders = `testdata test-data test_data fixture fixtures test-fixtures test_fixtures
+const foreignFolders = `testdata test-data test_data fixture fixtures test-fixtures test_fixtures snapshots testpackages
 	example examples sample samples template templates vendor vendored third_party third-party thirdparty 3rdparty
 	node_modules bower_components site-packages venv target build dist`
 

@@ -94,7 +94,10 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 	}
 	p.Locked = p.Locked || in.args.Has("--locked --frozen") && p.folder.Has("Cargo.lock") && !isRelocked
 	args := in.args.Without(presentation)
-	if !p.namesTargetFolder(in.Job) {
+	if target := in.otherTarget(); target != "" {
+		p.Note(in.Check, "it runs for this machine, and not for %s", target)
+	}
+	if !p.namesTargetFolder(in.Job, hostTarget()) {
 		args = args.Without("--target") // It is this machine's, and would only build everything again.
 	}
 	add := func(checks *[]kit.Check, command []string) bool {
@@ -133,9 +136,9 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 }
 
 // namesTargetFolder reports whether a command of a job names the folder that --target gives to a build.
-func (p *project) namesTargetFolder(job string) bool {
+func (p *project) namesTargetFolder(job, target string) bool {
 	return slices.ContainsFunc(p.folder.Commands(), func(c *declared.Check) bool {
-		return c.Job == job && strings.Contains(c.String(), "target/"+hostTarget())
+		return c.Job == job && strings.Contains(c.String(), "target/"+target)
 	})
 }
 
@@ -151,8 +154,11 @@ func (in invocation) testSelection() []string {
 // skipScript leaves out a shell script if it has a command of Cargo's that cannot run here. Any other runs as written.
 func (p *project) skipScript(c *declared.Check) bool {
 	for _, leaf := range c.Leaves() {
-		if in, ok := readInvocation(leaf); ok && p.obstacle(in) != "" {
+		switch in, ok := readInvocation(leaf); {
+		case ok && p.obstacle(in) != "":
 			return p.Skip(c, "%s", p.obstacle(in))
+		case ok && in.otherTarget() != "":
+			return p.Skip(c, "it builds for %s", in.otherTarget())
 		}
 	}
 	return false
@@ -171,7 +177,10 @@ func (p *project) obstacle(in invocation) string {
 	if !isKnown && in.Fetch.Manager == "" && !p.folder.Installed("cargo-"+in.subcommand) {
 		return "cargo-" + in.subcommand + " is not installed"
 	}
-	if target := in.otherTarget(); target != "" {
+	// A static build for this same machine mostly passes and fails with the usual one.
+	isStatic := kit.IsAmong(claimed, in.subcommand) && in.Env["CARGO_BUILD_TARGET"] == "" &&
+		in.otherTarget() == strings.Replace(hostTarget(), "-gnu", "-musl", 1)
+	if target := in.otherTarget(); target != "" && (!isStatic || p.namesTargetFolder(in.Job, target)) {
 		return "it builds for " + target
 	}
 	return p.toolchainObstacle(in)

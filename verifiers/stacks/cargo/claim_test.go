@@ -1,6 +1,7 @@
 package cargo_test
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/verify/verifiers/stacks/cargo"
@@ -12,6 +13,7 @@ type stages = map[string]string
 func TestClaims(t *testing.T) {
 	crate := stacktest.Files{"Cargo.toml": "", "Cargo.lock": "", "src/lib.rs": "#[test]"}
 	host := cargo.HostTarget()
+	static := strings.Replace(host, "-gnu", "-musl", 1)
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"flags": {
 			Files: crate.WithCI("cargo +stable test --verbose --locked -F a -- --nocapture\n" +
@@ -68,6 +70,11 @@ func TestClaims(t *testing.T) {
 				"cargo-build": "--target " + host, "cargo-test": "--no-fail-fast",
 				"ci-check-grep": "/debug/a", "ci-build-cargo-bench": "--no-run",
 			},
+		},
+		"a static build for this machine": {
+			Files:      crate.WithCI("cargo clippy --target " + static + " -- -Dwarnings"),
+			Stages:     stages{"cargo-lint": "=target -- -Dwarnings", "cargo-test": "--no-fail-fast"},
+			NotChecked: map[bool]string{true: "it runs for this machine, and not for " + static}[static != host],
 		},
 		"a check of the lock file": {
 			Files:  crate.WithCI("cargo test\ncargo update --workspace --locked"),

@@ -87,6 +87,11 @@ func TestApplications(t *testing.T) {
 				"python-package": "--skip-dependency-check twine check --strict dist/*",
 			},
 		},
+		"a program of the project's, in Poetry's table": {
+			Files: stacktest.Files{"pyproject.toml": "[tool.poetry.scripts]\nmissing-shop = 'shop:main'\n[build-system]"}.
+				WithCI("pip install .\nmissing-shop check"),
+			Stages: map[string]string{"python-check": "missing-shop check"},
+		},
 		"the contents of the wheel": {
 			Files: locked.WithCI("uv run pytest\nuv build -o out\ncheck-wheel-contents --no-config out\npython check.py"),
 			Stages: map[string]string{
@@ -161,11 +166,11 @@ func TestWhatTheFetchAsksFor(t *testing.T) {
       - run: pytest
 `)
 	for want, files := range map[string]stacktest.Files{
-		"prefer 3.13 3.12 create":       tested.With(".github/workflows/ci.yml", matrix),
-		"prefer 3.12 create":            tested.With(".python-version", "3.12.1\n"),
-		"prefer 3.13 3.14 ":             tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.13'"),
-		"prefer 3.9 3.8 create":         tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.8,<3.10'"),
-		"-r requirements.txt install -": tested.With("requirements.txt", "six --hash=a").With("setup.py", ""),
+		"prefer 3.13 3.12 prefer 3.11 prefer 3.10 create": tested.With(".github/workflows/ci.yml", matrix),
+		"prefer 3.12 create":                              tested.With(".python-version", "3.12.1\n"),
+		"prefer 3.13 3.14 ":                               tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.13'"),
+		"prefer 3.9 3.8 create":                           tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.8,<3.10'"),
+		"-r requirements.txt install -":                   tested.With("requirements.txt", "six --hash=a").With("setup.py", ""),
 	} {
 		if got := files.Command(t, "python-fetch"); !strings.Contains(got, want) {
 			t.Errorf("the fetch ends with %q, want %q in it", got[strings.LastIndex(got, "\n"):], want)

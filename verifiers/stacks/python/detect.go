@@ -168,7 +168,7 @@ func (b *build) isPython(c *declared.Check) bool {
 
 // installsScript reports whether a command runs one of the project's own programs, after its job has installed it.
 func (b *build) installsScript(c *declared.Check) bool {
-	return b.Project.Scripts[c.Tool[0]] != "" &&
+	return b.hasScript(c.Tool[0]) &&
 		slices.ContainsFunc(b.installs, func(install *declared.Check) bool { return install.Job == c.Job })
 }
 
@@ -200,7 +200,7 @@ func (b *build) readInstalledNames() map[string]bool {
 // has reports whether a program will be there once the environment is made.
 func (b *build) has(program string) bool {
 	switch {
-	case kit.IsAmong(standardModules, program), strings.HasSuffix(program, ".py"), b.Project.Scripts[program] != "":
+	case kit.IsAmong(standardModules, program), strings.HasSuffix(program, ".py"), b.hasScript(program):
 		return true
 	case program == b.manager():
 		return true

@@ -42,7 +42,7 @@ func (p project) borrowed() string {
 func (b *build) newEnvironment(tools []string) environment {
 	sets, missing := b.neededSets(tools)
 	missing = slices.DeleteFunc(missing, func(tool string) bool {
-		return !kit.IsAmong(knownTools, tool) || b.requires(tool) || b.Project.Scripts[tool] != ""
+		return !kit.IsAmong(knownTools, tool) || b.requires(tool) || b.hasScript(tool)
 	})
 	e := environment{Environment: b.borrowed(), Borrowed: b.borrowed() != "", added: missing}
 	manager := b.manager()

@@ -12,10 +12,19 @@ import (
 )
 
 // chooseInterpreter returns the lines of install.sh that look for a Python of a version that the project uses:
-// the one that it pins, then those that CI tests, and then any that it allows.
+// the one that it pins, then those that CI tests, then the nearest below those, and then any that it allows.
 func (b *build) chooseInterpreter() []string {
 	var lines []string
-	for _, minors := range b.versions() {
+	all, allowed := b.versions(), b.allowedVersions()
+	if tested := b.versionsOfCI(); tested != nil {
+		at := len(all) - min(1, len(allowed))
+		for _, minor := range []int{slices.Min(tested) - 2, slices.Min(tested) - 1} {
+			if minor > oldestInUse && (allowed == nil || slices.Contains(allowed, minor)) {
+				all = slices.Insert(all, at, []int{minor})
+			}
+		}
+	}
+	for _, minors := range all {
 		lines = append(lines, "prefer "+strings.Join(spell(minors), " "))
 	}
 	return lines

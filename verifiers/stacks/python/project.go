@@ -54,15 +54,16 @@ type pyproject struct {
 			DevDependencies map[string][]string `toml:"dev-dependencies"`
 		}
 		Poetry struct {
-			Dependencies    poetryDependencies
-			DevDependencies poetryDependencies `toml:"dev-dependencies"`
-			Group           map[string]struct{ Dependencies poetryDependencies }
+			Dependencies    poetryTable
+			DevDependencies poetryTable `toml:"dev-dependencies"`
+			Group           map[string]struct{ Dependencies poetryTable }
+			Scripts         poetryTable
 		}
 	}
 }
 
-// poetryDependencies give each package a version, or a table of settings.
-type poetryDependencies map[string]any
+// A poetryTable gives each package or script a text, or a table of settings.
+type poetryTable map[string]any
 
 // A groupEntry is a requirement, or a table that names another group.
 type groupEntry struct {
@@ -103,6 +104,11 @@ func readProject(f kit.Folder) project {
 	p.sets = sync.OnceValue(p.requirementSets)
 	p.requirementNames = sync.OnceValue(p.readRequirementNames)
 	return p
+}
+
+// hasScript reports whether an install of the project provides a program.
+func (p project) hasScript(name string) bool {
+	return p.Project.Scripts[name] != "" || p.Tool.Poetry.Scripts[name] != nil
 }
 
 // members returns the packages of a uv workspace.
@@ -199,7 +205,7 @@ func programsOf(pkg string) []string {
 // poetryRequirements names the packages in Poetry's own tables, which pip does not read.
 func (p project) poetryRequirements() []string {
 	poetry := p.Tool.Poetry
-	tables := []poetryDependencies{poetry.Dependencies, poetry.DevDependencies}
+	tables := []poetryTable{poetry.Dependencies, poetry.DevDependencies}
 	for group := range strings.FieldsSeq("dev test tests") {
 		tables = append(tables, poetry.Group[group].Dependencies)
 	}

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"maps"
 	"slices"
 
 	"example.com/verify/verifiers/declared"
@@ -10,10 +11,7 @@ import (
 // linters, or of a development group, an import that the project does not declare would pass.
 // The commands in chosen are those that CI does not run.
 func (b *build) separateTests(chosen []*declared.Check) {
-	runsTests := map[string]bool{}
-	for _, c := range b.Commands() {
-		runsTests[c.Job] = runsTests[c.Job] || c.Role == declared.RoleTest
-	}
+	runsTests := b.jobsOfTests()
 	isOfOtherJob := func(c *declared.Check) bool { return !runsTests[c.Job] }
 	// The person's environment may have packages that only they can download, but those are in uv's cache too.
 	if b.Borrowed && !b.UsesUv || b.Environment == "" || !b.ciPreparesTests() {
@@ -36,6 +34,21 @@ func (b *build) separateTests(chosen []*declared.Check) {
 	default: // It lies within the other, so that a linter which passes over that one passes over both.
 		b.TestEnvironment, b.TestInstall = b.Environment+"/tests", own.Install
 	}
+}
+
+// jobsOfTests returns the jobs whose tests get a stage. A command that a later job repeats has the first one's.
+func (b *build) jobsOfTests() map[string]bool {
+	jobs := map[string]bool{}
+	var tests []*declared.Check
+	for _, c := range b.Commands() {
+		isSame := func(old *declared.Check) bool {
+			return old.Source == c.Source && slices.Equal(old.Argv, c.Argv) && maps.Equal(old.Env, c.Env)
+		}
+		if c.Role == declared.RoleTest && !slices.ContainsFunc(tests, isSame) {
+			jobs[c.Job], tests = true, append(tests, c)
+		}
+	}
+	return jobs
 }
 
 // programsFor returns the folders in which a command of some role finds its programs.
