@@ -142,7 +142,7 @@ func (s *Survey) order(index stageIndex) {
 			stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(step.Check))
 		}
 		switch {
-		case step.Role == declared.RoleTest:
+		case step.Role == declared.RoleTest, step.BuildsManual():
 			tested[step.Job] = append(tested[step.Job], stages...)
 		case ci.Builds(step.Check):
 			built[step.Job] = append(built[step.Job], stages...)
@@ -150,7 +150,7 @@ func (s *Survey) order(index stageIndex) {
 	}
 }
 
-// mayReadReports reports whether a step may use what the tests before it in its job have left.
+// mayReadReports reports whether a step may use what the tests and the manuals before it in its job have left.
 func mayReadReports(step ci.Step) bool {
 	checksItself := slices.Contains(step.Tool, "--check") || slices.Contains(step.Tool, "--help")
 	return step.Role == declared.RoleOther && !checksItself || step.Role == declared.RolePrepare

@@ -41,8 +41,8 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) {
 		return asPublishing(s, c)
 	}
-	if r.readsRemoteDocs(s, c) {
-		c.Role, c.Obstacle = RoleOther, "Sphinx would download the indexes of other manuals, and fail without them"
+	if r.readsOtherManuals(s, c) {
+		c.Role, c.Obstacle = RoleOther, "it would download the indexes of other manuals, and fail without them"
 		return c
 	}
 	if r.gatesCoverage(c) {

@@ -172,20 +172,3 @@ func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 	}
 	return c.Calls != nil
 }
-
-// readsRemoteDocs reports whether a command runs Sphinx with intersphinx, and with warnings as errors.
-func (r *Reader) readsRemoteDocs(s scope, c *Check) bool {
-	flags := c.Tool
-	if c.Is("make") && slices.Contains(c.Tool, "html") {
-		s = s.in(cmp.Or(append(OptionValues(c.Tool, "-C"), ".")...))
-		flags = append(strings.Fields(r.text(r.first(s.dir, "Makefile"))), c.Tool...)
-	} else if !c.Is("sphinx-build") && !c.Is("sphinx") {
-		return false
-	}
-	isStrict := slices.ContainsFunc(flags, func(flag string) bool {
-		isShort := len(flag) <= 4 && strings.HasPrefix(flag, "-")
-		return flag == "--fail-on-warning" || isShort && strings.Contains(flag, "W")
-	})
-	settings := r.first(s.dir, "conf.py", "source/conf.py", "docs/conf.py", "doc/conf.py", "docs/source/conf.py")
-	return isStrict && strings.Contains(r.text(settings), "intersphinx_mapping")
-}

@@ -290,13 +290,6 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 // BuildsDistributions reports whether a command builds the wheel or the sdist of a Python project.
 func (c *Check) BuildsDistributions() bool { return matchLength(pythonPackagers, c.Tool) > 0 }
 
-// BuildsManual reports whether all that a command builds is documentation.
-func (c *Check) BuildsManual() bool {
-	return all(c.Leaves(), func(leaf *Check) bool {
-		return leaf.Role != RoleBuild || matchLength(manualBuilders+" mdbook doxygen", leaf.Tool) > 0
-	}) && roleAmong(c.Leaves(), []Role{RoleBuild}) != ""
-}
-
 // MayTest reports whether a command that calls no other may run tests, for all that is known of its program.
 func (c *Check) MayTest() bool {
 	if c.Tool == nil {

@@ -9,6 +9,12 @@ import (
 	"example.com/verify/verifiers/stacktest"
 )
 
+func TestTestsDoNotWaitForAManual(t *testing.T) {
+	stacktest.Files{"a": ""}.WithCI("mkdocs build\nbats t\ngrep -r a site").WantNeeds(t, map[string]string{
+		"ci-test-bats": "", "ci-check-grep": "ci-build-mkdocs ci-test-bats",
+	})
+}
+
 func TestPlans(t *testing.T) {
 	scripts := stacktest.Files{
 		"tools/owners.sh": "grep -q Owner a.txt",
