@@ -77,7 +77,9 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
 		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
 	w.build.Claim = w.claim
-	w.Env = withColours()
+	if w.Env = withColours(); leavesOutBrowser(f) {
+		w.Env["PUPPETEER_SKIP_DOWNLOAD"] = "1"
+	}
 	w.build.Variables = func() any {
 		for _, c := range chosen {
 			w.Add(c.role, c.Check)
@@ -92,10 +94,19 @@ func detect(f kit.Folder) *kit.Build {
 	return w.build
 }
 
+// leavesOutBrowser reports whether CI keeps the tests that need a browser apart, so that no stage runs them.
+func leavesOutBrowser(f kit.Folder) bool {
+	needsBrowser := func(c *declared.Check) bool { return c.Obstacle == declared.NeedsBrowser }
+	return strings.Contains(f.Read("package.json"), `"puppeteer"`) &&
+		slices.ContainsFunc(f.Outermost(), func(c *declared.Check) bool {
+			return slices.ContainsFunc(c.Leaves(), needsBrowser)
+		})
+}
+
 // withColours returns the variables with which Node.js says that it has colours, as it does in a terminal and
-// on GitHub. Under CI=true it does so only for a service that it knows. Naming GitHub would
-// also make tools print annotations, and write to files that only its runners have.
-func withColours() map[string]string { return map[string]string{"CI_NAME": "codeship"} }
+// on GitHub. Under CI=true, it and the colour libraries do so only for a service that they know.
+// Naming GitHub would also make tools print annotations, and write to files that only its runners have.
+func withColours() map[string]string { return map[string]string{"DRONE": "true"} }
 
 // onlySetsOptions reports whether a package.json is no package, as one is that only gives its folder a "type".
 func onlySetsOptions(f kit.Folder, dir string) bool {

@@ -207,6 +207,16 @@ func TestAMissingManagerIsFetchedAtItsVersion(t *testing.T) {
 	}
 }
 
+func TestNoBrowserIsDownloadedForTestsThatAreLeftOut(t *testing.T) {
+	scripts := `"test": "mocha", "test:browser": "node page.test.js"`
+	files := stacktest.Files{"package.json": npmWith(scripts, `, "devDependencies": {"puppeteer": "24"}`)}
+	for commands, want := range map[string]string{"npm test": "", "npm test\nnpm run test:browser": "1"} {
+		if got := files.WithCI(commands).Stages(t)["node-fetch"].Env["PUPPETEER_SKIP_DOWNLOAD"]; got != want {
+			t.Errorf("with %q, PUPPETEER_SKIP_DOWNLOAD is %q, want %q", commands, got, want)
+		}
+	}
+}
+
 func TestTheManagersAreThoseOfCI(t *testing.T) {
 	project := stacktest.Files{"package.json": npmWith(`"test": "ava"`, ""), "pnpm-lock.yaml": ""}.
 		WithCI("npm install -g pnpm@9\npnpm test\nbun test").Project()
