@@ -169,6 +169,8 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		if python := with("python-version", ""); python != "" {
 			return "pyenv install " + ShellLine(strings.Fields(python)), fetch
 		}
+	case "actions/setup-java":
+		return "sdk install java " + ShellLine(strings.Fields(with("java-version", "latest"))), fetch
 	case "snok/install-poetry", "abatilo/actions-poetry":
 		return "pipx install " + ShellLine(pinned("poetry", with("poetry-version", version)).Names), fetch
 	case "pnpm/action-setup", "pnpm/setup":

@@ -45,7 +45,7 @@ func oneRow(s scope, owner string, rows []jobRun) []*Check {
 			case i > 0 && same != nil:
 				buildsOtherwise = buildsOtherwise || c.Role == RoleBuild && !maps.Equal(c.Env, same.Env)
 				continue
-			case i > 0 && !c.Role.IsCheck() && !addsChecks && !c.Is("pyenv"):
+			case i > 0 && !c.Role.IsCheck() && !addsChecks && !c.Is("pyenv") && !c.Is("sdk"):
 				continue
 			case isKnown && first != i && c.Role.IsCheck(), buildsOtherwise && c.Role == RoleTest:
 				c.block("it belongs to another row of the matrix")

@@ -20,7 +20,7 @@ const (
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
 		composer+show husky docker+ps docker+logs docker+images ` + coverageReporters
-	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv conda
+	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv sdk conda
 		mamba micromamba mise asdf pip pipx gem pecl ensurepip venv virtualenv uv+sync uv+pip uv+venv uv+python uv+tool
 		uv+add uv+export uv+lock poetry+install poetry+sync poetry+self poetry+add poetry+lock poetry+export
 		pipenv+install pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update

@@ -24,6 +24,8 @@ type facts struct {
 	MayReformat bool
 	// QuickStart means that Maven's own JVM may be tuned for a short life.
 	QuickStart bool
+	// Opens are the options of [jvm.OpensLikeCI].
+	Opens string
 
 	// The Command of each of these lacks the program and the options that stack.hcl gives.
 	Fetches, Tests, Builds, Lints []run
@@ -65,7 +67,7 @@ func detect(f kit.Folder) *kit.Build {
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
 		"<additionalDependencies>", "<includeDependencySources>")
-	p.PomsWithTest = p.modules.pomsWithTest(f)
+	p.PomsWithTest, p.Opens = p.modules.pomsWithTest(f), jvm.OpensLikeCI(f)
 	p.MayReformat = p.modules.mentions(">apply<", ">format<", ">sort<", ">write<", "<parent>") && f.AllowsEdits()
 	if len(p.modules) > 1 {
 		p.Modules = "**/"

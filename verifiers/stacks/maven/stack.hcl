@@ -7,6 +7,7 @@ variable "javadoc_downloads" {}
 variable "poms_with_test" {}
 variable "may_reformat" {}
 variable "quick_start" {}
+variable "opens" {}
 variable "fetches" {}
 variable "tests" {}
 variable "builds" {}
@@ -33,7 +34,10 @@ locals {
 }
 
 defaults {
-  env    = { VERIFY_MAVEN_QUICK_START = var.quick_start ? "1" : null }
+  env = {
+    VERIFY_MAVEN_QUICK_START = var.quick_start ? "1" : null
+    JDK_JAVA_OPTIONS         = var.opens == "" ? null : var.opens
+  }
   parser = "maven"
 }
 

@@ -1,0 +1,43 @@
+package jvm
+
+import (
+	"strconv"
+	"strings"
+
+	"example.com/verify/verifiers/kit"
+)
+
+// lastOpenRelease is the last Java that lets libraries reflect on its own classes unasked. See JEP 396.
+const lastOpenRelease = 15
+
+// OpensLikeCI returns the options that give a newer Java the reflection which old versions of Mockito
+// and its like need, if CI uses only releases that allow it. Otherwise it returns "".
+// They are for JDK_JAVA_OPTIONS, which Java 8 does not read.
+func OpensLikeCI(f kit.Folder) string {
+	usesOld := map[string]bool{}
+	for _, c := range f.Outermost() {
+		if c.Runs("mvn") && !usesOld[c.Job] {
+			return "" // Its job has the machine's Java, which may be any.
+		}
+		if !c.Is("sdk", "install", "java") {
+			continue
+		}
+		for _, version := range c.Tool[3:] {
+			major, _, _ := strings.Cut(strings.TrimPrefix(version, "1."), ".")
+			if release, err := strconv.Atoi(major); err != nil || release > lastOpenRelease {
+				return ""
+			}
+			usesOld[c.Job] = true
+		}
+	}
+	if len(usesOld) == 0 {
+		return ""
+	}
+	const packages = `io lang lang.invoke lang.reflect math net nio nio.file security text time util
+		util.concurrent util.concurrent.atomic util.regex util.stream`
+	var options []string
+	for name := range strings.FieldsSeq(packages) {
+		options = append(options, "--add-opens=java.base/java."+name+"=ALL-UNNAMED")
+	}
+	return strings.Join(options, " ")
+}
