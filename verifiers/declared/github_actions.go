@@ -169,6 +169,10 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		if python := with("python-version", ""); python != "" {
 			return "pyenv install " + ShellLine(strings.Fields(python)), fetch
 		}
+	case "awalsh128/cache-apt-pkgs-action":
+		return "apt-get install" + args("packages", ""), fetch
+	case "pandoc/actions/setup", "r-lib/actions/setup-pandoc":
+		return "apt-get install pandoc", fetch
 	case "actions/setup-java":
 		return "sdk install java " + ShellLine(strings.Fields(with("java-version", "latest"))), fetch
 	case "snok/install-poetry", "abatilo/actions-poetry":

@@ -148,6 +148,7 @@ func (c *Check) systemPackages() (names []string) {
 	}
 	for _, word := range c.Tool[verb+1:] {
 		if name, _, _ := strings.Cut(word, "="); !strings.HasPrefix(name, "-") {
+			name, _, _ = strings.Cut(strings.TrimSuffix(path.Base(name), ".deb"), "_") // as in ./pandoc_3.6_amd64.deb
 			names = append(names, name)
 		}
 	}

@@ -8,6 +8,11 @@ import (
 	"example.com/verify/result"
 )
 
+// absentProgram matches how a shell and the libraries of the usual languages say that they cannot find NAME.
+const absentProgram = `\bNAME: ((command )?not found|No such file or directory)` +
+	`|No such file or directory(: 'NAME'| - NAME\b)|"NAME": executable file not found` +
+	`|spawn(Sync)? NAME ENOENT|Cannot run program "NAME"`
+
 // missingPackage returns a fault if a command lacks a library or a program that CI may install.
 func (v *verdict) missingPackage() *fault {
 	if len(v.job.MissingPackages) == 0 {
@@ -18,8 +23,9 @@ func (v *verdict) missingPackage() *fault {
 		signs = append(signs, `fatal error: (\S+: No such file or directory|'\S+' file not found)`)
 	}
 	for _, name := range v.job.MissingPackages {
-		signs = append(signs, `\b`+regexp.QuoteMeta(name)+`: ((command )?not found|No such file or directory)`)
+		signs = append(signs, strings.ReplaceAll(absentProgram, "NAME", regexp.QuoteMeta(name)))
 	}
+	printed += "\n" + strings.Join(errorMessages(v.found.Problems), "\n")
 	line := regexp.MustCompile(strings.Join(signs, "|")).FindString(printed)
 	if line == "" {
 		return nil

@@ -62,7 +62,8 @@ stage "fetch" {
   discard_new_files = true
 }
 
-# Where CI gives the tests fewer packages than the other checks have.
+# Where CI gives the tests fewer packages than the other checks have. Those wait too, since an install
+# writes beside the sources.
 stage "fetch-tests" {
   enabled          = var.test_environment != ""
   needs            = [stage.fetch]
@@ -80,7 +81,7 @@ stage "fetch-tests" {
 
 stage "lock" {
   checks  = var.locks
-  needs   = [stage.fetch]
+  needs   = [stage.fetch, stage.fetch-tests]
   env     = { PYTHONPATH = null, UV_PYTHON = var.environment }
   inputs  = var.manifests
   network = true
@@ -97,7 +98,7 @@ stage "package" {
 
 stage "build" {
   checks = var.builds
-  needs  = [stage.fetch]
+  needs  = [stage.fetch, stage.fetch-tests]
   parser = each.value.parser
 
   discard_new_files = true
@@ -105,7 +106,7 @@ stage "build" {
 
 stage "lint" {
   checks  = var.lints
-  needs   = [stage.fetch]
+  needs   = [stage.fetch, stage.fetch-tests]
   parser  = each.value.parser
   outputs = [".ruff_cache/**"]
 
@@ -114,7 +115,7 @@ stage "lint" {
 
 stage "types" {
   checks           = var.types
-  needs            = [stage.fetch]
+  needs            = [stage.fetch, stage.fetch-tests]
   parser           = each.value.parser
   outputs          = ["**/.mypy_cache/**"]
   tracks_deletions = true
@@ -124,7 +125,7 @@ stage "types" {
 
 stage "format" {
   checks  = var.formats
-  needs   = [stage.fetch]
+  needs   = [stage.fetch, stage.fetch-tests]
   parser  = each.value.parser
   outputs = [".ruff_cache/**"]
 
@@ -133,7 +134,7 @@ stage "format" {
 
 stage "check" {
   checks   = var.others
-  needs    = [stage.fetch]
+  needs    = [stage.fetch, stage.fetch-tests]
   parser   = each.value.parser
   loopback = true
 
