@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const preCommitFile = ".pre-commit-config.yaml"
+// PreCommitFile is also the [Check.Job] of the hooks that no workflow runs.
+const PreCommitFile = ".pre-commit-config.yaml"
 
 // preCommit follows "pre-commit run". It never runs pre-commit, which clones its hooks from the network.
 func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
@@ -18,6 +19,9 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 		c.Obstacle = s.obstacle // Its hooks are given every file, and not only the changed ones.
 	}
 	only := append(operands(args[1:], "--hook-stage --from-ref --to-ref --color --config -c --files"), "")[0]
+	if strings.ContainsAny(only, unreadMark+unknownMark) { // No hook may be lost, and mostly it stands for options.
+		only, c.Obstacle, c.unread = "", s.obstacle, false
+	}
 	stage := cmp.Or(append(OptionValues(args, "--hook-stage"), "pre-commit")...)
 	install := s.check([]string{"pre-commit", "install-hooks"}, "")
 	install.Tool, install.Role = install.Argv, RoleInstall
@@ -28,8 +32,8 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 // hooksOutsideCI returns the hooks that no workflow runs.
 // They are gates only if nothing else is, or pre-commit.ci runs them.
 func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
-	service := r.yaml(preCommitFile).get("ci")
-	s := scope{dir: ".", job: preCommitFile}.withEnv("SKIP", strings.Join(service.get("skip").texts(), ","))
+	service := r.yaml(PreCommitFile).get("ci")
+	s := scope{dir: ".", job: PreCommitFile}.withEnv("SKIP", strings.Join(service.get("skip").texts(), ","))
 	hooks := r.hooks(s, "", "pre-commit")
 	if !hasCI || service.exists() {
 		return hooks
@@ -41,7 +45,7 @@ func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
 }
 
 func (r *Reader) hooks(s scope, only, stage string) []*Check {
-	config := r.yaml(preCommitFile)
+	config := r.yaml(PreCommitFile)
 	skipped := strings.ReplaceAll(s.env["SKIP"], ",", " ")
 	s.dir, s.hint, s.env = ".", RoleLint, nil
 	s.depth++

@@ -8,16 +8,18 @@ mkdir -p "$folder"
 cd "$folder"
 case $installer in
 venv*)
-  prefer ${installer#venv}
+  for versions in ${installer#venv}; do prefer $(echo "$versions" | tr , ' '); done
   installer="${interpreter:-$usual}"
   # To give the environment a pip of its own takes longer than most installs.
   "$installer" -m venv --without-pip .
   if "$usual" -m pip --python bin/python --version >/dev/null 2>&1; then
     "$usual" -m pip --python bin/python install --disable-pip-version-check -- "$@"
   else
-    "$installer" -m venv .
-    bin/pip install --disable-pip-version-check -- "$@"
-  fi
+    "$installer" -m venv . && bin/pip install --disable-pip-version-check -- "$@"
+  fi || {
+    echo "pip could not get the tool $*" >&2 # A hook's repository may have a release that the index lacks.
+    exit 1
+  }
   ;;
 *--global*) $installer --prefix "$folder" --cache "$HOME/.cache/node-packages" -- "$@" ;;
 cargo*)

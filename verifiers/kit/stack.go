@@ -82,8 +82,8 @@ type Shared struct {
 	Path     []string
 	// TestPath stands in for Path in a command that runs tests, if it is set.
 	TestPath []string
-	// Pythons are the versions on which a Python tool of its own should run, if older ones cannot read the code.
-	Pythons []string
+	// Pythons returns the versions on which a command's Python tool should run, for [FetchTool].
+	Pythons func(*declared.Check) []string
 	// Needs are labels of the module's stages.
 	Needs []string
 	Env   map[string]string

@@ -21,7 +21,8 @@ var findPythonScript string
 func WithPythonFinder(script string) string { return findPythonScript + script }
 
 // FetchTool returns a command that installs some packages apart from the project, and the folder of their programs.
-// Its stage needs the network, and should be caches_only. Those of pip prefer any of the versions pythons.
+// Its stage needs the network, and should be caches_only. Those of pip run on the first of pythons that is
+// installed. Each of those is a version, or several with commas between them, of which any will do.
 func FetchTool(p declared.Packages, pythons ...string) (command []string, bin string) {
 	sum := sha256.Sum256([]byte(p.Manager + "\x00" + strings.Join(slices.Concat(p.Names, pythons), "\x00")))
 	dir := fmt.Sprintf(".cache/verify-tools/%x", sum[:8])

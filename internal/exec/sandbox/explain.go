@@ -169,6 +169,10 @@ func (d diagnosis) network(line, before string) string {
 }
 
 func (d diagnosis) path(line, _ string) string {
+	if d.level == result.LevelNamespaces && mentions(line, "cross-device link") {
+		return "At this level the project, /tmp and each cache are separate mounts, so a rename or a hard link " +
+			"between them fails; copy the file, or the weaker `--sandbox landlock` would allow it."
+	}
 	if !mentions(line, deniedWords+"|"+readOnlyWords+"|"+missingWords) {
 		return ""
 	}

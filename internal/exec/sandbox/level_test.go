@@ -116,6 +116,14 @@ func TestEnvironment(t *testing.T) {
 	}
 }
 
+func TestALinkBetweenMountsIsExplained(t *testing.T) {
+	eachLevel(t, []result.Level{result.LevelNamespaces}, func(t *testing.T, m *machine) {
+		if got := m.run(`touch "${TMPDIR:-/tmp}/a" && ln "${TMPDIR:-/tmp}/a" b`); !strings.Contains(got.hint, "mounts") {
+			t.Errorf("after %q, the hint is %q", got.output, got.hint)
+		}
+	})
+}
+
 func TestOrdinaryFailuresGetNoHint(t *testing.T) {
 	eachLevel(t, confined, func(t *testing.T, m *machine) {
 		spec := m.spec("", hidden(m.write(".env", "")))

@@ -149,7 +149,9 @@ func (p *Plan) isProvided(c *declared.Check) bool {
 func (p *Plan) fetch(c *declared.Check) (label, bin string) {
 	var pythons []string
 	for _, h := range p.hosts(c.Dir) {
-		pythons = append(pythons, h.Pythons...)
+		if h.Pythons != nil {
+			pythons = h.Pythons(c)
+		}
 	}
 	command, bin := kit.FetchTool(c.Fetch, pythons...)
 	name := path.Base(declared.RequirementName(strings.TrimPrefix(append(c.Fetch.Names, "tool")[0], "@")))

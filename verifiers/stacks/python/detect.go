@@ -84,7 +84,7 @@ func detect(f kit.Folder) *kit.Build {
 		Shared: kit.Shared{
 			Provides: b.provides, Path: b.programs, TestPath: b.programsFor(declared.RoleTest),
 			Needs: []string{"fetch", "fetch-tests"},
-			Env:   offline(), Pythons: b.versionsForTools(),
+			Env:   offline(), Pythons: b.versionsForTool,
 		},
 	}
 	if i := slices.IndexFunc(b.installs, isolates); i >= 0 && b.Borrowed && b.TestEnvironment == "" {

@@ -60,7 +60,7 @@ func (b *build) newEnvironment(tools []string) environment {
 	if e.UsesUv = manager == "uv"; manager != "" && !b.Installed(manager) {
 		var pythons []string
 		if all := b.versions(); manager == "poetry" && len(all) > 0 {
-			pythons = spell(all[0]) // It runs some of its own libraries on the project's Python.
+			pythons = anyOf(all[0]) // It runs some of its own libraries on the project's Python.
 		}
 		var bin string
 		wanted := declared.Packages{Manager: "pip", Names: []string{b.requirementFor(manager)}}

@@ -50,7 +50,25 @@ func (b *build) versionsForTools() []string {
 	if len(all) == 0 || slices.Min(slices.Concat(all...)) <= oldestInUse {
 		return nil
 	}
-	return spell(versionsFrom(slices.Min(slices.Concat(all...))))
+	return anyOf(versionsFrom(slices.Min(slices.Concat(all...))))
+}
+
+// versionsForTool returns the versions on which CI would run a tool that is installed apart, and then any that will do.
+// A hook that no job runs gets the newest, as on pre-commit.ci, since some files may have syntax that only that reads.
+func (b *build) versionsForTool(c *declared.Check) []string {
+	if c.Job == declared.PreCommitFile {
+		tested := slices.DeleteFunc(b.versionsOfCI(), func(minor int) bool { return minor <= oldestInUse })
+		return append(spell(tested), b.versionsForTools()...)
+	}
+	return append(anyOf(b.versionsOfJob(c.Job)), b.versionsForTools()...)
+}
+
+// anyOf returns some versions as one choice of [kit.FetchTool]'s, or nil if there is none.
+func anyOf(minors []int) []string {
+	if len(minors) == 0 {
+		return nil
+	}
+	return []string{strings.Join(spell(minors), ",")}
 }
 
 // oldestInUse is the minor version that every machine is taken to have at least.
@@ -86,27 +104,34 @@ func minorVersions(text string) []int {
 // versionsOfCI returns the versions that CI sets up for the tests, or else for other checks, the newest first.
 func (b *build) versionsOfCI() []int {
 	var forTests, forOthers []int
-	for _, setup := range b.Outermost() {
-		if !setup.Is("pyenv", "install") || !setup.CanRun() {
-			continue
-		}
-		minors := minorVersions(strings.Join(setup.Tool, " "))
-		for _, c := range b.commands {
-			// A job of tox, nox or Hatch is named after the one that calls it.
-			switch inJob := strings.HasPrefix(c.Job+" ", setup.Job+" "); {
-			case inJob && c.Role == declared.RoleTest:
-				forTests = append(forTests, minors...)
-			case inJob:
-				forOthers = append(forOthers, minors...)
-			}
+	for _, c := range b.commands {
+		if c.Role == declared.RoleTest {
+			forTests = append(forTests, b.versionsOfJob(c.Job)...)
+		} else {
+			forOthers = append(forOthers, b.versionsOfJob(c.Job)...)
 		}
 	}
 	if forTests == nil {
 		forTests = forOthers
 	}
-	slices.Sort(forTests)
-	slices.Reverse(forTests)
-	return slices.Compact(forTests)
+	return newestFirst(forTests)
+}
+
+// versionsOfJob returns the versions that a job sets up, the newest first.
+func (b *build) versionsOfJob(job string) (minors []int) {
+	for _, setup := range b.setups() {
+		// A job of tox, nox or Hatch is named after the one that calls it.
+		if strings.HasPrefix(job+" ", setup.Job+" ") {
+			minors = append(minors, minorVersions(strings.Join(setup.Tool, " "))...)
+		}
+	}
+	return newestFirst(minors)
+}
+
+func newestFirst(minors []int) []int {
+	slices.Sort(minors)
+	slices.Reverse(minors)
+	return slices.Compact(minors)
 }
 
 // allowedVersions returns a few versions that the project's manifest allows, or nil if that is any.

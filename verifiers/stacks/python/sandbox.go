@@ -57,6 +57,7 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".cache/uv", Variable: "UV_CACHE_DIR", Setting: "cache-dir", Seed: seedUV, Downloads: true},
 		},
 		Unreachable: []string{
+			"pip could not get the tool",
 			"failed to establish a new connection", "all attempts to connect to", "dns error",
 			"http error 404 while getting", "http error 403 while getting", ".whl)\n",
 		},
@@ -68,7 +69,7 @@ func sandboxNeeds() toolneeds.Tool {
 		// The project's own build fails in other words, since its install is editable.
 		Absent: []string{
 			"failed building wheel for", "getting requirements to build wheel did not run", "pg_config executable",
-			"not supporting pep 517 builds", ") was included because",
+			"not supporting pep 517 builds", ") was included because", "unsupported locale setting",
 		},
 	}
 }
