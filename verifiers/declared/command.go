@@ -55,15 +55,19 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if !classify(s, c) {
 		return nil
 	}
-	if s.testObstacle == needsDistribution && isPlainCheck(c.Tool) && !strings.Contains(c.String(), "dist") {
-		s.testObstacle = ""
-	}
-	if c.Role == RoleTest || c.Role == RoleOther || migrates(c.Tool) {
-		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
-	}
+	s.applyTestObstacle(c)
 	c.unfetched = c.Is("lerna", "bootstrap")
 	c.unread = c.unread || s.obstacle == "" && r.editsOwnOutput(c)
 	return c
+}
+
+// applyTestObstacle gives a command the obstacle that holds for tests and their like, if it is one.
+func (s scope) applyTestObstacle(c *Check) {
+	needsOnlySources := s.testObstacle == needsDistribution && isPlainCheck(c.Tool) &&
+		!strings.Contains(c.String(), "dist")
+	if (c.Role == RoleTest || c.Role == RoleOther || migrates(c.Tool)) && !needsOnlySources {
+		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
+	}
 }
 
 // asPublishing marks a command that never runs. A dry run of one is a check, and so is named.
@@ -174,11 +178,7 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	calls := r.script(inner, text, append([]string{path.Join(rootMark, name)}, tool[1:]...)...)
 	stopsAtError = stopsAtError || strings.Contains(first, " -e") || strings.Contains(text, "set -e") ||
 		strings.Contains(text, "set -xe") || strings.Contains(text, "errexit")
-	// One command with a glob needs nothing else of its script.
-	isScript := func(call *Check) bool {
-		return call.Argv == nil && (len(call.parts) != 1 || call.Partial || strings.ContainsAny(call.Script, "|;&("))
-	}
-	if (stopsAtError || len(calls) == 1) && !slices.ContainsFunc(calls, isScript) {
+	if (stopsAtError || len(calls) == 1) && !slices.ContainsFunc(calls, needsItsScript) {
 		c.Calls = calls
 	} else {
 		c.parts = calls
@@ -187,6 +187,12 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 		c.Role = inner.hint
 	}
 	return true
+}
+
+// needsItsScript reports whether a statement may not work apart from the script that holds it.
+// One command with a glob does.
+func needsItsScript(c *Check) bool {
+	return c.Argv == nil && (len(c.parts) != 1 || c.Partial || strings.ContainsAny(c.Script, "|;&("))
 }
 
 // settle gives a command the role of those that it runs. It returns nil if that is none.

@@ -10,10 +10,10 @@ case $installer in
 venv*)
   for versions in ${installer#venv}; do prefer $(echo "$versions" | tr , ' '); done
   installer="${interpreter:-$usual}"
-  # To give the environment a pip of its own takes longer than most installs.
+  # To give the environment a pip of its own takes longer than most installs. That of another Python may be too old.
   "$installer" -m venv --without-pip .
-  if "$usual" -m pip --python bin/python --version >/dev/null 2>&1; then
-    "$usual" -m pip --python bin/python install --disable-pip-version-check -- "$@"
+  if "$installer" -m pip --python bin/python --version >/dev/null 2>&1; then
+    "$installer" -m pip --python bin/python install --disable-pip-version-check -- "$@"
   else
     "$installer" -m venv . && bin/pip install --disable-pip-version-check -- "$@"
   fi || {

@@ -1,6 +1,8 @@
+# Looks past pyenv's shims, which write to its folder after an install.
+path_of() { "$1" -c 'import sys; print(sys.executable)'; }
+
 # The usual Python. pyenv's shim fails in a folder that pins a version which it lacks.
-usual=$(python3 -c 'import sys; print(sys.executable)' 2>/dev/null ||
-  (cd / && python3 -c 'import sys; print(sys.executable)'))
+usual=$(path_of python3 2>/dev/null || (cd / && path_of python3))
 interpreter=
 
 version_of() { "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null; }
@@ -12,7 +14,7 @@ prefer() {
   for version; do
     for candidate in "python$version" "${usual%/versions/*}/versions/$version".*/bin/python; do
       if [ "$(version_of "$candidate")" = "$version" ]; then
-        interpreter=$(command -v "$candidate") && return
+        interpreter=$(path_of "$candidate") && return
       fi
     done
   done

@@ -42,7 +42,8 @@ func FetchTool(p declared.Packages, pythons ...string) (command []string, bin st
 
 // WithPath returns a command that runs in dir with some folders first on its PATH.
 // They and dir are given from the same folder, unless one starts with ~/.
-func WithPath(dir string, folders, command []string) []string {
+// Each variable that homes names is set to the folder above the first, as VIRTUAL_ENV is.
+func WithPath(dir string, folders, command []string, homes ...string) []string {
 	if len(folders) == 0 {
 		return command
 	}
@@ -50,15 +51,19 @@ func WithPath(dir string, folders, command []string) []string {
 	if name == "sh" && len(command) > 3 {
 		name = command[3]
 	}
-	var list string
-	for _, folder := range folders {
-		start := `"$PWD"/`
+	absolute := func(folder string) string {
 		if rest, inHome := strings.CutPrefix(folder, "~/"); inHome {
-			start, folder = `"$HOME"/`, rest
-		} else {
-			folder = declared.Relative(dir, folder)
+			return `"$HOME"/` + declared.ShellLine([]string{rest})
 		}
-		list += start + declared.ShellLine([]string{folder}) + ":"
+		return `"$PWD"/` + declared.ShellLine([]string{declared.Relative(dir, folder)})
 	}
-	return append([]string{"sh", "-c", "PATH=" + list + `"$PATH" exec "$@"`, name}, command...)
+	script := "PATH="
+	for _, folder := range folders {
+		script += absolute(folder) + ":"
+	}
+	script += `"$PATH" `
+	for _, variable := range homes {
+		script += variable + "=" + absolute(path.Dir(folders[0])) + " "
+	}
+	return append([]string{"sh", "-c", script + `exec "$@"`, name}, command...)
 }

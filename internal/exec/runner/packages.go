@@ -8,17 +8,20 @@ import (
 	"example.com/verify/result"
 )
 
-// absentProgram matches how a shell and the libraries of the usual languages say that they cannot find NAME.
+// absentProgram matches how a shell, Python and Ruby say that they cannot find NAME, which may be any file.
 const absentProgram = `\bNAME: ((command )?not found|No such file or directory)` +
-	`|No such file or directory(: 'NAME'| - NAME\b)|"NAME": executable file not found` +
-	`|spawn(Sync)? NAME ENOENT|Cannot run program "NAME"`
+	`|No such file or directory(: 'NAME'| - NAME\b)`
+
+// anyAbsentProgram matches how Go, Node.js and Java say so of a program, whose package may have another name.
+const anyAbsentProgram = `"[\w.+-]+": executable file not found|spawn(Sync)? [\w.+-]+ ENOENT` +
+	`|Cannot run program "[\w.+-]+"`
 
 // missingPackage returns a fault if a command lacks a library or a program that CI may install.
 func (v *verdict) missingPackage() *fault {
 	if len(v.job.MissingPackages) == 0 {
 		return nil
 	}
-	printed, signs := v.output.previews(), []string{`cannot find -l\S+`}
+	printed, signs := v.output.previews(), []string{`cannot find -l\S+`, anyAbsentProgram}
 	if strings.Contains(printed, "#include <") {
 		signs = append(signs, `fatal error: (\S+: No such file or directory|'\S+' file not found)`)
 	}

@@ -118,7 +118,8 @@ func TestEnvironment(t *testing.T) {
 
 func TestALinkBetweenMountsIsExplained(t *testing.T) {
 	eachLevel(t, []result.Level{result.LevelNamespaces}, func(t *testing.T, m *machine) {
-		if got := m.run(`touch "${TMPDIR:-/tmp}/a" && ln "${TMPDIR:-/tmp}/a" b`); !strings.Contains(got.hint, "mounts") {
+		got := m.run(`touch "${TMPDIR:-/tmp}/a" && ln "${TMPDIR:-/tmp}/a" b`)
+		if !strings.Contains(got.hint, "mounts") {
 			t.Errorf("after %q, the hint is %q", got.output, got.hint)
 		}
 	})

@@ -13,7 +13,8 @@ func TestJavaIsOpenedOnlyWhereCIHasNoNewerOne(t *testing.T) {
 			"pom.xml": "<project></project>", "src/test/java/ATest.java": "",
 			".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
 				"    strategy: {matrix: {java: [" + releases + "]}}\n" +
-				"    steps: [{uses: actions/setup-java@v4, with: {java-version: '${{ matrix.java }}'}}, {run: mvn test}]",
+				"    steps: [{uses: actions/setup-java@v4, with: {java-version: '${{ matrix.java }}'}},\n" +
+				"      {run: mvn test}]",
 		}
 		options := files.Stages(t)["maven-test"].Env["JDK_JAVA_OPTIONS"]
 		if got := strings.Contains(options, "java.base/java.lang="); got != want {

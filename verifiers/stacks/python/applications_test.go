@@ -88,12 +88,13 @@ func TestApplications(t *testing.T) {
 			},
 		},
 		"a program of the project's, in Poetry's table": {
-			Files: stacktest.Files{"pyproject.toml": "[tool.poetry.scripts]\nmissing-shop = 'shop:main'\n[build-system]"}.
+			Files: stacktest.Files{"pyproject.toml": "[tool.poetry.scripts]\nmissing-shop = 'a:b'\n[build-system]"}.
 				WithCI("pip install .\nmissing-shop check"),
 			Stages: map[string]string{"python-check": "missing-shop check"},
 		},
 		"the contents of the wheel": {
-			Files: locked.WithCI("uv run pytest\nuv build -o out\ncheck-wheel-contents --no-config out\npython check.py"),
+			Files: locked.WithCI("uv run pytest\nuv build -o out\n" +
+				"check-wheel-contents --no-config out\npython check.py"),
 			Stages: map[string]string{
 				"python-test": pytestReport, "python-packager": "check-wheel-contents",
 				"python-package": "check-wheel-contents --no-config dist",
@@ -167,10 +168,11 @@ func TestWhatTheFetchAsksFor(t *testing.T) {
 `)
 	for want, files := range map[string]stacktest.Files{
 		"prefer 3.13 3.12 prefer 3.11 prefer 3.10 create": tested.With(".github/workflows/ci.yml", matrix),
-		"prefer 3.12 create":                              tested.With(".python-version", "3.12.1\n"),
-		"prefer 3.13 3.14 ":                               tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.13'"),
-		"prefer 3.9 3.8 create":                           tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.8,<3.10'"),
-		"-r requirements.txt install -":                   tested.With("requirements.txt", "six --hash=a").With("setup.py", ""),
+
+		"prefer 3.12 create":            tested.With(".python-version", "3.12.1\n"),
+		"prefer 3.13 3.14 ":             tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.13'"),
+		"prefer 3.9 3.8 create":         tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.8,<3.10'"),
+		"-r requirements.txt install -": tested.With("requirements.txt", "six --hash=a").With("setup.py", ""),
 	} {
 		if got := files.Command(t, "python-fetch"); !strings.Contains(got, want) {
 			t.Errorf("the fetch ends with %q, want %q in it", got[strings.LastIndex(got, "\n"):], want)

@@ -19,7 +19,8 @@ func TestAToolRunsOnThePythonThatCIWouldGiveIt(t *testing.T) {
 		".github/workflows/ci.yml": "on: pull_request\njobs:\n" + job("test", "'3.9', '3.12', '3.13'", "pytest") +
 			job("lint", "'3.10', '3.11'", "pipx run flake8"),
 	}
-	for stage, want := range map[string]string{"ci-fetch-black": "3.13 3.12 black", "ci-fetch-flake8": "3.11,3.10 flake8"} {
+	wanted := map[string]string{"ci-fetch-black": "3.13 3.12 black", "ci-fetch-flake8": "3.11,3.10 flake8"}
+	for stage, want := range wanted {
 		if got := files.Command(t, stage); !strings.Contains(got, " venv "+want) {
 			t.Errorf("%s runs %q, want the versions %q", stage, got[max(0, len(got)-80):], want)
 		}
