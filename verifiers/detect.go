@@ -67,10 +67,7 @@ func Detect(p kit.Project) (*Survey, error) {
 
 // settle offers the builds each command that none has claimed, and then asks for their variables.
 func (s *Survey) settle(builds []*build) {
-	deepestFirst := slices.SortedStableFunc(slices.Values(builds), func(a, b *build) int {
-		return cmp.Compare(len(b.folder.Prefix()), len(a.folder.Prefix()))
-	})
-	s.offer(s.project.Declared.List, deepestFirst)
+	s.offer(s.project.Declared.List, newBuildIndex(builds))
 	for _, b := range builds {
 		b.variables = b.Variables()
 	}

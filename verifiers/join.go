@@ -14,15 +14,13 @@ import (
 )
 
 // offer lets the builds claim commands. A command that none claims has those that it calls offered in turn.
-func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
+func (s *Survey) offer(checks []*declared.Check, builds buildIndex) {
 	for _, c := range checks {
 		if c.Obstacle != "" && c.Obstacle != declared.NeedsNetwork && !c.UsesScratch || c.Files != nil {
 			continue
 		}
-		goesUp := slices.ContainsFunc(c.Argv, func(arg string) bool { return strings.Contains(arg, "../") })
-		for _, b := range deepestFirst {
-			inReach := goesUp || c.UsesScratch || glob.Within(b.folder.Dir, c.Dir) || glob.Within(c.Dir, b.folder.Dir)
-			if inReach && b.takes(c) {
+		for _, b := range builds.inReach(c) {
+			if b.takes(c) {
 				s.claims[c] = b
 				break
 			}
@@ -31,7 +29,7 @@ func (s *Survey) offer(checks []*declared.Check, deepestFirst []*build) {
 		isIndivisible := c.Partial || locatesItsBuild(c)
 		runsWhole := isIndivisible && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
 		if s.claims[c] == nil && c.Obstacle == "" && !runsWhole {
-			s.offer(c.Calls, deepestFirst)
+			s.offer(c.Calls, builds)
 		}
 	}
 }

@@ -137,8 +137,8 @@ func publishes(tool []string) bool {
 
 // rehearsesRelease reports whether a tool that publishes is told only to see that it could.
 func rehearsesRelease(tool []string) bool {
-	return len(tool) > 0 && publishes(tool) && (hasAny(tool, "--dry-run --snapshot --check") ||
-		matchLength("goreleaser+check goreleaser+build kubectl+kustomize wrangler+types", tool) > 0)
+	return hasAny(tool, "--dry-run --snapshot --check") && publishes(tool) ||
+		matchLength("goreleaser+check goreleaser+build kubectl+kustomize wrangler+types", tool) > 0
 }
 
 func namesPublishing(tool []string) bool {

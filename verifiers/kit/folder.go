@@ -33,7 +33,17 @@ type Project struct {
 
 // Root returns the top folder of the project.
 func (p Project) Root() Folder {
-	return Folder{tree: &tree{Project: p, asksWhatChanged: sync.OnceValue(p.Declared.AskWhatChanged)}, Dir: "."}
+	t := &tree{
+		Project: p, asksWhatChanged: sync.OnceValue(p.Declared.AskWhatChanged),
+		byFolder: map[string][]*declared.Check{}, setups: map[string][]*declared.Check{},
+	}
+	for _, c := range p.Declared.List {
+		t.byFolder[c.Dir] = append(t.byFolder[c.Dir], c)
+		if c.Role == declared.RoleInstall && c.Tool != nil && c.CanRun() {
+			t.setups[c.Tool[0]] = append(t.setups[c.Tool[0]], c)
+		}
+	}
+	return Folder{tree: t, Dir: "."}
 }
 
 // A tree is a project under detection. It keeps the first failure to read a
@@ -42,6 +52,8 @@ type tree struct {
 	Project
 	err             error
 	asksWhatChanged func() bool
+	// byFolder holds the outermost commands, and setups those of them that install, by program.
+	byFolder, setups map[string][]*declared.Check
 	// commands holds the innermost commands that can run, by folder, once it has been asked for.
 	commands map[string][]*declared.Check
 }
@@ -70,10 +82,17 @@ func (f Folder) Installed(program string) bool {
 // IsRunByCI reports whether the project's own files run a command that starts with
 // these words, in the folder or above it. They may do so in a way that no stack can claim.
 func (f Folder) IsRunByCI(tool ...string) bool {
-	return slices.ContainsFunc(f.tree.Declared.List, func(c *declared.Check) bool {
-		return c.Runs(tool...) && glob.Within(c.Dir, f.Dir)
-	})
+	runs := func(c *declared.Check) bool { return c.Runs(tool...) }
+	for dir, last := f.Dir, ""; dir != last; dir, last = path.Dir(dir), dir {
+		if slices.ContainsFunc(f.tree.byFolder[dir], runs) {
+			return true
+		}
+	}
+	return false
 }
+
+// Setups returns the outermost commands of the whole project that install with a program such as pyenv.
+func (f Folder) Setups(program string) []*declared.Check { return f.tree.setups[program] }
 
 // AllowsEdits reports whether the project's own files let a build rewrite a tracked file.
 func (f Folder) AllowsEdits() bool { return !f.tree.asksWhatChanged() }

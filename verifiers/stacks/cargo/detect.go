@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -55,9 +56,12 @@ func detect(f kit.Folder) *kit.Build {
 		return nil // cargo-fuzz's crate needs a nightly compiler, unless CI shows otherwise.
 	}
 	p := &project{folder: f, manifest: readManifest(f)}
+	isTested := slices.ContainsFunc(f.Commands(), func(c *declared.Check) bool {
+		return c.Dir == f.Dir && c.Is("cargo", "test")
+	})
 	p.Build = kit.Build{
 		Includes:  p.hasMember,
-		Optional:  f.Dir != "." && f.HasCI() && (isTestData(f.Dir) || !hasTests(f)),
+		Optional:  f.Dir != "." && f.HasCI() && (isTestData(f.Dir) || !isTested && !hasTests(f)),
 		Claim:     p.claim,
 		Variables: p.variables,
 		Shared: kit.Shared{

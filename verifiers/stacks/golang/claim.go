@@ -168,7 +168,7 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 	if args.Value("-count") == "1" {
 		args = args.Without("-count")
 	}
-	check := kit.CheckOf(c, dir, testCommand(args.Words()))
+	check := kit.CheckOf(c, dir, append(p.withOwnPrograms(c), testCommand(args.Words())...))
 	if len(p.Tests) > 0 && args.Has("-race") {
 		check.Variant = "race"
 	}
@@ -177,6 +177,26 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 		p.tested = append(p.tested, patternsOf(dir, args.Operands(), p.folder)...)
 	}
 	return true
+}
+
+// withOwnPrograms returns what to start a test command with, if its job has first
+// installed programs of the project's and the tests may run them. Otherwise it returns nil.
+func (p *project) withOwnPrograms(test *declared.Check) []string {
+	commands := p.folder.Commands()
+	var packages []string
+	for _, c := range commands[:max(0, slices.Index(commands, test))] {
+		if c.Job == test.Job && c.Dir == test.Dir && c.Is("go", "install") && !strings.Contains(c.String(), "@") {
+			packages = kit.Union(packages, parseArgs(c.Tool[2:]).Operands())
+		}
+	}
+	startsProgram := func(name string) bool {
+		return strings.HasSuffix(name, "_test.go") && strings.Contains(p.folder.Read(name), `"os/exec"`)
+	}
+	if packages == nil || !p.folder.Holds(startsProgram) {
+		return nil
+	}
+	install := declared.ShellLine(append([]string{"go", "install", "-buildvcs=false"}, packages...))
+	return []string{"sh", "-ec", `bin=$(mktemp -d); GOBIN=$bin ` + install + `; PATH=$bin:$PATH exec "$@"`, "go"}
 }
 
 // patternsOf returns the packages that a command names, as patterns from the project's folder.

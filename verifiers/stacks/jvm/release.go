@@ -14,6 +14,9 @@ const lastOpenRelease = 15
 // and its like need, if CI uses only releases that allow it. Otherwise it returns "".
 // They are for JDK_JAVA_OPTIONS, which Java 8 does not read.
 func OpensLikeCI(f kit.Folder) string {
+	if f.Setups("sdk") == nil {
+		return ""
+	}
 	usesOld := map[string]bool{}
 	for _, c := range f.Outermost() {
 		if c.Runs("mvn") && !usesOld[c.Job] {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/verify/verifiers/kit"
 )
@@ -201,12 +202,12 @@ func (p pom) checkstyle() (goal, phase string) {
 }
 
 // phases are those of Maven's default lifecycle, in order.
-func phases() []string {
+var phases = sync.OnceValue(func() []string {
 	return strings.Fields(`validate initialize generate-sources process-sources generate-resources process-resources
 		compile process-classes generate-test-sources process-test-sources generate-test-resources
 		process-test-resources test-compile process-test-classes test prepare-package package
 		pre-integration-test integration-test post-integration-test verify install`)
-}
+})
 
 // reaches reports whether a build up to one phase runs another.
 func reaches(last, phase string) bool {

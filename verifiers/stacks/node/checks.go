@@ -85,8 +85,11 @@ func (p pkg) testScripts() []string {
 // nameTestScripts names the test:* scripts that CI leaves out.
 func (w *workspace) nameTestScripts(p pkg) {
 	for _, name := range p.testScripts() {
+		if name == "test" {
+			continue
+		}
 		c := w.reader.Command(p.Dir, p.placeOf(name), w.name, "run", name)
-		if name == "test" || c == nil || c.Role != declared.RoleTest {
+		if c == nil || c.Role != declared.RoleTest {
 			continue
 		}
 		// One that CI runs and that cannot run here is named already.

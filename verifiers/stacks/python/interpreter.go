@@ -119,9 +119,9 @@ func (b *build) versionsOfCI() []int {
 
 // versionsOfJob returns the versions that a job sets up, the newest first.
 func (b *build) versionsOfJob(job string) (minors []int) {
-	for _, setup := range b.setups() {
+	for _, setup := range b.Setups("pyenv") {
 		// A job of tox, nox or Hatch is named after the one that calls it.
-		if strings.HasPrefix(job+" ", setup.Job+" ") {
+		if setup.Is("pyenv", "install") && strings.HasPrefix(job+" ", setup.Job+" ") {
 			minors = append(minors, minorVersions(strings.Join(setup.Tool, " "))...)
 		}
 	}

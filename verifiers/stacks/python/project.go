@@ -31,8 +31,6 @@ type project struct {
 	// requirementNames returns the packages that it requires anywhere, or has locked.
 	requirementNames func() map[string]bool
 	sets             func() []requirementSet
-	// setups returns the commands with which CI chooses a Python.
-	setups func() []*declared.Check
 }
 
 type pyproject struct {
@@ -103,11 +101,6 @@ func readProject(f kit.Folder) project {
 	p.declared = sync.OnceValue(
 		func() string { return p.settings + p.ReadAll(append([]string{"setup.py"}, p.requirements...)...) },
 	)
-	p.setups = sync.OnceValue(func() []*declared.Check {
-		return slices.DeleteFunc(slices.Clone(f.Outermost()), func(c *declared.Check) bool {
-			return !c.Is("pyenv", "install") || !c.CanRun()
-		})
-	})
 	p.sets = sync.OnceValue(p.requirementSets)
 	p.requirementNames = sync.OnceValue(p.readRequirementNames)
 	return p
