@@ -19,6 +19,23 @@ func crateOf(tool []string) Packages {
 	return Packages{}
 }
 
+// cargoPrograms is [Check.Programs] for Cargo: the program of its subcommand, and then its toolchain.
+func cargoPrograms(c *Check) (programs []string) {
+	const builtIn = "build check clippy doc fmt test run rustc rustdoc package"
+	if rest := operands(c.Tool[1:], "--config --color -Z -C"); len(rest) > 0 && !isAmong(builtIn, rest[0]) {
+		programs = []string{"cargo-" + rest[0]}
+	}
+	switch {
+	case len(c.Tool) > 1 && strings.HasPrefix(c.Tool[1], "+") && c.Tool[1] != "+stable":
+		return append(programs, "cargo "+c.Tool[1])
+	case c.Env["RUSTUP_TOOLCHAIN"] != "":
+		return append(programs, "cargo +"+c.Env["RUSTUP_TOOLCHAIN"])
+	case programs == nil:
+		return c.Argv[:1]
+	}
+	return programs
+}
+
 // followCargoInstall takes the version of a command's crate from an earlier "cargo install".
 func followCargoInstall(c, install *Check) {
 	if c.Fetch.Manager != "cargo" || !install.Is("cargo") {

@@ -146,14 +146,9 @@ func (c *Check) Programs() []string {
 	if c.Tool == nil || c.MayBeAbsent || strings.Contains(c.Tool[0], " ") {
 		return nil
 	}
-	const ofCargo = "build check clippy doc fmt test run rustc rustdoc package"
-	switch rest := operands(c.Tool[1:], "--config --color -Z -C"); {
-	case c.Tool[0] == "cargo" && len(c.Tool) > 1 && strings.HasPrefix(c.Tool[1], "+") && c.Tool[1] != "+stable":
-		return []string{"cargo " + c.Tool[1]}
-	case c.Tool[0] == "cargo" && c.Env["RUSTUP_TOOLCHAIN"] != "":
-		return []string{"cargo +" + c.Env["RUSTUP_TOOLCHAIN"]}
-	case c.Tool[0] == "cargo" && len(rest) > 0 && !isAmong(ofCargo, rest[0]):
-		return []string{"cargo-" + rest[0]}
+	switch {
+	case c.Tool[0] == "cargo":
+		return cargoPrograms(c)
 	case commandOfEach(c.Tool) != nil:
 		return commandOfEach(c.Tool)[:1]
 	}

@@ -50,7 +50,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			return j.script(s, ShellLine([]string{"pyenv", "install", version}))
 		}
 	case "docker/build-push-action":
-		if with("push", "false") == "false" && s.hint != RolePublish {
+		if with("push", "") == "false" || with("push", "") == "" && s.hint != RolePublish {
 			return []*Check{s.leftOut(name, NeedsDocker)}
 		}
 	case "actions/github-script":
@@ -149,10 +149,8 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 				option("--severity", with("severity", "")) + " {} +", fetch
 		}
 	case "zizmorcore/zizmor-action":
-		if with("advanced-security", "true") == "true" { // It then only uploads what it finds.
-			return "true", fetch
-		}
-		if version != "" { // Without one, each release of the action has its own.
+		// With advanced security, GitHub judges what it finds. With no version, each release of the action has its own.
+		if version != "" && with("advanced-security", "true") != "true" {
 			return "zizmor --offline" + option("--persona", with("persona", "")) +
 				option("--min-severity", with("min-severity", "")) + args("inputs", "."), pinned("zizmor", version)
 		}

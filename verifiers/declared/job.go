@@ -57,9 +57,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 				visit(c.Calls)
 				continue
 			}
-			if c.Role == RoleUnchanged {
-				gateEdits(c, earlier)
-			}
+			r.followComparison(c, earlier)
 			r.followEarlier(c, earlier)
 			earlier = append(earlier, c)
 			files.Add(c, c.RunsAsWritten() && !c.Is("tar") && !c.Is("unzip")) // No stage unpacks an archive.
@@ -83,6 +81,24 @@ func settleAll(checks []*Check) {
 			settleAll(c.Calls)
 			settle(c)
 		}
+	}
+}
+
+// followComparison sees to the commands whose work a command compares with something.
+func (r *Reader) followComparison(c *Check, earlier []*Check) {
+	followsUnknown := (c.Is("diff") || c.Is("cmp")) && len(earlier) > 0 && earlier[len(earlier)-1].IsUnknown()
+	savesCopy := func(before *Check) bool {
+		isCompared := func(arg string) bool { return c.Resolve(arg) == before.Resolve(before.Tool[1]) }
+		return before.Is("cp") && len(before.Tool) == 3 && r.namesSource(before) && slices.ContainsFunc(c.Tool, isCompared)
+	}
+	switch {
+	case c.Role == RoleUnchanged:
+		gateEdits(c, earlier)
+	case followsUnknown && slices.ContainsFunc(recent(earlier), savesCopy): // It asks whether a source was rewritten.
+		c.Role = RoleUnchanged
+		gateEdits(c, earlier)
+	case followsUnknown: // Without that command, it may compare a file with itself.
+		c.Obstacle = cmp.Or(c.Obstacle, Follows(earlier[len(earlier)-1]))
 	}
 }
 

@@ -19,6 +19,8 @@ type makefile struct {
 	overridden, exported map[string]bool
 	rules                map[string]*makeRule
 	defaultGoal          string
+	// regenerated is the goal, if that is one of the project's files.
+	regenerated string
 	// partial says that it includes a file that is not in the project.
 	partial bool
 	// guessed says that a goal needs a rule whose recipe depends on what $(shell) prints.
@@ -81,6 +83,10 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 	if goals == nil {
 		goals = []string{cmp.Or(m.expand("$(.DEFAULT_GOAL)", 0), m.defaultGoal)}
 	}
+	// Whether make would write a tracked file again depends on the times in a checkout, so its recipe runs alone.
+	if c.replaced = len(goals) == 1 && m.isSource(s, goals[0]) && m.rules[goals[0]] != nil; c.replaced {
+		m.regenerated = goals[0]
+	}
 	for _, goal := range goals {
 		c.Calls = append(c.Calls, m.target(s, goal)...)
 	}
@@ -111,8 +117,7 @@ func hasBuiltInRule(name string) bool { return isAmong(".c .cc .cpp .o", path.Ex
 // target returns the commands that bring a target up to date.
 func (m *makefile) target(s scope, name string) []*Check {
 	rule := m.rules[name]
-	isSource := m.has(s.resolve(name)) && (rule == nil || !slices.Contains(m.prerequisites(".PHONY"), name))
-	if m.done[name] || isSource || !m.step(s.source, s.depth) {
+	if m.done[name] || m.isSource(s, name) && name != m.regenerated || !m.step(s.source, s.depth) {
 		return nil
 	}
 	if m.done[name] = true; rule == nil {
@@ -137,6 +142,11 @@ func (m *makefile) target(s scope, name string) []*Check {
 	m.variables["^"] = makeVariable{strings.Join(rule.prerequisites, " "), true}
 	m.variables["<"] = makeVariable{append(rule.prerequisites, "")[0], true}
 	return append(checks, m.recipe(s, rule.recipe)...)
+}
+
+// isSource reports whether a target is one of the project's files.
+func (m *makefile) isSource(s scope, name string) bool {
+	return m.has(s.resolve(name)) && (m.rules[name] == nil || !slices.Contains(m.prerequisites(".PHONY"), name))
 }
 
 // namedAfter takes a hint from a target. One that is a file, such as obj/Release/a.o, is built whatever its name.

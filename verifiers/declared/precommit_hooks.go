@@ -97,11 +97,14 @@ func (r *Reader) publishedRepository(url string) node {
 	if !r.hookTable.exists() {
 		r.hookTable = r.parseYAML("hooks.yaml", publishedHooks)
 	}
-	known := r.hookTable.get(repositoryName(url))
-	if owner := known.get("owner").text(); owner != "" && owner != path.Base(path.Dir(url)) {
-		return node{}
+	owner := strings.ToLower(path.Base(path.Dir(strings.ReplaceAll(url, ":", "/"))))
+	for _, known := range r.hookTable.entries() {
+		owners, name, _ := strings.Cut(known.key, "/")
+		if name == repositoryName(url) && slices.Contains(strings.Split(strings.Trim(owners, "()"), "|"), owner) {
+			return known.node
+		}
 	}
-	return known
+	return node{}
 }
 
 func repositoryName(url string) string {

@@ -14,7 +14,7 @@ const (
 		export unset alias hash df du free nproc lscpu tree head tail wc sort uniq cut tr tee basename dirname realpath
 		readlink file stat ulimit umask wait kill trap exit return local read shift break continue cd pushd popd
 		source . eval deactivate find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
-		pkg-config+--cflags pkg-config+--libs man size nm
+		pkg-config+--cflags pkg-config+--libs man size nm cmake+-E+echo cmake+-E+rm cmake+-E+remove_directory
 		codecov coveralls goveralls coverage+erase coverage+debug gcov
 		go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
@@ -44,7 +44,7 @@ const (
 		sonar-scanner`
 	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate
-		strip ranlib jar zip 7z pybabel+compile react-router+typegen`
+		cmake+-E+make_directory strip ranlib jar zip 7z pybabel+compile react-router+typegen`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
 		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
 		xdoctest behave nosetests stestr cargo+hack+test cargo+hack+nextest cargo+insta`
@@ -113,7 +113,7 @@ func hasAny(args []string, words string) bool {
 // asksForVersion leaves out --help, with which CI sees that the project's own program starts.
 func asksForVersion(tool []string) bool {
 	return len(tool) == 2 && isAmong("--version -version -V version", tool[1]) ||
-		len(tool) == 3 && tool[0] == "cargo" && isAmong("--version -V", tool[2]) ||
+		isAmong("cargo rustc", tool[0]) && hasAny(tool[1:min(3, len(tool))], "--version -V -vV") ||
 		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn", tool[0])
 }
 

@@ -50,6 +50,8 @@ type scope struct {
 	condition string
 	// setsAnyVariable says that a program has given variables to the later steps of the job.
 	setsAnyVariable bool
+	// functions are those of the files that the script has sourced, by name.
+	functions map[string]function
 	// openScripts are the scripts of packages that have called this command.
 	openScripts []string
 	depth       int

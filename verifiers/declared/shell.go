@@ -142,7 +142,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 		sh.exit(argv)
 		return true
 	case "source", ".":
-		return len(argv) == 1 || !sh.has(sh.resolve(argv[1])) // Any other file sets up CI's tools.
+		return len(argv) == 1 || sh.sourceFile(argv[1])
 	case "set", "pushd", "popd", "shift", "read", "trap":
 		return argv[0] == "set" && !slices.Contains(argv, "+e")
 	}
@@ -154,7 +154,11 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	if !sh.assign(cmd.Assigns, true) {
 		return false
 	}
-	sh.add(sh.command(sh.scope, argv))
+	if checks, isFunction := sh.callFunction(sh.scope, argv); isFunction {
+		sh.checks = append(sh.checks, checks...)
+	} else {
+		sh.add(sh.command(sh.scope, argv))
+	}
 	return true
 }
 

@@ -21,7 +21,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		text.WriteString("\n")
 		parts = append(parts, sh.commandsWithin(s, st, list, used)...)
 	}
-	var prelude string
+	prelude := s.sourcesFor(text.String())
 	for _, name := range slices.Sorted(maps.Keys(used)) {
 		_, inherited := s.env[name]
 		value, _ := sh.variable(name)
@@ -76,21 +76,31 @@ func (sh *shell) commandsWithin(s scope, st *syntax.Stmt, script []*syntax.Stmt,
 				used[node.Param.Value] = true
 			}
 		case *syntax.CallExpr:
-			argv := sh.wordsOf(node)
-			if len(argv) == 0 || isAmong("test [ grep false", argv[0]) || defines(script, argv[0]) {
-				break
-			}
-			if part := sh.command(s, argv); part != nil {
-				if part.IsUnknown() && substitutionEnd.After(node.Pos()) {
-					part.Role, part.Obstacle = RoleRequire, ""
-				}
-				part.MayBeAbsent = sh.doesWithout(argv[0], node.Args[0].Lit() == "")
-				parts = append(parts, part)
-			}
+			parts = append(parts, sh.partsOf(s, node, script, substitutionEnd.After(node.Pos()))...)
 		}
 		return true
 	})
 	return parts
+}
+
+// partsOf returns the commands that one call in a script stands for. If it givesText, it does so to another.
+func (sh *shell) partsOf(s scope, call *syntax.CallExpr, script []*syntax.Stmt, givesText bool) []*Check {
+	argv := sh.wordsOf(call)
+	if len(argv) == 0 || isAmong("test [ grep false", argv[0]) || defines(script, argv[0]) {
+		return nil
+	}
+	if checks, isFunction := sh.callFunction(s, argv); isFunction {
+		return checks
+	}
+	part := sh.command(s, argv)
+	if part == nil {
+		return nil
+	}
+	if part.IsUnknown() && givesText {
+		part.Role, part.Obstacle = RoleRequire, ""
+	}
+	part.MayBeAbsent = sh.doesWithout(argv[0], call.Args[0].Lit() == "")
+	return []*Check{part}
 }
 
 // doesWithout reports whether the script may run though the machine lacks a program: it asks

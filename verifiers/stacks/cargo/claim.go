@@ -194,9 +194,24 @@ func (in invocation) otherTarget() string {
 	return ""
 }
 
-func (p *project) hasAlias(name string) bool {
+// aliases returns Cargo's settings from the start of that table.
+func (p *project) aliases() string {
 	_, aliases, _ := strings.Cut(p.folder.Read(p.folder.Nearest(".cargo/config.toml", ".cargo/config")), "[alias]")
-	return kit.Mentions(aliases, name)
+	return aliases
+}
+
+func (p *project) hasAlias(name string) bool { return kit.Mentions(p.aliases(), name) }
+
+var aliasWithManifest = kit.LazyRegexp(`(?m)^([\w-]+) *=.*--manifest-path[ =",]+([\w./-]+)`)
+
+func (p *project) toolManifests() (manifests []string) {
+	for _, alias := range aliasWithManifest().FindAllStringSubmatch(p.aliases(), -1) {
+		manifest := path.Clean(alias[2])
+		if p.folder.IsRunByCI("cargo", alias[1]) && p.folder.Has(manifest) && !p.owns(path.Dir(manifest)) {
+			manifests = kit.Union(manifests, []string{manifest})
+		}
+	}
+	return manifests
 }
 
 // owns reports whether Cargo, when run in a folder, works on this project.

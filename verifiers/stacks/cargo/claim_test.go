@@ -76,6 +76,14 @@ func TestClaims(t *testing.T) {
 			Stages:     stages{"cargo-lint": "=target -- -Dwarnings", "cargo-test": "--no-fail-fast"},
 			NotChecked: map[bool]string{true: "it runs for this machine, and not for " + static}[static != host],
 		},
+		"an alias for a crate outside the workspace": {
+			Files: crate.With(".cargo/config.toml", "[alias]\nxtask = 'run --manifest-path ./xtask/Cargo.toml --'").
+				With("xtask/Cargo.toml", "").WithCI("cargo xtask lint"),
+			Stages: stages{
+				"cargo-test": "--no-fail-fast", "cargo-fetch-tools": "cargo xtask/Cargo.toml",
+				"ci-lint-cargo-xtask": "cargo xtask lint",
+			},
+		},
 		"a check of the lock file": {
 			Files:  crate.WithCI("cargo test\ncargo update --workspace --locked"),
 			Stages: stages{"cargo-fetch": "--locked", "cargo-test": "--no-fail-fast"},

@@ -21,6 +21,8 @@ var (
 type facts struct {
 	// Locked means that the project's own commands refuse a Cargo.lock that is out of date.
 	Locked bool
+	// ToolManifests are those of the crates outside the workspace that CI runs through an alias, as cargo xtask.
+	ToolManifests []string
 
 	Tests, Builds, Lints, Docs, Formats []kit.Check
 }
@@ -67,7 +69,7 @@ func detect(f kit.Folder) *kit.Build {
 		Shared: kit.Shared{
 			Tools:    []string{"cargo", "rustc", "rustfmt"},
 			Provides: p.provides,
-			Needs:    []string{"fetch"},
+			Needs:    []string{"fetch", "fetch-tools"},
 			Env:      map[string]string{"CARGO_NET_OFFLINE": "true"},
 			Reads:    []string{"~/.cargo/registry", "~/.cargo/git"},
 			Outputs:  []string{"target/**"},
@@ -106,6 +108,7 @@ func (p *project) variables() any {
 	if p.Workspace != nil && p.Workspace.DefaultMembers == nil {
 		all = []string{"--workspace"}
 	}
+	p.ToolManifests = p.toolManifests()
 	if !p.tested && (!p.crossBuilt && !p.Optional || hasTests(p.folder)) {
 		kit.AddCheck(&p.Tests, kit.Check{Command: command("test", ".", all)})
 	}

@@ -28,7 +28,7 @@ func sandboxNeeds() toolneeds.Tool {
 		},
 		Adapt:       adapt,
 		Unreachable: []string{"spurious network error", "couldn't connect to server"},
-		Offline:     []string{"but --offline was specified", "you're using offline mode"},
+		Offline:     []string{"but --offline was specified", "you're using offline mode", "are in the offline mode"},
 		TooOld: []string{
 			"requires rustc", "not supported by the following package", "feature `edition20",
 			"version of cargo is older", "lock file version 4 requires", "' is not installed",

@@ -1,5 +1,6 @@
 # Cargo. The variables are the fields of facts, in detect.go.
 variable "locked" {}
+variable "tool_manifests" {}
 variable "tests" {}
 variable "builds" {}
 variable "lints" {}
@@ -19,6 +20,19 @@ stage "fetch" {
   command          = var.locked ? ["cargo", "fetch", "--locked"] : ["cargo", "fetch"]
   inputs           = ["**/Cargo.toml", ".cargo/config*"]
   outputs          = ["Cargo.lock"]
+  caches           = local.caches
+  network          = true
+  cache            = true
+  tracks_deletions = true
+}
+
+stage "fetch-tools" {
+  enabled = length(var.tool_manifests) > 0
+  command = concat(
+    ["sh", "-ec", "for manifest; do cargo fetch --manifest-path \"$manifest\"; done", "cargo"], var.tool_manifests,
+  )
+  inputs           = ["**/Cargo.toml", ".cargo/config*"]
+  outputs          = [for manifest in var.tool_manifests : replace(manifest, "Cargo.toml", "Cargo.lock")]
   caches           = local.caches
   network          = true
   cache            = true

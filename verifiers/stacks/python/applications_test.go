@@ -136,7 +136,7 @@ func TestApplications(t *testing.T) {
 		"mypy's hook, for another Python": {
 			Files: stacktest.Files{"a.py": "", ".pre-commit-config.yaml": `
 default_language_version: {python: python3.14}
-repos: [{repo: "https://example.invalid/mirrors-mypy", rev: v1.9.0, hooks: [{id: mypy}]}]`},
+repos: [{repo: "pre-commit/mirrors-mypy", rev: v1.9.0, hooks: [{id: mypy}]}]`},
 			Stages: map[string]string{"ci-types-mypy": "--python-version=3.14"},
 		},
 		"PDM": {

@@ -15,7 +15,7 @@ func TestAToolRunsOnThePythonThatCIWouldGiveIt(t *testing.T) {
 	}
 	files := stacktest.Files{
 		"pyproject.toml": "[project]", "a.py": "",
-		".pre-commit-config.yaml": "repos: [{repo: 'https://example.com/black', rev: 25.1.0, hooks: [{id: black}]}]",
+		".pre-commit-config.yaml": "repos: [{repo: 'git@example.com:PSF/black', rev: 25.1.0, hooks: [{id: black}]}]",
 		".github/workflows/ci.yml": "on: pull_request\njobs:\n" + job("test", "'3.9', '3.12', '3.13'", "pytest") +
 			job("lint", "'3.10', '3.11'", "pipx run flake8"),
 	}

@@ -1,0 +1,61 @@
+package declared
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A function is one that a script has from a file which it sources.
+type function struct {
+	file, body string
+	line       int
+}
+
+// sourceFile follows the command "source", and reports whether it could.
+// It can for a file of the project's that only defines functions. Any file from elsewhere sets up CI's tools.
+func (sh *shell) sourceFile(name string) bool {
+	if name = sh.resolve(name); !sh.has(name) {
+		return true
+	}
+	text := sh.Reader.text(name)
+	file, err := sh.parseScript(text)
+	if err != nil {
+		return false
+	}
+	functions := map[string]function{}
+	maps.Copy(functions, sh.functions)
+	for _, st := range file.Stmts {
+		decl, ok := st.Cmd.(*syntax.FuncDecl)
+		if !ok || decl.Name == nil || callsAny(decl, "return") {
+			return false
+		}
+		start, end := decl.Body.Pos(), decl.Body.End()
+		functions[decl.Name.Value] = function{name, text[start.Offset():end.Offset()], int(start.Line())}
+	}
+	sh.functions = functions
+	return true
+}
+
+// callFunction returns the commands of the function that a command calls, and whether it calls one.
+func (sh *shell) callFunction(s scope, argv []string) ([]*Check, bool) {
+	f, found := s.functions[argv[0]]
+	if !found || !sh.step(s.source, s.depth+1) {
+		return nil, found
+	}
+	return sh.script(s.task(argv[0], f.file, f.line), f.body, argv...), true
+}
+
+// sourcesFor returns the lines that give a script the functions which it names.
+func (s scope) sourcesFor(script string) (lines string) {
+	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
+		line := "source " + ShellLine([]string{s.relative(path.Join(rootMark, s.functions[name].file))}) + "\n"
+		if strings.Contains(script, name) && !strings.Contains(lines, line) {
+			lines += line
+		}
+	}
+	return lines
+}
