@@ -89,7 +89,8 @@ func (r *Reader) followComparison(c *Check, earlier []*Check) {
 	followsUnknown := (c.Is("diff") || c.Is("cmp")) && len(earlier) > 0 && earlier[len(earlier)-1].IsUnknown()
 	savesCopy := func(before *Check) bool {
 		isCompared := func(arg string) bool { return c.Resolve(arg) == before.Resolve(before.Tool[1]) }
-		return before.Is("cp") && len(before.Tool) == 3 && r.namesSource(before) && slices.ContainsFunc(c.Tool, isCompared)
+		return before.Is("cp") && len(before.Tool) == 3 && r.namesSource(before) &&
+			slices.ContainsFunc(c.Tool, isCompared)
 	}
 	switch {
 	case c.Role == RoleUnchanged:

@@ -56,6 +56,9 @@ func (r *Reader) nox(s scope, c *Check, args []string) bool {
 			c.Calls = append(c.Calls, calls...)
 		}
 	}
+	if unknownIn(strings.Join(OptionValues(args, "-p", "--python", "--force-python"), "")) != "" {
+		c.Obstacle = s.obstacle // Its commands use this machine's Python anyway.
+	}
 	if c.Calls == nil {
 		c.Role, c.Obstacle = cmp.Or(s.hint, RoleOther), cmp.Or(c.Obstacle, "verify cannot work out its commands")
 	}
@@ -98,6 +101,9 @@ func (r *Reader) noxSession(s scope, session noxSession, module string) []*Check
 		inner := s.at(s.source.Line + strings.Count(body[:at[0]], "\n"))
 		switch isNested := at[3]-at[2] > len("    "); {
 		case body[at[4]:at[5]] == "install":
+			// What is computed is mostly the project, or a wheel of it.
+			isPackage := strings.Contains(r.text(r.first(s.dir, "pyproject.toml")), "[build-system]")
+			env.skipsProject = env.skipsProject && (!isPackage || !slices.Contains(args, unreadMark))
 			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool {
 				return arg == unreadMark
 			})...)

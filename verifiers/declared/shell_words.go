@@ -95,6 +95,9 @@ func (sh *shell) output(subst *syntax.CmdSubst) (text string, known bool) {
 		if len(argv) == 2 && argv[0] == "dirname" {
 			return path.Dir(argv[1]), true
 		}
+		if len(argv) == 2 && argv[0] == "cat" && strings.Contains(argv[1], "version") && sh.has(sh.resolve(argv[1])) {
+			return sh.Reader.text(sh.resolve(argv[1])), true
+		}
 	}
 	return "", false
 }

@@ -9,6 +9,15 @@ import (
 	"example.com/verify/verifiers/stacktest"
 )
 
+func TestALinterMayFixWhatCIDoesNotLookAt(t *testing.T) {
+	for commands, isGate := range map[string]bool{"xo --fix": false, "xo --fix\ngit diff --exit-code": true} {
+		stage := stacktest.Files{"a": ""}.WithCI(commands).Stages(t)["ci-lint-xo"]
+		if stage.Fixes != isGate || (stage.DiscardEdits == nil) != isGate {
+			t.Errorf("with %q, fixes is %t and discard_edits %q", commands, stage.Fixes, stage.DiscardEdits)
+		}
+	}
+}
+
 func TestTestsDoNotWaitForAManual(t *testing.T) {
 	stacktest.Files{"a": ""}.WithCI("mkdocs build\nbats t\ngrep -r a site").WantNeeds(t, map[string]string{
 		"ci-test-bats": "", "ci-check-grep": "ci-build-mkdocs ci-test-bats",

@@ -55,6 +55,7 @@ stage "lint" {
   outputs    = each.value.outputs
   loopback   = true
 
+  discard_edits     = each.value.may_edit ? ["**"] : null
   discard_new_files = true
 }
 

@@ -17,7 +17,9 @@ type facts struct {
 
 type stage struct {
 	kit.Check
-	PassFiles, Edits, OwnCheckout bool
+	// Edits says that it fails if it rewrites a source, and MayEdit that CI takes no notice of that.
+	Edits, MayEdit                bool
+	PassFiles, OwnCheckout        bool
 	Files, Reads, Caches, Outputs []string
 }
 
@@ -34,6 +36,9 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	step := Step{Check: c}
 	s := stage{Check: kit.CheckOf(c, c.Dir, c.Argv), PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits}
 	s.Variant, s.Env = variantOf(c), map[string]string{}
+	if c.Edits && c.Role == declared.RoleLint && c.Name == "" && p.root.AllowsEdits() { // as with eslint --fix
+		s.Edits, s.MayEdit = false, true
+	}
 	if c.Is("mkdir") && len(c.Argv) > 0 && !slices.Contains(c.Argv, "-p") { // A stack may have made the folder.
 		s.Command = slices.Insert(slices.Clone(c.Argv), 1, "-p")
 	}
