@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,8 @@ type Stage struct {
 	Use *StageUse `json:"-"`
 	// MissingPackages are the system packages that CI installs for it and this machine lacks. They explain a failure.
 	MissingPackages []string `json:"-"`
+	// Overridden are the attributes that a use block sets for it.
+	Overridden []string `json:"-"`
 	Command
 	// Needs names instances. A disabled stage is replaced by what it needs.
 	Needs []string
@@ -194,11 +197,13 @@ func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage
 	for _, o := range overrides {
 		s.Command = decodeCommand(o, s.Command)
 		stageFields().decode(o, &s)
+		s.Overridden = slices.AppendSeq(s.Overridden, maps.Keys(o.attributes))
 		var args []string
 		set(o, "extra_args", &args, listOf(value.text))
 		s.Argv = c.withArgs(s.Argv, args)
 	}
 
+	slices.Sort(s.Overridden)
 	isSet := func(name string) bool {
 		has := func(layer body) bool { return layer.has(name) }
 		return has(b) || slices.ContainsFunc(overrides, has)

@@ -137,6 +137,9 @@ func (s *Survey) order(index stageIndex) {
 		}
 		for _, stage := range stages {
 			index.link(stage, needs)
+			if step.AddsNoFile && !slices.Contains(stage.Overridden, "discard_new_files") {
+				stage.DiscardNewFiles = false
+			}
 			stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(step.Check))
 		}
 		switch {

@@ -19,6 +19,18 @@ func crateOf(tool []string) Packages {
 	return Packages{}
 }
 
+// spellAsSubcommand turns "cargo-sort --check" into "cargo sort --check".
+func (l *launch) spellAsSubcommand() {
+	if name, found := strings.CutPrefix(l.tool[0], "cargo-"); found && crateOf([]string{"cargo", name}).Names != nil {
+		args := l.tool[1:]
+		if len(args) > 0 && args[0] == name {
+			args = args[1:]
+		}
+		l.tool = slices.Concat([]string{"cargo", name}, args)
+		l.argv = slices.Clone(l.tool)
+	}
+}
+
 // cargoPrograms is [Check.Programs] for Cargo: the program of its subcommand, and then its toolchain.
 func cargoPrograms(c *Check) (programs []string) {
 	const builtIn = "build check clippy doc fmt test run rustc rustdoc package"

@@ -2,7 +2,6 @@ package declared
 
 import (
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +44,8 @@ type Check struct {
 	Inseparable bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
+	// AddsNoFile says that its job fails if it leaves a new file which git does not ignore.
+	AddsNoFile bool
 	// Generates says that its step or task is named as one that makes files, whatever else it does.
 	Generates bool
 	// MayBeAbsent says that the script which holds it may run though the machine lacks its program.
@@ -92,7 +93,7 @@ func (p Packages) Provide(program string) bool {
 		case "go":
 			return goProgram(name) == program
 		case "npm":
-			return strings.HasPrefix(path.Base(name), program)
+			return hasNodeProgram(name, program)
 		}
 		return RequirementName(name) == program
 	})
@@ -201,8 +202,8 @@ func (c *Check) Leaves() []*Check {
 	return leaves
 }
 
-// withLeaves returns the command, and then its Leaves if those are others.
-func (c *Check) withLeaves() []*Check {
+// WithLeaves returns the command, and then its Leaves if those are others.
+func (c *Check) WithLeaves() []*Check {
 	if c.Calls == nil && c.parts == nil {
 		return []*Check{c}
 	}

@@ -192,7 +192,7 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 // needsItsScript reports whether a statement may not work apart from the script that holds it.
 // One command with a glob does.
 func needsItsScript(c *Check) bool {
-	return c.Argv == nil && (len(c.parts) != 1 || c.Partial || strings.ContainsAny(c.Script, "|;&("))
+	return c.Argv == nil && (len(c.parts) != 1 || c.Partial || strings.ContainsAny(c.Script, "|;&(>"))
 }
 
 // settle gives a command the role of those that it runs. It returns nil if that is none.
@@ -204,6 +204,7 @@ func settle(c *Check) *Check {
 	}
 	for _, call := range inner {
 		c.Edits, c.Inseparable = c.Edits || call.Edits, c.Inseparable || call.unread
+		c.AddsNoFile = c.AddsNoFile || call.AddsNoFile
 		c.Partial = c.Partial || call.Partial || call.unread
 	}
 	if h := c.hindrance(); h != nil && c.parts != nil && c.Role.IsCheck() && c.Obstacle == "" {

@@ -49,12 +49,12 @@ func obstacleAfter(c, before *Check) string {
 		return "it needs the service that `" + before.String() + "` starts"
 	case installsBrowser(before) && c.Role == RoleTest && namesBrowser(c):
 		return NeedsBrowser
-	case c.Role.IsCheck() && lacksWorkOf(c, before) && before.BuildsDistributions():
+	case !c.Role.IsCheck() || !lacksWorkOf(c, before):
+		return ""
+	case before.BuildsDistributions():
 		return "it needs what `" + before.String() + "` builds, which no stage keeps"
-	case c.Role.IsCheck() && lacksWorkOf(c, before):
-		return Follows(before)
 	}
-	return ""
+	return Follows(before)
 }
 
 // followInstall notes where a command's program comes from, if an earlier command installs that.

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A row holds the values of one job of a matrix, by the name of each axis.
+// A row holds the values of one job of a matrix, by the name of each axis. GitHub ignores the case of those.
 type row map[string]node
 
 // matrixRows returns the contexts of each row of a job's matrix, the one most like this machine first.
@@ -53,7 +53,9 @@ func (r *Reader) matrixRows(job node, values contexts, s scope) []contexts {
 
 // include extends the rows that agree with an entry, and adds it as a row if none does.
 func include(rows []row, matrix node) []row {
-	isAxis := func(key string) bool { return matrix.get(key).exists() }
+	isAxis := func(key string) bool {
+		return slices.ContainsFunc(matrix.entries(), func(axis entry) bool { return strings.EqualFold(axis.key, key) })
+	}
 	original := len(rows)
 	if len(matrix.entries()) == 1 && matrix.get("include").isList() {
 		rows, original = nil, 0
@@ -75,7 +77,7 @@ func include(rows []row, matrix node) []row {
 func (w row) with(entries []entry) row {
 	w = maps.Clone(w)
 	for _, e := range entries {
-		w[e.key] = e.node
+		w[strings.ToLower(e.key)] = e.node
 	}
 	return w
 }
@@ -83,7 +85,7 @@ func (w row) with(entries []entry) row {
 // agrees reports whether the row has the values of a mapping, for the keys that count. Nil counts all.
 func (w row) agrees(mapping node, counts func(key string) bool) bool {
 	return !slices.ContainsFunc(mapping.entries(), func(e entry) bool {
-		return (counts == nil || counts(e.key)) && !fits(w[e.key], e.node)
+		return (counts == nil || counts(e.key)) && !fits(w[strings.ToLower(e.key)], e.node)
 	})
 }
 

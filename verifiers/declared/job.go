@@ -84,43 +84,6 @@ func settleAll(checks []*Check) {
 	}
 }
 
-// followComparison sees to the commands whose work a command compares with something.
-func (r *Reader) followComparison(c *Check, earlier []*Check) {
-	followsUnknown := (c.Is("diff") || c.Is("cmp")) && len(earlier) > 0 && earlier[len(earlier)-1].IsUnknown()
-	savesCopy := func(before *Check) bool {
-		isCompared := func(arg string) bool { return c.Resolve(arg) == before.Resolve(before.Tool[1]) }
-		return before.Is("cp") && len(before.Tool) == 3 && r.namesSource(before) &&
-			slices.ContainsFunc(c.Tool, isCompared)
-	}
-	switch {
-	case c.Role == RoleUnchanged:
-		gateEdits(c, earlier)
-	case followsUnknown && slices.ContainsFunc(recent(earlier), savesCopy): // It asks whether a source was rewritten.
-		c.Role = RoleUnchanged
-		gateEdits(c, earlier)
-	case followsUnknown: // Without that command, it may compare a file with itself.
-		c.Obstacle = cmp.Or(c.Obstacle, Follows(earlier[len(earlier)-1]))
-	}
-}
-
-// gateEdits makes checks of the formatters and generators whose work a "git diff --exit-code" looks at.
-func gateEdits(diff *Check, earlier []*Check) {
-	for i, c := range earlier {
-		switch isLast := i == len(earlier)-1; {
-		case c.Role == RolePrepare && c.Edits:
-			c.Role = RoleFormat
-		case isLast && (c.Role == RolePrepare || c.Role == RoleBuild):
-			c.Role, c.Edits = RoleOther, true
-		case isLast && c.IsUnknown():
-			c.Obstacle, c.Edits = c.otherObstacle, true
-		case c.Is("go", "mod", "tidy"):
-			c.Tool = append(c.Tool[:len(c.Tool):len(c.Tool)], "-diff")
-		case isLast && c.Role == RoleInstall:
-			diff.Obstacle = "it looks at what `" + c.String() + "` changes, which needs the network"
-		}
-	}
-}
-
 // followChmod gives a script to its interpreter if CI first makes it executable, since no stage may change a mode.
 func (r *Reader) followChmod(c *Check, earlier []*Check) {
 	if len(c.Argv) == 0 || !strings.Contains(c.Argv[0], "/") {

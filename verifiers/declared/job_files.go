@@ -37,7 +37,7 @@ func (f *JobFiles) Add(c *Check, runs bool) {
 		return
 	}
 	f.mayLackAny = f.mayLackAny || !runs && c.Role != RoleInstall
-	for _, inner := range c.withLeaves() {
+	for _, inner := range c.WithLeaves() {
 		words := inner.Words()
 		for _, word := range words {
 			f.note(inner, word, runs)

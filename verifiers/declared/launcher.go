@@ -24,6 +24,7 @@ func unwrap(s scope, argv []string) launch {
 	l := launch{scope: s, argv: argv, tool: slices.Clone(argv)}
 	for len(l.tool) > 0 {
 		l.tool[0] = usualName(l.tool[0])
+		l.spellAsSubcommand()
 		if !l.dropPrefix() && !l.dropToolManager() && !l.dropRunner() {
 			break
 		}
@@ -275,6 +276,12 @@ func goProgram(pkg string) string {
 	return path.Base(path.Dir(pkg))
 }
 
+// hasNodeProgram reports whether a package such as markdownlint-cli@0.45 is named after a program.
+func hasNodeProgram(pkg, program string) bool {
+	name, _, _ := strings.Cut(path.Base(pkg), "@")
+	return name == program || name == program+"-cli"
+}
+
 // standaloneLinters are the Python tools that need none of the project's dependencies.
 const standaloneLinters = `ruff black isort flake8 pyflakes pycodestyle pydocstyle codespell yamllint bandit
 	cpplint clang-format typos zizmor check-jsonschema gersemi rumdl`
@@ -296,7 +303,7 @@ func provider(install *Check, program string) Packages {
 		switch {
 		case install.Is("go", "install") && strings.Contains(name, "@") && goProgram(name) == program:
 			return Packages{"go", []string{name}}
-		case install.Is("npm") && isGlobal && strings.HasPrefix(path.Base(name), program) && program != "bun":
+		case install.Is("npm") && isGlobal && hasNodeProgram(name, program) && program != "bun":
 			return Packages{"npm", []string{name}}
 		case install.Is("pip") || install.Is("pipx") || install.Is("uv"):
 			// Plugins have names like flake8-bugbear.

@@ -94,7 +94,7 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 		c.Fetch = h.fetch
 	}
 	// To pre-commit, a hook that edits a file has failed.
-	for _, inner := range append(c.Leaves(), c) {
+	for _, inner := range c.WithLeaves() {
 		if inner.Role == RolePrepare {
 			inner.Role, inner.Edits = RoleFormat, true
 		}

@@ -110,9 +110,12 @@ func hasAny(args []string, words string) bool {
 	})
 }
 
+const versionOptions = "--version -version -V version"
+
 // asksForVersion leaves out --help, with which CI sees that the project's own program starts.
+// It does so with a program that it names by its path, too.
 func asksForVersion(tool []string) bool {
-	return len(tool) == 2 && isAmong("--version -version -V version", tool[1]) ||
+	return len(tool) == 2 && isAmong(versionOptions, tool[1]) && !strings.Contains(tool[0], "/") ||
 		isAmong("cargo rustc", tool[0]) && hasAny(tool[1:min(3, len(tool))], "--version -V -vV") ||
 		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn", tool[0])
 }
@@ -339,7 +342,8 @@ func roleOfWords(tool []string) Role {
 		return RoleTest
 	}
 	startsScript := len(tool) == 3 && isInterpreter(tool[0]) && isAmong("--help --version", tool[2])
-	if slices.Contains(tool, "--check") || len(tool) == 2 && tool[1] == "--help" || startsScript {
+	if slices.Contains(tool, "--check") || len(tool) == 2 && isAmong("--help "+versionOptions, tool[1]) ||
+		startsScript {
 		return RoleOther
 	}
 	return ""

@@ -66,7 +66,7 @@ func (sh *shell) statements(list []*syntax.Stmt) {
 		if sh.exited || !sh.step(sh.source, sh.depth) {
 			return
 		}
-		needsRest := i+1 < len(list) && mentionsStatus(list[i+1]) || sh.isAwaited(st)
+		needsRest := i+1 < len(list) && (mentionsStatus(list[i+1]) || sh.callsChange(st)) || sh.isAwaited(st)
 		switch {
 		case !needsRest && sh.statement(st):
 		case needsRest || changesShell(st):

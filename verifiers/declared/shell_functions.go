@@ -13,6 +13,8 @@ import (
 type function struct {
 	file, body string
 	line       int
+	// changesShell says that the statements after a call may depend on it.
+	changesShell bool
 }
 
 // sourceFile follows the command "source", and reports whether it could.
@@ -34,10 +36,27 @@ func (sh *shell) sourceFile(name string) bool {
 			return false
 		}
 		start, end := decl.Body.Pos(), decl.Body.End()
-		functions[decl.Name.Value] = function{name, text[start.Offset():end.Offset()], int(start.Line())}
+		_, isApart := decl.Body.Cmd.(*syntax.Subshell)
+		functions[decl.Name.Value] = function{
+			file: name, body: text[start.Offset():end.Offset()], line: int(start.Line()),
+			changesShell: !isApart && (callsAny(decl, "cd") || holds(decl, isExport)),
+		}
 	}
 	sh.functions = functions
 	return true
+}
+
+func isExport(node syntax.Node) bool {
+	clause, ok := node.(*syntax.DeclClause)
+	return ok && clause.Variant.Value == "export"
+}
+
+// callsChange reports whether a statement calls a function on which the statements after it may depend.
+func (s scope) callsChange(st *syntax.Stmt) bool {
+	return s.functions != nil && holds(st, func(node syntax.Node) bool {
+		inner, ok := node.(*syntax.Stmt)
+		return ok && s.functions[programOf(inner)].changesShell
+	})
 }
 
 // callFunction returns the commands of the function that a command calls, and whether it calls one.

@@ -99,8 +99,16 @@ func (sh *shell) partsOf(s scope, call *syntax.CallExpr, script []*syntax.Stmt, 
 	if part.IsUnknown() && givesText {
 		part.Role, part.Obstacle = RoleRequire, ""
 	}
+	if program := strings.Trim(part.Tool[0], `"`); isInHome(program) && part.Role != RoleInstall {
+		part.Obstacle = "it needs " + program + ", which is not made here"
+	}
 	part.MayBeAbsent = sh.doesWithout(argv[0], call.Args[0].Lit() == "")
 	return []*Check{part}
+}
+
+func isInHome(name string) bool {
+	first, _, found := strings.Cut(name, "/")
+	return found && isAmong(`~ $HOME ${HOME} $HOME"`, first)
 }
 
 // doesWithout reports whether the script may run though the machine lacks a program: it asks

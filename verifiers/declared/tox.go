@@ -57,7 +57,8 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 // The project is installed from its sources.
 func withoutToxPackage(words []*syntax.Word) []*syntax.Word {
 	i := slices.IndexFunc(words, func(word *syntax.Word) bool { return word.Lit() == "--installpkg" })
-	if i < 0 || i+1 == len(words) {
+	isTox := func(word *syntax.Word) bool { return path.Base(word.Lit()) == "tox" }
+	if i < 0 || i+1 == len(words) || !slices.ContainsFunc(words[:i], isTox) {
 		return words
 	}
 	return slices.Concat(words[:i], words[i+2:])

@@ -113,6 +113,7 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	case s.job.OwnCheckout && !ch.Source:
 		s.revert[ch.Path] = true
 	case w.mayExport(ch.Path):
+		ignored = ignored || s.job.Mode == Suggest && s.job.DiscardNewFiles && !ch.Source
 		if !ch.Folder && !ch.Ignored && !ignored && (ch.Source || ch.Kind != result.Deleted) {
 			s.visible = append(s.visible, change)
 		}

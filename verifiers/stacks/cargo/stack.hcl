@@ -46,6 +46,8 @@ stage "test" {
   outputs          = ["target/**"]
   loopback         = true
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "build" {
@@ -54,6 +56,8 @@ stage "build" {
   reads            = local.caches
   outputs          = ["target/**"]
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "lint" {
@@ -62,6 +66,8 @@ stage "lint" {
   reads            = local.caches
   outputs          = ["target/**"]
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "doc" {
@@ -70,6 +76,8 @@ stage "doc" {
   reads            = local.caches
   outputs          = ["target/**"]
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "format" {

@@ -204,7 +204,7 @@ func (p *Plan) noteUnbuilt(c *declared.Check) {
 
 // Builds reports whether a command makes files that later ones of its job may need.
 func Builds(c *declared.Check) bool {
-	return slices.ContainsFunc(append(c.Leaves(), c), func(leaf *declared.Check) bool {
+	return slices.ContainsFunc(c.WithLeaves(), func(leaf *declared.Check) bool {
 		return leaf.Role == declared.RoleBuild || leaf.Role == declared.RolePrepare || leaf.Generates
 	})
 }

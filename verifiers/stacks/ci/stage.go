@@ -107,7 +107,7 @@ func (p *Plan) addStage(role declared.Role, s stage) string {
 // hostsOf returns the builds whose tools a command uses. One that is not understood may use any.
 func (p *Plan) hostsOf(c *declared.Check) []Host {
 	var hosts []Host
-	for _, leaf := range append([]*declared.Check{c}, c.Leaves()...) {
+	for _, leaf := range c.WithLeaves() {
 		for _, h := range p.near(leaf) {
 			isSame := func(old Host) bool { return old.Stack == h.Stack && old.Folder.Dir == h.Folder.Dir }
 			uses := h.Provides != nil && h.Provides(leaf) || slices.ContainsFunc(h.Tools, func(tool string) bool {

@@ -50,6 +50,8 @@ stage "configure" {
   )
   inputs  = ["CMakeLists.txt"]
   outputs = [each.value.glob]
+
+  discard_new_files = true
 }
 
 stage "build" {
@@ -63,6 +65,8 @@ stage "build" {
   outputs = [each.value.glob]
   # A target such as "check" may run tests.
   loopback = length(each.value.targets) > 0
+
+  discard_new_files = true
 }
 
 stage "test" {
@@ -76,4 +80,6 @@ stage "test" {
   reports   = { junit = var.junit ? "${trimsuffix(each.value.glob, "**")}tests.xml" : null }
   loopback  = true
   min_tests = 1
+
+  discard_new_files = true
 }

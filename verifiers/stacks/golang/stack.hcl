@@ -46,6 +46,8 @@ stage "test" {
   loopback         = true
   parser           = "go"
   tracks_deletions = true
+
+  discard_new_files = true
 }
 
 stage "build" {
@@ -54,6 +56,8 @@ stage "build" {
   env    = local.env
   reads  = local.caches
   parser = "go"
+
+  discard_new_files = true
 }
 
 stage "vet" {

@@ -55,6 +55,8 @@ stage "test" {
   tracks_deletions = true
   workers          = local.workers
   workers_reread   = local.sources
+
+  discard_new_files = true
 }
 
 stage "build" {
@@ -66,6 +68,8 @@ stage "build" {
   tracks_deletions = true
   workers          = local.workers
   workers_reread   = local.sources
+
+  discard_new_files = true
 }
 
 stage "lint" {
@@ -77,4 +81,6 @@ stage "lint" {
   tracks_deletions = true
   workers          = local.workers
   workers_reread   = local.sources
+
+  discard_new_files = true
 }

@@ -87,7 +87,8 @@ stage "test" {
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
   loopback = true
 
-  discard_edits = var.may_reformat ? ["**"] : null
+  discard_edits     = var.may_reformat ? ["**"] : null
+  discard_new_files = true
 }
 
 stage "build" {
@@ -97,6 +98,8 @@ stage "build" {
   reads    = local.caches
   outputs  = local.outputs
   loopback = true
+
+  discard_new_files = true
 }
 
 stage "lint" {
@@ -106,4 +109,6 @@ stage "lint" {
   merge_args = each.value.linters
   reads      = local.caches
   outputs    = local.outputs
+
+  discard_new_files = true
 }

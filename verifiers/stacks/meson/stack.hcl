@@ -27,6 +27,8 @@ stage "build" {
   needs   = [stage.configure[each.key]]
   command = concat(["ninja", "-C", each.value.folder, "all"], each.value.targets)
   outputs = [each.value.glob]
+
+  discard_new_files = true
 }
 
 stage "test" {
@@ -36,4 +38,6 @@ stage "test" {
   outputs   = [each.value.glob]
   loopback  = true
   min_tests = 1
+
+  discard_new_files = true
 }

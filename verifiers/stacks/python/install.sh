@@ -32,6 +32,22 @@ install() {
   fi
 }
 
+# Starts from links to the packages of another environment, so that those need no download.
+# One without pip was made by uv, whose cache has them.
+borrow() {
+  "$1/bin/python" -m pip --version >/dev/null 2>&1 || return 0
+  rm -rf "$environment"
+  shared=$(sed -n 's/^include-system-site-packages *= *true.*/--system-site-packages/p' "$1/pyvenv.cfg")
+  "$1/bin/python" -m venv --without-pip $shared "$environment"
+  python -Ic "$BORROW_SCRIPT" link "$PWD/$1"
+  export PIP_LOG="$environment/pip.log"
+}
+
+# Removes the borrowed packages that neither pip nor a lock file has asked for.
+give_back() {
+  [ -z "${PIP_LOG-}" ] || python -Ic "$BORROW_SCRIPT" unlink "$PIP_LOG" poetry.lock pdm.lock Pipfile.lock
+}
+
 # uv builds a package of the project again only when its manifest changes, and would miss an edit to its README.
 uv() {
   if [ "$1" = sync ] || [ "$1 ${2-}" = "pip install" ]; then

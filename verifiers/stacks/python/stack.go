@@ -11,7 +11,7 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl
+//go:embed *.hcl borrow.py
 var files embed.FS
 
 //go:embed install.sh

@@ -68,7 +68,7 @@ stage "fetch-tests" {
   enabled          = var.test_environment != ""
   needs            = [stage.fetch]
   command          = concat(["sh", "-ec", var.script, "install", var.test_environment], var.test_install)
-  env              = { PYTHONPATH = null }
+  env              = { PYTHONPATH = null, BORROW_SCRIPT = var.borrowed && !var.uses_uv ? file("borrow.py") : null }
   inputs           = var.manifests
   outputs          = concat(var.generated, ["${var.test_environment}/**"])
   caches           = var.uses_uv ? ["~/.local/share/uv/python"] : []

@@ -13,8 +13,8 @@ import (
 func (b *build) separateTests(chosen []*declared.Check) {
 	runsTests := b.jobsOfTests()
 	isOfOtherJob := func(c *declared.Check) bool { return !runsTests[c.Job] }
-	// The person's environment may have packages that only they can download, but those are in uv's cache too.
-	if b.Borrowed && !b.UsesUv || b.Environment == "" || !b.ciPreparesTests() {
+	lacksLinks := b.OnDisk(b.Environment+"/Scripts") != nil && !b.UsesUv // as on Windows
+	if b.Environment == "" || lacksLinks || !b.ciPreparesTests() {
 		return
 	}
 	tests := &build{project: b.project, isOnlyForTests: true}
@@ -33,6 +33,10 @@ func (b *build) separateTests(chosen []*declared.Check) {
 		b.environment = own
 	default: // It lies within the other, so that a linter which passes over that one passes over both.
 		b.TestEnvironment, b.TestInstall = b.Environment+"/tests", own.Install
+		// The person's environment may have packages that only they can download. With uv, those are in its cache.
+		if b.Borrowed && !b.UsesUv {
+			b.TestInstall = slices.Concat([]string{"borrow " + b.Environment}, own.Install, []string{"give_back"})
+		}
 	}
 }
 
