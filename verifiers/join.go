@@ -45,7 +45,7 @@ func (b *build) takes(c *declared.Check) bool {
 // only the task can compute. Tests often run in a folder of their own.
 func locatesItsBuild(c *declared.Check) bool {
 	return c.Calls != nil && ci.Builds(c) && slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
-		return leaf.Rooted && leaf.Role == declared.RoleTest
+		return leaf.Rooted != nil && leaf.Role == declared.RoleTest
 	})
 }
 
@@ -137,10 +137,7 @@ func (s *Survey) order(index stageIndex) {
 		}
 		for _, stage := range stages {
 			index.link(stage, needs)
-			if step.AddsNoFile && !slices.Contains(stage.Overridden, "discard_new_files") {
-				stage.DiscardNewFiles = false
-			}
-			stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(step.Check))
+			s.giveSettings(stage, step.Check)
 		}
 		switch {
 		case step.Role == declared.RoleTest, step.BuildsManual():

@@ -34,8 +34,9 @@ type Check struct {
 	Obstacle string
 	// UsesScratch says that the obstacle is only a scratch folder of CI's machine, such as runner.temp.
 	UsesScratch bool
-	// Rooted says that a value in Env was an absolute path, and now holds only from Dir.
-	Rooted bool
+	// Rooted holds the variables whose values have the project's absolute path in them, as the texts around
+	// that path. In Env it is spelt from Dir.
+	Rooted map[string][]string
 	// Calls are the commands that it runs in turn: the recipe of a make target, say.
 	Calls []*Check
 	// Partial says that it, or one of its Calls, does more than Calls show, as make does with pattern rules.

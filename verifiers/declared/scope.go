@@ -58,11 +58,7 @@ type scope struct {
 }
 
 func (s scope) withEnv(name, value string) scope {
-	s.env = maps.Clone(s.env)
-	if s.env == nil {
-		s.env = map[string]string{}
-	}
-	s.env[name] = value
+	s.env = withEntry(maps.Clone(s.env), name, value)
 	return s
 }
 
@@ -128,14 +124,7 @@ func (s scope) check(argv []string, script string) *Check {
 	for _, word := range argv {
 		c.Argv = append(c.Argv, s.relative(word))
 	}
-	for name, value := range s.env {
-		if !strings.ContainsAny(value, unknownMark+unreadMark) && isPassedOn(name) {
-			if c.Env == nil {
-				c.Env = map[string]string{}
-			}
-			c.Env[name], c.Rooted = s.relative(value), c.Rooted || strings.Contains(value, rootMark)
-		}
-	}
+	c.Env, c.Rooted = s.variables()
 	needed := slices.DeleteFunc(slices.Clone(argv), isLabel)
 	switch text := s.dir + script + strings.Join(needed, " "); {
 	case c.Obstacle != "":
@@ -148,6 +137,28 @@ func (s scope) check(argv []string, script string) *Check {
 		c.Obstacle = "it runs outside the project"
 	}
 	return c
+}
+
+// variables returns [Check.Env] and [Check.Rooted].
+func (s scope) variables() (env map[string]string, rooted map[string][]string) {
+	for name, value := range s.env {
+		if strings.ContainsAny(value, unknownMark+unreadMark) || !isPassedOn(name) {
+			continue
+		}
+		if env = withEntry(env, name, s.relative(value)); strings.Contains(value, rootMark) {
+			rooted = withEntry(rooted, name, strings.Split(value, rootMark))
+		}
+	}
+	return env, rooted
+}
+
+// withEntry adds to a map that may be nil.
+func withEntry[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
 }
 
 // isLabel reports whether an argument is words for people that name the commit, as in "Coverage for <github.sha>".

@@ -47,10 +47,6 @@ func WithPath(dir string, folders, command []string, homes ...string) []string {
 	if len(folders) == 0 {
 		return command
 	}
-	name := path.Base(command[0])
-	if name == "sh" && len(command) > 3 {
-		name = command[3]
-	}
 	absolute := func(folder string) string {
 		if rest, inHome := strings.CutPrefix(folder, "~/"); inHome {
 			return `"$HOME"/` + declared.ShellLine([]string{rest})
@@ -65,5 +61,13 @@ func WithPath(dir string, folders, command []string, homes ...string) []string {
 	for _, variable := range homes {
 		script += variable + "=" + absolute(path.Dir(folders[0])) + " "
 	}
-	return append([]string{"sh", "-c", script + `exec "$@"`, name}, command...)
+	return append([]string{"sh", "-c", script + `exec "$@"`, ProgramName(command)}, command...)
+}
+
+// ProgramName returns what a command is called in messages. A script for sh has that as its $0.
+func ProgramName(command []string) string {
+	if path.Base(command[0]) == "sh" && len(command) > 3 {
+		return command[3]
+	}
+	return path.Base(command[0])
 }

@@ -1,0 +1,45 @@
+package verifiers
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/verify/dsl"
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+)
+
+// giveSettings gives a stage of any stack what it has from the job of one of its commands.
+func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
+	stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(c))
+	if c.AddsNoFile && !slices.Contains(stage.Overridden, "discard_new_files") {
+		stage.DiscardNewFiles = false
+	}
+	if script := absolutePaths(stage, c); script != "" && !slices.Contains(stage.Argv, script) {
+		stage.Argv = append([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, stage.Argv...)
+	}
+}
+
+// absolutePaths returns a script that runs its arguments with the project's absolute path in the
+// variables that have it in CI, or "". Tests often start in another folder than their command.
+func absolutePaths(stage *dsl.Stage, c *declared.Check) string {
+	assignments := ""
+	for _, name := range slices.Sorted(maps.Keys(c.Rooted)) {
+		if stage.Env[name] != c.Env[name] {
+			continue
+		}
+		texts := slices.Clone(c.Rooted[name])
+		for i, text := range texts {
+			if text != "" {
+				texts[i] = declared.ShellLine([]string{text})
+			}
+		}
+		assignments += name + "=" + strings.Join(texts, `"$root"`) + " "
+	}
+	if assignments == "" {
+		return ""
+	}
+	return "root=$(cd " + path.Clean(declared.Relative(stage.Dir, ".")) + " && pwd); " + assignments + `exec "$@"`
+}
