@@ -20,6 +20,7 @@ func TestNodeTestsWithoutAResult(t *testing.T) {
 	}{
 		"an exit in the code under test": {test: opens + lost, main: exits, fails: true},
 		"an exit in a package":           {test: opens + lost, main: "import 'quit';", fails: true},
+		"a fake clock holds it back":     {test: "import '@sinonjs/fake-timers';\n" + opens + lost},
 		"nothing is lost":                {test: opens, main: exits},
 		"nothing can exit":               {test: opens + lost},
 		"a file that did not run":        {test: "import test from 'node:test';\n" + lost + exits},

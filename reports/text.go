@@ -16,15 +16,15 @@ const (
 	// textAsides is how many of those may be ones that do not fail it.
 	textAsides        = 20
 	textEvidenceBytes = 4000
+	// textFullBytes is how much is printed before each further problem gets one line, but for its stage's first.
+	textFullBytes = 16 << 10
 )
 
 // textRun ends with the verdict, which is where a terminal leaves the reader.
 func textRun(p *page, run *result.Run) error {
 	all := findings(run)
 	shown := all[:min(len(all), countBlocking(all)+textAsides, textFindings)]
-	for _, g := range byCause(shown) {
-		textGroup(p, g)
-	}
+	textGroups(p, byCause(shown))
 	if rest := len(all) - len(shown); rest > 0 {
 		p.linef("%s\n", p.faint(show.Count(rest, "more problem")+" not shown; --format json lists them."))
 	}
@@ -41,6 +41,28 @@ func textRun(p *page, run *result.Run) error {
 	p.optional(show.Line(tally(run)))
 	p.linef("%s %s", p.verdict(passed(run), show.Line(conclusion(run))), p.faint("("+duration(run.DurationMs)+")"))
 	return nil
+}
+
+func textGroups(p *page, groups []group) {
+	var brief []group
+	isShown := map[string]bool{}
+	for _, g := range groups {
+		if p.Len() > textFullBytes && isShown[g[0].Stage] {
+			brief = append(brief, g)
+			continue
+		}
+		textGroup(p, g)
+		isShown[g[0].Stage] = true
+	}
+	if brief == nil {
+		return
+	}
+	for _, g := range brief {
+		const headlineBytes = 200
+		first, _, _ := strings.Cut(show.Block(show.Clip(g[0].headline(), headlineBytes)), "\n")
+		textHeadline(p, g[0], first+when(len(g) > 1, fmt.Sprintf(" (and %d more like it)", len(g)-1)))
+	}
+	p.linef("%s\n", p.faint("--format json has these in full."))
 }
 
 // textGroup prints the first of some failures in full, and names the others.
@@ -109,12 +131,16 @@ func countBlocking(all []finding) int {
 	return n
 }
 
-// textFinding starts as a compiler's line does, so that editors and terminals make a link of it.
-func textFinding(p *page, f finding) {
-	first, rest, _ := strings.Cut(show.Block(show.Clip(f.headline(), textEvidenceBytes)), "\n")
+// textHeadline starts as a compiler's line does, so that editors and terminals make a link of it.
+func textHeadline(p *page, f finding, words string) {
 	labels := show.Line(f.labels())
 	place, severity := p.bold(show.Line(position(f.Location))), p.severity(f.Severity, show.Line(string(f.Severity)))
-	p.linef("%s%s", joinPresent(": ", place, severity, first), when(labels != "", " "+p.faint("["+labels+"]")))
+	p.linef("%s%s", joinPresent(": ", place, severity, words), when(labels != "", " "+p.faint("["+labels+"]")))
+}
+
+func textFinding(p *page, f finding) {
+	first, rest, _ := strings.Cut(show.Block(show.Clip(f.headline(), textEvidenceBytes)), "\n")
+	textHeadline(p, f, first)
 	if rest != "" {
 		p.linef("%s", indent("    ", rest))
 	}

@@ -70,3 +70,17 @@ func TestFailuresWithOneCauseArePrintedOnce(t *testing.T) {
 		t.Errorf("got:\n%s", text)
 	}
 }
+
+func TestALongReportGivesOneLineToEachLaterProblem(t *testing.T) {
+	problems := manyProblems(100)
+	for i := range problems {
+		problems[i].Detail = strings.Repeat("a frame of its traceback\n", 100)
+	}
+	run := failingWith(problems...)
+	run.Problems[99].Stage, run.Problems[99].Detail = "other", "the first of its stage"
+	text := render(t, reports.Text, run)
+	mustContain(t, text, problems[98].Path, "the first of its stage", "--format json has these in full")
+	if len(text) > 32<<10 {
+		t.Errorf("the report has %d bytes", len(text))
+	}
+}

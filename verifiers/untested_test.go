@@ -56,3 +56,12 @@ func TestAStageOfOnesOwnCountsForTheTestsThatItMayRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAManifestAmongTheTestsMayBeBroken(t *testing.T) {
+	for name, problems := range map[string]int{"test/broken/package.json": 0, "test/package.json": 1} {
+		files := stacktest.Files{"go.mod": "module a", "a.go": "package a", name: "{"}
+		if got := stacktest.Load(t, files.Project()).Problems; len(got) != problems {
+			t.Errorf("with %s, the problems are %v", name, got)
+		}
+	}
+}

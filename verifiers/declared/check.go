@@ -95,6 +95,8 @@ func (p Packages) Provide(program string) bool {
 			return goProgram(name) == program
 		case "npm":
 			return hasNodeProgram(name, program)
+		case "cargo":
+			return strings.HasPrefix(name+"@", program+"@")
 		}
 		return RequirementName(name) == program
 	})

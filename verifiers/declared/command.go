@@ -48,7 +48,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if r.gatesCoverage(c) {
 		return asCoverageGate(c)
 	}
-	if r.expand(s, c, l.tool) {
+	if !strings.Contains(s.dir, unreadMark) && r.expand(s, c, l.tool) {
 		c.Inseparable = c.Partial
 		return settle(c)
 	}
@@ -207,6 +207,7 @@ func settle(c *Check) *Check {
 		c.AddsNoFile = c.AddsNoFile || call.AddsNoFile
 		c.Partial = c.Partial || call.Partial || call.unread
 	}
+	shareFetch(c)
 	if h := c.hindrance(); h != nil && c.parts != nil && c.Role.IsCheck() && c.Obstacle == "" {
 		c.Obstacle = h.whyNotWithin()
 	}
@@ -214,6 +215,20 @@ func settle(c *Check) *Check {
 		return nil
 	}
 	return c
+}
+
+// shareFetch has a tool fetched for a whole script, if that calls it by its name and needs no other.
+func shareFetch(script *Check) {
+	fetching := slices.DeleteFunc(slices.Clone(script.parts), func(part *Check) bool { return part.Fetch.Manager == "" })
+	isPlain := func(part *Check) bool {
+		return slices.Equal(part.Fetch.Names, fetching[0].Fetch.Names) && slices.Equal(part.Argv, part.Tool)
+	}
+	if len(fetching) > 0 && script.Argv == nil && all(fetching, isPlain) {
+		script.Fetch = fetching[0].Fetch
+		for _, part := range fetching {
+			part.Fetch = Packages{}
+		}
+	}
 }
 
 // roleAmong returns the first of some roles that any of the commands has, or "".

@@ -1,7 +1,6 @@
 package declared
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +8,7 @@ import (
 )
 
 // fileMovers only make, move, pack or remove files, and so are never the generator that a comparison is there for.
-const fileMovers = `mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install strip ranlib jar zip 7z
+const fileMovers = `mkdir cp cpy mv rm rimraf del-cli shx touch ln chmod tar unzip install strip ranlib jar zip 7z
 	cmake+-E coverage+combine`
 
 // asksForAllFiles matches a "git status" that is given no path.
@@ -17,18 +16,18 @@ var asksForAllFiles = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("git status( +--?[a-z][a-z0-9=-]*)* *([0-9]?[)|;&>`\"'\n]|$)")
 })
 
+// Compares reports whether a command compares two files, mostly to see what the command before it has made.
+func (c *Check) Compares() bool { return c.Is("diff") || c.Is("cmp") }
+
 // followComparison sees to the earlier commands of a job, if this one asks what they have changed.
 func (r *Reader) followComparison(c *Check, earlier []*Check) {
-	if (c.Is("diff") || c.Is("cmp")) && len(earlier) > 0 && earlier[len(earlier)-1].IsUnknown() {
-		savesCopy := func(before *Check) bool {
-			isCompared := func(arg string) bool { return c.Resolve(arg) == before.Resolve(before.Tool[1]) }
-			return before.Is("cp") && len(before.Tool) == 3 && r.namesSource(before) &&
-				slices.ContainsFunc(c.Tool, isCompared)
-		}
-		if !slices.ContainsFunc(recent(earlier), savesCopy) { // Without that command, it may compare a file with itself.
-			c.Obstacle = cmp.Or(c.Obstacle, Follows(earlier[len(earlier)-1]))
-			return
-		}
+	savesCopy := func(before *Check) bool {
+		isCompared := func(arg string) bool { return c.Resolve(arg) == before.Resolve(before.Tool[1]) }
+		return before.Is("cp") && len(before.Tool) == 3 && r.namesSource(before) &&
+			slices.ContainsFunc(c.Tool, isCompared)
+	}
+	followsUnknown := c.Compares() && len(earlier) > 0 && earlier[len(earlier)-1].IsUnknown()
+	if followsUnknown && slices.ContainsFunc(recent(earlier), savesCopy) { // It asks whether a source was rewritten.
 		c.Role = RoleUnchanged
 	}
 	if c.Role == RoleUnchanged {

@@ -147,13 +147,16 @@ func (r *Reader) namesSource(c *Check) bool {
 
 // lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.
 func lacksWorkOf(c, before *Check) bool {
-	usesLibraries := c.Fetch.Manager == "" && (c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther)
+	usesLibraries := c.Fetch.Manager == "" &&
+		(c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther || c.ownProgram() != "")
 	cannotRun := before.Obstacle != "" && !before.unread && before.Job == c.Job
 	switch {
 	case before.unfetched, before.Is("sed") && cannotRun:
 		return usesLibraries
 	case before.Is("docker", "build") && hasAny(splitName(JobName(c.Job)), "docker image container"):
 		return usesLibraries
+	case before.InstallsBuild() && c.Is("cmake") && strings.Contains(c.String(), "CMAKE_PREFIX_PATH"):
+		return true
 	case before.Is("sudo") && before.InstallsBuild():
 		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
 	case before.Role == RolePublish, rehearsesRelease(before.Tool): // It may look at what was released or deployed.
@@ -164,6 +167,7 @@ func lacksWorkOf(c, before *Check) bool {
 		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
-	usesBuild := c.Role == RoleOther && !readsCoverage(c) || strings.Contains(c.Dir+"/"+c.String(), "dist/")
+	isDist := func(word string) bool { return isAmong(strings.NewReplacer("/", " ", "=", " ").Replace(word), "dist") }
+	usesBuild := c.Role == RoleOther && !readsCoverage(c) || slices.ContainsFunc(append(c.Words(), c.Dir), isDist)
 	return builds && cannotRun && usesBuild
 }

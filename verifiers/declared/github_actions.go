@@ -49,6 +49,8 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		if version, _, _ := strings.Cut(j.text(file), "\n"); strings.HasPrefix(version, "3.") {
 			return j.script(s, ShellLine([]string{"pyenv", "install", version}))
 		}
+	case "jdx/mise-action":
+		return j.miseTools(j.inWorkspace(s, with("working_directory", ".")))
 	case "docker/build-push-action":
 		if with("push", "") == "false" || with("push", "") == "" && s.hint != RolePublish {
 			return []*Check{s.leftOut(name, NeedsDocker)}
@@ -218,15 +220,16 @@ func pinned(name, version string) Packages {
 func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 	const (
 		noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov
-			coveralls comment labeler stale assign login auth credentials token metadata filter notify slack report
+			coveralls goveralls comment labeler stale assign login auth credentials token metadata filter notify slack report
 			reporter results summary annotate annotations matcher matchers alls green harden cancel skip automerge
-			approve drafter qemu buildx free init autobuild sccache ccache mise attest msvc msbuild dispatch shas`
+			approve drafter qemu buildx free init autobuild sccache ccache attest msvc msbuild dispatch shas
+			existence result badge gcov2lcov cores binstall sbom description`
 		// An action may also check one of these.
 		subjects = "coverage label changed changes merge commit pages script"
 	)
 	name, _, _ := strings.Cut(uses, "@")
-	_, repository, _ := strings.Cut(name, "/")
-	isService := strings.HasPrefix(name, "coverallsapp/") || strings.HasPrefix(name, "pre-commit-ci/")
+	owner, repository, _ := strings.Cut(name, "/")
+	isService := isAmong("coverallsapp pre-commit-ci deadsnakes", owner)
 	words := splitName(repository)
 	isChore := hasAny(words, noChecks) || hasAny(words, subjects) && !hasAny(words, "check checker lint linter test")
 	if isService || isChore || roleOfName(repository) == RolePublish || s.hint == RolePublish {

@@ -129,7 +129,7 @@ func (c contexts) oddness(job node, s scope) int {
 	if c.system(job, s) != "Linux" {
 		n = 100
 	}
-	const odd = "nightly beta dev head tip pypy jruby lowest min minimal oldest msrv pinned " +
+	const odd = "nightly beta dev head tip pypy pypy3 jruby lowest min minimal oldest msrv pinned " +
 		"arm aarch64 i686 wasm32 musl clang"
 	for name, v := range c {
 		switch {

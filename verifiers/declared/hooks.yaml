@@ -43,7 +43,11 @@ streetsidesoftware/cspell-cli:
   hooks: {cspell: {entry: cspell-cli, args: [--no-must-find-files, --no-progress, --gitignore], types: [text]}}
 adamchainz/django-upgrade: {hooks: {django-upgrade: *pythonFixer}}
 yelp/detect-secrets: {hooks: {detect-secrets: {entry: detect-secrets-hook}}}
-rtts/djhtml: {hooks: {djhtml: {types: [html], edits: true}}}
+rtts/djhtml:
+  hooks:
+    djhtml: {types: [html], edits: true}
+    djcss: {types_or: [css, scss], edits: true}
+    djjs: {types: [javascript], edits: true}
 (djlint|riverside-healthcare)/djlint:
   hooks:
     djlint: &djlint {types: [html]}

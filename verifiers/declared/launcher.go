@@ -216,6 +216,9 @@ func (l *launch) dropRunner() bool {
 
 // moduleOf returns what follows -m among an interpreter's options, or nil.
 func moduleOf(args []string, valued string) []string {
+	if name, isJoined := strings.CutPrefix(append(args, "")[0], "-m"); isJoined && name != "" {
+		return append([]string{name}, args[1:]...)
+	}
 	rest := operands(args, valued)
 	isModule := func(option string) bool { return isAmong("-m -Im -um -Bm", option) }
 	if slices.ContainsFunc(args[:len(args)-len(rest)], isModule) {
@@ -253,9 +256,7 @@ func (l *launch) fetchedByNode(args []string) []string {
 		l.fetch = Packages{"npm", []string{rest[0]}}
 		rest[0] = rest[0][:at]
 	}
-	if strings.HasPrefix(rest[0], "@") {
-		rest[0] = path.Base(rest[0])
-	}
+	rest[0] = nodeProgram(rest[0])
 	return rest
 }
 
@@ -276,10 +277,26 @@ func goProgram(pkg string) string {
 	return path.Base(path.Dir(pkg))
 }
 
+// nodeProgram returns the program of a package, which is given with no version.
+func nodeProgram(pkg string) string {
+	switch scope, name, isScoped := strings.Cut(pkg, "/"); {
+	case pkg == "@arethetypeswrong/cli":
+		return "attw"
+	case !isScoped || !strings.HasPrefix(scope, "@"):
+		return pkg
+	case name == "cli":
+		return scope[1:]
+	default:
+		return name
+	}
+}
+
 // hasNodeProgram reports whether a package such as markdownlint-cli@0.45 is named after a program.
 func hasNodeProgram(pkg, program string) bool {
-	name, _, _ := strings.Cut(path.Base(pkg), "@")
-	return name == program || name == program+"-cli"
+	if at := strings.LastIndex(pkg, "@"); at > 0 {
+		pkg = pkg[:at]
+	}
+	return nodeProgram(pkg) == program || pkg == program+"-cli"
 }
 
 // standaloneLinters are the Python tools that need none of the project's dependencies.

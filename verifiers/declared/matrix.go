@@ -2,7 +2,9 @@ package declared
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -110,16 +112,21 @@ func (c *Check) block(obstacle string) {
 
 // kind is the same for commands that run the same programs in the same place.
 func (c *Check) kind() string {
-	return c.describe(func(leaf *Check) string { return string(leaf.Role) + " " + append(leaf.Tool, "")[0] })
+	return c.describe(func(leaf *Check) string {
+		if leaf.Tool == nil { // Each row may spell one script in its own way.
+			return fmt.Sprint(leaf.Source)
+		}
+		return string(leaf.Role) + " " + path.Base(leaf.Tool[0])
+	})
 }
 
 // signature is the same for commands that check the same.
 func (c *Check) signature() string {
-	return c.describe(func(leaf *Check) string { return leaf.Script + ShellLine(leaf.Tool) })
+	return c.Script + c.describe(func(leaf *Check) string { return leaf.Script + ShellLine(leaf.Tool) })
 }
 
 func (c *Check) describe(describe func(leaf *Check) string) string {
-	lines := []string{c.Script}
+	var lines []string
 	for _, leaf := range c.Leaves() {
 		if leaf.Role.IsCheck() || !c.Role.IsCheck() {
 			lines = append(lines, leaf.Dir+" "+describe(leaf))

@@ -17,7 +17,7 @@ type miseFile struct {
 
 // mise follows "mise run A ::: B" and "mise A". Its commands run without mise, which would install tools first.
 func (r *Reader) mise(s scope, c *Check, args []string) bool {
-	file := r.nearest(s.dir, "mise.toml", ".mise.toml", ".config/mise.toml")
+	file := r.nearest(s.dir, miseFiles()...)
 	root := r.toml(file)
 	m := miseFile{Reader: r, name: file, tasks: root.get("tasks"), done: map[string]bool{}}
 	const valued = "-j --jobs -o --output -E --env"

@@ -20,9 +20,10 @@ func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
 		return strings.ContainsAny(arg[:min(1, len(arg))], "-.")
 	})
 	runsTests := slices.ContainsFunc(commands, func(c *Check) bool { return c.Role == RoleTest })
+	installsMore := slices.ContainsFunc(commands, func(c *Check) bool { return c.Is("pip", "install") })
 	argv := append([]string{"pip", "install"}, e.requirements...)
 	switch {
-	case e.skipsProject && isPlain && e.groups == nil && e.requirements != nil && !runsTests:
+	case e.skipsProject && isPlain && e.groups == nil && e.requirements != nil && !runsTests && !installsMore:
 		for _, c := range commands {
 			if c.Fetch.Manager == "" {
 				c.Fetch = Packages{"pip", e.requirements}

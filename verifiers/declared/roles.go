@@ -19,7 +19,7 @@ const (
 		go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
-		composer+show husky docker+ps docker+logs docker+images ` + coverageReporters
+		composer+show pipenv+graph envinfo husky docker+ps docker+logs docker+images ` + coverageReporters
 	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv sdk conda
 		mamba micromamba mise asdf pip pipx gem pecl ensurepip venv virtualenv uv+sync uv+pip uv+venv uv+python uv+tool
 		uv+add uv+export uv+lock poetry+install poetry+sync poetry+self poetry+add poetry+lock poetry+export
@@ -42,7 +42,7 @@ const (
 		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
 		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic
 		sonar-scanner`
-	preparers = `coverage+combine mkdir cp mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
+	preparers = `coverage+combine mkdir cp cpy mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate
 		cmake+-E+make_directory strip ranlib jar zip 7z pybabel+compile react-router+typegen`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
@@ -51,7 +51,7 @@ const (
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
 		phpstan psalm srb steep pytype zuban mypy.stubtest stubtest`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
-		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
+		biome xo standard neostandard stylelint knip publint attw cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
 		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
 		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
@@ -67,7 +67,8 @@ const (
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
 		gem+build cargo+hack cargo+package cargo+rustdoc parcel ` + manualBuilders
 	manualBuilders = `sphinx-build sphinx mkdocs typedoc`
-	assertions     = `test [ grep egrep diff cmp false git+grep coverage+report nyc+check-coverage c8+check-coverage`
+	assertions     = `test [ grep egrep diff cmp false git+grep coverage+report nyc+check-coverage c8+check-coverage
+		mise+run`
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
@@ -222,7 +223,7 @@ func classify(s scope, c *Check) bool {
 		c.Obstacle = cmp.Or(c.Obstacle, looksAtCommits)
 	}
 	if role.IsCheck() && !role.ReadsOnlySources() && hasAny(tool[1:], "bench -bench linkcheck") &&
-		!hasAny(tool, "--no-run") {
+		!hasAny(tool, "--no-run") && (!c.Is("go", "test") || hasAny(tool, "-run")) {
 		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
 	}
 	return role != ""
@@ -356,7 +357,7 @@ func roleOfName(name string) Role {
 		return slices.ContainsFunc(words, func(word string) bool { return isAmong(known, word) })
 	}
 	const (
-		tests  = "test tests testing spec specs unittest unittests runtests e2e"
+		tests  = "test tests testing spec specs unittest unittests runtests distcheck e2e"
 		checks = "check checks verify validate validation"
 		lints  = "lint lints linter linters linting vet analyse analyze"
 	)

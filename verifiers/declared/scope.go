@@ -22,7 +22,11 @@ const (
 )
 
 // unknown returns the text that stands for a value which only CI has. It is one word to a shell.
+// A count of processors is known.
 func unknown(name string) string {
+	if strings.HasPrefix(name, "steps.") && hasAny(splitName(name), "cores cpus nproc") {
+		return processors
+	}
 	return unknownMark + strings.Join(strings.FieldsFunc(name, needsQuotes), "_") + unknownMark
 }
 

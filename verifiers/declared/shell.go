@@ -107,8 +107,7 @@ func (sh *shell) statement(st *syntax.Stmt) bool {
 	case *syntax.TimeClause:
 		return cmd.Stmt == nil || sh.statement(cmd.Stmt)
 	case *syntax.IfClause:
-		isGuard := len(cmd.Cond) == 1 && cmd.Cond[0].Negated && cmd.Else == nil
-		return isGuard && slices.ContainsFunc(cmd.Then, sh.fails) && sh.require(cmd.Cond[0]) || sh.branch(cmd)
+		return sh.guard(cmd) || sh.branch(cmd)
 	case *syntax.CaseClause:
 		return sh.choose(st, cmd)
 	case *syntax.ForClause:

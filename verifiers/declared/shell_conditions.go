@@ -138,6 +138,25 @@ func (sh *shell) test(args []string) (holds, known bool) {
 	return false, false
 }
 
+// guard follows an if statement that fails unless a program is there, and reports whether it is one.
+func (sh *shell) guard(clause *syntax.IfClause) bool {
+	present, absent := clause.Then, []*syntax.Stmt(nil)
+	if clause.Else != nil {
+		absent = clause.Else.Then
+	}
+	if len(clause.Cond) != 1 || clause.Else != nil && clause.Else.Cond != nil {
+		return false
+	}
+	if clause.Cond[0].Negated {
+		present, absent = absent, present
+	}
+	if !slices.ContainsFunc(absent, sh.fails) || !sh.require(clause.Cond[0]) {
+		return false
+	}
+	sh.statements(present)
+	return true
+}
+
 // require takes in a statement that asks whether a program is there, in a script that fails if it is not.
 // It reports whether the statement is one. A well-known program is left to the commands that run it.
 func (sh *shell) require(question *syntax.Stmt) bool {

@@ -158,7 +158,7 @@ func toxLines(key string, value table) []string {
 				switch text := word.text(); {
 				case word.get("replace").text() == "posargs":
 					words = append(words, "{posargs:"+strings.Join(word.get("default").texts(), " ")+"}")
-				case strings.Contains(text, "{") || text == "":
+				case strings.Contains(text, "{") && !strings.ContainsAny(text, `("'`) || text == "":
 					words = append(words, cmp.Or(text, unreadMark))
 				default:
 					words = append(words, ShellLine([]string{text}))

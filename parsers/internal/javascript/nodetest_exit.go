@@ -29,7 +29,9 @@ var (
 	nodeInert  = kit.LazyRegexp(`(?s)(?m:^[ \t]*)/\*.*?\*/|` + "`[^`]*`")
 	nodeImport = kit.LazyRegexp(`\b(?:from|import|require)\s*\(?\s*["']([^"'\s]+)["']`)
 	nodeExit   = kit.LazyRegexp(`\bprocess\.(?:exit|reallyExit)\(|\{[^}]*\bexit\b[^}]*\}.*["'](?:node:)?process["']`)
-	nodeFilter = kit.LazyRegexp(`\btest-(?:name-pattern|skip-pattern|only|rerun-failures)\b`)
+	// nodeFakeClock matches the import of a package that also stops the timers by which a test sends its result.
+	nodeFakeClock = kit.LazyRegexp(`["'](?:@sinonjs/fake-timers|sinon|lolex)["']`)
+	nodeFilter    = kit.LazyRegexp(`\btest-(?:name-pattern|skip-pattern|only|rerun-failures)\b`)
 )
 
 // A declaration is a test or a suite with a literal name.
@@ -196,6 +198,9 @@ func exitsOf(project *kit.Locator, file string) exitRisk {
 				files = append(files, imported)
 			}
 		}
+	}
+	if nodeFakeClock().MatchString(project.Source(file)) {
+		return neverExits
 	}
 	return risk
 }

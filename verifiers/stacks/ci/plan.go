@@ -63,6 +63,8 @@ type Plan struct {
 	files map[string]*declared.JobFiles
 	// unbuilt holds, for each job, the first build that is left out.
 	unbuilt map[string]*declared.Check
+	// justLeftOut holds, for each job, the last command that is left out, until another runs.
+	justLeftOut map[string]*declared.Check
 	// configuredBy is the job whose C build, of no stack, is in the tree that the stages share.
 	configuredBy string
 	// wholeJobs are the scripts of the jobs that have a checkout of their own, and inWholeJobs their checks.
@@ -86,6 +88,7 @@ func NewPlan(
 		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
 		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
+		justLeftOut: map[string]*declared.Check{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -141,13 +144,24 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.missingPackages(c))
 	case partial != nil && !c.Role.ReadsOnlySources():
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
-	case p.filesOf(c).Obstacle(c) != "":
-		p.leave(c, p.filesOf(c).Obstacle(c))
-	case p.unbuilt[c.Job] != nil && !c.Role.ReadsOnlySources():
-		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
+	case p.lacksEarlierWork(c) != "":
+		p.leave(c, p.lacksEarlierWork(c))
 	default:
 		p.add(p.stageFor(c))
 	}
+}
+
+// lacksEarlierWork says what a command needs of one that its job has left out, or returns "".
+func (p *Plan) lacksEarlierWork(c *declared.Check) string {
+	switch obstacle := p.filesOf(c).Obstacle(c); {
+	case obstacle != "":
+		return obstacle
+	case p.unbuilt[c.Job] != nil && !c.Role.ReadsOnlySources():
+		return declared.Follows(p.unbuilt[c.Job])
+	case p.justLeftOut[c.Job] != nil && c.Compares():
+		return declared.Follows(p.justLeftOut[c.Job])
+	}
+	return ""
 }
 
 // filesOf returns the files of a command's job. Package declared has followed them too, but did not know
@@ -177,6 +191,7 @@ func (p *Plan) whyNotWhole(c *declared.Check) string {
 
 // add takes in a check, after the commands that prepare for it.
 func (p *Plan) add(step Step) {
+	delete(p.justLeftOut, step.Job)
 	waiting := p.waiting[step.Job]
 	doesMore := func(c *declared.Check) bool { return !c.Is("mkdir") }
 	if step.Label != "" || slices.ContainsFunc(waiting, doesMore) { // A stack makes its own build folder.
@@ -212,10 +227,13 @@ func Builds(c *declared.Check) bool {
 func (p *Plan) leave(c *declared.Check, reason string) {
 	p.filesOf(c).Add(c, false)
 	p.noteUnbuilt(c)
+	if !c.Compares() {
+		p.justLeftOut[c.Job] = c
+	}
 	if c.Edits && c.Is("sed") { // It would finish what a generator began.
 		delete(p.waiting, c.Job)
 	}
-	if c.Advisory {
+	if c.Advisory && c.Job == declared.PreCommitFile {
 		return // CI does not run it either.
 	}
 	if c.Role == declared.RoleTest {

@@ -48,6 +48,16 @@ func TestPlans(t *testing.T) {
 			NotChecked: "missing-build is not installed; it needs a.o, which is not made here; " +
 				"it needs found.txt, which is not made here",
 		},
+		"a comparison of what a missing program would have written": {
+			Files:      scripts.WithCI("missing-tool check a.txt\ndiff a.txt b.txt\nshellcheck a.sh\ncmp c d"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh", "ci-check-cmp": "cmp c d"},
+			NotChecked: "missing-tool is not installed; it follows `missing-tool check a.txt`, which cannot run",
+		},
+		"a script that calls a fetched tool": {
+			Files:  scripts.WithCI("for d in $(ls); do cargo-sort --check $d; cargo machete $d; done", "cargo sort $(ls)"),
+			Stages: map[string]string{"ci-lint-cargo": "cargo sort $(ls)"}, NotChecked: "it downloads a tool as it goes, " +
+				"and checks have no network",
+		},
 		"what follows a build that cannot run": {
 			Files:      scripts.WithCI("./configure CC=missing-cc\nmake check\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},

@@ -41,6 +41,7 @@ func (p *project) claim(c *declared.Check) bool {
 	if dir, ok := p.folder.Rel(c.Dir); ok && dir == "." && p.choosesPackages(c) {
 		p.scripted = true
 	}
+	p.noteTags(c)
 	if c.Is("go", "mod", "tidy") {
 		return p.claimTidy(c)
 	}
@@ -138,6 +139,17 @@ func (p *project) choosesPackages(c *declared.Check) bool {
 		strings.Contains(c.Script, "grep") && !slices.ContainsFunc(c.Leaves(), lacksProgram)
 }
 
+// noteTags remembers the build tags with which a script runs the tests. They may not compile without.
+func (p *project) noteTags(c *declared.Check) {
+	for _, leaf := range c.Leaves() {
+		if c.Argv == nil && leaf.Is("go", "test") && leaf.Dir == p.folder.Dir && p.tags == nil {
+			if tags := parseArgs(leaf.Tool[2:]).Value("-tags"); tags != "" && !strings.ContainsAny(tags, "$`") {
+				p.tags = []string{"-tags=" + tags}
+			}
+		}
+	}
+}
+
 // hasLatest reports whether a command pins no version of a tool that this machine has, or can do without.
 func (p *project) hasLatest(c *declared.Check) bool {
 	return kit.IsAmong("gotestsum richgo gotest", c.Tool[0]) ||
@@ -145,8 +157,11 @@ func (p *project) hasLatest(c *declared.Check) bool {
 }
 
 func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
-	if args.Has("-c -list -o -exec") {
+	if args.Has("-c -list -o") {
 		return false
+	}
+	if args.Has("-exec") {
+		return p.Skip(c, "it starts its tests through %s, which verify does not set up", args.Value("-exec"))
 	}
 	if system, cpu := c.Env["GOOS"], c.Env["GOARCH"]; cmp.Or(system, runtime.GOOS) != runtime.GOOS ||
 		cmp.Or(cpu, runtime.GOARCH) != runtime.GOARCH {
@@ -158,6 +173,10 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 	isElsewhere := func(pattern string) bool { return !p.owns(path.Clean(strings.TrimSuffix(pattern, "..."))) }
 	if !p.Workspace && slices.ContainsFunc(patternsOf(dir, args.Operands(), p.folder), isElsewhere) {
 		return p.Skip(c, "it tests another module, and so needs a go.work that is not in the project")
+	}
+	if args.Has("-bench") {
+		p.Note(c, "its tests run here, and its benchmarks do not")
+		args = args.Without("-bench -benchmem -benchtime")
 	}
 	var outputs []string
 	if profile := args.Value("-coverprofile"); profile != "" && path.Base(profile) == path.Clean(profile) {
@@ -173,7 +192,7 @@ func (p *project) claimTest(c *declared.Check, dir string, args kit.Args) bool {
 		check.Variant = "race"
 	}
 	kit.AddCheck(&p.Tests, test{Check: check, Outputs: outputs})
-	if kit.IsAmong(". .* ^Test", cmp.Or(args.Value("-run"), ".")) && !args.Has("-bench") {
+	if kit.IsAmong(". .* ^Test", cmp.Or(args.Value("-run"), ".")) {
 		p.tested = append(p.tested, patternsOf(dir, args.Operands(), p.folder)...)
 	}
 	return true

@@ -24,6 +24,16 @@ func TestClaims(t *testing.T) {
 				"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./...",
 			},
 		},
+		"tests beside benchmarks, and through another program": {
+			Files:  module.WithCI("go test -race -bench . -benchmem ./...\ngo test -exec wine ./..."),
+			Stages: stages{"go-test": "-count=1 -race ./...", "go-vet?": "./..."},
+			NotChecked: "its tests run here, and its benchmarks do not; " +
+				"it starts its tests through wine, which verify does not set up",
+		},
+		"the build tags of a script": {
+			Files:  module.WithCI(`go test -tags fts5 -ldflags "-X a.v=$(date)" ./...`),
+			Stages: stages{"go-test": "-count=1 -tags=fts5 ./...", "ci-test-go": "./...", "go-vet?": "./..."},
+		},
 		"a few tests by name are not the tests": {
 			Files:      module.WithCI("go vet -tags a ./...\ngo test -run TestA .\ngo test -fuzz FuzzA ."),
 			Stages:     stages{"go-test": "-run TestA .", "go-test-2": "-count=1 ./...", "go-vet": "-tags a ./..."},

@@ -38,6 +38,8 @@ type project struct {
 	tested []string
 	// scripted means that they choose the packages to test with a script.
 	scripted bool
+	// tags is the option for the build tags of such a script.
+	tags []string
 }
 
 func detect(f kit.Folder) *kit.Build {
@@ -83,7 +85,8 @@ func (p *project) variables() any {
 		// Without tests, this only compiles, which is no gate for a module of tools or examples.
 		isAside := p.folder.Dir != "." && p.folder.HasCI() &&
 			!p.folder.Holds(func(name string) bool { return strings.HasSuffix(name, "_test.go") })
-		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: testCommand(untested), Advisory: isAside}})
+		command := testCommand(slices.Concat(p.tags, untested))
+		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: command, Advisory: isAside}})
 	}
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
 	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
