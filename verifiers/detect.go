@@ -40,6 +40,14 @@ type build struct {
 
 // Detect finds the builds of a project, and lets them claim the commands that its own files run.
 func Detect(p kit.Project) (*Survey, error) {
+	s, err := survey(p)
+	if err == nil && s.rest.IsOutdated {
+		return survey(p)
+	}
+	return s, err
+}
+
+func survey(p kit.Project) (*Survey, error) {
 	s := &Survey{project: p, root: p.Root(), claims: map[*declared.Check]*build{}}
 	stacks := Stacks()
 	marked := markedFolders(stacks, p)

@@ -48,6 +48,8 @@ type Plan struct {
 	LacksTestRunner bool
 	// TestsLeftOut are the commands of CI's that run tests and cannot run here, each with the reason.
 	TestsLeftOut []string
+	// IsOutdated says that it has given an obstacle to a claimed command, so the stacks must be asked again.
+	IsOutdated bool
 
 	root    kit.Folder
 	claimOf func(*declared.Check) Claim
@@ -113,9 +115,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case p.claimOf(c) == Deferred: // The rest of its job has a checkout of its own, which has no fetched tools.
 		p.leave(c, needsBuildAndTools)
 	case p.claimOf(c) != Unclaimed:
-		if c.Role.IsCheck() {
-			p.add(Step{Check: c})
-		}
+		p.addClaimed(c)
 	case c.Role == declared.RolePrepare:
 		if partial == nil && p.canPrepare(c) {
 			p.waiting[c.Job] = append(p.waiting[c.Job], c)
@@ -148,6 +148,17 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.lacksEarlierWork(c))
 	default:
 		p.add(p.stageFor(c))
+	}
+}
+
+// addClaimed takes in a command that a stack has claimed. The stack did not know what its job would leave out.
+func (p *Plan) addClaimed(c *declared.Check) {
+	before := p.unbuilt[c.Job]
+	if c.Role == declared.RoleBuild && before != nil && p.claimOf(before) == Unclaimed && before.Obstacle == "" {
+		c.Obstacle, p.IsOutdated = declared.Follows(before), true
+	}
+	if c.Role.IsCheck() {
+		p.add(Step{Check: c})
 	}
 }
 

@@ -58,6 +58,16 @@ func TestPlans(t *testing.T) {
 			Stages: map[string]string{"ci-lint-cargo": "cargo sort $(ls)"}, NotChecked: "it downloads a tool as it goes, " +
 				"and checks have no network",
 		},
+		"a stack's build after one that cannot run": {
+			Files: stacktest.Files{"www/package.json": `{"scripts": {"build": "webpack"}}`, "a.sh": ""}.
+				WithCI("missing-pack build\ncd www\nnpm run build", "shellcheck a.sh"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: "missing-pack is not installed; it follows `missing-pack build`, which cannot run",
+		},
+		"a crate that only a plain command uses": {
+			Files:  stacktest.Files{"speed/Cargo.toml": ""}.WithCI("cd speed\ncargo bench --no-run"),
+			Stages: map[string]string{"cargo-fetch:speed": "cargo fetch", "ci-build-cargo-bench:speed": "--no-run"},
+		},
 		"what follows a build that cannot run": {
 			Files:      scripts.WithCI("./configure CC=missing-cc\nmake check\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
