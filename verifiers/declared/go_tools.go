@@ -147,7 +147,10 @@ func followGoInstall(c, install *Check) {
 		switch hasVersion := strings.Contains(pkg, "@"); {
 		case hasVersion && mayStart(c, goProgram(pkg)) && cmp.Or(c.Fetch.Manager, "go") == "go":
 			c.Fetch = Packages{"go", append(slices.Clone(c.Fetch.Names), pkg)}
-		case hasVersion || c.Argv == nil || goProgram(pkg) != path.Base(c.Argv[0]):
+		case hasVersion || c.Argv == nil:
+		case c.generators != nil && install.Dir == c.Dir:
+			installForGenerators(c, pkg)
+		case goProgram(pkg) != path.Base(c.Argv[0]):
 		case install.Dir == c.Dir:
 			c.Argv = slices.Concat([]string{"go", "run", pkg}, c.Argv[1:])
 			c.rewritten = true
@@ -157,6 +160,26 @@ func followGoInstall(c, install *Check) {
 			c.rewritten = true
 		}
 	}
+}
+
+// installForGenerators has "go generate" install a package first, if it starts that program by name or from bin.
+func installForGenerators(c *Check, pkg string) {
+	program := goProgram(pkg)
+	isInBin := func(word string) bool { return strings.HasSuffix(word, "bin/"+program) }
+	switch {
+	case slices.ContainsFunc(c.generators(), isInBin):
+		c.Argv, c.rewritten = append(afterGoInstall(`"$PWD"/bin`, []string{pkg}), c.Argv...), true
+	case mayStart(c, program):
+		c.Argv, c.rewritten = append(AfterGoInstall([]string{pkg}), c.Argv...), true
+	}
+}
+
+// AfterGoInstall returns what to start a command with, for it to find the programs of some packages on its PATH.
+func AfterGoInstall(packages []string) []string { return afterGoInstall("$(mktemp -d)", packages) }
+
+func afterGoInstall(folder string, packages []string) []string {
+	install := ShellLine(append([]string{"go", "install", "-buildvcs=false"}, packages...))
+	return []string{"sh", "-ec", `bin=` + folder + `; GOBIN=$bin ` + install + `; PATH=$bin:$PATH exec "$@"`, "go"}
 }
 
 // mayStart reports whether a script or a generator starts a program. One of protoc's plugins is not named.

@@ -214,8 +214,7 @@ func (p *project) withOwnPrograms(test *declared.Check) []string {
 	if packages == nil || !p.folder.Holds(startsProgram) {
 		return nil
 	}
-	install := declared.ShellLine(append([]string{"go", "install", "-buildvcs=false"}, packages...))
-	return []string{"sh", "-ec", `bin=$(mktemp -d); GOBIN=$bin ` + install + `; PATH=$bin:$PATH exec "$@"`, "go"}
+	return declared.AfterGoInstall(packages)
 }
 
 // patternsOf returns the packages that a command names, as patterns from the project's folder.

@@ -34,6 +34,14 @@ func TestClaims(t *testing.T) {
 			Files:  module.WithCI(`go test -tags fts5 -ldflags "-X a.v=$(date)" ./...`),
 			Stages: stages{"go-test": "-count=1 -tags=fts5 ./...", "ci-test-go": "./...", "go-vet?": "./..."},
 		},
+		"a generator that the job builds": {
+			Files: module.With("gen.go", "//go:generate stringer -type=Size").
+				WithCI("go install golang.org/x/tools/cmd/stringer\ngo generate ./...\ngo test ./...\ngit diff --exit-code"),
+			Stages: stages{
+				"ci-check-go-generate": `cmd/stringer; PATH=$bin:$PATH exec "$@" go go generate ./...`,
+				"go-test":              "./...", "go-vet?": "./...",
+			},
+		},
 		"a few tests by name are not the tests": {
 			Files:      module.WithCI("go vet -tags a ./...\ngo test -run TestA .\ngo test -fuzz FuzzA ."),
 			Stages:     stages{"go-test": "-run TestA .", "go-test-2": "-count=1 ./...", "go-vet": "-tags a ./..."},

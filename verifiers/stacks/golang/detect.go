@@ -83,8 +83,9 @@ func (p *project) variables() any {
 	p.fetchToolModules()
 	if untested := p.untested(); len(untested) > 0 && !p.scripted {
 		// Without tests, this only compiles, which is no gate for a module of tools or examples.
-		isAside := p.folder.Dir != "." && p.folder.HasCI() &&
-			!p.folder.Holds(func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+		// Nor is it for one in which Bazel may generate sources.
+		isAside := p.folder.Dir != "." && p.folder.HasCI() && (p.folder.Has("MODULE.bazel", "WORKSPACE") ||
+			!p.folder.Holds(func(name string) bool { return strings.HasSuffix(name, "_test.go") }))
 		command := testCommand(slices.Concat(p.tags, untested))
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: command, Advisory: isAside}})
 	}
