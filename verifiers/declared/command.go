@@ -39,7 +39,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Fetch = crate
 	}
 	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) {
-		return asPublishing(s, c)
+		return asPublishing(c)
 	}
 	if r.readsOtherManuals(s, c) {
 		c.Role, c.Obstacle = RoleOther, "it would download the indexes of other manuals, and fail without them"
@@ -71,8 +71,8 @@ func (s scope) applyTestObstacle(c *Check) {
 }
 
 // asPublishing marks a command that never runs. A dry run of one is a check, and so is named.
-func asPublishing(s scope, c *Check) *Check {
-	if c.Role = RolePublish; s.hint != RolePublish && rehearsesRelease(c.Tool) {
+func asPublishing(c *Check) *Check {
+	if c.Role = RolePublish; rehearsesRelease(c.Tool) {
 		c.Role, c.Obstacle = RoleOther, "it rehearses a release, and verify starts no tool that publishes"
 	}
 	return c
@@ -219,7 +219,8 @@ func settle(c *Check) *Check {
 
 // shareFetch has a tool fetched for a whole script, if that calls it by its name and needs no other.
 func shareFetch(script *Check) {
-	fetching := slices.DeleteFunc(slices.Clone(script.parts), func(part *Check) bool { return part.Fetch.Manager == "" })
+	needsNone := func(part *Check) bool { return part.Fetch.Manager == "" }
+	fetching := slices.DeleteFunc(slices.Clone(script.parts), needsNone)
 	isPlain := func(part *Check) bool {
 		return slices.Equal(part.Fetch.Names, fetching[0].Fetch.Names) && slices.Equal(part.Argv, part.Tool)
 	}

@@ -47,7 +47,7 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 		switch isLast := i == last; {
 		case c.Role == RolePrepare && c.Edits:
 			c.Role = RoleFormat
-		case c.Role == RolePrepare && (isLast || isGenerator(c)), isLast && c.Role == RoleBuild:
+		case c.Role == RolePrepare && (isLast || c.IsGenerator()), isLast && c.Role == RoleBuild:
 			c.Role, c.Edits, c.Generates = RoleOther, true, true
 		case isLast && c.IsUnknown():
 			c.Obstacle, c.Edits = c.otherObstacle, true
@@ -59,9 +59,11 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 	}
 }
 
-func isGenerator(c *Check) bool {
+// IsGenerator reports whether a command makes files in a way that a change to the project can break.
+func (c *Check) IsGenerator() bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
-		return leaf.Tool != nil && matchLength(fileMovers+" sed", leaf.Tool) == 0 && !migrates(leaf.Tool)
+		return leaf.Role == RolePrepare && !leaf.Edits && leaf.Tool != nil &&
+			matchLength(fileMovers+" sed", leaf.Tool) == 0 && !migrates(leaf.Tool)
 	})
 }
 

@@ -51,12 +51,12 @@ const (
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
 		phpstan psalm srb steep pytype zuban mypy.stubtest stubtest`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint
-		biome xo standard neostandard stylelint knip publint attw cspell markdownlint markdownlint-cli2 go+vet golangci-lint
+		biome xo standard neostandard stylelint knip publint cspell markdownlint markdownlint-cli2 go+vet golangci-lint
 		staticcheck revive cargo+clippy shellcheck actionlint hadolint rubocop standardrb phpcs cppcheck clang-tidy
 		cargo+machete cargo+shear cargo+sort cargo+hack+clippy gosec errcheck ineffassign misspell gocritic gocyclo
 		sherif manypkg syncpack depcheck rumdl editorconfig-checker cmake-lint check-jsonschema
 		madge depcruise ls-lint secretlint textlint htmlhint html-validate size-limit type-coverage installed-check
-		jshint prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
+		attw jshint prospector interrogate pydoclint djlint vermin xenon refurb slotscheck
 		node+--check node+-c php+-l bash+-n sh+-n ruby+-c perl+-c compileall py_compile
 		cpplint doc8 rstcheck sphinx-lint sphinxlint rst-lint deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt

@@ -60,6 +60,8 @@ type Plan struct {
 	left  []leftOut
 	// waiting holds the commands of each job that prepare for a check still to come.
 	waiting map[string][]*declared.Check
+	// generators are those of such commands, and of the ones that cannot run, that could fail in CI.
+	generators []*declared.Check
 	// built holds the jobs in which a build has run so far.
 	built map[string]bool
 	files map[string]*declared.JobFiles
@@ -101,6 +103,7 @@ func NewPlan(
 			p.decide(c, nil)
 		}
 	}
+	p.nameIdleGenerators()
 	p.nameLeftOut()
 	return p
 }
@@ -117,10 +120,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case p.claimOf(c) != Unclaimed:
 		p.addClaimed(c)
 	case c.Role == declared.RolePrepare:
-		if partial == nil && p.canPrepare(c) {
-			p.waiting[c.Job] = append(p.waiting[c.Job], c)
-		}
-		p.filesOf(c).Add(c, slices.Contains(p.waiting[c.Job], c))
+		p.prepare(c, partial == nil && p.canPrepare(c))
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
@@ -264,7 +264,7 @@ func (p *Plan) nameLeftOut() {
 		hasStage[Key(c)] = true
 	}
 	lacksStage := func(c *declared.Check) bool {
-		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged)
+		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged || c.IsGenerator())
 	}
 	for _, c := range p.left {
 		entry := result.NotChecked{Command: c.String(), Source: kit.Place(c.Source), Reason: c.reason}

@@ -54,9 +54,9 @@ func TestPlans(t *testing.T) {
 			NotChecked: "missing-tool is not installed; it follows `missing-tool check a.txt`, which cannot run",
 		},
 		"a script that calls a fetched tool": {
-			Files:  scripts.WithCI("for d in $(ls); do cargo-sort --check $d; cargo machete $d; done", "cargo sort $(ls)"),
-			Stages: map[string]string{"ci-lint-cargo": "cargo sort $(ls)"}, NotChecked: "it downloads a tool as it goes, " +
-				"and checks have no network",
+			Files:      scripts.WithCI("for d in $(ls); do cargo-sort $d; cargo machete $d; done", "cargo sort $(ls)"),
+			Stages:     map[string]string{"ci-lint-cargo": "cargo sort $(ls)"},
+			NotChecked: "it downloads a tool as it goes, and checks have no network",
 		},
 		"a stack's build after one that cannot run": {
 			Files: stacktest.Files{"www/package.json": `{"scripts": {"build": "webpack"}}`, "a.sh": ""}.
@@ -67,6 +67,11 @@ func TestPlans(t *testing.T) {
 		"a crate that only a plain command uses": {
 			Files:  stacktest.Files{"speed/Cargo.toml": ""}.WithCI("cd speed\ncargo bench --no-run"),
 			Stages: map[string]string{"cargo-fetch:speed": "cargo fetch", "ci-build-cargo-bench:speed": "--no-run"},
+		},
+		"a generator that no check needs": {
+			Files:      scripts.WithCI("shellcheck a.sh\nmkdir out\nprotoc --go_out=out a.proto"),
+			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
+			NotChecked: "it only generates files, and the checks use those that you have",
 		},
 		"what follows a build that cannot run": {
 			Files:      scripts.WithCI("./configure CC=missing-cc\nmake check\nshellcheck a.sh"),

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,31 @@ import (
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
+
+// prepare takes in a command that makes files. If it can run, it does so once a check of its job follows.
+func (p *Plan) prepare(c *declared.Check, canRun bool) {
+	if canRun {
+		p.waiting[c.Job] = append(p.waiting[c.Job], c)
+	}
+	if c.IsGenerator() && !c.Advisory {
+		p.generators = append(p.generators, c)
+	}
+	p.filesOf(c).Add(c, canRun)
+}
+
+// nameIdleGenerators lists the generators that no stage runs.
+func (p *Plan) nameIdleGenerators() {
+	runs := map[string]bool{}
+	for _, step := range p.Steps {
+		runs[Key(step.Check)] = true
+	}
+	for _, c := range p.generators {
+		if !runs[Key(c)] {
+			const reason = "it only generates files, and the checks use those that you have"
+			p.left = append(p.left, leftOut{c, cmp.Or(c.WhyNot(), reason)})
+		}
+	}
+}
 
 // canPrepare reports whether a command only adds files to the project.
 func (p *Plan) canPrepare(c *declared.Check) bool {

@@ -35,8 +35,8 @@ func TestClaims(t *testing.T) {
 			Stages: stages{"go-test": "-count=1 -tags=fts5 ./...", "ci-test-go": "./...", "go-vet?": "./..."},
 		},
 		"a generator that the job builds": {
-			Files: module.With("gen.go", "//go:generate stringer -type=Size").
-				WithCI("go install golang.org/x/tools/cmd/stringer\ngo generate ./...\ngo test ./...\ngit diff --exit-code"),
+			Files: module.With("gen.go", "//go:generate stringer -type=Size").WithCI(
+				"go install golang.org/x/tools/cmd/stringer\ngo generate ./...\ngo test ./...\ngit diff --exit-code"),
 			Stages: stages{
 				"ci-check-go-generate": `cmd/stringer; PATH=$bin:$PATH exec "$@" go go generate ./...`,
 				"go-test":              "./...", "go-vet?": "./...",
