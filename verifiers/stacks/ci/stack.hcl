@@ -16,6 +16,7 @@ stage "fetch" {
   network     = true
   cache       = true
   caches_only = true
+  timeout     = "30m" # Those of Go and Cargo are compiled.
 }
 
 stage "prepare" {
