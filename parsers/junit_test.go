@@ -1,6 +1,7 @@
 package parsers
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/verify/result"
@@ -95,4 +96,15 @@ func TestARerunInTheReportSettlesAFailureInTheLog(t *testing.T) {
 	found := Merge([]Findings{log}, []Findings{report})
 	wantProblems(t, found, "warning a_test.go:3 the test is flaky, and passed only on a rerun: no")
 	wantCounts(t, found, result.TestCounts{Passed: 1})
+}
+
+func TestAReferenceMayStartAnywhereInAReport(t *testing.T) {
+	const head = `<testsuite><testcase name="a"><system-out>`
+	for offset := 4080; offset < 4100; offset++ {
+		report := head + strings.Repeat("x", offset-len(head)) + "&quot;é&#27;" + strings.Repeat("y", 5000) +
+			"</system-out></testcase></testsuite>"
+		if found := mustParse(t, "junit", report, Options{}); len(found.Problems) != 0 || len(found.Tests) != 1 {
+			t.Errorf("at byte %d: %+v", offset, found.Problems)
+		}
+	}
 }

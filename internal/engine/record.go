@@ -137,7 +137,9 @@ func (r *round) checkNeeds(st *Step) bool {
 		}
 		r.requestRerun(st, "it read what "+name+" leaves, and does not need that stage")
 	}
-	st.Problems = append(st.Problems, st.warnings...)
+	if !st.BuiltIn || !st.Report.OK { // A person did not choose a preset's needs.
+		st.Problems = append(st.Problems, st.warnings...)
+	}
 	return len(owners) > 0
 }
 

@@ -45,6 +45,8 @@ type Check struct {
 	Inseparable bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
+	// InHook says that a hook of pre-commit runs it. To pre-commit, a hook that edits a file has failed.
+	InHook bool
 	// AddsNoFile says that its job fails if it leaves a new file which git does not ignore.
 	AddsNoFile bool
 	// Generates says that its step or task is named as one that makes files, whatever else it does.
@@ -269,7 +271,8 @@ func (c Checks) AskWhatChanged() bool {
 	return slices.ContainsFunc(c.List, func(check *Check) bool {
 		text := check.String()
 		return strings.Contains(text, "git diff") || strings.Contains(text, "git status") ||
-			check.Role == RoleUnchanged || Checks{List: check.Inner()}.AskWhatChanged()
+			check.InHook && check.Role == RoleBuild || check.Role == RoleUnchanged ||
+			Checks{List: check.Inner()}.AskWhatChanged()
 	})
 }
 

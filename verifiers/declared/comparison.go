@@ -62,7 +62,8 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 // IsGenerator reports whether a command makes files in a way that a change to the project can break.
 func (c *Check) IsGenerator() bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
-		return leaf.Role == RolePrepare && !leaf.Edits && leaf.Tool != nil &&
+		cleans := hasAny(splitName(leaf.String()), "clean")
+		return leaf.Role == RolePrepare && !leaf.Edits && leaf.Tool != nil && !cleans &&
 			matchLength(fileMovers+" sed", leaf.Tool) == 0 && !migrates(leaf.Tool)
 	})
 }

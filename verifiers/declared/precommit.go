@@ -93,12 +93,7 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 	if h.fetch.Manager != "" {
 		c.Fetch = h.fetch
 	}
-	// To pre-commit, a hook that edits a file has failed.
-	for _, inner := range c.WithLeaves() {
-		if inner.Role == RolePrepare {
-			inner.Role, inner.Edits = RoleFormat, true
-		}
-	}
+	markAsHook(c)
 	c.Edits = c.Edits || h.published.get("edits").exists()
 	if h.setting("pass_filenames").text() == "false" {
 		return c
@@ -111,6 +106,16 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 		return nil
 	}
 	return c
+}
+
+// markAsHook marks a hook's command and all within it. A formatter among them is then a check.
+func markAsHook(c *Check) {
+	if c.InHook = true; c.Role == RolePrepare {
+		c.Role, c.Edits = RoleFormat, true
+	}
+	for _, inner := range c.Inner() {
+		markAsHook(inner)
+	}
 }
 
 // targetPython has mypy check for the version of Python that its hook would run on, unless it is told another.

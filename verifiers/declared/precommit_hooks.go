@@ -32,10 +32,9 @@ func (h hook) setting(key string) node {
 
 // judgesCommit reports whether the hook looks at a commit, a merge or a branch, and so passes on any files.
 func (h hook) judgesCommit() bool {
-	const ids = `no-commit-to-branch check-added-large-files check-merge-conflict forbid-new-submodules
-		commitizen commitizen-branch gitlint conventional-pre-commit commitlint committed destroyed-symlinks identity
-		gitleaks gitleaks-system`
-	return isAmong(ids, h.id()) && !hasAny(h.get("args").texts(), "--enforce-all --assume-in-merge")
+	const ids = `no-commit-to-branch forbid-new-submodules commitizen commitizen-branch gitlint conventional-pre-commit
+		commitlint committed destroyed-symlinks identity gitleaks gitleaks-system`
+	return isAmong(ids, h.id())
 }
 
 // defineHook finds how to run a hook without cloning its repository, or says why that cannot be done.

@@ -61,9 +61,8 @@ const (
 		cpplint doc8 rstcheck sphinx-lint sphinxlint rst-lint deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
-	builders = `cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make autoreconf aclocal
-		autoheader automake autoconf libtoolize
-		./configure ../configure ./autogen.sh
+	autotools = `autoreconf aclocal autoheader automake autoconf libtoolize ./configure ../configure ./autogen.sh`
+	builders  = autotools + ` cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
 		gem+build cargo+hack cargo+package cargo+rustdoc parcel ` + manualBuilders
 	manualBuilders = `sphinx-build sphinx mkdocs typedoc`
@@ -294,6 +293,9 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 
 // BuildsDistributions reports whether a command builds the wheel or the sdist of a Python project.
 func (c *Check) BuildsDistributions() bool { return matchLength(pythonPackagers, c.Tool) > 0 }
+
+// Configures reports whether a command is one of those that write a Makefile with Autotools.
+func (c *Check) Configures() bool { return matchLength(autotools, c.Tool) > 0 }
 
 // MayTest reports whether a command that calls no other may run tests, for all that is known of its program.
 func (c *Check) MayTest() bool {

@@ -36,6 +36,8 @@ type Plan struct {
 	Stages map[string]string
 	// NotChecked are the reasons for what is left out, with "; " between them.
 	NotChecked string
+	// Lacks is a further program that the machine does not have.
+	Lacks string
 }
 
 // WantPlans runs a subtest for each plan.
@@ -44,7 +46,9 @@ func WantPlans(t *testing.T, plans map[string]Plan) {
 	for name, want := range plans {
 		t.Run(name, func(t *testing.T) {
 			project := want.Files.Project()
-			project.Installed = func(program string) bool { return !strings.Contains(program, "missing") }
+			project.Installed = func(program string) bool {
+				return !strings.Contains(program, "missing") && program != want.Lacks
+			}
 			got := map[string]string{}
 			for name, stage := range Stages(t, project) {
 				if stage.Advisory {

@@ -134,6 +134,9 @@ func (v *verdict) failure() *fault {
 	case v.exit.Code != 0 && v.job.Answers[v.exit.Code] == "":
 		message := fmt.Sprintf("%s exited with status %d", v.program(), v.exit.Code)
 		return &fault{result.CodeExitNonzero, message + mendThem}
+	case len(w.violations) > 0 && v.job.BuiltIn:
+		return &fault{result.CodeWorkspaceMutated, "it changed the project's files; " +
+			"if they are generated, run the command yourself and keep the result, or else stop the write"}
 	case len(w.violations) > 0:
 		return &fault{result.CodeWorkspaceMutated, "it changed files outside its writes; " +
 			"look at changes, and stop the write or have a person add the path to writes"}

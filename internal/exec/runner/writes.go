@@ -122,7 +122,7 @@ func (w *writes) suggest(
 		p := result.Problem{
 			Kind: result.KindUnformatted, Category: result.CategoryFormat, Severity: result.SeverityError,
 			Location: result.Location{Path: ch.Path},
-			Message:  "the formatter would change this file; apply its patch, or run: verify run --fix",
+			Message:  "the command would change this file; apply its patch, or run: verify run --fix",
 		}
 		old, now := before(ch.Path), after(ch.Path)
 		fix, _ := patch.Between(ch.Path, old.data, now.data)

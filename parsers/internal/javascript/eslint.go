@@ -18,12 +18,15 @@ var (
 	eslintStylish = kit.LazyRegexp(`^ +(\d+):(\d+) +(error|warning|Error:|Warning:) +(.*?)(?:  +([\w@/-]+))? *$`)
 	eslintUnix    = kit.LazyRegexp(`^(\S.*?):(\d+):(\d+): (.*) \[(Error|Warning)(?:/(\S+))?\]$`)
 	eslintCompact = kit.LazyRegexp(`^(\S.*?): line (\d+), col (\d+), (Error|Warning) - (.*?)(?: \(([\w@/-]+)\))?$`)
+	// eslintPretty is a row of the format that XO prints, and eslintPrettyFile the line above a file's rows.
+	eslintPretty     = kit.LazyRegexp(`^  ([✖⚠]) +(\d+):(\d+)  +(.*?)(?:  +([\w@/-]+))? *$`)
+	eslintPrettyFile = kit.LazyRegexp(`^  (\S.*\.\w+):\d+:\d+$`)
 )
 
-// eslint reads the stylish, unix, compact and json formats, and what ESLint says when it cannot start.
+// eslint reads the stylish, pretty, unix, compact and json formats, and what ESLint says when it cannot start.
 type eslint struct {
 	out *kit.Collector
-	// above is the previous line, and file the last such line that headed a stylish table.
+	// above is the previous line, and file the last such line that headed a table.
 	above, file string
 	crash       *kit.Excerpt
 }
@@ -38,6 +41,8 @@ func (e *eslint) Line(text string) bool {
 	}
 	switch _, rest := kit.Margin(text); {
 	case rest == "":
+	case kit.HasAnyPrefix(text, "  ✖ ", "  ⚠ "):
+		return e.prettyRow(text, above)
 	case kit.Indented(text):
 		return kit.IsDigit(rest[0]) && e.row(text, above)
 	case strings.HasPrefix(text, "Oops! Something went wrong!"):
@@ -67,6 +72,20 @@ func (e *eslint) row(text, above string) bool {
 		e.file = above
 	}
 	return e.file != "" && e.add(e.file, m[1], m[2], strings.TrimSuffix(m[3], ":"), m[4], m[5])
+}
+
+func (e *eslint) prettyRow(text, above string) bool {
+	if m := eslintPrettyFile().FindStringSubmatch(above); m != nil {
+		e.file = m[1]
+	}
+	m := eslintPretty().FindStringSubmatch(text)
+	if m == nil || e.file == "" {
+		return false
+	}
+	if m[1] == "⚠" {
+		return e.add(e.file, m[2], m[3], "warning", m[4], m[5])
+	}
+	return e.add(e.file, m[2], m[3], "error", m[4], m[5])
 }
 
 func (e *eslint) add(file, line, column, severity, message, rule string) bool {

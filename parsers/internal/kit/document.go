@@ -99,7 +99,8 @@ func ReadXML(r io.Reader, visit func(*xml.Decoder, xml.StartElement) error) erro
 	if latinDeclaration().Match(head) {
 		charset = charmap.Windows1252.NewDecoder()
 	}
-	piece := &boundedReader{transform.NewReader(in, transform.Chain(charset, legalXML{})), MaxPiece, ErrTooLong}
+	// transform.Chain would fail on a reference that starts in the last bytes of its buffer.
+	piece := &boundedReader{transform.NewReader(transform.NewReader(in, charset), legalXML{}), MaxPiece, ErrTooLong}
 	unbounded := xml.NewDecoder(piece)
 	unbounded.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // it is UTF-8 by now
 	d := xml.NewTokenDecoder(&boundedXML{d: unbounded, piece: piece})

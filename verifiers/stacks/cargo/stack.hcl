@@ -9,6 +9,8 @@ variable "formats" {}
 
 locals {
   caches = ["~/.cargo/registry", "~/.cargo/git"]
+  # A fetch would otherwise read a file that the builds keep in target.
+  fetch_env = { CARGO_CACHE_RUSTC_INFO = "0" }
 }
 
 defaults {
@@ -18,6 +20,7 @@ defaults {
 # Only this stage has network. Unless it is locked, it brings Cargo.lock up to date for the others.
 stage "fetch" {
   command          = var.locked ? ["cargo", "fetch", "--locked"] : ["cargo", "fetch"]
+  env              = local.fetch_env
   inputs           = ["**/Cargo.toml", ".cargo/config*"]
   outputs          = ["Cargo.lock"]
   caches           = local.caches
@@ -31,6 +34,7 @@ stage "fetch-tools" {
   command = concat(
     ["sh", "-ec", "for manifest; do cargo fetch --manifest-path \"$manifest\"; done", "cargo"], var.tool_manifests,
   )
+  env              = local.fetch_env
   inputs           = ["**/Cargo.toml", ".cargo/config*"]
   outputs          = [for manifest in var.tool_manifests : replace(manifest, "Cargo.toml", "Cargo.lock")]
   caches           = local.caches

@@ -220,10 +220,10 @@ func (p *Plan) add(step Step) {
 	p.Steps = append(p.Steps, step)
 }
 
-// noteUnbuilt remembers a command that is left out, if it is the first build of its job.
+// noteUnbuilt remembers a command that is left out, if it is the first build of its job or sets up another.
 // After a build that runs, one that does not is mostly for another target, or makes an image.
 func (p *Plan) noteUnbuilt(c *declared.Check) {
-	if c.Role == declared.RoleBuild && !p.built[c.Job] && !c.Is("docker") && !c.BuildsManual() {
+	if c.Role == declared.RoleBuild && (!p.built[c.Job] || c.Configures()) && !c.Is("docker") && !c.BuildsManual() {
 		p.unbuilt[c.Job] = cmp.Or(p.unbuilt[c.Job], c)
 	}
 }

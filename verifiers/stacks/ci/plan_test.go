@@ -18,6 +18,21 @@ func TestALinterMayFixWhatCIDoesNotLookAt(t *testing.T) {
 	}
 }
 
+func TestNothingThatAHookCallsMayEditAFile(t *testing.T) {
+	const hooks = "repos:\n- repo: local\n  hooks:\n" +
+		"  - {id: a, language: system, entry: mise run lint, pass_filenames: false}\n" +
+		"  - {id: b, language: system, entry: mise run build, pass_filenames: false}\n"
+	const tasks = "[tasks]\nlint = 'xo --fix'\n"
+	project := stacktest.Files{".pre-commit-config.yaml": hooks}.WithCI("pre-commit run --all-files")
+	if lint := project.With("mise.toml", tasks).Stages(t)["ci-lint-xo"]; !lint.Fixes || lint.DiscardEdits != nil {
+		t.Errorf("the linter's fixes is %t and its discard_edits %q", lint.Fixes, lint.DiscardEdits)
+	}
+	build, found := project.With("mise.toml", tasks+"build = 'cc a.c'").Stages(t)["ci-build-cc"]
+	if !found || build.DiscardEdits != nil {
+		t.Errorf("the build is %+v", build)
+	}
+}
+
 func TestTestsDoNotWaitForAManual(t *testing.T) {
 	stacktest.Files{"a": ""}.WithCI("mkdocs build\nbats t\ngrep -r a site").WantNeeds(t, map[string]string{
 		"ci-test-bats": "", "ci-check-grep": "ci-build-mkdocs ci-test-bats",
@@ -72,6 +87,11 @@ func TestPlans(t *testing.T) {
 			Files:      scripts.WithCI("shellcheck a.sh\nmkdir out\nprotoc --go_out=out a.proto"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "it only generates files, and the checks use those that you have",
+		},
+		"a second build that cannot be set up": {
+			Files:  scripts.WithCI("cc a.c\nautoreconf -i\n./configure\nmake -C b clean\nmake -C b"),
+			Stages: map[string]string{"ci-build-cc": "cc a.c"}, Lacks: "autoreconf",
+			NotChecked: "autoreconf is not installed; it follows `autoreconf -i`, which cannot run",
 		},
 		"what follows a build that cannot run": {
 			Files:      scripts.WithCI("./configure CC=missing-cc\nmake check\nshellcheck a.sh"),

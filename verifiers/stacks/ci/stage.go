@@ -36,7 +36,7 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	step := Step{Check: c}
 	s := stage{Check: kit.CheckOf(c, c.Dir, c.Argv), PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits}
 	s.Variant, s.Env = variantOf(c), map[string]string{}
-	if c.Edits && c.Role == declared.RoleLint && c.Name == "" && p.root.AllowsEdits() { // as with eslint --fix
+	if c.Edits && c.Role == declared.RoleLint && !c.InHook && p.root.AllowsEdits() { // as with eslint --fix
 		s.Edits, s.MayEdit = false, true
 	}
 	if c.Is("mkdir") && len(c.Argv) > 0 && !slices.Contains(c.Argv, "-p") { // A stack may have made the folder.
