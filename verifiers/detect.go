@@ -57,7 +57,8 @@ func survey(p kit.Project) (*Survey, error) {
 			if isIncluded(f.Dir, found) {
 				continue
 			}
-			if b := stack.Detect(f); b != nil && !isBrokenFixture(f, b) {
+			mayBeBroken := kit.IsTestData(f.Dir) && len(f.Commands()) == 0
+			if b := stack.Detect(f); b != nil && (b.Problems == nil || !mayBeBroken) {
 				found[f.Dir] = &build{Build: b, stack: stack, folder: f}
 				s.builds = append(s.builds, found[f.Dir])
 			}
@@ -71,13 +72,6 @@ func survey(p kit.Project) (*Survey, error) {
 	s.dropRivals()
 	s.rest = ci.NewPlan(s.root, p.Declared.List, s.claimOf, s.hosts)
 	return s, s.root.Err()
-}
-
-// isBrokenFixture reports whether a manifest that does not parse is there for the tests above it to read.
-func isBrokenFixture(f kit.Folder, b *kit.Build) bool {
-	isForTests := func(name string) bool { return kit.IsAmong("test tests spec specs", strings.ToLower(name)) }
-	return b.Problems != nil && len(f.Commands()) == 0 &&
-		slices.ContainsFunc(strings.Split(path.Dir(f.Dir), "/"), isForTests)
 }
 
 // settle offers the builds each command that none has claimed, and then asks for their variables.

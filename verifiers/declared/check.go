@@ -152,13 +152,10 @@ func (c *Check) Programs() []string {
 	if c.Tool == nil || c.MayBeAbsent || strings.Contains(c.Tool[0], " ") {
 		return nil
 	}
-	switch {
-	case c.Tool[0] == "cargo":
+	if c.Tool[0] == "cargo" {
 		return cargoPrograms(c)
-	case commandOfEach(c.Tool) != nil:
-		return commandOfEach(c.Tool)[:1]
 	}
-	return c.Argv[:1]
+	return c.ForEachFile().Argv[:1]
 }
 
 // RunsAsWritten reports whether the command can run whole and offline. If it cannot, some of its Calls may.

@@ -98,7 +98,7 @@ func (r *Reader) checkUnderSudo(s scope, tool []string) *Check {
 	switch {
 	case c == nil || !c.Role.IsCheck() || c.Role == RoleBuild:
 		return nil
-	case c.Role == RoleOther && !roleOfWords(c.Tool).IsCheck():
+	case c.Role == RoleOther && !roleOfWords(c.Tool, "").IsCheck():
 		return nil
 	}
 	c.rewritten = !asRoot
@@ -130,7 +130,7 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 		return r.nox(s, c, args)
 	case "hatch":
 		return r.hatch(s, c, args)
-	case "poe":
+	case "poe", "pdm": // A script of PDM's may go without "run".
 		return r.pyprojectTask(s, c, args)
 	case "./configure", "../configure": // It is mostly generated, huge, and tries programs that may be absent.
 		return false

@@ -9,7 +9,7 @@ import (
 
 // fileMovers only make, move, pack or remove files, and so are never the generator that a comparison is there for.
 const fileMovers = `mkdir cp cpy mv rm rimraf del-cli shx touch ln chmod tar unzip install strip ranlib jar zip 7z
-	cmake+-E coverage+combine`
+	gzip gunzip xz unxz bzip2 bunzip2 cmake+-E coverage+combine`
 
 // asksForAllFiles matches a "git status" that is given no path.
 var asksForAllFiles = sync.OnceValue(func() *regexp.Regexp {
@@ -62,6 +62,7 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 // IsGenerator reports whether a command makes files in a way that a change to the project can break.
 func (c *Check) IsGenerator() bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		leaf = leaf.ForEachFile()
 		cleans := hasAny(splitName(leaf.String()), "clean")
 		return leaf.Role == RolePrepare && !leaf.Edits && leaf.Tool != nil && !cleans &&
 			matchLength(fileMovers+" sed", leaf.Tool) == 0 && !migrates(leaf.Tool)

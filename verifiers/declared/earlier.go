@@ -68,11 +68,7 @@ func followInstall(c, install *Check) {
 			c.Tool[0] = path.Base(c.Tool[0])
 		}
 	case len(c.parts) == 1 && c.parts[0].Tool != nil: // as when a linter is given a glob, or reads a pipe
-		program := c.parts[0].Tool
-		if inner := commandOfEach(program); inner != nil {
-			program = inner
-		}
-		c.Fetch = provider(install, program[0])
+		c.Fetch = provider(install, c.parts[0].ForEachFile().Tool[0])
 	}
 }
 

@@ -40,6 +40,9 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		j.upload(s, with("name", "artifact"), with("path", "."))
 		return nil
 	case "actions/download-artifact":
+		if j.fill(step.get("continue-on-error")) == "true" { // The job can do without it.
+			return nil
+		}
 		return j.download(s, with("name", with("pattern", "*")), with("path", "."))
 	case "hynek/build-and-inspect-python-package":
 		name := "Packages" + with("upload-name-suffix", "")

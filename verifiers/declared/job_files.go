@@ -54,7 +54,7 @@ func (f *JobFiles) note(c *Check, word string, runs bool) {
 	}
 	switch {
 	case c.Role == RoleInstall:
-		for _, part := range splitName(word) {
+		for _, part := range append(splitName(word), strings.TrimSuffix(path.Base(word), path.Ext(word))) {
 			f.downloaded[part] = true
 		}
 		fallthrough

@@ -40,6 +40,9 @@ func usualName(program string) string {
 			dir = ""
 		}
 	}
+	if isOfTox, _ := path.Match(".[nt]ox/*/bin/", strings.TrimPrefix(dir, "./")); isOfTox {
+		dir = ""
+	}
 	switch stem := strings.TrimRight(name, "0123456789."); {
 	case name == "gradlew" || name == "mvnw":
 		return strings.TrimSuffix(name, "w")

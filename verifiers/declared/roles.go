@@ -41,8 +41,9 @@ const (
 		lerna+publish pkg-pr-new np aws gcloud gsutil az kubectl helm+push helm+install helm+upgrade terraform+apply
 		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
 		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic
-		sonar-scanner`
+		sonar-scanner dist+build dist+host dist+print-upload-files-from-manifest`
 	preparers = `coverage+combine mkdir cp cpy mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
+		gzip gunzip xz unxz bzip2 bunzip2
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate
 		cmake+-E+make_directory strip ranlib jar zip 7z pybabel+compile react-router+typegen`
 	testers = `pytest unittest nose2 trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
@@ -199,7 +200,7 @@ func classify(s scope, c *Check) bool {
 	case len(tool) == 1 && tool[0] == "rake":
 		role = RoleTest
 	default:
-		if role = cmp.Or(roleOfWords(tool), s.hint); role == "" {
+		if role = cmp.Or(roleOfWords(tool, s.hint), s.hint); role == "" {
 			role, obstacle = RoleOther, unknownPurpose
 		}
 	}
@@ -306,6 +307,16 @@ func (c *Check) MayTest() bool {
 	return !known || role == RoleTest || isAmong("cmake make ninja meson mvn gradle docker docker-compose", c.Tool[0])
 }
 
+// ForEachFile returns the command that xargs or find runs, if this is one of those, and otherwise the command itself.
+func (c *Check) ForEachFile() *Check {
+	if c.Tool == nil || commandOfEach(c.Tool) == nil {
+		return c
+	}
+	inner := *c
+	inner.Argv, inner.Tool = commandOfEach(c.Tool), commandOfEach(c.Tool)
+	return &inner
+}
+
 // commandOfEach returns the command that xargs or find runs for each file, or nil.
 func commandOfEach(tool []string) []string {
 	if tool[0] == "xargs" || tool[0] == "find" && slices.Contains(tool, "-exec") {
@@ -327,7 +338,8 @@ func rewrites(tool []string) bool {
 }
 
 // roleOfWords guesses from a program's name and its first operands, as in "mix test" and "python ci/lint.py".
-func roleOfWords(tool []string) Role {
+// A script among the tests is one of them, unless the hint of its step says that it sets them up.
+func roleOfWords(tool []string, hint Role) Role {
 	words := []string{tool[0]}
 	if rest := operands(tool[1:], ""); len(rest) > 0 && !hasAny(tool[1:2], "-c -e") {
 		words = append(words, rest[:min(2, len(rest))]...)
@@ -341,7 +353,7 @@ func roleOfWords(tool []string) Role {
 			return role
 		}
 	}
-	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest {
+	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest && hint != RoleInstall {
 		return RoleTest
 	}
 	startsScript := len(tool) == 3 && isInterpreter(tool[0]) && isAmong("--help --version", tool[2])
@@ -360,7 +372,7 @@ func roleOfName(name string) Role {
 	}
 	const (
 		tests  = "test tests testing spec specs unittest unittests runtests distcheck e2e"
-		checks = "check checks verify validate validation"
+		checks = "check checks verify validate validation ensure"
 		lints  = "lint lints linter linters linting vet analyse analyze"
 	)
 	sendsOut := has("deploy deployment publish upload push") || has("release") && !has("build")

@@ -72,3 +72,10 @@ func Globs(dir string, patterns ...string) []string {
 	}
 	return joined
 }
+
+// IsTestData reports whether a project in a folder may be there only for the tests above it to read.
+func IsTestData(dir string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(dir)), "/"), func(name string) bool {
+		return strings.HasSuffix(name, "tests") || IsAmong("test spec specs", name)
+	})
+}

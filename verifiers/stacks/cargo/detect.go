@@ -54,7 +54,8 @@ func readManifest(f kit.Folder) (m manifest) {
 }
 
 func detect(f kit.Folder) *kit.Build {
-	if path.Base(f.Dir) == "fuzz" && f.Declared("cargo", "check") == nil && f.Declared("cargo", "build") == nil {
+	compiles := func(c *declared.Check) bool { return c.Role.IsCheck() && !slices.Contains(c.Tool, "fuzz") }
+	if path.Base(f.Dir) == "fuzz" && !slices.ContainsFunc(f.Declared("cargo"), compiles) {
 		return nil // cargo-fuzz's crate needs a nightly compiler, unless CI shows otherwise.
 	}
 	p := &project{folder: f, manifest: readManifest(f)}
@@ -63,7 +64,7 @@ func detect(f kit.Folder) *kit.Build {
 	})
 	p.Build = kit.Build{
 		Includes:  p.hasMember,
-		Optional:  f.Dir != "." && f.HasCI() && (isTestData(f.Dir) || !isTested && !hasTests(f)),
+		Optional:  f.Dir != "." && f.HasCI() && (kit.IsTestData(f.Dir) || !isTested && !hasTests(f)),
 		Claim:     p.claim,
 		Variables: p.variables,
 		Shared: kit.Shared{
@@ -83,13 +84,6 @@ func hasTests(f kit.Folder) bool {
 	return f.Holds(func(name string) bool {
 		return strings.HasSuffix(name, ".rs") &&
 			(strings.Contains("/"+name, "/tests/") || testMark().MatchString(f.Read(name)))
-	})
-}
-
-// isTestData reports whether a crate that is no member of a workspace is there for the tests of another to read.
-func isTestData(dir string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(dir), "/"), func(name string) bool {
-		return strings.HasSuffix(name, "tests") || name == "test"
 	})
 }
 

@@ -79,6 +79,11 @@ func TestPlans(t *testing.T) {
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
 			NotChecked: "missing-pack is not installed; it follows `missing-pack build`, which cannot run",
 		},
+		"a library's build that neither CI nor any test needs": {
+			Files: stacktest.Files{"package.json": `{"main": "dist/a.js", "scripts": {"build": "tsup"}}`, "a.sh": ""}.
+				WithCI("shellcheck a.sh"),
+			Stages: map[string]string{"ci-lint-shellcheck": "a.sh", "node-build?": "npm run build"},
+		},
 		"a crate that only a plain command uses": {
 			Files:  stacktest.Files{"speed/Cargo.toml": ""}.WithCI("cd speed\ncargo bench --no-run"),
 			Stages: map[string]string{"cargo-fetch:speed": "cargo fetch", "ci-build-cargo-bench:speed": "--no-run"},

@@ -11,6 +11,10 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
+// unsafePreparers may remove or replace files.
+const unsafePreparers = `rm mv rimraf del-cli chmod tar unzip zip 7z jar strip install go clean
+	gzip gunzip xz unxz bzip2 bunzip2`
+
 // prepare takes in a command that makes files. If it can run, it does so once a check of its job follows.
 func (p *Plan) prepare(c *declared.Check, canRun bool) {
 	if canRun {
@@ -31,7 +35,7 @@ func (p *Plan) nameIdleGenerators() {
 	for _, c := range p.generators {
 		if !runs[Key(c)] {
 			const reason = "it only generates files, and the checks use those that you have"
-			p.left = append(p.left, leftOut{c, cmp.Or(c.WhyNot(), reason)})
+			p.left = append(p.left, leftOut{c, cmp.Or(p.whyNotWhole(c), reason)})
 		}
 	}
 }
@@ -39,11 +43,12 @@ func (p *Plan) nameIdleGenerators() {
 // canPrepare reports whether a command only adds files to the project.
 func (p *Plan) canPrepare(c *declared.Check) bool {
 	isUnsafe := func(leaf *declared.Check) bool {
+		leaf = leaf.ForEachFile()
 		if leaf.Is("go", "generate") { // It is needed only if what it writes is not committed.
 			return !strings.Contains(p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore"))+"\n", ".go\n")
 		}
 		return slices.ContainsFunc(leaf.Tool[:min(2, len(leaf.Tool))], func(word string) bool {
-			return kit.IsAmong("rm mv rimraf del-cli chmod tar unzip zip 7z jar strip install go clean", word)
+			return kit.IsAmong(unsafePreparers, word)
 		})
 	}
 	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.unbuilt[c.Job] == nil &&

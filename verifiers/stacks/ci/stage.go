@@ -108,6 +108,7 @@ func (p *Plan) addStage(role declared.Role, s stage) string {
 func (p *Plan) hostsOf(c *declared.Check) []Host {
 	var hosts []Host
 	for _, leaf := range c.WithLeaves() {
+		leaf = leaf.ForEachFile()
 		for _, h := range p.near(leaf) {
 			isSame := func(old Host) bool { return old.Stack == h.Stack && old.Folder.Dir == h.Folder.Dir }
 			uses := h.Provides != nil && h.Provides(leaf) || slices.ContainsFunc(h.Tools, func(tool string) bool {

@@ -36,6 +36,9 @@ func (w *workspace) choose() []choice {
 		}
 	}
 	builds, isNeeded := w.builds(ciTests)
+	for i := range builds {
+		builds[i].Advisory = w.root.HasCI() && tests == nil
+	}
 	// A task runner may build what a linter needs, or run the linter, with no command to show it.
 	if !ciTests || !w.root.IsRunByCI("nx") && !w.root.IsRunByCI("turbo") {
 		for _, p := range w.packages {

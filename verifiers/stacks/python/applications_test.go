@@ -74,6 +74,12 @@ func TestApplications(t *testing.T) {
 				"python-fetch": "install mypy install pytest", "python-fetch-tests": "install -e . install pytest",
 			},
 		},
+		"a linter that xargs starts, and a project that is there for the tests to read": {
+			Files: stacktest.Files{
+				"requirements.txt": "missing-djhtml\npytest", "e2e_tests/golden/pyproject.toml": "[tool.pytest]",
+			}.WithCI("pip install -r requirements.txt\npytest\ngit ls-files | xargs missing-djhtml --check"),
+			Stages: map[string]string{"python-test": "pytest" + pytestReport, "ci-check-xargs": "--check"},
+		},
 		"tests in a browser": {
 			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
 			Stages:     map[string]string{"python-test": "pytest unit" + pytestReport},

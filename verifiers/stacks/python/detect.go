@@ -67,7 +67,7 @@ func detect(f kit.Folder) *kit.Build {
 		Includes: func(dir string) bool { return !slices.Contains(b.others, dir) },
 		Claim:    b.claim,
 		Problems: b.problems,
-		Optional: b.bindsNativeCode(),
+		Optional: b.bindsNativeCode() || kit.IsTestData(f.Dir),
 
 		DownloadsAhead: true,
 		Variables: func() any {

@@ -8,8 +8,8 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-// TestsNeedServices reports whether CI runs tests in a container, or beside a service and with variables of their own.
-// Without those, a sound project fails in words that do not blame the machine.
+// TestsNeedServices reports whether CI runs tests in a container, or beside a service and with variables or a
+// project of their own. Without those, a sound project fails in words that do not blame the machine.
 // The function isOwn picks a stack's commands.
 func TestsNeedServices(f kit.Folder, isOwn func(*declared.Check) bool) bool {
 	hasService := map[string]bool{}
@@ -23,7 +23,8 @@ func TestsNeedServices(f kit.Folder, isOwn func(*declared.Check) bool) bool {
 			switch {
 			case inContainer && f.Dir == "." && testsInContainer(leaf):
 				hasService[job], jobs = true, append(jobs, job)
-			case inside && leaf.Role == declared.RoleTest && leaf.Tool != nil && len(leaf.Env) > 0 && isOwn(leaf):
+			case inside && leaf.Role == declared.RoleTest && leaf.Tool != nil && isOwn(leaf) &&
+				(len(leaf.Env) > 0 || strings.Contains(f.Dir, "test")):
 				jobs = append(jobs, job)
 			}
 		}
