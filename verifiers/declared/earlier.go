@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/semver"
 )
 
 // recent bounds the work for a job of very many commands.
@@ -25,6 +27,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	}
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
 		c.Fetch = Packages{"pip", onlyTools(earlier)} // With the project's libraries, it would find more than CI does.
+	}
+	if c.Is("mypy") && !c.InHook {
+		r.targetPython(c, newPython(recent(earlier)))
 	}
 	if c.IsUnknown() && r.runsOwnProgram(c, earlier) {
 		c.Obstacle = c.otherObstacle
@@ -70,6 +75,17 @@ func followInstall(c, install *Check) {
 	case len(c.parts) == 1 && c.parts[0].Tool != nil: // as when a linter is given a glob, or reads a pipe
 		c.Fetch = provider(install, c.parts[0].ForEachFile().Tool[0])
 	}
+}
+
+// newPython returns the version of Python that a job has set up, or "". An old one does not count, since
+// the libraries that are installed for this machine's may have syntax that it lacks.
+func newPython(job []*Check) (version string) {
+	for _, c := range job {
+		if c.Is("pyenv", "install") && len(c.Tool) == 3 && semver.Compare("v"+c.Tool[2], "v3.12") >= 0 {
+			version = semver.MajorMinor("v" + c.Tool[2])[1:]
+		}
+	}
+	return version
 }
 
 // onlyTools returns what a job installs, if that is mypy and its stubs with other linters, and nothing of the project.

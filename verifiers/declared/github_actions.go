@@ -68,6 +68,11 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		line, fetch = j.golangciAction(s, with)
 	}
 	if line == "" {
+		// Whatever an action is called, a check that it is given to run is one.
+		given := j.script(s, with("run", with("command", with("cmd", ""))))
+		if slices.ContainsFunc(given, isGate) {
+			return []*Check{s.leftOut(name, onlyOnGitHub)}
+		}
 		return j.foreign(s, uses, onlyOnGitHub)
 	}
 	checks := j.script(j.inWorkspace(s, with("working-directory", ".")), line)
@@ -198,7 +203,7 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		return "yarn" + args("cmd", ""), fetch
 	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":
 		return with("command", ""), fetch
-	case "coactions/setup-xvfb", "gabrielbb/xvfb-action":
+	case "coactions/setup-xvfb", "gabrielbb/xvfb-action", "liskin/gh-problem-matcher-wrap":
 		return with("run", ""), fetch
 	}
 	return "", fetch

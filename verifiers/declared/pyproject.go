@@ -157,7 +157,11 @@ func (r *Reader) pyprojectTask(s scope, c *Check, call []string) bool {
 	}
 	itemType := cmp.Or(task.get("default_item_type").text(), "ref")
 	callsPython := func(step table) bool { return cmp.Or(step.get("script").text(), step.get("call").text()) != "" }
-	if itemType == "script" || callsPython(task) || slices.ContainsFunc(steps, callsPython) {
+	for _, arg := range task.get("args").list() {
+		s = s.withEnv(arg.get("name").text(), arg.get("default").text())
+	}
+	parsesArguments := task.get("args").value != nil && len(call) > 1
+	if itemType == "script" || parsesArguments || callsPython(task) || slices.ContainsFunc(steps, callsPython) {
 		return false
 	}
 	for _, step := range steps {
