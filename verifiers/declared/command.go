@@ -15,6 +15,10 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if len(argv) == 3 && argv[0] == "mv" && r.has(s.resolve(argv[1])) && !r.has(s.resolve(argv[2])) {
 		argv = []string{"cp", argv[1], argv[2]} // as with .env.example; no stage may remove a source
 	}
+	plain := r.withoutNi(s, argv)
+	if plain != nil {
+		argv = plain
+	}
 	l := unwrap(s, argv)
 	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || describesPython(l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
@@ -27,7 +31,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		l.argv, l.tool = slices.Concat(l.argv[:len(l.argv)-len(l.tool)+1], all[1:]), all
 	}
 	c := s.check(l.argv, "")
-	c.rewritten = all != nil || l.rewritten
+	c.rewritten = all != nil || l.rewritten || plain != nil && !strings.HasSuffix(s.source.Path, "package.json")
 	for _, word := range l.tool {
 		c.Tool = append(c.Tool, s.relative(word))
 	}

@@ -130,11 +130,12 @@ func (c contexts) oddness(job node, s scope) int {
 		n = 100
 	}
 	const odd = "nightly beta dev head tip pypy pypy3 jruby lowest min minimal oldest msrv pinned " +
-		"arm aarch64 i686 wasm32 musl clang"
+		"arm aarch64 i686 i386 386 32 m32 32bit wasm32 musl clang"
 	for name, v := range c {
 		switch {
 		case !strings.HasPrefix(name, "matrix."):
-		case hasAny(splitName(v.text), odd), strings.HasPrefix(v.text, "gcc-"), strings.HasPrefix(v.text, "g++-"):
+		case hasAny(splitName(v.text), odd), v.text == "x86",
+			strings.HasPrefix(v.text, "gcc-"), strings.HasPrefix(v.text, "g++-"):
 			n++
 		case v.text == "stable":
 			n--

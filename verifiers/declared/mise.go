@@ -12,14 +12,23 @@ type miseFile struct {
 	*Reader
 	name  string
 	tasks table
-	done  map[string]bool
+	// vars fills in the constants of the file's [vars].
+	vars *strings.Replacer
+	done map[string]bool
 }
 
 // mise follows "mise run A ::: B" and "mise A". Its commands run without mise, which would install tools first.
 func (r *Reader) mise(s scope, c *Check, args []string) bool {
 	file := r.nearest(s.dir, miseFiles()...)
 	root := r.toml(file)
+	var vars []string
+	for _, name := range root.get("vars").keys() {
+		if value := root.get("vars", name).text(); value != "" {
+			vars = append(vars, "{{vars."+name+"}}", value, "{{ vars."+name+" }}", value)
+		}
+	}
 	m := miseFile{Reader: r, name: file, tasks: root.get("tasks"), done: map[string]bool{}}
+	m.vars = strings.NewReplacer(vars...)
 	const valued = "-j --jobs -o --output -E --env"
 	args = operands(args, valued)
 	switch {
@@ -77,7 +86,7 @@ func (m miseFile) task(outer scope, name string, args []string) []*Check {
 		steps = task.list()
 	}
 	for i, step := range steps {
-		script := strings.TrimSpace(fillTemplate(outer, step.text()))
+		script := strings.TrimSpace(fillTemplate(outer, m.vars.Replace(step.text())))
 		if i == len(steps)-1 && len(args) > 0 {
 			script += " " + ShellLine(args)
 		}

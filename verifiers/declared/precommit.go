@@ -110,7 +110,7 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 
 // markAsHook marks a hook's command and all within it. A formatter among them is then a check.
 func markAsHook(c *Check) {
-	if c.InHook = true; c.Role == RolePrepare {
+	if c.InHook = true; c.Role == RolePrepare && !c.Is("touch") && !c.Is("mkdir") {
 		c.Role, c.Edits = RoleFormat, true
 	}
 	for _, inner := range c.Inner() {

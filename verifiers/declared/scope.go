@@ -177,6 +177,13 @@ func (s scope) leftOut(what, obstacle string) *Check {
 	return &Check{Script: what, Dir: ".", Source: s.source, Job: s.job, Role: RoleOther, Obstacle: obstacle}
 }
 
+// qualify is like leftOut, for what is left out of a job if its commands run.
+func (s scope) qualify(what, obstacle string) *Check {
+	c := s.leftOut(what, obstacle)
+	c.Qualifies = true
+	return c
+}
+
 func onlyScratchIsUnknown(text string) bool {
 	for _, name := range []string{"runner.temp", "runner.workspace", "RUNNER_TEMP", "RUNNER_WORKSPACE"} {
 		text = strings.ReplaceAll(text, unknown(name), "")

@@ -13,7 +13,7 @@ type lockFile struct{ out *kit.Collector }
 func newLockFile(out *kit.Collector) kit.LogParser { return lockFile{out} }
 
 func (l lockFile) Line(text string) bool {
-	if !strings.Contains(text, "lock") {
+	if !strings.Contains(text, "lock") && !strings.HasPrefix(text, "diff current/go.") {
 		return false
 	}
 	for _, known := range []struct{ words, file, update string }{
@@ -27,11 +27,13 @@ func (l lockFile) Line(text string) bool {
 		{"Pipfile.lock is out-of-date", "Pipfile.lock", "pipenv lock"},
 		{"but the lockfile can't be updated", "Gemfile.lock", "bundle install"},
 		{"is not present in the lock file", "composer.lock", "composer update"},
+		{"diff current/go.mod tidy/go.mod", "go.mod", "go mod tidy"},
+		{"diff current/go.sum tidy/go.sum", "go.sum", "go mod tidy"},
 	} {
 		if strings.Contains(text, known.words) {
 			l.out.Add(kit.Finding{Problem: result.Problem{
 				Kind: "STALE_LOCK_FILE", Category: result.CategoryBuild, Location: result.Location{Path: known.file},
-				Message: known.file + " no longer matches the manifest; run `" + known.update + "` and keep the result",
+				Message: known.file + " is out of date; run `" + known.update + "` and keep the result",
 			}})
 			return true
 		}

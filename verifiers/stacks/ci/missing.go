@@ -50,3 +50,15 @@ func (p *Plan) missingPackages(c *declared.Check) string {
 	}
 	return kit.NeedsPackages(p.root.MissingPackages(c))
 }
+
+// nameMissingPackages names what CI installs for some tests that run here without it. They may pass over
+// their parts that need it, and say nothing.
+func (p *Plan) nameMissingPackages(c *declared.Check) {
+	if c.Role != declared.RoleTest || c.System == nil || p.claimOf(c) == Skipped {
+		return
+	}
+	if names := p.root.MissingPackages(c); len(names) > 0 {
+		reason := "its tests run without " + strings.Join(names, ", ") + ", which CI installs"
+		p.left = append(p.left, leftOut{c, reason})
+	}
+}

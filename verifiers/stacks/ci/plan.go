@@ -217,6 +217,7 @@ func (p *Plan) add(step Step) {
 	} else if Builds(step.Check) {
 		p.built[step.Job] = true
 	}
+	p.nameMissingPackages(step.Check)
 	p.Steps = append(p.Steps, step)
 }
 
@@ -256,9 +257,10 @@ func (p *Plan) leave(c *declared.Check, reason string) {
 // nameLeftOut lists each command once. Those that run for another job, as when CI
 // repeats them on another system, are listed together under the name of their job.
 func (p *Plan) nameLeftOut() {
-	hasStage, listed := map[string]bool{}, map[string]bool{}
+	hasStage, runsHere, listed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, step := range p.Steps {
 		hasStage[Key(step.Check)] = true
+		runsHere[jobOf(step.Check)] = runsHere[jobOf(step.Check)] || p.claimOf(step.Check) != Skipped
 	}
 	for _, c := range p.inWholeJobs {
 		hasStage[Key(c)] = true
@@ -267,6 +269,9 @@ func (p *Plan) nameLeftOut() {
 		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged || c.IsGenerator())
 	}
 	for _, c := range p.left {
+		if c.Qualifies && !runsHere[jobOf(c.Check)] {
+			continue // Each of the job's commands is named.
+		}
 		entry := result.NotChecked{Command: c.String(), Source: kit.Place(c.Source), Reason: c.reason}
 		// Each row of a matrix spells one line in its own way.
 		line := entry.Source + "\x00" + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
@@ -282,6 +287,12 @@ func (p *Plan) nameLeftOut() {
 			p.NotChecked = append(p.NotChecked, entry)
 		}
 	}
+}
+
+// jobOf returns the job of CI's that a command belongs to, also within tox and its like.
+func jobOf(c *declared.Check) string {
+	job, _, _ := strings.Cut(c.Job, " ")
+	return job
 }
 
 // Key is the same for two commands with the same words and folder.

@@ -84,6 +84,21 @@ func TestPlans(t *testing.T) {
 				WithCI("shellcheck a.sh"),
 			Stages: map[string]string{"ci-lint-shellcheck": "a.sh", "node-build?": "npm run build"},
 		},
+		"no more is said of a job that does not run at all": {
+			Files: stacktest.Files{".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
+				"    container: alpine\n    steps: [{run: missing-tool check}]\n  b:\n    steps: [{run: bats t}]"},
+			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: "missing-tool is not installed",
+		},
+		"a default goal that runs the tests": {
+			Files: stacktest.Files{"test_a.c": "", "Makefile": "all: test_a.c\n\tcc -o out/tests $<\n\tout/tests\n"}.
+				WithCI("make -j"),
+			Stages: map[string]string{"make-test": "make"},
+		},
+		"tests that may pass over a shell which is not there": {
+			Files:      scripts.WithCI("sudo apt-get install -y bats missing-shell\nbats t"),
+			Stages:     map[string]string{"ci-test-bats": "bats t"},
+			NotChecked: "its tests run without missing-shell, which CI installs",
+		},
 		"a crate that only a plain command uses": {
 			Files:  stacktest.Files{"speed/Cargo.toml": ""}.WithCI("cd speed\ncargo bench --no-run"),
 			Stages: map[string]string{"cargo-fetch:speed": "cargo fetch", "ci-build-cargo-bench:speed": "--no-run"},

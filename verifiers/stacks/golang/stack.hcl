@@ -33,7 +33,6 @@ stage "tidy" {
   caches  = local.caches
   network = true
   cache   = true
-  parser  = "go"
 }
 
 # This compiles every package too.

@@ -125,7 +125,8 @@ func (p *project) claim(c *declared.Check) bool {
 	case !p.runsWhole(c, isDefault): // The steps of a compilation mean nothing apart.
 		return c.Role.IsCheck() && p.Skip(c, "%s", c.WhyNot())
 	case dir != "." || args.Has("-f --file"):
-	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }):
+	case slices.ContainsFunc(targets, func(target string) bool { return kit.IsAmong("check test tests", target) }),
+		isDefault && p.testTarget == "" && slices.ContainsFunc(c.Leaves(), startsBuiltTests):
 		return p.add(&p.Tests, c, check)
 	case isDefault:
 		return p.add(&p.Builds, c, check)
@@ -155,6 +156,11 @@ func (p *project) runsWhole(c *declared.Check, isDefault bool) bool {
 		isBuildStep := isDefault && leaf.IsUnknown()
 		return !leaf.RunsAsWritten() && !isBuilt && !isBuildStep
 	})
+}
+
+// startsBuiltTests reports whether a step of a Makefile starts a program whose name says that it holds tests.
+func startsBuiltTests(c *declared.Check) bool {
+	return c.Tool != nil && strings.Contains(c.Tool[0], "/") && strings.Contains(path.Base(c.Tool[0]), "test")
 }
 
 func wrapsAnotherTool(c *declared.Check) bool {

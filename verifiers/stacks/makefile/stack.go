@@ -24,7 +24,10 @@ func Stack() kit.Stack {
 		Judges:  judgeRules,
 		Sandbox: func() toolneeds.Tool {
 			return toolneeds.Tool{
-				Absent: []string{"is a m4 file missing?", "configure: error: package requirements ("},
+				Absent: []string{
+					"is a m4 file missing?", "configure: error: package requirements (",
+					"bits/libc-header-start.h: no such file", // Only a build for 32 bits lacks it.
+				},
 			}
 		},
 	}

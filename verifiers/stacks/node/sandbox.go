@@ -56,6 +56,7 @@ func sandboxNeeds() toolneeds.Tool {
 			".tgz' could not be found", ".tgz - 40", ".tgz: not found", ".tgz: forbidden",
 			".tgz: request failed", ".tgz\n",
 			"err_pnpm_fetch_403", "err_pnpm_fetch_429", "err_pnpm_fetch_5",
+			"missing time for version", // A mirror leaves out what pnpm's trust policy reads.
 		},
 		// From version 11, pnpm asks for the metadata of locked packages too.
 		Locked:   []string{"resolution step is skipped", "lockfile failed supply-chain policy check"},
