@@ -6,8 +6,12 @@ mkdir "$copy/objects"
 (
   cd "$(git rev-parse --show-toplevel)"
   export GIT_INDEX_FILE="$copy/index" GIT_OBJECT_DIRECTORY="$copy/objects"
-  git -c core.autocrlf=false add --all -- . ':!:*node_modules/*'
+  git -c core.autocrlf=false add --all -- . ':!:*node_modules/*' ':!:*.coverage' ':!:*.coverage.*'
   git -c core.autocrlf=false checkout-index --all --prefix="$copy/sources/"
 )
 cd "$copy/sources/$folder"
-"$@"
+status=0
+"$@" >"$copy/output" 2>&1 || status=$?
+# Some tools name a file by its absolute path.
+sed "s|$copy/sources/||g" "$copy/output"
+exit "$status"
