@@ -23,6 +23,18 @@ func Unreachable(tools []Tool, output string) string {
 	return lastLineWith(output, words)
 }
 
+// Download returns the last line of a text that shows a call of curl or wget, as make prints it, or "".
+// With their option to be silent, nothing else tells that they failed.
+func Download(text string) string {
+	for _, line := range slices.Backward(strings.Split(text, "\n")) {
+		program, _, _ := strings.Cut(line, " ")
+		if (program == "curl" || program == "wget") && strings.Contains(line, "://") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
+
 // Offline returns the last line of a text that tells of a host's name that could not be looked up, or "".
 func Offline(text string) string {
 	return lastLineWith(text, []string{

@@ -231,7 +231,7 @@ func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 			coveralls goveralls comment labeler stale assign login auth credentials token metadata filter notify slack
 			report reporter results summary annotate annotations matcher matchers alls green harden cancel skip
 			automerge approve drafter qemu buildx free init autobuild sccache ccache attest msvc msbuild dispatch shas
-			existence result badge gcov2lcov cores binstall sbom description`
+			existence result badge gcov2lcov cores binstall sbom description slug bindgen`
 		// An action may also check one of these.
 		subjects = "coverage label changed changes merge commit pages script"
 	)

@@ -116,7 +116,7 @@ func hasBuiltInRule(name string) bool { return isAmong(".c .cc .cpp .o", path.Ex
 
 // target returns the commands that bring a target up to date.
 func (m *makefile) target(s scope, name string) []*Check {
-	rule := m.rules[name]
+	rule := cmp.Or(m.rules[name], m.forwarding(name))
 	if m.done[name] || m.isSource(s, name) && name != m.regenerated || !m.step(s.source, s.depth) {
 		return nil
 	}
@@ -142,6 +142,20 @@ func (m *makefile) target(s scope, name string) []*Check {
 	m.variables["^"] = makeVariable{strings.Join(rule.prerequisites, " "), true}
 	m.variables["<"] = makeVariable{append(rule.prerequisites, "")[0], true}
 	return append(checks, m.recipe(s, rule.recipe)...)
+}
+
+// forwarding returns the rule that one such as "%: common-% ;" gives to a target, or nil.
+func (m *makefile) forwarding(target string) *makeRule {
+	rule := m.rules["%"]
+	if rule == nil || len(rule.prerequisites) != 1 || slices.ContainsFunc(rule.recipe, func(line sourceLine) bool {
+		return strings.TrimSpace(line.text) != ""
+	}) {
+		return nil
+	}
+	if other := strings.Replace(rule.prerequisites[0], "%", target, 1); m.rules[other] != nil {
+		return &makeRule{prerequisites: []string{other}}
+	}
+	return nil
 }
 
 // isSource reports whether a target is one of the project's files.

@@ -41,7 +41,8 @@ const (
 		lerna+publish pkg-pr-new np aws gcloud gsutil az kubectl helm+push helm+install helm+upgrade terraform+apply
 		terraform+destroy tofu+apply pulumi ansible-playbook serverless sls cdk+deploy vercel netlify wrangler firebase
 		flyctl fly heroku surge gh-pages mkdocs+gh-deploy mike ssh scp sftp rsync lftp cap kamal chromatic
-		sonar-scanner dist+build dist+host dist+print-upload-files-from-manifest`
+		sonar-scanner dist+build dist+host dist+print-upload-files-from-manifest
+		cargo+dist+build cargo+dist+host cargo+dist+print-upload-files-from-manifest`
 	preparers = `coverage+combine mkdir cp cpy mv rm rimraf del-cli shx touch ln chmod tar unzip install go+generate
 		gzip gunzip xz unxz bzip2 bunzip2
 		prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen astro+sync protoc buf+generate

@@ -65,7 +65,12 @@ func (v *verdict) deniedNetwork() string {
 	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
 		return ""
 	}
-	return v.onlyCause(func(text string) string { return toolneeds.Denied(v.Tools, text) })
+	return v.onlyCause(func(text string) string {
+		if line := toolneeds.Denied(v.Tools, text); line != "" || !v.exit.TriedNetwork {
+			return line
+		}
+		return toolneeds.Download(text)
+	})
 }
 
 // onlyCause returns the line that find gives for a command's output, or "" if the command has

@@ -72,10 +72,10 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 // That may have been harmless, as telemetry is, so it is a hint and never a verdict.
 func (d diagnosis) hiddenAttempt(exit Exit) string {
 	switch {
-	case exit.triedNetwork && d.online():
+	case exit.TriedNetwork && d.online():
 		return "It seems to have tried the network without the HTTP proxy, which a list of hosts needs; " +
 			"if that is why it failed, `network = true` would allow it."
-	case exit.triedNetwork:
+	case exit.TriedNetwork:
 		return "It seems to have tried the network, and it has none; " +
 			"if that is why it failed, `network = true`, or a list of hosts, would allow it."
 	case d.level != result.LevelLandlock || exit.Trace == nil:

@@ -56,7 +56,7 @@ func (s *Sandbox) execute(ctx context.Context, j *job) (Exit, error) {
 		Breach:  describeBreach(ending.Breach, j.Limits),
 		Usage:   result.Usage{PeakMemoryBytes: ending.PeakMemory, CPUMs: ending.CPU.Milliseconds()},
 	}
-	exit.triedNetwork = ending.TriedNetwork
+	exit.TriedNetwork = ending.TriedNetwork
 	if signal := ending.Status.Signal(); ending.Status.Signaled() {
 		exit.Code, exit.Signal = 128+int(signal), unix.SignalName(signal)
 		if exit.Signal == "" {

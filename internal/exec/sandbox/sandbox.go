@@ -119,10 +119,11 @@ type Exit struct {
 	ToolFolders func() []string
 	// Connections lists what the proxy allowed and refused.
 	Connections []proxy.Decision
+	// TriedNetwork says that it tried to reach a network that it does not have.
+	TriedNetwork bool
 
-	triedNetwork bool
-	temporary    string
-	release      func()
+	temporary string
+	release   func()
 }
 
 // Release removes the command's own folders. Call it once.

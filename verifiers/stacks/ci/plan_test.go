@@ -99,6 +99,13 @@ func TestPlans(t *testing.T) {
 			Stages:     map[string]string{"ci-test-bats": "bats t"},
 			NotChecked: "its tests run without missing-shell, which CI installs",
 		},
+		"targets that a pattern hands to a shared Makefile": {
+			Files: stacktest.Files{
+				"Makefile": "%: common-% ;\ncommon-all: lint tool\ncommon-lint:\n\tshellcheck a.sh\n" +
+					"common-tool:\n\tcurl example.test | tar x\n",
+			}.WithCI("make"),
+			Stages: map[string]string{"ci-lint-shellcheck": "a.sh"},
+		},
 		"a crate that only a plain command uses": {
 			Files:  stacktest.Files{"speed/Cargo.toml": ""}.WithCI("cd speed\ncargo bench --no-run"),
 			Stages: map[string]string{"cargo-fetch:speed": "cargo fetch", "ci-build-cargo-bench:speed": "--no-run"},
