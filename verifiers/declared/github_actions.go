@@ -63,6 +63,12 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			return []*Check{s.leftOut(name, onlyOnGitHub)}
 		}
 	}
+	return j.publishedAction(s, uses, with)
+}
+
+// publishedAction returns the commands that a well-known action runs, or names any other.
+func (j *githubJob) publishedAction(s scope, uses string, with func(input, fallback string) string) []*Check {
+	name, ref, _ := strings.Cut(strings.ToLower(uses), "@")
 	line, fetch := actionCommand(name, ref, with)
 	if name == "golangci/golangci-lint-action" {
 		line, fetch = j.golangciAction(s, with)
