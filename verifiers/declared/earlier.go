@@ -28,6 +28,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
 		c.Fetch = Packages{"pip", onlyTools(earlier)} // With the project's libraries, it would find more than CI does.
 	}
+	if testsAnImage(c) {
+		c.Obstacle = cmp.Or(c.Obstacle, NeedsDocker)
+	}
 	if c.Is("mypy") && !c.InHook {
 		r.targetPython(c, newPython(recent(earlier)))
 	}
@@ -110,6 +113,11 @@ func onlyTools(job []*Check) []string {
 		return nil
 	}
 	return names
+}
+
+// testsAnImage reports whether both a command that runs tests and its job are named after Docker.
+func testsAnImage(c *Check) bool {
+	return c.Role == RoleTest && hasAny(splitName(JobName(c.Job)), "docker") && hasAny(splitName(c.String()), "docker")
 }
 
 func installsBrowser(c *Check) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -47,7 +48,9 @@ func (r *Reader) matrixRows(job node, values contexts, s scope) []contexts {
 		}
 		all = append(all, c)
 	}
-	slices.SortStableFunc(all, func(a, b contexts) int { return cmp.Compare(a.oddness(job, s), b.oddness(job, s)) })
+	slices.SortStableFunc(all, func(a, b contexts) int {
+		return cmp.Or(cmp.Compare(a.oddness(job, s), b.oddness(job, s)), cmp.Compare(b.nodeVersion(), a.nodeVersion()))
+	})
 	return all
 }
 
@@ -141,6 +144,15 @@ func (c contexts) oddness(job node, s scope) int {
 			n--
 		}
 	}
+	return n
+}
+
+// nodeVersion returns the major version of Node.js in a row, or 0. The row of the latest is best: an older
+// Node says that it lacks an option, while a later one fails in words that blame the code.
+func (c contexts) nodeVersion() int {
+	version := cmp.Or(c["matrix.node"].text, c["matrix.node-version"].text, c["matrix.node_version"].text)
+	major, _, _ := strings.Cut(version, ".")
+	n, _ := strconv.Atoi(major)
 	return n
 }
 
