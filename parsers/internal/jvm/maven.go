@@ -154,7 +154,8 @@ func (m *maven) complaint(level, text, line string) bool {
 		if goal := mavenGoal().FindStringSubmatch(body); goal != nil && strings.HasSuffix(body, spotlessHeading) {
 			m.violations = &spotless{out: m.out, module: cmp.Or(m.folders[goal[2]], goal[2])}
 		}
-	case m.failure == nil && (m.model.line(severity, body) || m.checkstyle.violation(line)):
+	case m.failure == nil && (m.model.line(severity, body) || m.checkstyle.violation(line)),
+		level == "ERROR" && spotBugsFinding(m.out, body, m.module):
 		m.compiler.End()
 	case m.compiler.head(body) || m.compiler.relayed(body, severity):
 		if m.failure != nil && m.compiler.pending.Severity == result.SeverityError {

@@ -50,7 +50,8 @@ func (f *mavenFailure) report(out *kit.Collector) {
 		strings.Contains(words, "-reports for the individual test results") &&
 			kit.HasAnyPrefix(words, "See ", "Please refer"):
 		p.Kind, p.Category = kit.KindStepFailed, result.CategoryTest
-	case strings.Contains(words, "Checkstyle violation"), strings.Contains(words, "reported by Checkstyle"):
+	case strings.Contains(words, "Checkstyle violation"), strings.Contains(words, "reported by Checkstyle"),
+		strings.Contains(goal, "spotbugs") && strings.HasPrefix(words, "failed with "):
 		p.Kind, p.Category = kit.KindStepFailed, result.CategoryLint
 	case strings.HasPrefix(words, spotlessHeading):
 		p.Kind, p.Category = kit.KindStepFailed, result.CategoryFormat
