@@ -45,8 +45,8 @@ type Check struct {
 	Inseparable bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
-	// Qualifies says that it is no command, and only tells how the run of its job here differs from CI's.
-	Qualifies bool
+	// IsJobNote says that it is no command, and only tells how the run of its job here differs from CI's.
+	IsJobNote bool
 	// InHook says that a hook of pre-commit runs it. To pre-commit, a hook that edits a file has failed.
 	InHook bool
 	// AddsNoFile says that its job fails if it leaves a new file which git does not ignore.

@@ -32,7 +32,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		c.Obstacle = cmp.Or(c.Obstacle, NeedsDocker)
 	}
 	if c.Is("mypy") && !c.InHook {
-		r.targetPython(c, newPython(recent(earlier)))
+		r.targetPython(c, pythonOfJob(recent(earlier)))
 	}
 	if c.IsUnknown() && r.runsOwnProgram(c, earlier) {
 		c.Obstacle = c.otherObstacle
@@ -80,9 +80,9 @@ func followInstall(c, install *Check) {
 	}
 }
 
-// newPython returns the version of Python that a job has set up, or "". An old one does not count, since
+// pythonOfJob returns the version of Python that a job has set up, or "". An old one does not count, since
 // the libraries that are installed for this machine's may have syntax that it lacks.
-func newPython(job []*Check) (version string) {
+func pythonOfJob(job []*Check) (version string) {
 	for _, c := range job {
 		if c.Is("pyenv", "install") && len(c.Tool) == 3 && semver.Compare("v"+c.Tool[2], "v3.12") >= 0 {
 			version = semver.MajorMinor("v" + c.Tool[2])[1:]
@@ -187,7 +187,11 @@ func lacksWorkOf(c, before *Check) bool {
 		return c.Is("node") && before.Dir != c.Dir && slices.ContainsFunc(c.Tool[1:], isBelow)
 	}
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
-	isDist := func(word string) bool { return isAmong(strings.NewReplacer("/", " ", "=", " ").Replace(word), "dist") }
-	usesBuild := c.Role == RoleOther && !readsCoverage(c) || slices.ContainsFunc(append(c.Words(), c.Dir), isDist)
-	return builds && cannotRun && usesBuild
+	return builds && cannotRun &&
+		(c.Role == RoleOther && !readsCoverage(c) || slices.ContainsFunc(append(c.Words(), c.Dir), namesDist))
+}
+
+// namesDist reports whether a path or an option has the folder dist in it.
+func namesDist(word string) bool {
+	return slices.Contains(strings.FieldsFunc(word, func(r rune) bool { return r == '/' || r == '=' }), "dist")
 }

@@ -33,6 +33,12 @@ func Sequence(checks []*Check) *Check {
 // JobName returns the name that its file gives to a [Check.Job].
 func JobName(job string) string { return job[strings.LastIndex(job, "#")+1:] }
 
+// CIJob returns the job of CI's that a command belongs to. Within tox and its like, [Check.Job] says more.
+func (c *Check) CIJob() string {
+	job, _, _ := strings.Cut(c.Job, " ")
+	return job
+}
+
 // DescribeJob returns the words for a [Check.Job] in a report.
 func DescribeJob(job string) string { return "the job " + JobName(job) }
 

@@ -90,7 +90,7 @@ func nameRows(s scope, owner string, first jobRun, repeats []jobRun) *Check {
 	const maxValuesBytes = 200
 	differences := show.Clip(strings.Join(slices.Compact(values), ", "), maxValuesBytes)
 	what := show.Count(len(repeats), "more run") + " of " + owner
-	return s.qualify(what, "its commands run once here, "+how+cmp.Or(differences, "each row's values"))
+	return s.jobNote(what, "its commands run once here, "+how+cmp.Or(differences, "each row's values"))
 }
 
 // nameContainer adds an entry for a job whose image is another system than the usual one, and not only a toolchain.
@@ -102,7 +102,7 @@ func nameContainer(s scope, image string, job []*Check) []*Check {
 		return job
 	}
 	obstacle := "its commands run on this machine, and not in the image " + s.relative(image)
-	return append(job, s.qualify(DescribeJob(s.job), obstacle))
+	return append(job, s.jobNote(DescribeJob(s.job), obstacle))
 }
 
 // block gives a command an obstacle, and forgets what it calls.

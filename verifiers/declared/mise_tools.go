@@ -27,9 +27,12 @@ func installOf(tool, version string) []string {
 	if !found {
 		backend, name = "", tool
 	}
-	goVersion, pipVersion := "v"+version, version+strings.Repeat(".*", min(1, max(0, 2-strings.Count(version, "."))))
-	if version == "latest" {
+	goVersion, pipVersion := "v"+version, version
+	switch {
+	case version == "latest":
 		goVersion, pipVersion = version, ""
+	case strings.Count(version, ".") < 2:
+		pipVersion += ".*"
 	}
 	program := path.Base(name)
 	goPackage := map[string]string{

@@ -310,11 +310,15 @@ func (c *Check) MayTest() bool {
 
 // ForEachFile returns the command that xargs or find runs, if this is one of those, and otherwise the command itself.
 func (c *Check) ForEachFile() *Check {
-	if c.Tool == nil || commandOfEach(c.Tool) == nil {
+	if c.Tool == nil {
+		return c
+	}
+	words := commandOfEach(c.Tool)
+	if words == nil {
 		return c
 	}
 	inner := *c
-	inner.Argv, inner.Tool = commandOfEach(c.Tool), commandOfEach(c.Tool)
+	inner.Argv, inner.Tool = words, words
 	return &inner
 }
 

@@ -177,10 +177,10 @@ func (s scope) leftOut(what, obstacle string) *Check {
 	return &Check{Script: what, Dir: ".", Source: s.source, Job: s.job, Role: RoleOther, Obstacle: obstacle}
 }
 
-// qualify is like leftOut, for what is left out of a job if its commands run.
-func (s scope) qualify(what, obstacle string) *Check {
+// jobNote is like leftOut, for what is left out of a job if its commands run.
+func (s scope) jobNote(what, obstacle string) *Check {
 	c := s.leftOut(what, obstacle)
-	c.Qualifies = true
+	c.IsJobNote = true
 	return c
 }
 

@@ -260,7 +260,7 @@ func (p *Plan) nameLeftOut() {
 	hasStage, runsHere, listed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, step := range p.Steps {
 		hasStage[Key(step.Check)] = true
-		runsHere[jobOf(step.Check)] = runsHere[jobOf(step.Check)] || p.claimOf(step.Check) != Skipped
+		runsHere[step.CIJob()] = runsHere[step.CIJob()] || p.claimOf(step.Check) != Skipped
 	}
 	for _, c := range p.inWholeJobs {
 		hasStage[Key(c)] = true
@@ -269,7 +269,7 @@ func (p *Plan) nameLeftOut() {
 		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged || c.IsGenerator())
 	}
 	for _, c := range p.left {
-		if c.Qualifies && !runsHere[jobOf(c.Check)] {
+		if c.IsJobNote && !runsHere[c.CIJob()] {
 			continue // Each of the job's commands is named.
 		}
 		entry := result.NotChecked{Command: c.String(), Source: kit.Place(c.Source), Reason: c.reason}
@@ -287,12 +287,6 @@ func (p *Plan) nameLeftOut() {
 			p.NotChecked = append(p.NotChecked, entry)
 		}
 	}
-}
-
-// jobOf returns the job of CI's that a command belongs to, also within tox and its like.
-func jobOf(c *declared.Check) string {
-	job, _, _ := strings.Cut(c.Job, " ")
-	return job
 }
 
 // Key is the same for two commands with the same words and folder.

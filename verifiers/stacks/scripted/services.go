@@ -16,7 +16,7 @@ func TestsNeedServices(f kit.Folder, isOwn func(*declared.Check) bool) bool {
 	var jobs []string
 	for _, c := range f.Outermost() {
 		for _, leaf := range c.Leaves() {
-			job, _, _ := strings.Cut(leaf.Job, " ") // A job of tox is named after the one that calls it.
+			job := leaf.CIJob()
 			inContainer := leaf.Is("docker") || leaf.Is("docker-compose")
 			hasService[job] = hasService[job] || strings.Contains(leaf.Obstacle, "needs the service")
 			_, inside := f.Rel(leaf.Dir)
