@@ -16,6 +16,11 @@ var asksForAllFiles = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("git status( +--?[a-z][a-z0-9=-]*)* *([0-9]?[)|;&>`\"'\n]|$)")
 })
 
+// stagesAllFiles matches a "git add" of the whole project.
+var stagesAllFiles = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`git add( +-[\w-]+)* +(-A|--all|\.)([\s;"']|$)`)
+})
+
 // Compares reports whether a command compares two files, mostly to see what the command before it has made.
 func (c *Check) Compares() bool { return c.Is("diff") || c.Is("cmp") }
 
@@ -84,9 +89,12 @@ func (r *Reader) gateNewFiles(diff *Check, earlier []*Check) {
 	if strings.Contains(text, " -uno") || strings.Contains(text, "--untracked-files=no") {
 		return
 	}
-	seesAll := asksForAllFiles().MatchString(text)
+	file := r.text(diff.Source.Path)
+	staging := strings.Fields(stagesAllFiles().FindString(file))
+	seesStaged := hasAny(diff.Words(), "--cached --staged HEAD") || hasAny(staging, "-N --intent-to-add")
+	seesAll := asksForAllFiles().MatchString(text) || len(staging) > 0 && seesStaged
 	seesSome := strings.Contains(text, "git status") || strings.Contains(text, "git ls-files") ||
-		strings.Contains(r.text(diff.Source.Path), "git add")
+		strings.Contains(file, "git add")
 	for _, c := range slices.Backward(earlier) {
 		c.AddsNoFile = c.AddsNoFile || seesAll && c.Role.IsCheck() || seesSome && c.Edits
 		seesAll = seesAll && !c.Runs("rm") && !c.Runs("mv") // What came before may have been cleared away.

@@ -33,6 +33,21 @@ func TestNothingThatAHookCallsMayEditAFile(t *testing.T) {
 	}
 }
 
+func TestANewFileFailsATestOnlyIfCILooksForOne(t *testing.T) {
+	for question, mayAdd := range map[string]bool{
+		"git diff --exit-code":                          true,
+		"git add go.sum\ngit diff --cached --exit-code": true,
+		"git add -A && git diff --cached --exit-code":   false,
+		"git add -N .\ngit diff --exit-code":            false,
+		`test -z "$(git status --porcelain)"`:           false,
+	} {
+		stage, found := stacktest.Files{"a": ""}.WithCI("bats t\n" + question).Stages(t)["ci-test-bats"]
+		if !found || stage.DiscardNewFiles != mayAdd {
+			t.Errorf("before %q, discard_new_files is %t", question, stage.DiscardNewFiles)
+		}
+	}
+}
+
 func TestTestsDoNotWaitForAManual(t *testing.T) {
 	stacktest.Files{"a": ""}.WithCI("mkdocs build\nbats t\ngrep -r a site").WantNeeds(t, map[string]string{
 		"ci-test-bats": "", "ci-check-grep": "ci-build-mkdocs ci-test-bats",
