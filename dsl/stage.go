@@ -52,6 +52,8 @@ type Stage struct {
 	DiscardNewFiles bool
 	// WatchNewFiles matches the files for which DiscardNewFiles does not hold.
 	WatchNewFiles []string
+	// WatchEdits matches the sources that it may not change, though Outputs or DiscardEdits match them.
+	WatchEdits []string
 	// DiscardEdits matches the sources that it may rewrite. Those edits are dropped, with a warning.
 	DiscardEdits []string
 	// OwnCheckout runs it in a build tree that has no other stage's files, and keeps none of its own.
@@ -113,6 +115,9 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 				"`outputs`"),
 		bind("discard_new_files", boolType(), func(s *Stage) *bool { return &s.DiscardNewFiles },
 			"treats the files that it creates as ignored"),
+		bind("watch_edits", listType("globs", globType(value.inputGlob)),
+			func(s *Stage) *[]string { return &s.WatchEdits },
+			"sources whose change fails it in spite of `outputs` and `discard_edits`"),
 		bind("watch_new_files", listType("globs", globType(value.inputGlob)),
 			func(s *Stage) *[]string { return &s.WatchNewFiles },
 			"new files that fail it in spite of `discard_new_files`"),

@@ -1,10 +1,13 @@
 package verifiers
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/glob"
 	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/ci"
 )
@@ -20,12 +23,37 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 		job := append(strings.Split(label, "-"), "")[1]
 		switch {
 		case !stage.BuiltIn || stage.Fixes || stage.DiscardEdits != nil:
-		case stage.Network.Open && stage.DiscardNewFiles, !isGated && kit.IsAmong("build prepare", job),
+		case stage.Network.Open && stage.DiscardNewFiles:
+			stages[i].DiscardEdits = []string{"**"}
+			s.watchInstall(&stages[i])
+		case !isGated && kit.IsAmong("build prepare", job),
 			!isGated && isOfCI[stage.Declared] && kit.IsAmong("lint format types", job):
 			stages[i].DiscardEdits = []string{"**"}
 		case !isGated && job == "test":
 			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage"}
 		}
+	}
+}
+
+// watchInstall fails an install that edits what CI compares after it, but for its own inputs.
+// A lock file is for the installer to judge, since another mirror or release may spell it otherwise.
+func (s *Survey) watchInstall(stage *dsl.Stage) {
+	for _, c := range s.root.Sub(stage.Dir).Commands() {
+		if c.Role == declared.RoleInstall && c.Dir == stage.Dir {
+			watchEdits(stage, c)
+		}
+	}
+	if stage.WatchEdits != nil && !slices.Contains(stage.Overridden, "watch_edits") {
+		for _, input := range glob.Set(stage.Inputs).Included() {
+			stage.WatchEdits = append(stage.WatchEdits, "!"+input)
+		}
+	}
+}
+
+// watchEdits fails a stage that edits what CI compares after one of its commands, unless a person has said otherwise.
+func watchEdits(stage *dsl.Stage, c *declared.Check) {
+	if !slices.Contains(stage.Overridden, "discard_edits") && !slices.Contains(stage.Overridden, "watch_edits") {
+		stage.WatchEdits = kit.Union(slices.Clip(stage.WatchEdits), c.ComparedFiles)
 	}
 }
 

@@ -18,6 +18,7 @@ func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 		!slices.Contains(stage.Overridden, "watch_new_files") {
 		stage.WatchNewFiles = kit.Union(slices.Clip(stage.WatchNewFiles), c.WatchedFiles)
 	}
+	watchEdits(stage, c)
 	if script := absolutePaths(stage, c); script != "" && !slices.Contains(stage.Argv, script) {
 		stage.Argv = append([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, stage.Argv...)
 	}

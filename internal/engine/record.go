@@ -81,6 +81,9 @@ func (r *round) storeResults() {
 		if slices.ContainsFunc(st.commands(), (*buildtree.Command).MayHaveRaced) {
 			r.requestRerun(st, "a stage that ran beside it changed the project's files")
 		}
+		if !st.Report.OK && slices.ContainsFunc(st.commands(), (*buildtree.Command).MayHaveSeenScratch) {
+			r.requestRerun(st, "it may have failed on a temporary file of a stage that ran beside it")
+		}
 		r.tree.SetKey(st.Name, st.entry.Key)
 		if !readsOthers && st.rerunReason == "" {
 			for _, part := range st.parts {

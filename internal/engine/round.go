@@ -224,7 +224,8 @@ func (r *round) runOrSkip(ctx context.Context, st *Step) bool {
 func (r *round) job(st *Step) runner.Job {
 	job := runner.Job{
 		BuiltIn: st.BuiltIn, Workers: st.Workers, WorkersReread: st.WorkersReread,
-		DiscardEdits: st.DiscardEdits, WatchNewFiles: st.WatchNewFiles, MissingPackages: st.MissingPackages,
+		DiscardEdits: st.DiscardEdits, WatchEdits: st.WatchEdits, WatchNewFiles: st.WatchNewFiles,
+		MissingPackages: st.MissingPackages,
 		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly, DiscardNewFiles: st.DiscardNewFiles,
 		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},

@@ -55,6 +55,8 @@ type Check struct {
 	InHook bool
 	// WatchedFiles are globs from the root. Its job fails if it leaves a new file there which git does not ignore.
 	WatchedFiles []string
+	// ComparedFiles are globs from the root. Its job fails if it edits a tracked file there.
+	ComparedFiles []string
 	// Generates says that its step or task is named as one that makes files, whatever else it does.
 	Generates bool
 	// MayBeAbsent says that the script which holds it may run though the machine lacks its program.

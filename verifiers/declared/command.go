@@ -167,6 +167,7 @@ func settle(c *Check) *Check {
 	for _, call := range inner {
 		c.Edits, c.Inseparable = c.Edits || call.Edits, c.Inseparable || call.unread
 		c.WatchedFiles = eitherGlobs(c.WatchedFiles, call.WatchedFiles)
+		c.ComparedFiles = eitherGlobs(c.ComparedFiles, call.ComparedFiles)
 		c.Partial = c.Partial || call.Partial || call.unread
 	}
 	shareFetch(c)

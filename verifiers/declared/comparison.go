@@ -3,6 +3,8 @@ package declared
 import (
 	"slices"
 	"strings"
+
+	"example.com/verify/internal/glob"
 )
 
 // asksGit reports whether a script asks git what has changed.
@@ -32,11 +34,39 @@ func (r *Reader) followComparison(c *Check, earlier []*Check) {
 	if c.Compares() && slices.ContainsFunc(recent(earlier), savesCopy) {
 		c.Role = RoleUnchanged // It asks whether a source was rewritten.
 	}
-	if c.Role == RoleUnchanged {
+	if c.Role == RoleUnchanged && !c.Is("git", "status") { // By itself, that only prints.
 		r.gateEdits(c, recent(earlier))
 		r.gateNewFiles(c, recent(earlier))
+		compared := comparedBy(c)
+		for _, before := range recent(earlier) {
+			for _, inner := range before.WithLeaves() {
+				inner.ComparedFiles = eitherGlobs(inner.ComparedFiles, compared)
+			}
+		}
 	}
 }
+
+// comparedBy returns globs of the tracked files whose edits a comparison sees. Paths that only a shell knows may be any.
+func comparedBy(diff *Check) (globs []string) {
+	if diff.Compares() {
+		for _, name := range operands(diff.Tool[1:], "") {
+			globs = append(globs, glob.Escape(diff.Resolve(name)))
+		}
+	}
+	for _, call := range gitCalls(diff.String()) {
+		found, isKnown := call.globs(diff.Dir)
+		if !isKnown {
+			return []string{"**"}
+		}
+		if call.verb == "diff" || call.verb == "status" || hasAny(call.options, "-m --modified") {
+			globs = eitherGlobs(globs, found)
+		}
+	}
+	return globs
+}
+
+// MustNotEdit reports whether its job fails if the command edits a tracked file, which is given from the root.
+func (c *Check) MustNotEdit(name string) bool { return glob.Set(c.ComparedFiles).Match(name) }
 
 // gateEdits makes checks of the formatters and generators whose work a "git diff --exit-code" looks at. A build, or
 // a command of unknown purpose, is taken for one if it is the last that may write a source.

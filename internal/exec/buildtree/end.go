@@ -209,6 +209,23 @@ func (c *Command) MayHaveRaced() bool {
 	})
 }
 
+// MayHaveSeenScratch reports whether the command may have come upon a file that another made and removed again
+// while it ran. Every tool lists the top folder, so that alone does not count. Call it when no command runs.
+func (c *Command) MayHaveSeenScratch() bool {
+	t := c.tree
+	for _, other := range c.overlapped {
+		for name, use := range other.uses {
+			dir := path.Dir(name)
+			isSeen := c.uses[name] != 0 || dir != "." && c.uses[dir]&trace.List != 0
+			if use.Writes() && isSeen && !t.contents.IsToolCache(name) && !t.contents.IsDependency(name) &&
+				!stamp.OfLink(filepath.Join(t.Root, name)).Exists() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // HasFiles reports whether the stage has left anything in the tree.
 func (c *Command) HasFiles() bool { return c.tree.HasFiles(c.stage.Name) }
 

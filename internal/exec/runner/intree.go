@@ -108,6 +108,11 @@ func (s *changeHandler) discards(newFile string) bool {
 	return s.job.DiscardNewFiles && !s.job.WatchNewFiles.Match(newFile)
 }
 
+func (s *changeHandler) isWatchedEdit(ch buildtree.Change) bool {
+	return ch.Source && !ch.ModeOnly && !s.job.Detached && s.job.WatchEdits.Match(ch.Path) &&
+		!s.isUntrackedReport(ch.Path)
+}
+
 // decide decides whether one change is to be exported, left in the tree, or undone.
 func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	w, change := s.writes, result.Change{Path: ch.Path, Kind: ch.Kind}
@@ -121,6 +126,9 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 		if !ch.Folder && !ch.Ignored && !ignored && (ch.Source || ch.Kind != result.Deleted) {
 			s.visible = append(s.visible, change)
 		}
+	case s.isWatchedEdit(ch):
+		s.revert[ch.Path] = true
+		w.forbid(change, false)
 	case w.isOutput(ch.Path):
 	case ch.Ignored || s.job.CachesOnly || ch.Source && (s.job.Detached || s.isUntrackedReport(ch.Path)):
 		s.revert[ch.Path] = true

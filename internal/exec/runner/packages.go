@@ -41,15 +41,18 @@ func (v *verdict) missingPackage() *fault {
 	return &fault{result.CodeExecutableNotFound, fmt.Sprintf(advice, v.cause(line), v.cause(names))}
 }
 
-// testOfMissingPackage returns the name of a failed test that is called after one of the missing packages, or "".
-func (v *verdict) testOfMissingPackage() string {
+// testOfMissingPackage returns the name of a failed test, if each one is called after a missing package, or else "".
+func (v *verdict) testOfMissingPackage() (name string) {
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	isMissing := func(word string) bool { return slices.Contains(v.job.MissingPackages, word) }
 	for _, p := range v.found.Problems {
-		name := strings.TrimSpace(p.TestClass + " " + p.TestName)
-		if isError(p) && slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), isOther), isMissing) {
-			return name
+		if !isTestError(p) {
+			continue
+		}
+		name = strings.TrimSpace(p.TestClass + " " + p.TestName)
+		if !slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), isOther), isMissing) {
+			return ""
 		}
 	}
-	return ""
+	return name
 }

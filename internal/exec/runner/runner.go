@@ -90,8 +90,9 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
 	Expect                                            Expect
-	// DiscardEdits, WatchNewFiles and MissingPackages are as for a [dsl.Stage].
+	// DiscardEdits, WatchEdits, WatchNewFiles and MissingPackages are as for a [dsl.Stage].
 	DiscardEdits    glob.Set
+	WatchEdits      glob.Set
 	WatchNewFiles   glob.Set
 	MissingPackages []string
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].

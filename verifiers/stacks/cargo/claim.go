@@ -94,7 +94,7 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 		p.Note(in.Check, "it runs with the project's dependencies, and not with those that CI chooses first")
 	}
 	if !p.Locked && !isRelocked && p.folder.Has("Cargo.lock") {
-		p.Locked = in.args.Has("--locked --frozen") || p.comparesLock(in.Job)
+		p.Locked = in.args.Has("--locked --frozen") || in.MustNotEdit(p.folder.Path("Cargo.lock"))
 	}
 	args := in.args.Without(presentation)
 	if target := in.otherTarget(); target != "" {
@@ -234,16 +234,4 @@ func (p *project) owns(dir string) bool {
 		}
 	}
 	return true
-}
-
-// comparesLock reports whether a job fails if its commands have rewritten Cargo.lock.
-func (p *project) comparesLock(job string) bool {
-	isPath := func(arg string) bool { return !strings.HasPrefix(arg, "-") && arg != "." && arg != "HEAD" }
-	return slices.ContainsFunc(p.folder.Declared(), func(c *declared.Check) bool {
-		if c.Job != job || c.Role != declared.RoleUnchanged {
-			return false
-		}
-		comparesAll := c.Is("git", "diff") && !slices.ContainsFunc(c.Tool[2:], isPath)
-		return comparesAll || strings.Contains(c.String(), "Cargo.lock")
-	})
 }

@@ -52,7 +52,7 @@ func TestClaims(t *testing.T) {
 		},
 		"a module whose tests in CI cannot run here": {
 			Files:      stacktest.Files{"it/go.mod": "", "it/a_test.go": ""}.WithCI("xo\nserve &\ngo test -C it ./..."),
-			Stages:     stages{"ci-lint-xo": "", "go-test:it?": "./...", "go-vet:it?": "./..."},
+			Stages:     stages{"ci-lint-xo": "", "go-test:it": "./...", "go-vet:it?": "./..."},
 			NotChecked: "it needs a program that CI starts in the background",
 		},
 		"a few tests by name are not the tests": {

@@ -98,20 +98,12 @@ func (p *project) variables() any {
 	return p.facts
 }
 
-// isAside reports whether a module below the root is one whose tests, where CI does not run them here, are no gate:
-// it has none, Bazel may generate its sources, or CI's call of them needs what this machine lacks and is named.
+// isAside reports whether a module below the root that CI does not test is no gate:
+// it has no tests, or Bazel may generate its sources.
 func (p *project) isAside() bool {
 	f := p.folder
-	cannotTest := func(c *declared.Check) bool {
-		if !c.Is("go", "test") || c.Obstacle == "" {
-			return false
-		}
-		dir, _ := f.Reach(c, parseArgs(c.Tool[2:]).Value("-C"))
-		return dir == "." && !c.IsOnOtherSystem()
-	}
 	isTest := func(name string) bool { return strings.HasSuffix(name, "_test.go") }
-	return f.Dir != "." && f.HasCI() && (!f.Holds(isTest) || f.Has("MODULE.bazel", "WORKSPACE") ||
-		slices.ContainsFunc((&declared.Check{Calls: f.Outermost()}).Leaves(), cannotTest))
+	return f.Dir != "." && f.HasCI() && (!f.Holds(isTest) || f.Has("MODULE.bazel", "WORKSPACE"))
 }
 
 // fetchToolModules adds a fetch for each other go.mod from which the project's own commands run a tool.

@@ -130,6 +130,7 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 	isStrict := func(c *declared.Check) bool {
 		// In CI, pnpm alone refuses a stale lock file unasked.
 		return c.Is("bun", "ci") || slices.Contains(c.Tool, "--frozen-lockfile") ||
+			c.MustNotEdit(p.Path(p.First(locks...))) ||
 			c.Is("pnpm") && !slices.Contains(c.Tool, "--no-frozen-lockfile")
 	}
 	switch {
@@ -144,10 +145,12 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 
 func (p pkg) npmInstall() []string {
 	const options = " --no-audit --no-fund --cache ~/.cache/npm"
-	isClean := func(c *declared.Check) bool {
-		return slices.Contains(c.Tool, "ci") || slices.Contains(c.Tool, "clean-install")
+	lock := p.First("npm-shrinkwrap.json", "package-lock.json")
+	isStrict := func(c *declared.Check) bool {
+		return slices.Contains(c.Tool, "ci") || slices.Contains(c.Tool, "clean-install") ||
+			c.MustNotEdit(p.Path(lock)) && !slices.Contains(c.Tool, "--no-save")
 	}
-	if p.Has("package-lock.json", "npm-shrinkwrap.json") && slices.ContainsFunc(p.installsWith("npm"), isClean) {
+	if lock != "" && slices.ContainsFunc(p.installsWith("npm"), isStrict) {
 		return strings.Fields("npm ci" + options)
 	}
 	return strings.Fields("npm install --no-save" + options)

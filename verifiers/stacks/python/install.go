@@ -65,7 +65,8 @@ func (b *build) managerLines(manager string, r request) []string {
 	switch manager {
 	case "uv":
 		if slices.ContainsFunc(b.Declared(), func(c *declared.Check) bool {
-			isLocked := slices.Contains(c.Argv, "--locked") || c.Env["UV_LOCKED"] != ""
+			isLocked := slices.Contains(c.Argv, "--locked") || c.Env["UV_LOCKED"] != "" ||
+				c.MustNotEdit(b.Path("uv.lock")) && b.Has("uv.lock") && rewritesUVLock(c)
 			return c.Argv != nil && c.Argv[0] == "uv" && isLocked
 		}) {
 			r.options = kit.Union(r.options, []string{"--locked"})
@@ -88,6 +89,12 @@ func (b *build) managerLines(manager string, r request) []string {
 		return []string{"pipenv install --dev --skip-lock"}
 	}
 	return nil
+}
+
+// rewritesUVLock reports whether a command of uv's brings the lock file up to date.
+func rewritesUVLock(c *declared.Check) bool {
+	return len(c.Argv) > 1 && kit.IsAmong("sync run lock", c.Argv[1]) && c.Env["UV_FROZEN"] == "" &&
+		!slices.Contains(c.Argv, "--frozen") && !slices.Contains(c.Argv, "--no-sync")
 }
 
 // pinsItself reports whether a file of requirements asks for a release of the project, as one for its manual may.
