@@ -61,10 +61,17 @@ func (v *verification) report(id string, res engine.Result, asAtBase plan.Set) *
 }
 
 // listSkippedSteps moves the steps that a stage's tool left out from the problems to what is not checked.
+// It adds each stage whose tests were all skipped.
 func listSkippedSteps(run *result.Run) {
 	isSkipped := func(p result.Problem) bool { return p.Kind == result.KindNotChecked }
 	run.NotChecked = slices.Clone(run.NotChecked)
 	for _, stage := range run.Stages {
+		if tests := stage.Tests; stage.OK && tests != nil && tests.Passed+tests.Failed == 0 && tests.Skipped > 0 {
+			all := result.NotChecked{
+				Command: "the tests of " + stage.Name, Source: stage.Declared.Path, Reason: "every one was skipped",
+			}
+			run.NotChecked = union(run.NotChecked, []result.NotChecked{all})
+		}
 		for _, p := range run.Problems {
 			if isSkipped(p) && p.Stage == stage.Name {
 				step := result.NotChecked{Command: p.Rule, Source: stage.Declared.Path, Reason: p.Message}

@@ -46,7 +46,7 @@ func (r *Reader) followComparison(c *Check, earlier []*Check) {
 	}
 }
 
-// comparedBy returns globs of the tracked files whose edits a comparison sees. Paths that only a shell knows may be any.
+// comparedBy returns globs of the tracked files whose edits a comparison sees. An unknown path may be any.
 func comparedBy(diff *Check) (globs []string) {
 	if diff.Compares() {
 		for _, name := range operands(diff.Tool[1:], "") {

@@ -244,7 +244,7 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		return "yarn" + args("cmd", ""), fetch
 	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":
 		return with("command", ""), fetch
-	case "coactions/setup-xvfb", "gabrielbb/xvfb-action", "liskin/gh-problem-matcher-wrap":
+	case "coactions/setup-xvfb", "gabrielbb/xvfb-action", "liskin/gh-problem-matcher-wrap", "geomys/sandboxed-step":
 		return with("run", ""), fetch
 	}
 	return "", fetch

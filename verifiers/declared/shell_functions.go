@@ -46,6 +46,20 @@ func (sh *shell) sourceFile(name string) bool {
 	return true
 }
 
+// namesFileThatDefines reports whether the script names another beside it, which has a function of some name.
+func (sh *shell) namesFileThatDefines(name string) bool {
+	for word := range strings.FieldsSeq(sh.text) {
+		if word = strings.Trim(word, `"';`); path.Ext(word) != ".sh" && path.Ext(word) != ".bash" {
+			continue
+		}
+		file := sh.first(path.Dir(sh.source.Path), path.Base(word), "lib/"+path.Base(word))
+		if parsed, err := sh.parseScript(sh.Reader.text(file)); err == nil && defines(parsed.Stmts, name) {
+			return true
+		}
+	}
+	return false
+}
+
 func isExport(node syntax.Node) bool {
 	clause, ok := node.(*syntax.DeclClause)
 	return ok && clause.Variant.Value == "export"

@@ -176,7 +176,7 @@ func (sh *shell) doesWithout(program string, isComputed bool) bool {
 // mayProvide reports whether the script may have a function or a folder of its own that supplies a program.
 func (sh *shell) mayProvide(program string) bool {
 	mayBeFunction := strings.Contains(program, "_") && sh.mentions("source ", ". ")
-	return mayBeFunction || sh.mentions("PATH=") || sh.env["PATH"] != ""
+	return mayBeFunction || sh.mentions("PATH=") || sh.env["PATH"] != "" || sh.namesFileThatDefines(program)
 }
 
 func (sh *shell) mentions(texts ...string) bool {

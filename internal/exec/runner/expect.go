@@ -37,14 +37,17 @@ func (v *verdict) reasonNotPassed() string {
 // unmetExpectation says what the command should have shown and did not, or "".
 // No problem that a parser found stands for these.
 func (v *verdict) unmetExpectation() string {
+	expect, counts := v.job.Expect, v.found.Counts
+	// A project may turn off or move the report that a preset looks for, and its tests still show in the output.
+	mayLackReport := v.job.BuiltIn && counts != nil && counts.Passed > 0
+	isReported := len(v.job.Reports) > 0
 	for _, report := range v.job.Reports {
-		if !v.output.reported[report.Glob] {
+		if isReported = isReported && v.output.reported[report.Glob]; !isReported && !mayLackReport {
 			return fmt.Sprintf("it wrote no report at %s; see that the checks really run", report.Glob)
 		}
 	}
-	expect, counts := v.job.Expect, v.found.Counts
 	switch {
-	case (counts == nil || len(v.job.Reports) == 0) && v.endedEarly():
+	case (counts == nil || !isReported) && v.endedEarly():
 		return "it ended before its last test did; see that no test exits the process"
 	case expect.MinTests == 0 && expect.MaxSkipped == nil:
 		return ""

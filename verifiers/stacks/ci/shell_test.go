@@ -133,3 +133,14 @@ func TestScriptsThatNeedNothingOfCI(t *testing.T) {
 		},
 	})
 }
+
+func TestAFunctionOfASourcedFileIsNoProgram(t *testing.T) {
+	files := stacktest.Files{
+		"bin/test.sh": "source \"$(dirname \"$0\")/log.sh\"\nfor f in *.t; do prove $f || missing; done",
+		"bin/log.sh":  "depth=0\nfunction missing { exit 1; }",
+	}.WithCI("bash bin/test.sh")
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"it is defined": {Files: files, Stages: map[string]string{"ci-test-test": "bin/test.sh"}},
+		"it is not":     {Files: files.With("bin/log.sh", "depth=0"), NotChecked: "missing is not installed"},
+	})
+}

@@ -159,10 +159,38 @@ func TestAConfigurationWaitsForNoOther(t *testing.T) {
 		})
 	}
 	t.Run("a script waits for the build of its own job", func(t *testing.T) {
-		project.WithCI(first, second+"b/unit-tests").WantNeeds(t, stages{"ci-test-unit-tests": "cmake-build-2"})
+		project.WithCI(first, second+"b/unit-tests").
+			WantNeeds(t, stages{"ci-test-unit-tests": "cmake-configure-2 cmake-build-2"})
 	})
 	t.Run("unless it names the other's folder", func(t *testing.T) {
 		project.WithCI(first+"cmake -B b -DTOOLS=a/bin").
-			WantNeeds(t, stages{"cmake-build-2": "cmake-configure-2 cmake-build"})
+			WantNeeds(t, stages{"cmake-build-2": "cmake-configure-2 cmake-configure cmake-build"})
 	})
+}
+
+func TestATargetForAToolThatIsMissingIsNamed(t *testing.T) {
+	project := stacktest.Files{"CMakeLists.txt": cmakeTests, "doc/Doxyfile.in": ""}
+	const job = "cmake -B out\ncmake --build out\nctest --test-dir out\ncmake --build out --target "
+	built := func(end string) stages { return stages{"cmake-configure": "", "cmake-build": end, "cmake-test": ""} }
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"with Doxygen": {Files: project.WithCI(job + "doc"), Stages: built("--target all doc")},
+		"without it": {
+			Files: project.WithCI(job + "doc"), Stages: built("--parallel 4"),
+			Lacks: "doxygen", NotChecked: "doxygen is not installed",
+		},
+		"named after a package": {
+			Files:  project.WithCI(job + "lint\nsudo apt install missing-lint\ncmake --build out -t missing-lint"),
+			Stages: built("--target all lint"), NotChecked: "missing-lint is not installed",
+		},
+	})
+}
+
+func TestEachStageHasTheLineOfItsCommand(t *testing.T) {
+	files := stacktest.Files{"CMakeLists.txt": cmakeTests}.
+		WithCI("cmake -B out\ncmake --build out\nctest --test-dir out")
+	for name, want := range map[string]int{"cmake-configure": 7, "cmake-build": 8, "cmake-test": 9} {
+		if got := files.Stages(t)[name].Declared.Line; got != want {
+			t.Errorf("%s is from line %d, want %d", name, got, want)
+		}
+	}
 }

@@ -33,7 +33,7 @@ type facts struct {
 	// JUnit means that the project asks for a CMake whose CTest can write that report.
 	JUnit bool
 
-	Configurations, Tests []native.Configuration
+	Configurations, Builds, Tests []native.Configuration
 }
 
 // A project is the topmost CMakeLists.txt, with all below it.
@@ -99,7 +99,7 @@ func uncommented(text string) string {
 func (p *project) variables() any {
 	f := p.facts
 	f.JUnit, f.Configurations = p.requiresAtLeast(3, 21), p.configurations.List(p.testOptions(), p.hasTests)
-	f.Tests = native.Tests(f.Configurations)
+	f.Builds, f.Tests = native.Builds(f.Configurations), native.Tests(f.Configurations)
 	if p.ExternalProjects || p.ConfigureDownloads {
 		for _, name := range p.scripts {
 			f.Scripts = append(f.Scripts, glob.Escape(name))

@@ -4,6 +4,7 @@ variable "external_projects" {}
 variable "configure_downloads" {}
 variable "junit" {}
 variable "configurations" {}
+variable "builds" {}
 variable "tests" {}
 
 locals {
@@ -55,7 +56,7 @@ stage "configure" {
 }
 
 stage "build" {
-  checks = var.configurations
+  checks = var.builds
   needs  = [stage.configure[each.key]]
   command = concat(
     var.external_projects ? ["sh", "-ec", file("external.sh"), "cmake", "build", each.value.folder] : [],

@@ -27,7 +27,7 @@ type facts struct {
 	// ReadsSizes means that it asks for a file's size, so that any edit may change its set-up.
 	ReadsSizes bool
 
-	Configurations, Tests []native.Configuration
+	Configurations, Builds, Tests []native.Configuration
 }
 
 // A project is the topmost meson.build, with all below it.
@@ -84,7 +84,7 @@ func (p *project) variables() any {
 		ReadsSizes:     strings.Contains(all, ".size("),
 		Configurations: p.configurations.List(testOptions(options), hasTests),
 	}
-	f.Tests = native.Tests(f.Configurations)
+	f.Builds, f.Tests = native.Builds(f.Configurations), native.Tests(f.Configurations)
 	return f
 }
 

@@ -3,6 +3,7 @@ variable "wraps" {}
 variable "defaults" {}
 variable "reads_sizes" {}
 variable "configurations" {}
+variable "builds" {}
 variable "tests" {}
 
 defaults {
@@ -23,7 +24,7 @@ stage "configure" {
 }
 
 stage "build" {
-  checks  = var.configurations
+  checks  = var.builds
   needs   = [stage.configure[each.key]]
   command = concat(["ninja", "-C", each.value.folder, "all"], each.value.targets)
   outputs = [each.value.glob]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
@@ -38,7 +39,9 @@ type Configuration struct {
 
 	// obstacle says why it cannot be built here.
 	obstacle string
-	build    *kit.Build
+	all      *Configurations
+	// builtAt and testedAt are the places of the first commands that build and test it.
+	builtAt, testedAt result.Location
 }
 
 // Missing returns the obstacle for a configuration whose compiler or linter this machine lacks.
@@ -63,7 +66,7 @@ type Configurations struct {
 // Setup claims a command that sets up a build in folder, which is given as the
 // command spells it. If obstacle is not "", it says why that cannot be done here.
 func (all *Configurations) Setup(c *declared.Check, folder string, options []string, obstacle string) bool {
-	config := &Configuration{Check: kit.CheckOf(c, ".", options), build: all.Build}
+	config := &Configuration{Check: kit.CheckOf(c, ".", options), all: all}
 	config.obstacle = cmp.Or(obstacle, MissingCompiler(all.Project, c.Env))
 	if c.UsesScratch && strings.Contains(strings.Join(options, ""), "<") {
 		config.obstacle = c.Obstacle
@@ -152,31 +155,6 @@ func (all *Configurations) Use(c *declared.Check, folder string, change func(*Co
 	return config.obstacle == "" || all.Build.Skip(c, "%s", config.obstacle)
 }
 
-// BuildTargets notes a command that builds these targets, or the default one.
-func (config *Configuration) BuildTargets(c *declared.Check, targets []string) {
-	for _, target := range targets {
-		_, err := strconv.Atoi(target) // the value of -j
-		switch {
-		case target == "test":
-			config.Test(c, nil)
-		case config.Tested && strings.Contains(target, "coverage"): // Built before the tests, it would have no data.
-			if config.obstacle == "" {
-				config.build.Note(c, "it reports on the coverage of the tests before it")
-			}
-		case err != nil && !strings.Contains(target, "=") && !kit.IsAmong("all install clean package dist", target):
-			config.Targets = kit.Union(config.Targets, []string{target})
-		}
-	}
-}
-
-// Test notes a command that runs the tests. If two choose differently among them, all of them run.
-func (config *Configuration) Test(c *declared.Check, options []string) {
-	if config.Tested && !slices.Equal(config.TestOptions, options) {
-		options = nil
-	}
-	config.Tested, config.TestOptions, config.TestEnv = true, options, c.Env
-}
-
 // List returns the configurations to build, of which there is at least one. If the
 // project has tests and CI runs none, one of them does, with the given options.
 func (all *Configurations) List(testOptions []string, hasTests bool) []Configuration {
@@ -207,7 +185,7 @@ func (all *Configurations) forTests(hasTests bool) *Configuration {
 			return config
 		}
 	}
-	own := &Configuration{Check: kit.Check{Dir: ".", Command: all.spareOptions()}, Folder: ownFolder}
+	own := &Configuration{Check: kit.Check{Dir: ".", Command: all.spareOptions()}, Folder: ownFolder, all: all}
 	if len(all.list) > 0 {
 		own.Variant = strconv.Itoa(len(all.list) + 1)
 		own.Folder = "build-verify" + own.Variant
@@ -230,18 +208,4 @@ func (all *Configurations) spareOptions() []string {
 func turnsTestsOff(option string) bool {
 	name, value, _ := strings.Cut(strings.ToLower(option), "=")
 	return strings.Contains(name, "test") && kit.IsAmong("off false 0 no disabled", value)
-}
-
-// Tests returns the configurations that run tests, each with the variables of the command that does.
-func Tests(list []Configuration) []Configuration {
-	var tests []Configuration
-	for _, config := range list {
-		if config.Tested {
-			if config.TestEnv != nil {
-				config.Env = config.TestEnv
-			}
-			tests = append(tests, config)
-		}
-	}
-	return tests
 }

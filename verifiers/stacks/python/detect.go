@@ -94,6 +94,7 @@ func detect(f kit.Folder) *kit.Build {
 			b.Environment)
 	}
 	b.result = build
+	b.nameOtherVersion()
 	return build
 }
 

@@ -30,6 +30,19 @@ func (b *build) chooseInterpreter() []string {
 	return lines
 }
 
+// nameOtherVersion says so if this machine has none of the versions with which CI runs the tests.
+func (b *build) nameOtherVersion() {
+	versions := spell(b.versionsOfCI())
+	isHere := func(version string) bool {
+		return b.Installed("python"+version) || b.OnDisk(b.Environment+"/lib/python"+version) != nil
+	}
+	i := slices.IndexFunc(b.commands, func(c *declared.Check) bool { return c.Role == declared.RoleTest })
+	if i >= 0 && versions != nil && !slices.ContainsFunc(versions, isHere) {
+		b.result.Note(b.commands[i], "CI runs it with Python %s, which is not on PATH; another version may differ",
+			strings.Join(versions, " or "))
+	}
+}
+
 var (
 	versionOfPipfile = kit.LazyRegexp(`(?m)^python_version *= *"(.*)"`)
 	versionBound     = kit.LazyRegexp(`([<>=~^!]*) *3\.(\d+)(\.\d+)?`)

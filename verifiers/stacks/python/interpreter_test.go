@@ -26,3 +26,20 @@ func TestAToolRunsOnThePythonThatCIWouldGiveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAPythonThatOnlyCIHasIsNamed(t *testing.T) {
+	files := stacktest.Files{
+		"pyproject.toml": "[project]", "test_a.py": "",
+		".github/workflows/ci.yml": "on: pull_request\njobs:\n  test:\n    steps:\n" +
+			"      - {uses: actions/setup-python@v5, with: {python-version: '3.14'}}\n" +
+			"      - run: python -m unittest\n",
+	}
+	stages := map[string]string{"python-test": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"it is here": {Files: files, Stages: stages},
+		"it is not": {
+			Files: files, Stages: stages, Lacks: "python3.14",
+			NotChecked: "CI runs it with Python 3.14, which is not on PATH; another version may differ",
+		},
+	})
+}
