@@ -35,12 +35,12 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 	}
 }
 
-// watchInstall fails an install that edits what CI compares after it, but for its own inputs.
+// watchInstall fails an install that changes what CI compares after it, but for its own inputs.
 // A lock file is for the installer to judge, since another mirror or release may spell it otherwise.
 func (s *Survey) watchInstall(stage *dsl.Stage) {
 	for _, c := range s.root.Sub(stage.Dir).Commands() {
 		if c.Role == declared.RoleInstall && c.Dir == stage.Dir {
-			watchEdits(stage, c)
+			watchFiles(stage, c)
 		}
 	}
 	if stage.WatchEdits != nil && !slices.Contains(stage.Overridden, "watch_edits") {
@@ -50,10 +50,14 @@ func (s *Survey) watchInstall(stage *dsl.Stage) {
 	}
 }
 
-// watchEdits fails a stage that edits what CI compares after one of its commands, unless a person has said otherwise.
-func watchEdits(stage *dsl.Stage, c *declared.Check) {
-	if !slices.Contains(stage.Overridden, "discard_edits") && !slices.Contains(stage.Overridden, "watch_edits") {
+// watchFiles fails a stage that changes what CI looks at after one of its commands, unless a person says otherwise.
+func watchFiles(stage *dsl.Stage, c *declared.Check) {
+	isSet := func(attribute string) bool { return slices.Contains(stage.Overridden, attribute) }
+	if !isSet("discard_edits") && !isSet("watch_edits") {
 		stage.WatchEdits = kit.Union(slices.Clip(stage.WatchEdits), c.ComparedFiles)
+	}
+	if !isSet("discard_new_files") && !isSet("watch_new_files") {
+		stage.WatchNewFiles = kit.Union(slices.Clip(stage.WatchNewFiles), c.WatchedFiles)
 	}
 }
 

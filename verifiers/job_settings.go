@@ -14,11 +14,7 @@ import (
 // giveSettings gives a stage of any stack what it has from the job of one of its commands.
 func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 	stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(c))
-	if !slices.Contains(stage.Overridden, "discard_new_files") &&
-		!slices.Contains(stage.Overridden, "watch_new_files") {
-		stage.WatchNewFiles = kit.Union(slices.Clip(stage.WatchNewFiles), c.WatchedFiles)
-	}
-	watchEdits(stage, c)
+	watchFiles(stage, c)
 	if script := absolutePaths(stage, c); script != "" && !slices.Contains(stage.Argv, script) {
 		stage.Argv = append([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, stage.Argv...)
 	}

@@ -42,3 +42,16 @@ func TestALockFileThatCIComparesMustBeUpToDate(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInstallThatNeedsAnAbsentLockFileFailsAsInCI(t *testing.T) {
+	project := stacktest.Files{"package.json": `{"scripts": {"test": "node --test"}}`}
+	for job, want := range map[string]string{
+		"npm ci":                         "npm ci",
+		"pnpm install --frozen-lockfile": "--frozen-lockfile",
+		"pnpm install":                   "--no-lockfile",
+	} {
+		if got := project.WithCI(job).Command(t, "node-fetch"); !strings.Contains(got, want) {
+			t.Errorf("after %q, the fetch is %q", job, got)
+		}
+	}
+}

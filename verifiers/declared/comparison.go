@@ -97,14 +97,19 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 func (c *Check) IsGenerator() bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
 		leaf = leaf.ForEachFile()
-		cleans := hasAny(splitName(leaf.String()), "clean")
-		return leaf.Role == RolePrepare && !leaf.Edits && leaf.Tool != nil && !cleans &&
+		return leaf.Role == RolePrepare && !leaf.Edits && leaf.Tool != nil && !leaf.IsCleanUp() &&
 			matchLength(fileTools+" sed", leaf.Tool) == 0 && !migrates(leaf.Tool)
 	})
 }
 
+// IsCleanUp reports whether a command is called one that removes what was built.
+func (c *Check) IsCleanUp() bool { return hasAny(splitName(c.String()), "clean distclean cleanup") }
+
 // writesNoSource reports whether a command names what it writes, and the project has none of that.
 func (r *Reader) writesNoSource(c *Check) bool {
+	if c.Is("git", "clean") {
+		return true
+	}
 	written := writtenAmong(c.Words())
 	if c.Is("rm") || c.Is("mkdir") {
 		written = operands(c.Tool[1:], "")

@@ -78,12 +78,15 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 // Cleans reports whether a command removes what make has built.
 func (c *Check) Cleans() bool { return c.Is("make") && hasAny(c.Tool, "clean distclean") }
 
+// removes reports whether a command is one that does nothing but remove files.
+func (c *Check) removes() bool { return c.Is("rm") || c.Is("git", "clean") }
+
 // markCleaned sets [Check.FollowsClean].
 func markCleaned(job []*Check) {
 	isBuilt, isCleaned := false, false
 	for _, c := range job {
 		c.FollowsClean = isCleaned
-		isCleaned = isCleaned || isBuilt && c.Cleans()
+		isCleaned = isCleaned || isBuilt && (c.Cleans() || c.removes())
 		isBuilt = isBuilt || c.Role == RoleBuild || c.Role == RoleTest
 	}
 }

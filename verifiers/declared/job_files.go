@@ -35,7 +35,7 @@ func NewJobFiles(exists func(name string) bool) *JobFiles {
 
 // Add takes in the next command, which a stage runs or which is left out.
 func (f *JobFiles) Add(c *Check, runs bool) {
-	if c.Is("rm") || c.Is("chmod") {
+	if c.removes() || c.Is("chmod") {
 		return
 	}
 	f.mayLackAny = f.mayLackAny || !runs && c.Role != RoleInstall

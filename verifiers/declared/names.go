@@ -19,6 +19,9 @@ func roleOfWords(tool []string, hint Role) Role {
 		if strings.Contains(word, ".test.") || strings.Contains(word, ".spec.") {
 			role = RoleTest // The rest of its name says what it tests.
 		}
+		if role == RolePrepare && slices.Contains(tool, "--check") {
+			return RoleOther
+		}
 		if role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install") {
 			return role
 		}

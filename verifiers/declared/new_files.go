@@ -12,10 +12,10 @@ func (r *Reader) gateNewFiles(diff *Check, earlier []*Check) {
 		switch {
 		case c.Edits && mayWatchOthers:
 			c.WatchedFiles = []string{"**"}
-		case c.Role.IsCheck():
+		default:
 			c.WatchedFiles = eitherGlobs(c.WatchedFiles, watched)
 		}
-		if c.Runs("rm") || c.Runs("mv") { // What came before may have been cleared away.
+		if c.Runs("rm") || c.Runs("mv") || c.Runs("git", "clean") { // What came before may have been cleared away.
 			watched, mayWatchOthers = nil, mayWatchOthers || watched != nil
 		}
 	}

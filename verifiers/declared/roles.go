@@ -15,6 +15,9 @@ const NeedsNetwork = "it needs the network"
 // NeedsBrowser is the obstacle of tests that drive one.
 const NeedsBrowser = "it needs a browser"
 
+// InstallsBuild is the obstacle of a command for which [Check.InstallsBuild] holds.
+const InstallsBuild = "it installs what was built"
+
 // NeedsDocker is the obstacle of a command that builds or starts a container.
 const NeedsDocker = "it needs Docker"
 
@@ -172,6 +175,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 	case tool[0] == "jq" && hasAny(tool, "-e --exit-status empty"), tool[0] == "sort" && hasAny(tool, "-c -C --check"),
 		tool[0] == "awk" && slices.ContainsFunc(tool, failingExit().MatchString):
 		return RoleOther, "", true
+	case matchLength("cargo+metadata cargo+tree", tool) > 0 && hasAny(tool, "--locked"):
+		return RoleInstall, "", true // It fails if the lock file is out of date.
 	case matchLength("pip+check uv+pip+check", tool) > 0:
 		return RoleOther, "it looks at the packages that CI installs", true
 	case matchLength("cargo+bench", tool) > 0 && hasAny(tool, "--no-run"):

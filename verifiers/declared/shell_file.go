@@ -9,17 +9,15 @@ import (
 
 // shellScript reads "sh -c TEXT", and a script of the project's.
 func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
-	isShell, words := isAmong("sh bash dash", tool[0]), tool
-	for isShell && len(tool) > 1 {
-		option := tool[1]
-		if tool = tool[1:]; !strings.HasPrefix(option, "-") && option != "pipefail" {
-			break
+	isShell := isAmong("sh bash dash", tool[0])
+	if isShell && len(tool) > 1 {
+		count, hasCommand := countShellOptions(tool[1:])
+		if count > 0 {
+			s.options = shellOptions{}.with(tool[1 : 1+count]...)
 		}
-		s.options = shellOptions{}.with(words[:len(words)-len(tool)+1]...)
-		if strings.HasSuffix(option, "c") && len(tool) > 1 {
+		if tool = tool[min(1+count, len(tool)-1):]; hasCommand {
 			s.depth++
-			c.Calls = r.script(s, tool[1], tool[2:]...)
-			c.Partial = len(tool) > 2
+			c.Calls, c.Partial = r.script(s, tool[0], tool[1:]...), len(tool) > 1
 			return true
 		}
 	}

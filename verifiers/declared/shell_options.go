@@ -32,6 +32,18 @@ func (o shellOptions) with(args ...string) shellOptions {
 	return o
 }
 
+// countShellOptions returns how many of a shell's arguments are options and their values, and whether
+// the next is a command, as it is after -c.
+func countShellOptions(args []string) (count int, hasCommand bool) {
+	for ; count < len(args) && strings.IndexAny(args[count], "-+") == 0; count++ {
+		if flags := args[count]; !strings.HasPrefix(flags, "--") {
+			hasCommand = hasCommand || strings.Contains(flags, "c")
+			count += strings.Count(strings.ToLower(flags), "o")
+		}
+	}
+	return min(count, len(args)), hasCommand && count < len(args)
+}
+
 func (o shellOptions) withShopt(name string, isOn bool) shellOptions {
 	o.globbing = slices.DeleteFunc(slices.Clone(o.globbing), func(old string) bool { return old == name })
 	if isOn && isAmong("globstar nullglob dotglob extglob failglob", name) {

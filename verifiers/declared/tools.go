@@ -43,7 +43,7 @@ const (
 		cargo+dist+build cargo+dist+host cargo+dist+print-upload-files-from-manifest`
 	// fileTools only make, move, pack or remove files, and so are never the generator that a comparison is there for.
 	fileTools    = `mkdir cp cpy shx touch ln ranlib cmake+-E+make_directory coverage+combine ` + fileRemovers
-	fileRemovers = `rm mv rimraf del-cli shx+rm shx+mv chmod install strip tar jar zip unzip 7z
+	fileRemovers = `rm mv rimraf del-cli shx+rm shx+mv chmod install strip tar jar zip unzip 7z git+clean
 		gzip gunzip xz unxz bzip2 bunzip2`
 	preparers = fileTools + ` go+generate prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen
 		astro+sync protoc buf+generate pybabel+compile react-router+typegen`
@@ -69,7 +69,7 @@ const (
 	autotools = `autoreconf aclocal autoheader automake autoconf libtoolize ./configure ../configure ./autogen.sh`
 	builders  = autotools + ` cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
-		gem+build cargo+hack cargo+package cargo+rustdoc parcel microbundle ` + manualBuilders
+		gem+build npm+pack cargo+hack cargo+package cargo+rustdoc parcel microbundle ` + manualBuilders
 	manualBuilders = `sphinx-build sphinx mkdocs typedoc`
 	assertions     = `test [ grep egrep diff cmp false git+grep coverage+report nyc+check-coverage c8+check-coverage
 		mise+run`

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -101,7 +102,25 @@ func (s *changeHandler) findIgnored(ctx context.Context, changes []buildtree.Cha
 func (s *changeHandler) mayLeave(name string) bool {
 	job := s.job
 	return job.Detached || s.discards(name) || job.CachesOnly || job.Tree.Contents().IsDependency(name) ||
-		s.writes.isOutput(name) || s.writes.isReport(name)
+		s.isOutput(name) || s.writes.isReport(name)
+}
+
+// isOutput reports whether a path is one of the command's outputs. A watched new file in a folder of outputs
+// that the project commits is not.
+func (s *changeHandler) isOutput(name string) bool {
+	if !s.writes.isOutput(name) || !s.job.WatchNewFiles.Match(name) {
+		return s.writes.isOutput(name)
+	}
+	sources := s.job.Tree.Contents().Sources
+	if _, isSource := sources.Lookup(name); isSource {
+		return true
+	}
+	for dir := path.Dir(name); dir != "." && s.writes.isOutput(dir); dir = path.Dir(dir) {
+		if len(sources.Below(dir+"/")) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *changeHandler) discards(newFile string) bool {
@@ -129,7 +148,7 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	case s.isWatchedEdit(ch):
 		s.revert[ch.Path] = true
 		w.forbid(change, false)
-	case w.isOutput(ch.Path):
+	case s.isOutput(ch.Path):
 	case ch.Ignored || s.job.CachesOnly || ch.Source && (s.job.Detached || s.isUntrackedReport(ch.Path)):
 		s.revert[ch.Path] = true
 	case ch.ModeOnly: // tests chmod their fixtures

@@ -14,7 +14,7 @@ import (
 const (
 	valued = `--features -F --package -p --exclude --manifest-path --target --target-dir --profile --cargo-profile
 		--color --message-format --test --bin --example --bench --jobs -j --config -Z --output-path --out -o -E -P
-		--run-ignored`
+		--run-ignored --path --root`
 	// presentation changes only what Cargo prints, or what the stack decides for itself.
 	presentation = `--verbose -v -vv --quiet -q --color --message-format --offline --target-dir --no-fail-fast
 		--manifest-path --timings`
@@ -67,7 +67,7 @@ func (p *project) claim(c *declared.Check) bool {
 	if !ok {
 		return false
 	}
-	dir, ok := p.folder.Reach(c, path.Dir(in.args.Value("--manifest-path")))
+	dir, ok := p.folder.Reach(c, cmp.Or(in.args.Value("--path"), path.Dir(in.args.Value("--manifest-path"))))
 	switch {
 	case !ok || !p.owns(dir):
 		isForeign := ok && in.args.Has("--manifest-path") && kit.IsAmong(claimed, in.subcommand)
@@ -75,7 +75,11 @@ func (p *project) claim(c *declared.Check) bool {
 	case kit.IsAmong("update generate-lockfile", in.subcommand) && !in.args.Has("--locked"):
 		p.relocked = append(p.relocked, c.Job)
 		return false
-	case kit.IsAmong("update fetch metadata", in.subcommand):
+	case in.subcommand == "install" && in.args.Has("--path") && p.obstacle(in) == "":
+		in.subcommand, in.args = "check", kit.ParseArgs(in.installSelection(), valued)
+		p.claimInvocation(in, dir)
+		return false // It is an install too, for the commands that start its programs.
+	case kit.IsAmong("update fetch metadata tree", in.subcommand):
 		p.Locked = p.Locked || in.args.Has("--locked") && p.folder.Has("Cargo.lock")
 		return false
 	case !c.Role.IsCheck() && !kit.IsAmong(claimed, in.subcommand):
@@ -93,9 +97,7 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 	if isRelocked {
 		p.Note(in.Check, "it runs with the project's dependencies, and not with those that CI chooses first")
 	}
-	if !p.Locked && !isRelocked && p.folder.Has("Cargo.lock") {
-		p.Locked = in.args.Has("--locked --frozen") || in.MustNotEdit(p.folder.Path("Cargo.lock"))
-	}
+	p.Locked = p.Locked || !isRelocked && p.needsLock(in)
 	args := in.args.Without(presentation)
 	if target := in.otherTarget(); target != "" {
 		p.Note(in.Check, "it runs for this machine, and not for %s", target)
@@ -141,6 +143,19 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 	return false
 }
 
+// needsLock reports whether CI fails if a command has to write Cargo.lock. With none, an earlier command makes one.
+func (p *project) needsLock(in invocation) bool {
+	if p.folder.Has("Cargo.lock") {
+		return in.args.Has("--locked --frozen") || in.MustNotEdit(p.folder.Path("Cargo.lock"))
+	}
+	mayWriteLock := func(c *declared.Check) bool {
+		return c.Job == in.Job && !c.Is("rustup") && !slices.Contains(c.Tool, "--locked")
+	}
+	commands := p.folder.Commands()
+	return in.args.Has("--locked --frozen") && p.folder.Nearest("Cargo.lock") == "" &&
+		!slices.ContainsFunc(commands[:max(0, slices.Index(commands, in.Check))], mayWriteLock)
+}
+
 // namesTargetFolder reports whether a command of a job names the folder that --target gives to a build.
 func (p *project) namesTargetFolder(job, target string) bool {
 	return slices.ContainsFunc(p.folder.Commands(), func(c *declared.Check) bool {
@@ -159,6 +174,15 @@ func (in invocation) testSelection() []string {
 		return append(words, "--", "--include-ignored")
 	case "only", "ignored-only":
 		return append(words, "--", "--ignored")
+	}
+	return words
+}
+
+// installSelection returns the options with which cargo check compiles what cargo install would.
+func (in invocation) installSelection() []string {
+	words := in.args.Only("--features -F --all-features --no-default-features --locked --bin --bins --profile").Words()
+	if !in.args.Has("--debug --profile") {
+		words = append(words, "--release")
 	}
 	return words
 }

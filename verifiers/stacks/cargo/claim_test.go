@@ -21,6 +21,22 @@ func TestClaims(t *testing.T) {
 			Stages:     map[string]string{"cargo-test": "--tests -- --include-ignored"},
 			NotChecked: "the tests run here, and their coverage is not measured",
 		},
+		"an install of the crate is a build": {
+			Files:  crate.WithCI("cargo install --path . -F cli --force\ncargo install ripgrep"),
+			Stages: stages{"cargo-build": "-F cli --release", "cargo-test": ""},
+		},
+		"a look at the lock file": {
+			Files:  crate.WithCI("cargo metadata --locked >/dev/null"),
+			Stages: stages{"cargo-fetch": "--locked", "cargo-test": ""},
+		},
+		"a lock file that is asked for and absent": {
+			Files:  stacktest.Files{"Cargo.toml": ""}.WithCI("cargo test --locked"),
+			Stages: stages{"cargo-fetch": "--locked", "cargo-test": "--locked"},
+		},
+		"a lock file that an earlier command makes": {
+			Files:  stacktest.Files{"Cargo.toml": ""}.WithCI("cargo build\ncargo test --locked"),
+			Stages: stages{"cargo-fetch": "cargo fetch", "cargo-build": "", "cargo-test": "--locked"},
+		},
 		"flags": {
 			Files: crate.WithCI("cargo +stable test --verbose --locked -F a -- --nocapture\n" +
 				"cargo clippy --all-targets -- -D warnings\ncargo fmt --all -- --check\ncargo doc --no-deps"),

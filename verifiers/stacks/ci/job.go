@@ -12,10 +12,7 @@ import (
 // maxWholeJobs bounds the time of a run, since each such job builds from nothing.
 const maxWholeJobs = 3
 
-const (
-	installsBuild      = "it installs what was built"
-	needsBuildAndTools = "it needs both its job's build and a tool that is fetched"
-)
+const needsBuildAndTools = "it needs both its job's build and a tool that is fetched"
 
 // byJob splits the outermost commands wherever another job starts.
 func byJob(checks []*declared.Check) (jobs [][]*declared.Check) {
@@ -92,8 +89,8 @@ func (w *wholeJob) take(c *declared.Check) {
 	}
 	switch {
 	case c.InstallsBuild():
-		if c.Role.IsCheck() && (claim == Deferred || claim == Unclaimed) {
-			w.leave(c, cmp.Or(c.Obstacle, installsBuild))
+		if (c.Role.IsCheck() || c.Obstacle == "") && (claim == Deferred || claim == Unclaimed) {
+			w.leave(c, cmp.Or(c.Obstacle, declared.InstallsBuild))
 		}
 		w.obstacle = cmp.Or(w.obstacle, declared.Follows(c))
 	case claim == Skipped:
@@ -133,7 +130,7 @@ func (w *wholeJob) takeOwn(c *declared.Check) {
 	w.differs = true
 	reason := c.WhyNot()
 	if program := w.missingAfter(c, true); reason == "" && program != "" {
-		reason = program + " is not installed"
+		reason = lacking(program)
 	}
 	reason = cmp.Or(reason, w.obstacle, w.missingPackages(c), kit.NeedsPackages(w.root.MissingLibraries(c)))
 	if reason != "" {

@@ -42,6 +42,14 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 	return ""
 }
 
+// lacking returns the reason for a program that is missing.
+func lacking(program string) string {
+	if strings.Contains(program, "/") && !path.IsAbs(program) {
+		return program + " is not in the project"
+	}
+	return program + " is not installed"
+}
+
 // absentCheckers returns the programs that a script checks with if it finds them, and that this machine lacks.
 // It also reports whether the script has no other check.
 func (p *Plan) absentCheckers(c *declared.Check) (programs []string, areAll bool) {

@@ -119,13 +119,15 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, needsBuildAndTools)
 	case p.claimOf(c) != Unclaimed:
 		p.addClaimed(c)
+	case !c.Role.IsCheck() && c.InstallsBuild() && c.Obstacle == "" && p.built[c.Job]:
+		p.leave(c, declared.InstallsBuild)
 	case c.Role == declared.RolePrepare:
 		p.prepare(c, partial == nil && p.canPrepare(c))
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
 	case c.InstallsBuild() && c.Calls == nil:
-		p.leave(c, installsBuild)
+		p.leave(c, declared.InstallsBuild)
 	case p.isOneBuild(c) && p.whyNotWhole(c) != "":
 		p.leave(c, p.whyNotWhole(c))
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
@@ -134,7 +136,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
 	case p.missing(c) != "":
 		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
-		p.leave(c, p.missing(c)+" is not installed")
+		p.leave(c, lacking(p.missing(c)))
 	case p.missingPackages(c) != "":
 		p.leave(c, p.missingPackages(c))
 	case partial != nil && !c.Role.ReadsOnlySources():
@@ -209,7 +211,7 @@ func (p *Plan) isOneBuild(c *declared.Check) bool {
 
 func (p *Plan) whyNotWhole(c *declared.Check) string {
 	if program := p.missing(c); c.WhyNot() == "" && program != "" {
-		return program + " is not installed"
+		return lacking(program)
 	}
 	return c.WhyNot()
 }
@@ -296,7 +298,7 @@ func (p *Plan) nameLeftOut() {
 		key := Key(c.Check)
 		switch {
 		case hasStage[key] || c.IsOnOtherSystem() && counts[c.Job] > 2 ||
-			c.Calls != nil && !c.HasHiddenSteps && !slices.ContainsFunc(c.Leaves(), lacksStage):
+			c.Calls != nil && c.Role.IsCheck() && !c.HasHiddenSteps && !slices.ContainsFunc(c.Leaves(), lacksStage):
 			entry.Command, key = declared.DescribeJob(c.Job), c.Job+"\x00"+c.reason
 		case c.Argv == nil && c.Role == declared.RoleOther:
 			key, line = key+c.reason, line+c.reason // The same words may stand for several things.

@@ -67,6 +67,10 @@ func TestPlans(t *testing.T) {
 		"Makefile":        "lint:\n\tshellcheck a.sh\n\tmissing-linter\n",
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"a generator that is asked to check": {
+			Files:  stacktest.Files{"gen.py": ""}.WithCI("python gen.py --check"),
+			Stages: map[string]string{"ci-check-gen": "gen.py --check"},
+		},
 		"a script runs as written": {
 			Files: scripts.WithCI(
 				"sh tools/owners.sh",
@@ -161,7 +165,7 @@ func TestPlans(t *testing.T) {
 		"what follows a build that cannot run": {
 			Files:      scripts.WithCI("./configure CC=missing-cc\nmake check\nshellcheck a.sh"),
 			Stages:     map[string]string{"ci-lint-shellcheck": "a.sh"},
-			NotChecked: "./configure is not installed; it follows `./configure CC=missing-cc`, which cannot run",
+			NotChecked: "./configure is not in the project; it follows `./configure CC=missing-cc`, which cannot run",
 		},
 		"jobs that configure the sources in different ways": {
 			Files: stacktest.Files{"configure": ""}.WithCI(
@@ -172,7 +176,7 @@ func TestPlans(t *testing.T) {
 				"ci-build-configure": "./configure", "ci-test-make-check": "make check",
 				"ci-test-job-job1": "env CC=cc ./configure --debug\n(cd ./t && make check)",
 			},
-			NotChecked: "it follows `sudo make install`, which cannot run; " +
+			NotChecked: "it installs what was built; it follows `sudo make install`, which cannot run; " +
 				"CI installs libmissing-dev for it, which this machine does not have",
 		},
 		"a build in a folder named Release": {

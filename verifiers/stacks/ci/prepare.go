@@ -15,7 +15,8 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 	if canRun {
 		p.waiting[c.Job] = append(p.waiting[c.Job], c)
 	}
-	if c.IsGenerator() && !c.Advisory {
+	isTask := c.Calls != nil && !c.Edits && !c.IsCleanUp()
+	if (c.IsGenerator() || isTask) && !c.Advisory {
 		p.generators = append(p.generators, c)
 	}
 	p.filesOf(c).Add(c, canRun)

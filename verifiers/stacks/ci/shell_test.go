@@ -26,7 +26,11 @@ func TestAScriptRunsWithTheOptionsOfItsShell(t *testing.T) {
 		"set":                  {none.WithCI("set -euo pipefail\n" + script), "bash -o pipefail -ec"},
 		"set, and unset":       {none.WithCI("set -o pipefail\nset +o pipefail\n" + script), "bash -ec"},
 		"shopt":                {none.WithCI("shopt -s globstar\n" + script), "bash -O globstar -ec"},
-		"GitLab":               {none.With(".gitlab-ci.yml", "a:\n  script: "+script), "bash -o pipefail -ec"},
+		"a shell within a step": {
+			none.WithCI("bash --norc -O globstar -eo pipefail -c '" + script + "; pip-audit'"),
+			"bash -o pipefail -O globstar -ec",
+		},
+		"GitLab": {none.With(".gitlab-ci.yml", "a:\n  script: "+script), "bash -o pipefail -ec"},
 		"make inherits none": {
 			none.With("Makefile", "a:\n\t"+script+takenApart).WithCI("set -o pipefail\nmake a"), "bash -c",
 		},

@@ -25,8 +25,10 @@ func (p *project) claim(c *declared.Check) bool {
 	}
 	args := kit.ParseArgs(c.Tool[1:], cmakeValued)
 	switch operands := args.Operands(); {
-	case args.Has("--install"): // It would write outside the project.
-		return p.configurations.Use(c, args.Value("--install"), func(*native.Configuration) {})
+	case args.Has("--install"):
+		return p.configurations.Use(c, args.Value("--install"), func(config *native.Configuration) {
+			config.BuildTargets(c, []string{"install"})
+		})
 	case args.Has("--workflow"):
 		return p.claimWorkflow(c, cmp.Or(args.Value("--preset"), strings.Join(operands, "")))
 	case args.Has("--build") && args.Has("--preset"):

@@ -40,6 +40,25 @@ func TestClaims(t *testing.T) {
 				"cmake-test":      "-E net",
 			},
 		},
+		"a second set-up keeps the options of the first": {
+			Files: project.WithCI("cmake -B out -DA=ON\ncmake -B out -DB=ON\nctest --test-dir out"),
+			Stages: stages{
+				"cmake-configure": "-DA=ON", "cmake-build": "",
+				"cmake-configure-2": "-DA=ON -DB=ON", "cmake-build-2": "", "cmake-test-2": "",
+			},
+		},
+		"unless its folder was removed": {
+			Files: project.WithCI("cmake -B out -DA=ON\nrm -rf out\ncmake -B out -DB=ON\nctest --test-dir out"),
+			Stages: stages{
+				"cmake-configure": "-DA=ON", "cmake-build": "",
+				"cmake-configure-2": "verify2 -DB=ON", "cmake-build-2": "", "cmake-test-2": "",
+			},
+		},
+		"tests with other variables, and an install": {
+			Files:      project.WithCI("cmake -B out\nctest --test-dir out\nA=1 ctest --test-dir out\ncmake --install out"),
+			Stages:     stages{"cmake-configure": "", "cmake-build": "", "cmake-test": ""},
+			NotChecked: "the tests run once, with the variables of .github/workflows/ci.yml:8; it installs what was built",
+		},
 		"make in the build folder, and a second configuration": {
 			Files: project.With("Makefile", "test:\n\ttrue").WithCI(
 				"mkdir build\ncd build\ncmake ..\nmake -j 4\nmake test",

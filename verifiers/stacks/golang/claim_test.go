@@ -16,6 +16,10 @@ func TestClaims(t *testing.T) {
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"no CI": {Files: module, Stages: stages{"go-test": "-count=1 ./...", "go-vet": "go vet ./..."}},
+		"an install of the project's own packages is a build": {
+			Files:  module.WithCI("go install -v -tags pro ./cmd/...\ngo install x.org/tool@v1 ./a@v1\ngo vet ."),
+			Stages: stages{"go-build": "/dev/null -tags pro ./cmd/...", "go-test": "./...", "go-vet": "vet ."},
+		},
 		"flags, and a linter that CI does not run": {
 			Files: module.With(".golangci.yml", "version: 2").WithCI(
 				"go test -v -tags a -p 1 -coverprofile=out/c.txt ./...",
@@ -133,7 +137,8 @@ func TestClaims(t *testing.T) {
 			Files: module.With("go.mod", "module example.com/missing-lint/v2").
 				WithCI("go vet .\ngo install\nmissing-lint ./...\n./bin/govulncheck ./..."),
 			Stages: stages{
-				"go-test": "./...", "go-vet": "vet .",
+				"go-build": "missing-lint/v2",
+				"go-test":  "./...", "go-vet": "vet .",
 				"ci-lint-missing-lint": "go run example.com/missing-lint/v2 ./...",
 			},
 			NotChecked: "it needs the network",

@@ -20,6 +20,13 @@ func TestPlans(t *testing.T) {
 				"make-build": "make", "make-test": "make test", "ci-build-job-job0": "make\nmake clean\nmake C=-O3",
 			},
 		},
+		"a second build, after the first is removed": {
+			Files: program.WithCI("make\nrm a a.o\nmake C=-O3", "make\ngit clean -fdx\nmake C=-Os"),
+			Stages: stages{
+				"make-build": "make", "make-test": "make test",
+				"ci-build-job-job0": "make\nrm a a.o\nmake C=-O3", "ci-build-job-job1": "git clean -fdx\nmake C=-Os",
+			},
+		},
 		"scripts with tests": {Files: scripts, Stages: stages{"make-test": "make check"}},
 		"a default target that starts what it built": {
 			Files:  program.With("Makefile", "all:\n\t$(CC) -o probe a.c\n\t./probe\n").WithCI("make all"),

@@ -31,8 +31,8 @@ func (p *project) claim(c *declared.Check) bool {
 		return use(func(config *native.Configuration) {
 			config.Test(c, args.Only("--suite --no-suite --setup -t --timeout-multiplier").Words())
 		})
-	case "install": // It would write outside the project.
-		return use(func(*native.Configuration) {})
+	case "install":
+		return use(func(config *native.Configuration) { config.BuildTargets(c, operands[:1]) })
 	case "dist":
 		return use(func(*native.Configuration) { p.Skip(c, "it checks the last commit, and not the working tree") })
 	case "configure", "devenv":

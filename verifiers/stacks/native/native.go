@@ -59,6 +59,8 @@ type Configurations struct {
 
 	list []*Configuration
 	at   map[place]*Configuration
+	// setUpBy holds the last command that set up each place.
+	setUpBy map[place]*declared.Check
 	// spare is the first that cannot be built here.
 	spare *Configuration
 }
@@ -75,6 +77,9 @@ func (all *Configurations) Setup(c *declared.Check, folder string, options []str
 	if before := all.at[placeOf(c, folder)]; before != nil {
 		config.Targets = slices.Clone(before.Targets)
 		config.Tested, config.TestOptions = before.Tested, before.TestOptions
+		if before.obstacle == "" && all.setsUpAgain(c, folder) {
+			config.Command = slices.Concat(definitionsAmong(before.Command), options)
+		}
 	}
 	same := slices.IndexFunc(all.list, func(old *Configuration) bool {
 		return slices.Equal(old.Command, config.Command) && maps.Equal(old.Env, config.Env)
@@ -92,10 +97,22 @@ func (all *Configurations) Setup(c *declared.Check, folder string, options []str
 		all.add(config, c, folder)
 	}
 	if all.at == nil {
-		all.at = map[place]*Configuration{}
+		all.at, all.setUpBy = map[place]*Configuration{}, map[place]*declared.Check{}
 	}
-	all.at[placeOf(c, folder)] = config
+	all.at[placeOf(c, folder)], all.setUpBy[placeOf(c, folder)] = config, c
 	return config.obstacle == "" || all.Build.Skip(c, "%s", config.obstacle)
+}
+
+// setsUpAgain reports whether a command finds the options of an earlier one in its build folder.
+func (all *Configurations) setsUpAgain(c *declared.Check, folder string) bool {
+	isNextRow := all.setUpBy[placeOf(c, folder)].Source.Line >= c.Source.Line
+	return !isNextRow && !c.FollowsClean && !slices.Contains(c.Tool, "--fresh")
+}
+
+func definitionsAmong(options []string) []string {
+	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
+		return !strings.HasPrefix(option, "-D") || !strings.Contains(option, "=")
+	})
 }
 
 func placeOf(c *declared.Check, folder string) place {
@@ -199,9 +216,8 @@ func (all *Configurations) spareOptions() []string {
 	if all.spare == nil || !strings.HasSuffix(all.spare.obstacle, notInstalled) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(all.spare.Command), func(option string) bool {
-		return !strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-DCMAKE_") ||
-			!strings.Contains(option, "=") || turnsTestsOff(option)
+	return slices.DeleteFunc(definitionsAmong(all.spare.Command), func(option string) bool {
+		return strings.HasPrefix(option, "-DCMAKE_") || turnsTestsOff(option)
 	})
 }
 

@@ -2,10 +2,12 @@ package native
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
@@ -24,7 +26,7 @@ func (config *Configuration) BuildTargets(c *declared.Check, targets []string) {
 			if config.obstacle == "" {
 				config.all.Build.Note(c, "%s", reason)
 			}
-		case err != nil && !strings.Contains(target, "=") && !kit.IsAmong("all install clean package dist", target):
+		case err != nil && !strings.Contains(target, "=") && !kit.IsAmong("all clean", target):
 			config.Targets = kit.Union(config.Targets, []string{target})
 		}
 	}
@@ -39,6 +41,10 @@ func (config *Configuration) whyNotBuilt(c *declared.Check, target string) strin
 		return kit.IsAmong("doc docs documentation doxygen apidoc apidocs", word)
 	})
 	switch {
+	case target == "install": // It would write outside the project.
+		return declared.InstallsBuild
+	case target == "package", target == "dist":
+		return "it packs what was built"
 	case config.Tested && strings.Contains(target, "coverage"): // Built before the tests, it would have no data.
 		return "it reports on the coverage of the tests before it"
 	case slices.Contains(project.MissingPackages(c), target):
@@ -55,8 +61,13 @@ func (config *Configuration) Test(c *declared.Check, options []string) {
 	if config.Tested && !slices.Equal(config.TestOptions, options) {
 		options = nil
 	}
-	config.Tested, config.TestOptions, config.TestEnv = true, options, c.Env
-	config.testedAt = cmp.Or(config.testedAt, c.Source)
+	switch {
+	case config.testedAt == result.Location{}:
+		config.TestEnv, config.testedAt = c.Env, c.Source
+	case !maps.Equal(config.TestEnv, c.Env) && config.obstacle == "":
+		config.all.Build.Note(c, "the tests run once, with the variables of %s", kit.Place(config.testedAt))
+	}
+	config.Tested, config.TestOptions = true, options
 }
 
 // Builds returns the configurations, each with the place of the command that builds it.

@@ -77,6 +77,10 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
 		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
 	w.build.Claim = w.claim
+	if installs := w.root.installsWith("npm"); slices.ContainsFunc(installs, w.root.mustKeepLock) {
+		w.build.Note(installs[slices.IndexFunc(installs, w.root.mustKeepLock)],
+			"CI compares the lock file after it, and here that file need only satisfy package.json")
+	}
 	if w.Env = withColours(); leavesOutBrowser(f) {
 		w.Env["PUPPETEER_SKIP_DOWNLOAD"] = "1"
 	}
@@ -133,11 +137,17 @@ func (w *workspace) describe() {
 	}) {
 		w.Artifacts = append(w.Artifacts, w.Outputs...)
 	}
-	m := w.root.Manifest
-	isEmpty := len(m.Dependencies)+len(m.DevDependencies)+len(m.OptionalDependencies)+len(m.PeerDependencies) == 0
-	if w.build.Problems != nil || isEmpty && len(w.packages) == 1 && w.name == "npm" && !w.root.installBuilds() {
+	if w.build.Problems != nil || w.hasNothingToInstall() {
 		w.Manifests = nil
 	}
+}
+
+// hasNothingToInstall reports whether an install could neither add a file nor fail.
+func (w *workspace) hasNothingToInstall() bool {
+	m := w.root.Manifest
+	dependencies := len(m.Dependencies) + len(m.DevDependencies) + len(m.OptionalDependencies) + len(m.PeerDependencies)
+	return dependencies == 0 && len(w.packages) == 1 && w.name == "npm" && !w.root.installBuilds() &&
+		m.Scripts["preinstall"] == "" && !slices.Contains(w.Install, "ci")
 }
 
 // globs turns globs from the package into globs from its workspace.

@@ -28,6 +28,14 @@ func TestStages(t *testing.T) {
 			Files: stacktest.Files{"package.json": "\ufeff" + npmWith(`"test": "node --test"`, "")},
 			Want:  "node-test",
 		},
+		"an install that only runs scripts": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "node --test", "preinstall": "node a.js"`, "")},
+			Want:  "node-fetch node-test",
+		},
+		"an install that does more than set up hooks": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "node --test", "prepare": "husky; node a.js"`, "")},
+			Want:  "node-fetch node-test",
+		},
 		"configured tools": {
 			Files: stacktest.Files{
 				"package.json":     npmWith(`"test": "jest"`, withTools),

@@ -133,7 +133,10 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 			c.MustNotEdit(p.Path(p.First(locks...))) ||
 			c.Is("pnpm") && !slices.Contains(c.Tool, "--no-frozen-lockfile")
 	}
+	insists := func(c *declared.Check) bool { return c.Is("pnpm") && slices.Contains(c.Tool, "--frozen-lockfile") }
 	switch {
+	case p.Nearest(locks...) == "" && installs != nil && insists(installs[0]): // Only pnpm refuses to do without one.
+		return append(words, "--frozen-lockfile")
 	case !p.Has(locks...):
 		return append(words, unlocked)
 	case installs == nil || slices.ContainsFunc(installs, isStrict):
@@ -145,15 +148,25 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 
 func (p pkg) npmInstall() []string {
 	const options = " --no-audit --no-fund --cache ~/.cache/npm"
-	lock := p.First("npm-shrinkwrap.json", "package-lock.json")
+	lock, installs := p.First(npmLocks()...), p.installsWith("npm")
+	isClean := func(c *declared.Check) bool { return c.Is("npm", "ci") || c.Is("npm", "clean-install") }
 	isStrict := func(c *declared.Check) bool {
-		return slices.Contains(c.Tool, "ci") || slices.Contains(c.Tool, "clean-install") ||
-			c.MustNotEdit(p.Path(lock)) && !slices.Contains(c.Tool, "--no-save")
+		return slices.Contains(c.Tool, "ci") || isClean(c) || p.mustKeepLock(c)
 	}
-	if lock != "" && slices.ContainsFunc(p.installsWith("npm"), isStrict) {
+	// An install that comes first may make the lock file.
+	lacksLock := p.Nearest(npmLocks()...) == "" && installs != nil && isClean(installs[0])
+	if lock != "" && slices.ContainsFunc(installs, isStrict) || lacksLock {
 		return strings.Fields("npm ci" + options)
 	}
 	return strings.Fields("npm install --no-save" + options)
+}
+
+func npmLocks() []string { return []string{"npm-shrinkwrap.json", "package-lock.json"} }
+
+// mustKeepLock reports whether CI fails if a command of npm's brings the lock file up to date.
+func (p pkg) mustKeepLock(c *declared.Check) bool {
+	return (c.Is("npm", "install") || c.Is("npm", "i")) && !slices.Contains(c.Tool, "--no-save") &&
+		p.Has(npmLocks()...) && c.MustNotEdit(p.Path(p.First(npmLocks()...)))
 }
 
 func (p pkg) usesLaterYarn(version string) bool {

@@ -74,9 +74,12 @@ func (p pkg) isLibrary() bool {
 		slices.ContainsFunc(p.outputFolders(), func(name string) bool { return strings.Contains(entry, name+"/") }))
 }
 
+// installBuilds reports whether an install runs a script of the package's that does more than set up git's hooks.
 func (p pkg) installBuilds() bool {
-	return strings.Trim(p.Scripts["prepare"]+p.Scripts["postinstall"], " ") != "" &&
-		!strings.HasPrefix(p.Scripts["prepare"], "husky")
+	return slices.ContainsFunc([]string{"install", "postinstall", "prepare"}, func(name string) bool {
+		script := strings.TrimSpace(p.Scripts[name])
+		return script != "" && (!strings.HasPrefix(script, "husky") || strings.ContainsAny(script, "&;"))
+	})
 }
 
 func (p pkg) scriptsMention(script, word string) bool {
