@@ -24,6 +24,11 @@ func TestAPlaceInAnyFileOfTheProjectIsRead(t *testing.T) {
 		"Makefile:7:# TODO":                         "error Makefile:7 # TODO",
 		"src/v1.f90:8:3: Error: no such name":       "error src/v1.f90:8 no such name",
 		"a.txt:1: starting\na.txt:9:1: error: boom": "error a.txt:9 boom",
+		"a.txt:2:3-8: error: a range":               "error a.txt:2 a range",
+		"a.txt:3: 42":                               "error a.txt:3 42",
+		"a.txt:14:9":                                "",
+		"/shop/a.txt:14:9:\na.txt:14:9-12":          "",
+		"a.txt:14:9:15:2":                           "",
 		"gone.txt:1:1: error: not the project's":    "",
 		"    a.txt:1: a test's log":                 "",
 		"localhost:8080: connection refused":        "",
@@ -37,6 +42,30 @@ func TestAPlaceInAnyFileOfTheProjectIsRead(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestAnnotations(t *testing.T) {
+	const boom = "::error file=a.c,line=3,col=5::boom\n"
+	for name, test := range map[string]struct {
+		stdout, stderr string
+		want           []string
+	}{
+		"alone":                 {boom, "", []string{"error a.c:3 boom"}},
+		"loosely written":       {"  ::Error File=a.c, LINE=3::boom", "", []string{"error a.c:3 boom"}},
+		"other escapes":         {"::error file=a.c,line=3::a%2Cb%20c", "", []string{"error a.c:3 a%2Cb%20c"}},
+		"on the other stream":   {boom, "a.c:3:5: error: boom now", []string{"error a.c:3 boom now"}},
+		"and with no severity":  {boom + "a.c:3: boom now", "", []string{"error a.c:3 boom"}},
+		"another on its line":   {boom, "a.c:3:5: error: bang", []string{"error a.c:3 boom", "error a.c:3 bang"}},
+		"graver than the usual": {boom, "a.c:3:5: warning: boom", []string{"error a.c:3 boom", "warning a.c:3 boom"}},
+		"with no file":          {"::error::it failed", "", nil},
+		"of another project":    {"::error file=b.c,line=3::boom", "", nil},
+		"another command":       {"::debug file=a.c,line=3::boom\n::errors file=a.c::boom", "", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			parse := func(log string) Findings { return mustParse(t, auto, log, project("a.c")) }
+			wantProblems(t, Merge([]Findings{parse(test.stdout), parse(test.stderr)}, nil), test.want...)
+		})
 	}
 }
 

@@ -152,7 +152,7 @@ func better(logged, p result.Problem) result.Problem {
 	if p.Expected == "" && p.Actual == "" {
 		p.Expected, p.Actual = logged.Expected, logged.Actual
 	}
-	if rated { // a log's parser knows the tool, a report's only the format
+	if rated && logged.Kind != kit.KindAnnotation { // a log's parser knows the tool, a report's only the format
 		p.Kind, p.Category = logged.Kind, logged.Category
 	}
 	p.Detail, p.Rule = cmp.Or(p.Detail, logged.Detail), cmp.Or(p.Rule, logged.Rule)

@@ -3,6 +3,7 @@ package parsers
 import (
 	"slices"
 
+	"example.com/verify/parsers/internal/kit"
 	"example.com/verify/result"
 )
 
@@ -27,7 +28,7 @@ func (f Findings) WithSplit(together Findings) Findings {
 	f.Problems = slices.Clone(f.Problems)
 	for _, p := range together.Problems {
 		if p.Line == 0 || p.Severity != result.SeverityError || p.Category == result.CategoryTest ||
-			p.Kind == result.KindLocatedMessage || taken[p.Location] {
+			p.Kind == result.KindLocatedMessage || p.Kind == kit.KindAnnotation || taken[p.Location] {
 			continue
 		}
 		if i, ok := unplaced[p.Message]; ok {

@@ -1,5 +1,5 @@
 // Package formats reads the report formats that many tools write: JUnit XML, TRX,
-// Checkstyle XML, SARIF, and plain lines of "path:line: message".
+// Checkstyle XML, SARIF, annotations for GitHub Actions, and plain lines of "path:line: message".
 package formats
 
 import (

@@ -10,7 +10,9 @@ import (
 var (
 	// genericPlace matches "path:line:column:" and the "path(line,column):" of Microsoft's tools, and then the rest.
 	genericPlace = kit.LazyRegexp(`^((?:[A-Za-z]:)?[^\s:][^:]*?)` +
-		`(?::(\d+)(?::(\d+)(?:: *| +(?:- )?)|: *)|\((\d+)(?:,(\d+))?(?:,\d+,\d+)?\) ?: +)(\S.*)$`)
+		`(?::(\d+)(?::(\d+)(?:-\d+)?(?:: *| +(?:- )?)|: *)|\((\d+)(?:,(\d+))?(?:,\d+,\d+)?\) ?: +)(\S.*)$`)
+	// genericBarePlace matches a line that ends with its place, whose last number is no message.
+	genericBarePlace = kit.LazyRegexp(`^(?:[A-Za-z]:)?[^:]+:\d+:\d[\d:-]*[.,;)\]]?$`)
 	// genericSeverity matches "error:", "error[E1]:", "error CS1002:", "[error]" and the "E:" of RuboCop.
 	genericSeverity = kit.LazyRegexp(`^(?:((?i:fatal error|error|warning|note|info))` +
 		`(?:\[([\w/.-]+)\]| ([A-Z]+\d+))?:|\[((?i:error|warning|note|info))\]|([EWF]):) +(\S.*)$`)
@@ -18,20 +20,26 @@ var (
 	genericWarning = kit.LazyRegexp(`^(\w*Warning): +(\S.*)$`)
 )
 
-// Generic returns the reader of "path:line[:column]: message", for a file of the project of any kind.
+// Generic returns the reader of "path:line[:column]: message", for a file of the project of any kind,
+// and of annotations for GitHub Actions.
 func Generic() kit.Tool {
-	return kit.Tool{Name: "generic", Log: func(out *kit.Collector) kit.LogParser { return generic{out} }}
+	return kit.Tool{Name: "generic", Log: func(out *kit.Collector) kit.LogParser {
+		return &generic{out: out, annotations: annotations{out: out}}
+	}}
 }
 
-type generic struct{ out *kit.Collector }
+type generic struct {
+	out         *kit.Collector
+	annotations annotations
+}
 
 // Line claims nothing, so that every other parser stays ahead of this one for the next line too.
-func (g generic) Line(text string) bool {
-	if !hasLineNumber(text) {
+func (g *generic) Line(text string) bool {
+	if g.annotations.read(text) || !hasLineNumber(text) {
 		return false
 	}
 	m := genericPlace().FindStringSubmatch(strings.TrimLeft(text, " \t"))
-	if m == nil {
+	if m == nil || genericBarePlace().MatchString(text) {
 		return false
 	}
 	p := result.Problem{
@@ -56,7 +64,7 @@ func (g generic) Line(text string) bool {
 	return false
 }
 
-func (generic) End() {}
+func (g *generic) End() { g.annotations.end() }
 
 // hasLineNumber reports whether a number follows the first colon of a line, or comes in brackets before it.
 func hasLineNumber(text string) bool {

@@ -19,6 +19,10 @@ func goCompared(text string) (expected, actual string) {
 	if cmpChange().MatchString(text) {
 		return cmpCompared(text)
 	}
+	return kit.ComparedAroundDiff(text, goComparedInWords)
+}
+
+func goComparedInWords(text string) (expected, actual string) {
 	if m := goGotThenWant().FindStringSubmatch(text); m != nil {
 		return strings.TrimSpace(m[2]), m[1]
 	}

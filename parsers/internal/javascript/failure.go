@@ -50,9 +50,7 @@ func jsFailure(class, name, text string) kit.Finding {
 			detail.Add(line)
 		}
 	}
-	if f.Expected, f.Actual = jsDiffSides(message.String()); f.Expected == f.Actual {
-		f.Expected, f.Actual = kit.Compared(message.String())
-	}
+	f.Expected, f.Actual = kit.ComparedAroundDiff(message.String(), jsCompared)
 	f.Message, f.Detail = kit.Squeeze(message.String()), detail.String()
 	return f
 }
@@ -100,6 +98,13 @@ func jsSyntaxPlaces(text string) []kit.Place {
 		}
 	}
 	return places
+}
+
+func jsCompared(message string) (expected, actual string) {
+	if expected, actual = jsDiffSides(message); expected != actual {
+		return expected, actual
+	}
+	return kit.Compared(message)
 }
 
 // jsDiffSides rebuilds the two values from the last diff in a message. Its legend says which sign is whose.

@@ -1,4 +1,4 @@
-// Package javascript reads the test runners, the type checker and the linter of JavaScript and TypeScript.
+// Package javascript reads the test runners, the type checkers and the linters of JavaScript and TypeScript.
 package javascript
 
 import (
@@ -18,6 +18,7 @@ func Tools() []kit.Tool {
 		{Name: "node-test", Log: newNodeTest},
 		{Name: "mocha", Log: newMocha, Document: readMocha, Opens: opensMocha},
 		{Name: "tsc", Log: newTsc},
+		{Name: "svelte-check", Log: newSvelteCheck},
 		{Name: "eslint", Log: newESLint, Document: readESLint, Opens: opensESLint, Clean: eslintClean},
 		{Name: "biome", Log: newBiome},
 		{Name: "oxlint", Log: newOxlint},

@@ -13,10 +13,11 @@ const (
 )
 
 var tscHead = kit.LazyRegexp(`^(?:([^\s:](?:[^:]|:[\\/])*?)(?:\((\d+),(\d+)\): |` +
-	`:(\d+):(\d+) - ))?(error|warning) (TS\d+): (.*)$`)
+	`:(\d+):(\d+) - ))?(error|warning) (TS\d+|(?:ts|astro)(?:\(\w+\))?): (.*)$`)
 
 // tsc reads the TypeScript compiler's diagnostics: a head, the indented chain
 // of reasons and, with --pretty, source and related places after a blank line.
+// "astro check" prints the same, with "ts(2322)" or "astro" for a code.
 type tsc struct {
 	out             *kit.Collector
 	pending         *kit.Finding
@@ -27,7 +28,9 @@ type tsc struct {
 func newTsc(out *kit.Collector) kit.LogParser { return &tsc{out: out} }
 
 func (t *tsc) Line(text string) bool {
-	if strings.Contains(text, " TS") && t.head(text) {
+	mayBeHead := strings.Contains(text, " TS") || strings.Contains(text, " - error ") ||
+		strings.Contains(text, " - warning ")
+	if mayBeHead && t.head(text) {
 		return true
 	}
 	switch {
@@ -57,6 +60,9 @@ func (t *tsc) head(text string) bool {
 		Location: result.Location{Path: m[1], Line: kit.Number(m[2] + m[4]), Column: kit.Number(m[3] + m[5])},
 		Rule:     m[7],
 	}}
+	if number, ok := strings.CutPrefix(m[7], "ts("); ok {
+		t.pending.Rule = "TS" + strings.TrimSuffix(number, ")")
+	}
 	if m[1] == "" || strings.HasSuffix(m[1], ".json") {
 		t.pending.Kind, t.pending.Category = kindTypeScriptConfig, result.CategoryBuild
 	}

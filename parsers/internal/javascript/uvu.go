@@ -12,8 +12,9 @@ const uvuExited = "Exiting early before testing is finished."
 var (
 	uvuHeading = kit.LazyRegexp(`^   FAIL  (?:(.+?)  )?"(.*)"$`)
 	uvuTotal   = kit.LazyRegexp(`^  (Total|Passed|Skipped|Duration): +(\d+)(?:\.\d+ms)?$`)
-	uvuSide    = kit.LazyRegexp(`(?m)^\s*(\+\+|--)(.*?)(?: +\((?:Expected|Actual)\))?$`)
-	uvuDiff    = kit.LazyRegexp(`(?m)^\s*(?:\+\+|--|··|Actual:$|Expected:$|L?\d+ (?:\+\+|--|··))`)
+	uvuSide    = kit.LazyRegexp(`(?m)^ {8}(?:L\d+ +)?(\+\+|--)(.*?)(?: +\((?:Expected|Actual)\))?$`)
+	// uvuDiff matches the operator that ends an assertion's message, and then the start of uvu's own diff.
+	uvuDiff = kit.LazyRegexp(`(?m)  \([\w.]+\)\n(\n) {8}(?:\+\+|--|··|Actual:$|Expected:$|L?\d+ +(?:\+\+|--|··))`)
 )
 
 // uvu reads uvu, which names only the tests that fail. A test's class is its suite.
@@ -67,16 +68,32 @@ func (u *uvu) End() {
 	if u.failed == nil {
 		return
 	}
-	text := u.text.String()
+	text := withoutRepeatedMessage(u.text.String())
 	f := jsFailure(u.failed.Class, u.failed.Name, text)
-	if at := uvuDiff().FindStringIndex(text); at != nil {
-		sides := map[string]string{}
-		for _, m := range uvuSide().FindAllStringSubmatch(strings.ReplaceAll(text, "·", " "), -1) {
+	if at := uvuDiff().FindStringSubmatchIndex(text); at != nil {
+		message, diff, sides := text[:at[2]], text[at[2]:], map[string]string{}
+		for _, m := range uvuSide().FindAllStringSubmatch(strings.ReplaceAll(diff, "·", " "), -1) {
 			sides[m[1]] += " " + m[2]
 		}
-		f.Message, f.Expected, f.Actual = kit.Squeeze(text[:at[0]]), kit.Squeeze(sides["++"]), kit.Squeeze(sides["--"])
+		f.Message, f.Expected, f.Actual = kit.Squeeze(message), kit.Squeeze(sides["++"]), kit.Squeeze(sides["--"])
 	}
 	u.out.Test(*u.failed)
 	addJSFailure(u.out, f, "", "")
 	u.failed, u.text = nil, kit.Excerpt{}
+}
+
+// withoutRepeatedMessage drops the later lines of a message, which uvu prints again above the frames of the stack.
+func withoutRepeatedMessage(text string) string {
+	above, frames, found := strings.Cut(text, "\n    at ")
+	if !found {
+		return text
+	}
+	for {
+		end := strings.LastIndexByte(above, '\n')
+		margin, line := kit.Margin(above[end+1:])
+		if end < 0 || margin != len("    ") || !strings.Contains(above[:end], line) {
+			return above + "\n    at " + frames
+		}
+		above = above[:end]
+	}
 }

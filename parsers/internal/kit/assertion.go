@@ -46,7 +46,10 @@ var comparisons = [...]struct {
 
 // Compared returns the two values of a failed assertion, or nothing if the text names none.
 func Compared(text string) (expected, actual string) {
-	text = text[:min(len(text), MaxDetail)]
+	return ComparedAroundDiff(text[:min(len(text), MaxDetail)], comparedInWords)
+}
+
+func comparedInWords(text string) (expected, actual string) {
 	for _, c := range comparisons {
 		if !strings.Contains(text, c.clue) {
 			continue

@@ -75,6 +75,7 @@ func (l *ProblemList) Add(p result.Problem) {
 
 // Bounded returns the problems that fit, less those that another explains, and counts the rest.
 func (l *ProblemList) Bounded() (problems []result.Problem, omitted int) {
+	l.dropAnnotatedTwice()
 	l.dropExplained()
 	room, before := MaxProblems-l.errors, len(l.all)
 	problems = slices.DeleteFunc(l.all, func(p result.Problem) bool {

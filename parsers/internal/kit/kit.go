@@ -8,10 +8,12 @@
 //	document_json.go  JSON, an entry at a time
 //	collector.go      findings, tests and totals
 //	collection.go         repeats and limits
+//	annotations.go    a fault that is also printed for GitHub Actions
 //	tally.go          the counts of tests, listed and summed
 //	locator.go        printed paths and stack frames -> a file of the project
 //	frames.go         stack frames of every language
 //	assertion.go      the expected and actual values in a failure's text
+//	unified_diff.go   the same, where that text holds a diff
 //	text.go           bounded excerpts, path:line:column, words of severity
 package kit
 
