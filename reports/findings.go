@@ -17,6 +17,8 @@ type finding struct {
 	blocking bool
 	advisory bool
 	allowed  bool
+	// incidental means that it belongs to a stage that passed or is advisory. It is never also blocking.
+	incidental bool
 	// alsoFrom names the other stages that found it, once [mergeStages] has left theirs out.
 	alsoFrom []string
 }
@@ -40,10 +42,24 @@ func findings(run *result.Run) []finding {
 			f.blocking = isError(p) || blamed(p)
 		}
 		f.blocking = f.blocking && !f.allowed && !passed(run)
+		f.incidental = isIncidental(p, stage)
 		all[i] = f
 	}
 	slices.SortStableFunc(all, compareFindings)
 	return all
+}
+
+// isIncidental reports whether a problem is only what a tool said in a stage that passed or is advisory.
+// What we have to say of a pass, such as that a test was flaky or a write was dropped, is not.
+func isIncidental(p result.Problem, stage *result.Stage) bool {
+	if stage == nil || p.Category == result.CategoryIntegrity || p.Kind == result.KindFlakyTest {
+		return false
+	}
+	if stage.Status == result.StatusPassed {
+		return p.Category != result.CategoryCommand
+	}
+	// An advisory stage that changes the project does fail the run, and these problems name the files.
+	return stage.Advisory && p.Kind != result.Kind(result.CodeWorkspaceMutated)
 }
 
 // mergeStages keeps the first of the findings that several stages made in the same words at the same line.

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -16,7 +17,9 @@ const (
 	// textAsides is how many of those may be ones that do not fail it, and textAsidesOfFailure that if others do.
 	textAsides          = 20
 	textAsidesOfFailure = 5
-	textEvidenceBytes   = 4000
+	// textIncidental is how many problems of passed and advisory stages get a line each, if none fails the run.
+	textIncidental    = 5
+	textEvidenceBytes = 4000
 	// textFullBytes is how much is printed before each further problem gets one line, but for its stage's first.
 	textFullBytes = 16 << 10
 )
@@ -24,16 +27,18 @@ const (
 // textRun ends with the verdict, which is where a terminal leaves the reader.
 func textRun(p *page, run *result.Run) error {
 	all := mergeStages(findings(run))
-	room := textAsides
-	if blocking := countBlocking(all); blocking > 0 {
-		room = blocking + textAsidesOfFailure
+	shown, incidental, hidden := textSelection(all)
+	inFull := textGroups(p, byCause(shown))
+	for _, f := range incidental {
+		textBrief(p, group{f})
 	}
-	shown := all[:min(len(all), room, textFindings)]
-	textGroups(p, byCause(shown))
-	if rest := len(all) - len(shown); rest > 0 {
-		p.linef("%s\n", p.faint(show.Count(rest, "more problem")+" not shown; --format json lists them."))
+	if len(hidden) > 0 {
+		p.linef("%s", p.faint(show.Line(hiddenWords(hidden))))
 	}
-	textStages(p, run.Stages)
+	if len(incidental)+len(hidden) > 0 {
+		p.linef("")
+	}
+	textStages(p, run.Stages, inFull)
 	for _, line := range notCheckedLines(run.NotChecked) {
 		p.linef("%s", line)
 	}
@@ -48,7 +53,42 @@ func textRun(p *page, run *result.Run) error {
 	return nil
 }
 
-func textGroups(p *page, groups []group) {
+// textSelection divides findings into those to print, those that get one line, and those that are only counted.
+func textSelection(all []finding) (shown, incidental, hidden []finding) {
+	room, incidentalRoom := textAsides, textIncidental
+	if blocking := countBlocking(all); blocking > 0 {
+		room, incidentalRoom = min(blocking+textAsidesOfFailure, textFindings), 0
+	}
+	for _, f := range all {
+		switch {
+		case !f.incidental && len(shown) < room:
+			shown = append(shown, f)
+		case f.incidental && len(incidental) < incidentalRoom:
+			incidental = append(incidental, f)
+		default:
+			hidden = append(hidden, f)
+		}
+	}
+	return shown, incidental, hidden
+}
+
+// hiddenWords counts the findings that are not printed, and says whose they are.
+func hiddenWords(hidden []finding) string {
+	const mostNames = 4
+	var stages []string
+	for _, f := range hidden {
+		stages = append(stages, f.Stage)
+	}
+	if stages = distinct(stages); len(stages) > mostNames {
+		stages = append(stages[:mostNames], show.Ellipsis)
+	}
+	names := joinPresent(", ", stages...)
+	return show.Count(len(hidden), "more problem") + " not shown" + when(names != "", " ("+names+")") +
+		"; --format json lists them."
+}
+
+// textGroups returns the findings that it printed in full.
+func textGroups(p *page, groups []group) (inFull []finding) {
 	var brief []group
 	isShown := map[string]bool{}
 	for _, g := range groups {
@@ -57,17 +97,23 @@ func textGroups(p *page, groups []group) {
 			continue
 		}
 		textGroup(p, g)
-		isShown[g[0].Stage] = true
+		isShown[g[0].Stage], inFull = true, append(inFull, g[0])
 	}
 	if brief == nil {
-		return
+		return inFull
 	}
 	for _, g := range brief {
-		const headlineBytes = 200
-		first, _, _ := strings.Cut(show.Block(show.Clip(g[0].headline(), headlineBytes)), "\n")
-		textHeadline(p, g[0], first+when(len(g) > 1, fmt.Sprintf(" (and %d more like it)", len(g)-1)))
+		textBrief(p, g)
 	}
 	p.linef("%s\n", p.faint("--format json has these in full."))
+	return inFull
+}
+
+// textBrief gives a group one line.
+func textBrief(p *page, g group) {
+	const headlineBytes = 200
+	first, _, _ := strings.Cut(show.Block(show.Clip(g[0].headline(), headlineBytes)), "\n")
+	textHeadline(p, g[0], first+when(len(g) > 1, fmt.Sprintf(" (and %d more like it)", len(g)-1)))
 }
 
 // textGroup prints the first of some failures in full, and names the others.
@@ -167,7 +213,8 @@ func textFinding(p *page, f finding) {
 	p.linef("")
 }
 
-func textStages(p *page, stages []result.Stage) {
+// textStages lists the stages, and says why each broke unless a printed finding has said it in the same words.
+func textStages(p *page, stages []result.Stage, printed []finding) {
 	width := 0
 	for _, s := range stages {
 		width = max(width, ansi.StringWidth(show.Line(s.Name)))
@@ -177,7 +224,8 @@ func textStages(p *page, stages []result.Stage) {
 		if !broke(&s) {
 			continue
 		}
-		for _, text := range append([]string{s.Message}, showCommands(&s.Outcome)...) {
+		isSaid := slices.ContainsFunc(printed, func(f finding) bool { return f.Stage == s.Name && f.Message == s.Message })
+		for _, text := range append([]string{when(!isSaid, s.Message)}, showCommands(&s.Outcome)...) {
 			if text != "" {
 				p.linef("%s", indent(strings.Repeat(" ", statusWidth+1), show.Block(text)))
 			}

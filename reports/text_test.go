@@ -64,6 +64,64 @@ func TestTextShowsAnErrorThatComesAfterManyWarnings(t *testing.T) {
 	}
 }
 
+func TestTextIsBriefAboutStagesThatPassedOrAreAdvisory(t *testing.T) {
+	run := failingWith(manyProblems(100)...)
+	spelling := failedStage("spelling", 3)
+	spelling.Advisory = true
+	run.Stages = append(run.Stages, passedStage("docs", 2), spelling)
+	for i := 1; i < len(run.Problems); i++ {
+		run.Problems[i].Stage, run.Problems[i].Detail = []string{"docs", "spelling"}[i%2], "a long explanation"
+	}
+	run.Problems[2].Kind, run.Problems[2].Severity = result.KindFlakyTest, result.SeverityWarning
+	run.Problems[2].Detail = "it passed on a rerun"
+
+	got := render(t, reports.Text, run)
+	mustContain(t, got, "src/f0.go", "it passed on a rerun", "98 more problems not shown (docs, spelling)",
+		"\n1 error, 1 warning; 98 non-blocking errors;")
+	if strings.Count(got, "is unused") != 2 {
+		t.Errorf("beside a failure:\n%s", got)
+	}
+
+	run.OK, run.Verdict, run.Stages, run.Problems = true, result.VerdictPassed, run.Stages[1:], run.Problems[3:]
+	got = render(t, reports.Text, run)
+	mustContain(t, got, "92 more problems not shown", "\n97 non-blocking errors;")
+	if strings.Count(got, "is unused") != 5 || strings.Contains(got, "a long explanation") {
+		t.Errorf("in a pass:\n%s", got)
+	}
+}
+
+func TestTextShowsWhatFailsTheRunInAnyStage(t *testing.T) {
+	advisory := failedStage("spelling", 3)
+	advisory.Advisory = true
+	for name, c := range map[string]struct {
+		stage    result.Stage
+		category result.Category
+		kind     result.Kind
+	}{
+		"a removed test in a pass":    {passedStage("docs", 2), result.CategoryIntegrity, result.KindTestRemoved},
+		"an advisory stage's changes": {advisory, result.CategoryCommand, result.Kind(result.CodeWorkspaceMutated)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := failingWith(manyProblems(1)...)
+			run.Stages = append(run.Stages, c.stage)
+			run.Problems = append(run.Problems, result.Problem{
+				Stage: c.stage.Name, Category: c.category, Kind: c.kind, Severity: result.SeverityError,
+				Message: "look here", Detail: "in full",
+			})
+			mustContain(t, render(t, reports.Text, run), "look here", "in full", "\n2 errors")
+		})
+	}
+}
+
+func TestTextSaysOnceWhyAStageBroke(t *testing.T) {
+	const why = "a download failed"
+	run := failingWith(result.Problem{Category: result.CategoryCommand, Severity: result.SeverityError, Message: why})
+	run.Stages[0].Message = why
+	if got := render(t, reports.Text, run); strings.Count(got, why) != 1 {
+		t.Error(got)
+	}
+}
+
 func TestAFindingOfSeveralStagesIsPrintedOnce(t *testing.T) {
 	first := lintError(result.Location{Path: "a.go", Line: 7}, "x is never used")
 	run := failingWith(first)

@@ -50,9 +50,13 @@ func tally(run *result.Run) string {
 		advisory += oneIf(s.Advisory && s.Status == result.StatusFailed)
 		omitted += s.OmittedProblems
 	}
+	stages := stagesByName(run)
+	counted := slices.DeleteFunc(slices.Clone(run.Problems), func(p result.Problem) bool {
+		return isError(p) && isIncidental(p, stages[p.Stage])
+	})
 	return joinPresent("; ",
 		when(tests != result.TestCounts{}, testWords(&tests)),
-		problemCounts(run.Problems),
+		problemCounts(counted), some(len(run.Problems)-len(counted), "non-blocking error"),
 		when(omitted > 0, omittedWords(omitted)),
 		some(advisory, "failed advisory stage"), some(flaky, "flaky stage"), some(cached, "cached stage"),
 		when(idle > 0, show.Count(idle, "stage")+" with nothing to do"),

@@ -13,9 +13,9 @@ import (
 // maxCause bounds the line of output that a fault of the machine quotes.
 const maxCause = 300
 
-// machineFault returns a fault if a stack's command failed for a reason that no edit of the code would mend.
+// findMachineFault returns a fault if a stack's command failed for a reason that no edit of the code would mend.
 // It leaves a person's own commands alone, since their output may be that of any test.
-func (v *verdict) machineFault() *fault {
+func (v *verdict) findMachineFault() *machineFault {
 	judgesCode := func(p result.Problem) bool {
 		isOfCode := p.Category == result.CategoryTest || p.Category == result.CategoryLint ||
 			p.Category == result.CategoryCompile
@@ -27,10 +27,8 @@ func (v *verdict) machineFault() *fault {
 	if f := v.missingPackage(); f != nil {
 		return f
 	}
-	if line := v.deniedNetwork(); line != "" {
-		const advice = "it needs the network, which the presets give only to downloads: %q; " +
-			"run `verify init`, and give this stage `network = true` or turn it off"
-		return &fault{result.CodeNetworkNeeded, fmt.Sprintf(advice, v.cause(line))}
+	if f := v.deniedNetwork(); f != nil {
+		return f
 	}
 	printed, isJudged := v.output.previews(), slices.ContainsFunc(v.found.Problems, judgesCode)
 	tooOld := func(text string) string { return toolneeds.TooOld(v.Tools, text) }
@@ -40,37 +38,52 @@ func (v *verdict) machineFault() *fault {
 	}
 	if line != "" {
 		const advice = "the project needs a tool, or a version of one, that this machine lacks: %q; install it"
-		return &fault{result.CodeToolchainTooOld, fmt.Sprintf(advice, v.cause(line))}
+		return v.newMachineFault(result.CodeToolchainTooOld, tooOld, advice, line)
 	}
 	messages := errorMessages(v.found.Problems)
 	if v.job.Network.Open { // An installer's output is no test's.
 		messages = append(messages, printed)
 	}
+	absent := func(text string) string { return toolneeds.Absent(v.Tools, []string{text}) }
 	if line = toolneeds.Absent(v.Tools, messages); isJudged {
-		line = v.onlyCause(func(text string) string { return toolneeds.Absent(v.Tools, []string{text}) })
+		line = v.onlyCause(absent)
 	}
 	if line != "" {
-		return &fault{result.CodeExecutableNotFound, fmt.Sprintf(
-			"the project needs something that this machine does not have: %q; install it", v.cause(line))}
+		const advice = "the project needs something that this machine does not have: %q; install it"
+		return v.newMachineFault(result.CodeExecutableNotFound, absent, advice, line)
 	}
-	if line := toolneeds.Unreachable(v.Tools, printed); line != "" && v.job.Network.Open && !isJudged {
+	unreachable := func(text string) string { return toolneeds.Unreachable(v.Tools, text) }
+	if line = unreachable(printed); line != "" && v.job.Network.Open && !isJudged {
 		const advice = "a download failed: %q; check the network or the mirror, since editing the code will not help"
-		return &fault{result.CodeRegistryUnreachable, fmt.Sprintf(advice, v.cause(line))}
+		return v.newMachineFault(result.CodeRegistryUnreachable, unreachable, advice, line)
 	}
 	return nil
 }
 
-// deniedNetwork returns a line that shows that a command failed only for want of the network, or "".
-func (v *verdict) deniedNetwork() string {
+// newMachineFault quotes the line that find gave, in the place of the %q in advice.
+func (v *verdict) newMachineFault(code result.Code, find func(string) string, advice, line string) *machineFault {
+	cause := v.cause(line)
+	return &machineFault{fault: fault{code, fmt.Sprintf(advice, cause)}, cause: cause, find: find}
+}
+
+// deniedNetwork returns a fault if a command failed only for want of the network.
+func (v *verdict) deniedNetwork() *machineFault {
 	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
-		return ""
+		return nil
 	}
-	return v.onlyCause(func(text string) string {
+	denied := func(text string) string {
 		if line := toolneeds.Denied(v.Tools, text); line != "" || !v.exit.TriedNetwork {
 			return line
 		}
 		return toolneeds.Download(text)
-	})
+	}
+	line := v.onlyCause(denied)
+	if line == "" {
+		return nil
+	}
+	const advice = "it needs the network, which the presets give only to downloads: %q; " +
+		"run `verify init`, and give this stage `network = true` or turn it off"
+	return v.newMachineFault(result.CodeNetworkNeeded, denied, advice, line)
 }
 
 // onlyCause returns the line that find gives for a command's output, or "" if the command has

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ const anyAbsentProgram = `"[\w.+-]+": executable file not found|spawn(Sync)? [\w
 	`|Cannot run program "[\w.+-]+"`
 
 // missingPackage returns a fault if a command lacks a library or a program that CI may install.
-func (v *verdict) missingPackage() *fault {
+func (v *verdict) missingPackage() *machineFault {
 	if len(v.job.MissingPackages) == 0 {
 		return nil
 	}
@@ -32,13 +31,15 @@ func (v *verdict) missingPackage() *fault {
 		signs = append(signs, strings.ReplaceAll(absentProgram, "NAME", regexp.QuoteMeta(name)))
 	}
 	printed += "\n" + strings.Join(errorMessages(v.found.Problems), "\n")
-	line := regexp.MustCompile(strings.Join(signs, "|")).FindString(printed)
-	if line = cmp.Or(line, v.testOfMissingPackage()); line == "" {
+	find := regexp.MustCompile(strings.Join(signs, "|")).FindString
+	line := cmp.Or(find(printed), v.testOfMissingPackage())
+	if line == "" {
 		return nil
 	}
-	const advice = "the project needs something that this machine does not have: %q; CI installs %s"
-	names := strings.Join(v.job.MissingPackages, ", ")
-	return &fault{result.CodeExecutableNotFound, fmt.Sprintf(advice, v.cause(line), v.cause(names))}
+	const advice = "the project needs something that this machine does not have: %q; CI installs "
+	f := v.newMachineFault(result.CodeExecutableNotFound, find, advice, line)
+	f.message += v.cause(strings.Join(v.job.MissingPackages, ", "))
+	return f
 }
 
 // testOfMissingPackage returns the name of a failed test, if each one is called after a missing package, or else "".

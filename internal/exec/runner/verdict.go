@@ -34,6 +34,8 @@ type verdict struct {
 	// exit is nil if it never ran.
 	exit  *sandbox.Exit
 	found parsers.Findings
+	// machine is nil unless the output blames the machine.
+	machine *machineFault
 	// resultRedactor redacts all that goes into the result.
 	resultRedactor annotate.Redactor
 }
@@ -52,6 +54,7 @@ func (c *command) verdict(err error) *verdict {
 	if v.exit.Code == 0 && c.job.Expect.FailOn == "" {
 		v.found = v.found.WithoutUnrated()
 	}
+	v.machine = v.findMachineFault()
 	return v
 }
 
@@ -75,6 +78,9 @@ func (v *verdict) result() Result {
 		res.Code, res.TimedOut = failure.code, failure.code == result.CodeTimeout
 		res.Message = failure.message + v.hint(failure)
 		res.Problems = append(res.Problems, v.problemsOfFailure(res)...)
+		if v.machine != nil && failure == &v.machine.fault {
+			res.Problems = v.machine.fold(res.Problems)
+		}
 	}
 	if v.exit != nil && v.process.calls > 1 {
 		res.Message += fmt.Sprintf(" (its %d files did not fit on one command line, so it ran %d times)",
@@ -127,8 +133,8 @@ func (v *verdict) failure() *fault {
 			" while the command was writing it; their version stands, so run it again when they are done"}
 	case v.exit.Signal != "":
 		return &fault{result.CodeExitNonzero, v.program() + " was ended by " + v.exit.Signal + mendThem}
-	case v.machineFault() != nil:
-		return v.machineFault()
+	case v.machine != nil:
+		return &v.machine.fault
 	case v.missingFromShell() != nil:
 		return faultOf(v.missingFromShell())
 	case v.exit.Code != 0 && v.job.Answers[v.exit.Code] == "":
@@ -226,7 +232,7 @@ func (v *verdict) problemsOfFailure(res Result) []result.Problem {
 	}
 	p := commandProblem(result.Kind(res.Code), "", strings.Replace(res.Message, mendThem, "", 1))
 	// A fault of the machine quotes its cause, and what the parsers found shows the rest better than the log's end.
-	isQuoted := v.exit != nil && v.machineFault() != nil && slices.ContainsFunc(v.found.Problems, isError)
+	isQuoted := v.machine != nil && slices.ContainsFunc(v.found.Problems, isError)
 	if v.exit != nil && res.Code != result.CodeWorkspaceMutated && res.Code != result.CodeInputsChanged && !isQuoted {
 		// What is shown was redacted before it was cut.
 		stdout, stderr := v.output.stdout, v.output.stderr
