@@ -224,7 +224,8 @@ func textStages(p *page, stages []result.Stage, printed []finding) {
 		if !broke(&s) {
 			continue
 		}
-		isSaid := slices.ContainsFunc(printed, func(f finding) bool { return f.Stage == s.Name && f.Message == s.Message })
+		says := func(f finding) bool { return f.Stage == s.Name && f.Message == s.Message }
+		isSaid := slices.ContainsFunc(printed, says)
 		for _, text := range append([]string{when(!isSaid, s.Message)}, showCommands(&s.Outcome)...) {
 			if text != "" {
 				p.linef("%s", indent(strings.Repeat(" ", statusWidth+1), show.Block(text)))

@@ -225,8 +225,8 @@ func (r *round) job(st *Step) runner.Job {
 	job := runner.Job{
 		BuiltIn: st.BuiltIn, Workers: st.Workers, WorkersReread: st.WorkersReread,
 		DiscardEdits: st.DiscardEdits, WatchEdits: st.WatchEdits, WatchNewFiles: st.WatchNewFiles,
-		MissingPackages: st.MissingPackages,
-		Command:         st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly, DiscardNewFiles: st.DiscardNewFiles,
+		DiscardNewFiles: st.DiscardNewFiles, MissingPackages: st.MissingPackages,
+		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly,
 		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},
 	}

@@ -37,7 +37,7 @@ func TestAFaultOfTheMachineIsOneProblem(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ problems, want list }{
 		"quoted words are said once": {list{quoted, ours}, list{folded("")}},
-		"further words are kept":     {list{tool(build, "get a: 403, twice", ""), ours}, list{folded("get a: 403, twice")}},
+		"further words are kept":     {list{tool(build, "get a: 403!", ""), ours}, list{folded("get a: 403!")}},
 		"and so is the detail":       {list{tool(build, "no a", "status 403"), ours}, list{folded("no a\nstatus 403")}},
 		"another download counts":    {list{earlier, quoted, unrelated, ours}, list{earlier, unrelated, folded("")}},
 		"nothing else is folded":     {others, others},

@@ -63,7 +63,8 @@ func annotation(severity string, properties map[string]string, text string) kit.
 	text = strings.TrimPrefix(text, fmt.Sprintf("%s:%d:%d: ", at.Path, at.Line, at.Column))
 	message, detail, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), "\n\n")
 	return kit.Finding{Problem: result.Problem{
-		Kind: kit.KindAnnotation, Category: result.CategoryLint, Severity: kit.SeverityOf(severity, result.SeverityError),
+		Kind: kit.KindAnnotation, Category: result.CategoryLint,
+		Severity: kit.SeverityOf(severity, result.SeverityError),
 		Location: at, Rule: kit.Squeeze(properties["title"]), Message: kit.Squeeze(message), Detail: detail,
 	}}
 }

@@ -55,9 +55,10 @@ func TestClaims(t *testing.T) {
 			},
 		},
 		"tests with other variables, and an install": {
-			Files:      project.WithCI("cmake -B out\nctest --test-dir out\nA=1 ctest --test-dir out\ncmake --install out"),
-			Stages:     stages{"cmake-configure": "", "cmake-build": "", "cmake-test": ""},
-			NotChecked: "the tests run once, with the variables of .github/workflows/ci.yml:8; it installs what was built",
+			Files:  project.WithCI("cmake -B b\nctest --test-dir b\nA=1 ctest --test-dir b\ncmake --install b"),
+			Stages: stages{"cmake-configure": "", "cmake-build": "", "cmake-test": ""},
+			NotChecked: "the tests run once, with the variables of .github/workflows/ci.yml:8; " +
+				"it installs what was built",
 		},
 		"make in the build folder, and a second configuration": {
 			Files: project.With("Makefile", "test:\n\ttrue").WithCI(
