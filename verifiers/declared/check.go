@@ -63,6 +63,8 @@ type Check struct {
 	MayBeAbsent bool
 	// Isolates says that it fills an environment of its own, as tox does, for the tests that follow it.
 	Isolates bool
+	// InstallsSdist says that it installs the project by way of its source distribution, as tox does.
+	InstallsSdist bool
 	// Advisory says that CI may pass though it fails, mostly because CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.

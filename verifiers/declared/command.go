@@ -19,7 +19,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		argv = plain
 	}
 	l := unwrap(s, argv)
-	if s = l.scope; len(l.tool) == 0 || asksForVersion(l.tool) || describesPython(l.tool) || r.isVerifyRun(s, l.tool) {
+	if s = l.scope; len(l.tool) == 0 || r.describesMachine(s, l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
 	if c := r.checkUnderSudo(s, l.tool); c != nil {

@@ -13,6 +13,8 @@ type pythonEnvironment struct {
 	// requirements are arguments of pip install.
 	requirements, extras, groups []string
 	skipsProject                 bool
+	// isEditable and usesSdist say how it installs the project. With neither, it builds a wheel from the sources.
+	isEditable, usesSdist bool
 }
 
 // provide returns the commands, after one that installs what they need. Where that is
@@ -24,6 +26,9 @@ func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
 	runsTests := slices.ContainsFunc(commands, func(c *Check) bool { return c.Role == RoleTest })
 	installsMore := slices.ContainsFunc(commands, func(c *Check) bool { return c.Is("pip", "install") })
 	argv := append([]string{"pip", "install"}, e.requirements...)
+	if e.isEditable && (e.extras != nil || !e.skipsProject) {
+		argv = append(argv, "-e")
+	}
 	switch {
 	case e.skipsProject && isPlain && e.groups == nil && e.requirements != nil && !runsTests && !installsMore:
 		for _, c := range commands {
@@ -41,6 +46,7 @@ func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
 	}
 	install := s.check(argv, "")
 	install.Tool, install.Role, install.Isolates = install.Argv, RoleInstall, runsTests
+	install.InstallsSdist = e.usesSdist
 	return append([]*Check{install}, commands...)
 }
 
@@ -83,6 +89,7 @@ func (r *Reader) hatch(s scope, c *Check, args []string) bool {
 		requirements: append(setting("dependencies").texts(), setting("extra-dependencies").texts()...),
 		extras:       setting("features").texts(), groups: setting("dependency-groups").texts(),
 		skipsProject: setting("detached").value == true || setting("skip-install").value == true,
+		isEditable:   setting("dev-mode").value != false,
 	}
 	if name == "hatch-test" {
 		env.requirements = append(env.requirements, "pytest", "pytest-mock")

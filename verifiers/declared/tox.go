@@ -376,7 +376,9 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 		extras: words("extras"), groups: words("dependencygroups"),
 		skipsProject: isTrue(texts("skipinstall")) || hasAny(texts("package"), "skip") ||
 			isTrue(textsOf(e.lines("tox", "skipsdist", 0))) && !isTrue(texts("usedevelop")),
+		isEditable: isTrue(texts("usedevelop")) || hasAny(texts("package"), "editable editable-legacy"),
 	}
+	env.usesSdist = !env.skipsProject && !env.isEditable && !hasAny(texts("package"), "wheel external")
 	for _, requirement := range texts("deps") {
 		if len(requirement) > 2 && isAmong("-r -c -e", requirement[:2]) {
 			env.requirements = append(env.requirements, requirement[:2], strings.TrimSpace(requirement[2:]))

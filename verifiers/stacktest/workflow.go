@@ -59,7 +59,10 @@ func WantPlans(t *testing.T, plans map[string]Plan) {
 				}
 			}
 			if !maps.EqualFunc(got, want.Stages, strings.HasSuffix) {
-				t.Errorf("the stages are\n%q\nwant them to end with\n%q", got, want.Stages)
+				for name, line := range got {
+					got[name] = line[max(0, len(line)-len(want.Stages[name])-100):] // A script is long.
+				}
+				t.Errorf("the stages end with\n%q\nwant them to end with\n%q", got, want.Stages)
 			}
 			var reasons []string
 			for _, skipped := range Load(t, project).NotChecked {

@@ -75,6 +75,7 @@ func TestApplications(t *testing.T) {
 		"tox beside a lock file": {
 			Files: locked.With("tox.ini", "[testenv]\ndeps = pytest\ncommands = pytest").WithCI("tox -e py"),
 			Stages: map[string]string{
+				"python-packager": "", "python-installed": "pytest",
 				"python-test": "pytest" + pytestReport, "python-fetch": "--no-default-groups install pytest",
 			},
 		},
@@ -82,6 +83,7 @@ func TestApplications(t *testing.T) {
 			Files: stacktest.Files{"pyproject.toml": pep621}.
 				WithCI("pip install . pytest\npytest", "pip install . mypy\nmypy ."),
 			Stages: map[string]string{
+				"python-packager": "", "python-installed": "pytest",
 				"python-test": "pytest" + pytestReport, "python-types": "mypy .",
 				"python-fetch": "install mypy install pytest", "python-fetch-tests": "install -e . install pytest",
 			},
@@ -149,7 +151,8 @@ func TestApplications(t *testing.T) {
 					"    session.install('.', *nox.project.dependency_groups(PROJECT, 'qa'))\n" +
 					`    session.run("pytest", f"--cov-report=html:{out}")`,
 			}.WithCI("nox -s test"),
-			Stages: map[string]string{"python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport},
+			Stages: map[string]string{
+				"python-packager": "", "python-installed": "pytest", "python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport},
 		},
 		"mypy's hook, for another Python": {
 			Files: stacktest.Files{"a.py": "", ".pre-commit-config.yaml": `

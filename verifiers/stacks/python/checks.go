@@ -58,6 +58,9 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	case b.Environment != "" && check.Dir == "." && (len(c.Tool) == 1 || slices.Contains(c.Tool, ".")):
 		check.Command = kit.SourcesOnly(c, check.Command)
 	}
+	if c.Role == declared.RoleTest {
+		b.addInstalledTests(check, c)
+	}
 	if b.Environment == "" && check.Command[0] == "python" {
 		check.Command[0] = "python3"
 	}

@@ -78,9 +78,7 @@ func detect(f kit.Folder) *kit.Build {
 					b.add(check, c)
 				}
 			}
-			if b.packagingLines != nil {
-				b.addPackaging(b.packagingSource, b.packagingLines)
-			}
+			b.addPackaging()
 			return b.facts
 		},
 		Shared: kit.Shared{
@@ -95,6 +93,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	b.result = build
 	b.nameOtherVersion()
+	b.nameOtherPackages()
 	return build
 }
 
@@ -224,7 +223,7 @@ func (b *build) provides(c *declared.Check) bool {
 		c.Calls == nil && c.Files == nil
 	// A manager has installed all that CI has, whatever the packages call their programs.
 	isInstalled := isLaunched && !kit.IsAmong("make just task npm npx node yarn pnpm cargo go", c.Tool[0])
-	isModule := slices.Contains(c.Argv[:len(c.Argv)-len(c.Tool)], "-m") && b.ciPreparesTests()
+	isModule := moduleOption(c) != nil && b.ciPreparesTests()
 	return launcherIsThere && (b.has(c.Tool[0]) || isInstalled || isModule || isModuleOfProject || c.Is("make"))
 }
 

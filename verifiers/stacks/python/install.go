@@ -17,8 +17,8 @@ type request struct {
 	options []string
 	// pip holds the arguments of each "pip install", in order.
 	pip [][]string
-	// project says that CI installs the project itself.
-	project bool
+	// project says that CI installs the project itself, and wheel that it does not make it editable.
+	project, wheel bool
 }
 
 // installLines returns the lines of install.sh that fill the environment.
@@ -221,6 +221,7 @@ func (b *build) followPip(r *request, c *declared.Check) {
 		rest = c.Tool[3:]
 	}
 	rest = splitOptions(rest)
+	editables := declared.OptionValues(rest, "-e", "--editable", "-ve", "-Ue", "-qe")
 	for ; len(rest) > 0; rest = rest[1:] {
 		arg, value := rest[0], rest[min(1, len(rest)-1)]
 		place, extras, _ := strings.Cut(strings.TrimSuffix(arg, "]"), "[")
@@ -244,12 +245,12 @@ func (b *build) followPip(r *request, c *declared.Check) {
 			rest = rest[min(1, len(rest)-1):]
 		case strings.HasPrefix(arg, "-"),
 			kit.IsAmong(ciTools, declared.RequirementName(arg)):
-		case strings.HasSuffix(arg, ".whl"), strings.HasSuffix(arg, ".tar.gz"), strings.HasPrefix(arg, "dist/"):
-			r.project = true
+		case strings.HasSuffix(arg, ".whl"), isSdist(arg), strings.HasPrefix(arg, "dist/"):
+			r.project, r.wheel = true, true
 		case strings.HasSuffix(arg, ".txt"):
 			args = append(args, "-r", path.Join(dir, arg))
 		case path.Join(dir, place) == ".":
-			r.project = true
+			r.project, r.wheel = true, !slices.Contains(editables, arg)
 			r.extras = kit.Union(r.extras, splitList(extras))
 		case b.Sub(path.Join(dir, place)).Has("pyproject.toml", "setup.py"):
 			args = append(args, "-e", "./"+path.Join(dir, arg))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/verify/result"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
@@ -14,9 +13,12 @@ import (
 type packaging struct {
 	// Locks compare a lock file with its manifest.
 	Locks []kit.Check
-	// GetPackager installs what Packages need. Those have at most one stage, whose command ends with lines of shell.
+	// GetPackager installs what the rest need.
 	GetPackager []string
-	Packages    []kit.Check
+	// Packages have at most one stage, whose command ends with lines of shell.
+	Packages []kit.Check
+	// InstalledTests repeat tests on the wheel.
+	InstalledTests []kit.Check
 }
 
 // claimDownloading takes a command that needs the network, if the stack can stand in for that.
@@ -76,24 +78,29 @@ func packagingLine(c *declared.Check) string {
 	return ""
 }
 
+func (p project) isBuildable() bool { return p.isPackage() || p.hasSection("project") }
+
 // buildsOffline reports whether the manifest names all that a build of the project needs.
 func (b *build) buildsOffline() bool {
 	hooks := regexp.MustCompile(`(?m)^\[.*\.hooks\.(.*)\]`).FindAllStringSubmatch(b.settings, -1)
 	hasOwnHook := slices.ContainsFunc(hooks, func(hook []string) bool {
 		return hook[1] != "vcs" && !strings.HasPrefix(hook[1], "fancy-pypi-readme")
 	})
-	return (b.isPackage() || b.hasSection("project")) && b.extensionSources() == nil && !hasOwnHook &&
+	return b.isBuildable() && b.extensionSources() == nil && !hasOwnHook &&
 		!strings.Contains(b.declared(), "setup_requires")
 }
 
-// addPackaging makes one stage of the packaging commands that were claimed.
-func (b *build) addPackaging(source result.Location, lines []string) {
+// addPackaging makes one stage of the packaging commands that were claimed, and fetches the tools that build.
+func (b *build) addPackaging() {
+	if b.packagingLines == nil && b.InstalledTests == nil {
+		return
+	}
 	tools := kit.Union([]string{"build", "wheel"}, b.BuildSystem.Requires)
 	if b.BuildSystem.Backend == "" {
-		tools = append(tools, "setuptools")
+		tools = kit.Union(tools, []string{"setuptools"})
 	}
 	var builds, checks []string
-	for _, line := range lines {
+	for _, line := range b.packagingLines {
 		if program, _, _ := strings.Cut(line, " "); strings.HasPrefix(line, buildLine) {
 			builds = append(builds, line)
 		} else {
@@ -105,6 +112,11 @@ func (b *build) addPackaging(source result.Location, lines []string) {
 	}
 	var bin string
 	b.GetPackager, bin = kit.FetchTool(declared.Packages{Manager: "pip", Names: tools}, b.versionsForTools()...)
-	command := slices.Concat([]string{"sh", "-ec", packageScript, "package"}, builds, checks)
-	b.Packages = []kit.Check{{Dir: ".", Command: kit.WithPath(".", []string{bin}, command), Source: source}}
+	for i, tests := range b.InstalledTests {
+		b.InstalledTests[i].Command = kit.WithPath(".", []string{bin}, tests.Command)
+	}
+	if b.packagingLines != nil {
+		command := slices.Concat([]string{"sh", "-ec", packageScript, "package"}, builds, checks)
+		b.Packages = []kit.Check{{Dir: ".", Command: kit.WithPath(".", []string{bin}, command), Source: b.packagingSource}}
+	}
 }

@@ -109,7 +109,8 @@ func readProject(f kit.Folder) project {
 
 // hasScript reports whether an install of the project provides a program.
 func (p project) hasScript(name string) bool {
-	return p.Project.Scripts[name] != "" || p.Tool.Poetry.Scripts[name] != nil
+	return p.Project.Scripts[name] != "" || p.Tool.Poetry.Scripts[name] != nil ||
+		declared.HasEntryPoint(p.ReadAll("setup.py", "setup.cfg"), name)
 }
 
 // members returns the packages of a uv workspace.

@@ -11,7 +11,7 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
-//go:embed *.hcl borrow.py
+//go:embed *.hcl borrow.py wheel.py package.sh
 var files embed.FS
 
 //go:embed install.sh
@@ -19,6 +19,9 @@ var installScript string
 
 //go:embed package.sh
 var packageScript string
+
+//go:embed installed.sh
+var installedScript string
 
 // Stack returns the stack.
 func Stack() kit.Stack {

@@ -13,6 +13,7 @@ variable "import_path" {}
 variable "locks" {}
 variable "get_packager" {}
 variable "packages" {}
+variable "installed_tests" {}
 variable "builds" {}
 variable "lints" {}
 variable "types" {}
@@ -34,7 +35,7 @@ stage "manager" {
   caches_only = true
 }
 
-# What builds the distributions, if CI does.
+# What builds the distributions, if CI builds or installs them.
 stage "packager" {
   enabled     = length(var.get_packager) > 0
   command     = var.get_packager
@@ -152,6 +153,21 @@ stage "test" {
     "**/.pytest_cache/**", "**/.hypothesis/**", "**/.coverage{,.*}", "**/.coverage/**", "**/coverage.xml",
     "**/htmlcov/**", "**/__pycache__/**", ".tox/**",
   ]
+
+  discard_new_files = true
+}
+
+# Where CI tests the package as it is installed. After a pass on the sources, a failure here is one of the packaging.
+stage "installed" {
+  checks   = var.installed_tests
+  needs    = [stage.packager, stage.test]
+  loopback = true
+  env = {
+    PYTHONPATH     = null
+    PACKAGE_SCRIPT = file("package.sh")
+    BORROW_SCRIPT  = file("borrow.py")
+    WHEEL_SCRIPT   = file("wheel.py")
+  }
 
   discard_new_files = true
 }

@@ -3,8 +3,10 @@ package python
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
 )
 
 // separateTests gives the tests only the packages that CI gives them. Among those of the
@@ -67,9 +69,72 @@ func (b *build) programsFor(role declared.Role) []string {
 // It then installs no development group, as a manager would.
 func (b *build) listsTestPackages() bool {
 	namesSome := func(install *declared.Check) bool {
-		return install.Isolates && slices.ContainsFunc(install.Tool[2:], func(arg string) bool { return arg != "." })
+		isOther := func(arg string) bool { return arg != "." && arg != "-e" }
+		return install.Isolates && slices.ContainsFunc(install.Tool[2:], isOther)
 	}
 	usesManager := func(c *declared.Check) bool { return c.Argv[0] == b.manager() }
 	return b.isOnlyForTests && slices.ContainsFunc(b.installs, namesSome) &&
 		!slices.ContainsFunc(slices.Concat(b.installs, b.commands), usesManager)
+}
+
+// nameOtherPackages names the tests that CI runs without some package that the other tests have,
+// as when it sees that an extra is optional. Here they all have one environment.
+func (b *build) nameOtherPackages() {
+	jobs := b.jobsOfTests()
+	tests := slices.DeleteFunc(slices.Clone(b.commands), func(c *declared.Check) bool {
+		return c.Role != declared.RoleTest || !jobs[c.Job]
+	})
+	if len(tests) < 2 {
+		return
+	}
+	var all []string
+	given := make([][]string, len(tests))
+	for i, c := range tests {
+		given[i] = b.packagesFor(c)
+		all = kit.Union(all, given[i])
+	}
+	var named []string
+	for i, c := range tests {
+		isGiven := func(name string) bool { return slices.Contains(given[i], name) }
+		lacking := strings.Join(slices.DeleteFunc(slices.Clone(all), isGiven), ", ")
+		if lacking != "" && given[i] != nil && !slices.Contains(named, lacking) {
+			b.result.Note(c, "CI runs it without %s, and here all tests share one environment", lacking)
+			named = append(named, lacking)
+		}
+	}
+}
+
+// packagesFor returns the requirements, extras and groups that a job has installed by the time of a command.
+// What only runs or measures tests is left out.
+func (b *build) packagesFor(test *declared.Check) []string {
+	var r request
+	var removed []string
+	for _, c := range b.Commands() {
+		if c == test || c.Job == test.Job && slices.Contains(b.installs, c) {
+			b.follow(&r, b.manager(), c)
+		}
+		if c.Job == test.Job && (c.Is("pip", "uninstall") || c.Is("uv", "pip", "uninstall")) {
+			removed = append(removed, c.Tool...)
+		}
+		if c == test {
+			break
+		}
+	}
+	names := slices.Concat(slices.Concat(r.pip...), r.groups)
+	for _, extra := range r.extras {
+		names = append(names, ".["+extra+"]")
+	}
+	if slices.Contains(r.options, "--all-extras") {
+		for _, extra := range slices.Sorted(maps.Keys(b.Project.Extras)) {
+			names = append(names, ".["+extra+"]")
+		}
+	}
+	if r.project || b.manager() != "" {
+		names = append(names, ".")
+	}
+	return slices.DeleteFunc(names, func(arg string) bool {
+		name := declared.RequirementName(arg)
+		return strings.HasPrefix(arg, "-") || strings.HasPrefix(name, "pytest") || slices.Contains(removed, name) ||
+			kit.IsAmong(knownTools+" setuptools wheel build", name)
+	})
 }

@@ -1,0 +1,33 @@
+package declared
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// describesMachine reports whether a command only prints the version of a tool.
+// To ask that of the project's own program is to check that it starts.
+func (r *Reader) describesMachine(s scope, tool []string) bool {
+	return describesPython(tool) || asksForVersion(tool) && !r.buildsProgram(s, tool[0])
+}
+
+// buildsProgram reports whether a manifest in the scope's folder says that an install gives this program.
+func (r *Reader) buildsProgram(s scope, name string) bool {
+	text := func(file string) string { return r.text(r.first(s.dir, file)) }
+	matches := func(file, pattern string) bool {
+		content := text(file)
+		return strings.Contains(content, name) &&
+			regexp.MustCompile(strings.ReplaceAll(pattern, "NAME", regexp.QuoteMeta(name))).MatchString(content)
+	}
+	return HasEntryPoint(text("pyproject.toml")+text("setup.cfg")+text("setup.py"), name) ||
+		matches("Cargo.toml", `(?m)^name *= *"NAME"`) || matches("go.mod", `(?m)^module \S*/NAME(/v\d+)?\s`) ||
+		matches("package.json", `"bin" *: *\{[^}]*"NAME" *:`) || text(path.Join("cmd", name, "main.go")) != ""
+}
+
+// HasEntryPoint reports whether the text of a Python manifest gives a program a function, as in "shop = shop:main".
+func HasEntryPoint(manifest, name string) bool {
+	const pattern = `(?m)(?:^|["'\s])NAME["']? *= *["']?[\w.]+ *: *\w`
+	return strings.Contains(manifest, name) &&
+		regexp.MustCompile(strings.Replace(pattern, "NAME", regexp.QuoteMeta(name), 1)).MatchString(manifest)
+}

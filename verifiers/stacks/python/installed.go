@@ -1,0 +1,80 @@
+package python
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/verify/verifiers/declared"
+	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/scripted"
+)
+
+// addInstalledTests makes the stage that repeats a command on the project's wheel, if CI's tests import that.
+// The usual stage imports the sources, and so does not miss a file that the wheel leaves out.
+func (b *build) addInstalledTests(check scripted.Check, c *declared.Check) {
+	install := b.installOfWheel(c)
+	if install == nil || b.Environment == "" || !b.isBuildable() || c.Advisory || b.importsSources(c) {
+		return
+	}
+	if !b.buildsOffline() {
+		b.result.Note(install, "the tests import your sources here, and not the installed package")
+		return
+	}
+	line := buildLine + " --wheel"
+	if install.InstallsSdist || slices.ContainsFunc(install.Tool, isSdist) {
+		line = buildLine // It builds the wheel from the source distribution.
+	}
+	tests := direct(c)
+	if tests[0] == "coverage" { // The usual stage measures it.
+		tests = slices.Concat([]string{"python"}, moduleOption(c), c.Tool)
+	}
+	environment := path.Dir(b.programsFor(declared.RoleTest)[0])
+	command := []string{"sh", "-ec", installedScript, tests[0], environment, line, b.ImportPath, b.Marker, check.Dir}
+	kit.AddCheck(&b.InstalledTests, kit.Check{
+		Dir: ".", Command: append(command, tests...), Env: c.Env, Source: install.Source,
+	})
+}
+
+func isSdist(arg string) bool { return strings.HasSuffix(arg, ".tar.gz") }
+
+// moduleOption returns -m if a command names its tool with that.
+func moduleOption(c *declared.Check) []string {
+	if slices.Contains(c.Argv[:len(c.Argv)-len(c.Tool)], "-m") {
+		return []string{"-m"}
+	}
+	return nil
+}
+
+// installOfWheel returns the last install of the project in a command's job, or nil if that is an editable one.
+func (b *build) installOfWheel(c *declared.Check) *declared.Check {
+	var last *declared.Check
+	for _, install := range b.installs {
+		var r request
+		if install.Job != c.Job {
+			continue
+		}
+		if b.follow(&r, b.manager(), install); r.wheel {
+			last = install
+		} else if r.project || install.Tool[0] == b.manager() && !install.Is("uv", "pip") {
+			last = nil
+		}
+	}
+	return last
+}
+
+var setsPythonPath = kit.LazyRegexp(`(?m)^(?:pythonpath|python_paths) *=`)
+
+// importsSources reports whether CI's tests find the sources before the installed package.
+func (b *build) importsSources(c *declared.Check) bool {
+	settings := b.settings + b.ReadAll("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
+	if c.Env["PYTHONPATH"] != "" || setsPythonPath().MatchString(settings) || kit.IsAmong(managers, c.Argv[0]) {
+		return true
+	}
+	if b.ImportPath == "src" { // pytest imports from each folder that it collects.
+		return slices.ContainsFunc(c.Tool, regexp.MustCompile(`^(?:.*/)?src(?:/|$)`).MatchString)
+	}
+	addsRoot := !c.Is("pytest") || moduleOption(c) != nil || b.Has("conftest.py", "tests/__init__.py", "test/__init__.py")
+	return c.Dir == b.Dir && addsRoot
+}

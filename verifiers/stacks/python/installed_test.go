@@ -1,0 +1,54 @@
+package python_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func TestInstalledPackages(t *testing.T) {
+	const (
+		manifest = "[build-system]\nrequires = ['setuptools']\n[project]\nname = 'shop'\n"
+		tox      = "[testenv]\ndeps = pytest\ncommands = pytest\n"
+	)
+	type stages = map[string]string
+	flat := stacktest.Files{"pyproject.toml": manifest, "shop/__init__.py": "", "tests/test_a.py": ""}
+	src := stacktest.Files{"pyproject.toml": manifest, "src/shop/__init__.py": "", "tests/test_a.py": ""}
+	once := stages{"python-test": ""}
+	twice := func(end string) stages {
+		return stages{"python-test": "", "python-packager": "build wheel setuptools", "python-installed": end}
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"pip builds a wheel": {
+			Files: flat.WithCI("pip install . pytest\npytest -x"), Stages: twice("--wheel . pyproject.toml . pytest -x"),
+		},
+		"tox builds it from the source distribution": {
+			Files: src.With("tox.ini", tox).WithCI("tox"), Stages: twice("-check src pyproject.toml . pytest"),
+		},
+		"coverage is measured once": {
+			Files: src.WithCI("pip install . pytest coverage\ncoverage run -m pytest"), Stages: twice(". python -m pytest"),
+		},
+		"an editable install":      {Files: src.WithCI("pip install -e . pytest\npytest"), Stages: once},
+		"one that comes later":     {Files: src.WithCI("pip install . pytest\npip install -e .\npytest"), Stages: once},
+		"one of tox":               {Files: src.With("tox.ini", tox+"usedevelop = true").WithCI("tox"), Stages: once},
+		"the sources come first":   {Files: flat.WithCI("pip install . pytest\npython -m pytest"), Stages: once},
+		"pytest adds their folder": {Files: flat.With("conftest.py", "").WithCI("pip install . pytest\npytest"), Stages: once},
+		"a build that may download": {
+			Files:  src.With("setup.py", "setup_requires=[]").WithCI("pip install . pytest\npytest"),
+			Stages: once, NotChecked: "the tests import your sources here, and not the installed package",
+		},
+		"tests without a package": {
+			Files:  src.WithCI("pip install -e . pytest six\npytest\npip uninstall -y six\npytest"),
+			Stages: once, NotChecked: "CI runs it without six, and here all tests share one environment",
+		},
+		"tests before an extra": {
+			Files:  src.WithCI("pip install -e . pytest\npytest\npip install -e .[yaml] pytest-cov\npytest"),
+			Stages: once, NotChecked: "CI runs it without .[yaml], and here all tests share one environment",
+		},
+		"the version of its own program, and of another": {
+			Files: src.With("setup.cfg", "[options.entry_points]\nconsole_scripts =\n  shop = shop:main\n").
+				WithCI("pip install -e . pytest\npytest --version\npytest\nshop --version"),
+			Stages: stages{"python-test": "", "python-check": "shop --version"},
+		},
+	})
+}
