@@ -14,6 +14,10 @@ import (
 const absentProgram = `\bNAME: ((command )?not found|No such file or directory)` +
 	`|No such file or directory(: 'NAME'| - NAME\b)`
 
+// absentInOwnWords matches how a script that has looked for NAME says so.
+const absentInOwnWords = `(?i:(failed (to find|finding)|(could not|cannot|unable to) (find|locate)) ['"]?NAME\S*` +
+	`|\bNAME\S* (is |was )?not (found|installed))`
+
 // anyAbsentProgram matches how Go, Node.js and Java say so of a program, whose package may have another name.
 const anyAbsentProgram = `"[\w.+-]+": executable file not found|spawn(Sync)? [\w.+-]+ ENOENT` +
 	`|Cannot run program "[\w.+-]+"`
@@ -29,6 +33,10 @@ func (v *verdict) missingPackage() *machineFault {
 	}
 	for _, name := range v.job.MissingPackages {
 		signs = append(signs, strings.ReplaceAll(absentProgram, "NAME", regexp.QuoteMeta(name)))
+		stem := strings.TrimRight(name, "-.0123456789")
+		if stem != "" && !slices.ContainsFunc(v.found.Problems, isError) {
+			signs = append(signs, strings.ReplaceAll(absentInOwnWords, "NAME", regexp.QuoteMeta(stem)))
+		}
 	}
 	printed += "\n" + strings.Join(errorMessages(v.found.Problems), "\n")
 	find := regexp.MustCompile(strings.Join(signs, "|")).FindString

@@ -29,6 +29,7 @@ func Stack() kit.Stack {
 				},
 				Absent: []string{
 					"(missing: ", "could not find a package configuration file", "a required package was not found",
+					"is not a full path and was not found in the path", // of a compiler
 				},
 			}
 		},

@@ -77,10 +77,7 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
 		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
 	w.build.Claim = w.claim
-	if installs := w.root.installsWith("npm"); slices.ContainsFunc(installs, w.root.mustKeepLock) {
-		w.build.Note(installs[slices.IndexFunc(installs, w.root.mustKeepLock)],
-			"CI compares the lock file after it, and here that file need only satisfy package.json")
-	}
+	w.nameOtherInstalls()
 	if w.Env = withColours(); leavesOutBrowser(f) {
 		w.Env["PUPPETEER_SKIP_DOWNLOAD"] = "1"
 	}
@@ -96,6 +93,28 @@ func detect(f kit.Folder) *kit.Build {
 		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch, Env: w.Env,
 	}
 	return w.build
+}
+
+// nameOtherInstalls names the installs of CI's that are stricter than the one here.
+func (w *workspace) nameOtherInstalls() {
+	installs := w.root.installsWith(w.name)
+	if i := slices.IndexFunc(installs, w.root.mustKeepLock); i >= 0 {
+		const reason = "CI compares the lock file after it, and here that file need only satisfy package.json"
+		w.build.Note(installs[i], reason)
+	}
+	for _, install := range installs {
+		isOfJob := func(c *declared.Check) bool { return c.Job == install.Job && c.Role.IsCheck() }
+		if omitsDevDependencies(install) && slices.ContainsFunc(w.root.Commands(), isOfJob) {
+			w.build.Note(install, "it leaves out the devDependencies, which every check has here")
+		}
+	}
+}
+
+func omitsDevDependencies(install *declared.Check) bool {
+	const options = "--production --production=true --prod --only=prod --only=production"
+	return slices.Contains(declared.OptionValues(install.Tool, "--omit"), "dev") ||
+		slices.ContainsFunc(install.Tool, func(arg string) bool { return kit.IsAmong(options, arg) }) ||
+		install.Env["NODE_ENV"] == "production" && !strings.Contains(install.String(), "--include")
 }
 
 // leavesOutBrowser reports whether CI keeps the tests that need a browser apart, so that no stage runs them.

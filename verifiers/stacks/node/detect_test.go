@@ -253,3 +253,16 @@ func TestWhatCISaysOfAPackage(t *testing.T) {
 		t.Errorf("a package that CI leaves alone and that has no tests gives %s", got)
 	}
 }
+
+func TestInstallsForProduction(t *testing.T) {
+	const reason = "it leaves out the devDependencies, which every check has here"
+	files := stacktest.Files{"package.json": npmWith(`"test": "node --test"`, withTools)}
+	stages := map[string]string{"node-test": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"by an option": {Files: files.WithCI("npm i --omit dev\nnpm test"), Stages: stages, NotChecked: reason},
+		"by a variable": {
+			Files: files.WithCI("NODE_ENV=production npm i\nnpm test"), Stages: stages, NotChecked: reason,
+		},
+		"for no check": {Files: files.WithCI("npm i\nnpm test", "npm i --omit=dev"), Stages: stages},
+	})
+}

@@ -152,7 +152,9 @@ func TestApplications(t *testing.T) {
 					`    session.run("pytest", f"--cov-report=html:{out}")`,
 			}.WithCI("nox -s test"),
 			Stages: map[string]string{
-				"python-packager": "", "python-installed": "pytest", "python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport},
+				"python-packager": "", "python-installed": "pytest",
+				"python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport,
+			},
 		},
 		"mypy's hook, for another Python": {
 			Files: stacktest.Files{"a.py": "", ".pre-commit-config.yaml": `

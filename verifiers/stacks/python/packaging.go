@@ -117,6 +117,7 @@ func (b *build) addPackaging() {
 	}
 	if b.packagingLines != nil {
 		command := slices.Concat([]string{"sh", "-ec", packageScript, "package"}, builds, checks)
-		b.Packages = []kit.Check{{Dir: ".", Command: kit.WithPath(".", []string{bin}, command), Source: b.packagingSource}}
+		command = kit.WithPath(".", []string{bin}, command)
+		b.Packages = []kit.Check{{Dir: ".", Command: command, Source: b.packagingSource}}
 	}
 }
