@@ -28,6 +28,10 @@ func TestClaims(t *testing.T) {
 				"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./...",
 			},
 		},
+		"old settings of a linter that CI does not run": {
+			Files:  module.With(".golangci.yml", "linters: {}").WithCI("go test ./..."),
+			Stages: stages{"go-test": "./...", "go-vet?": "./..."},
+		},
 		"tests beside benchmarks, and through another program": {
 			Files:  module.WithCI("go test -race -bench . -benchmem ./...\ngo test -exec wine ./..."),
 			Stages: stages{"go-test": "-count=1 -race ./...", "go-vet?": "./..."},

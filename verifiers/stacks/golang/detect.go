@@ -88,8 +88,10 @@ func (p *project) variables() any {
 	lintsElsewhere := len(p.Lints) == 0 && p.folder.IsRunByCI("golangci-lint")
 	config := p.folder.Nearest(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
 	if config != "" && len(p.Lints) == 0 && !lintsElsewhere {
-		advisory := p.folder.HasCI() || declared.IsForOldGolangci(p.folder.Read(config))
-		p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: advisory}}
+		// Today's linter refuses old settings, and those that CI does not use either are left over.
+		if isOld := declared.IsForOldGolangci(p.folder.Read(config)); !isOld || !p.folder.HasCI() {
+			p.Lints = []kit.Check{{Command: p.lintCommand(p.packages), Advisory: isOld || p.folder.HasCI()}}
+		}
 	}
 	vetsElsewhere := lintsElsewhere || p.folder.IsRunByCI("go", "vet") // golangci-lint vets too
 	if len(p.Vets)+len(p.Lints) == 0 && !vetsElsewhere {

@@ -33,7 +33,7 @@ func (b *build) addInstalledTests(check scripted.Check, c *declared.Check) {
 	environment := path.Dir(b.programsFor(declared.RoleTest)[0])
 	command := []string{"sh", "-ec", installedScript, tests[0], environment, line, b.ImportPath, b.Marker, check.Dir}
 	kit.AddCheck(&b.InstalledTests, kit.Check{
-		Dir: ".", Command: append(command, tests...), Env: c.Env, Source: install.Source,
+		Dir: ".", Command: append(command, tests...), Env: c.Env, Source: c.Source,
 	})
 }
 
@@ -64,17 +64,19 @@ func (b *build) installOfWheel(c *declared.Check) *declared.Check {
 	return last
 }
 
-var setsPythonPath = kit.LazyRegexp(`(?m)^(?:pythonpath|python_paths) *=`)
+var pythonPathSetting = kit.LazyRegexp(`(?m)^(?:pythonpath|python_paths) *=(?:.*(?:\n[ \t].*)*)`)
 
 // importsSources reports whether CI's tests find the sources before the installed package.
 func (b *build) importsSources(c *declared.Check) bool {
 	settings := b.settings + b.ReadAll("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
-	if c.Env["PYTHONPATH"] != "" || setsPythonPath().MatchString(settings) || kit.IsAmong(managers, c.Argv[0]) {
+	searched := c.Env["PYTHONPATH"] + pythonPathSetting().FindString(settings)
+	if kit.IsAmong(managers, c.Argv[0]) {
 		return true
 	}
 	if b.ImportPath == "src" { // pytest imports from each folder that it collects.
-		return slices.ContainsFunc(c.Tool, regexp.MustCompile(`^(?:.*/)?src(?:/|$)`).MatchString)
+		return strings.Contains(searched, "src") ||
+			slices.ContainsFunc(c.Tool, regexp.MustCompile(`^(?:.*/)?src(?:/|$)`).MatchString)
 	}
-	addsRoot := !c.Is("pytest") || moduleOption(c) != nil || b.Has("conftest.py", "tests/__init__.py", "test/__init__.py")
-	return c.Dir == b.Dir && addsRoot
+	hasRootFile := b.Has("conftest.py", "tests/__init__.py", "test/__init__.py") // pytest then searches the root.
+	return searched != "" || c.Dir == b.Dir && (!c.Is("pytest") || moduleOption(c) != nil || hasRootFile)
 }

@@ -20,19 +20,27 @@ func TestInstalledPackages(t *testing.T) {
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"pip builds a wheel": {
-			Files: flat.WithCI("pip install . pytest\npytest -x"), Stages: twice("--wheel . pyproject.toml . pytest -x"),
+			Files:  flat.WithCI("pip install . pytest\npytest -x"),
+			Stages: twice("--wheel . pyproject.toml . pytest -x"),
 		},
 		"tox builds it from the source distribution": {
 			Files: src.With("tox.ini", tox).WithCI("tox"), Stages: twice("-check src pyproject.toml . pytest"),
 		},
 		"coverage is measured once": {
-			Files: src.WithCI("pip install . pytest coverage\ncoverage run -m pytest"), Stages: twice(". python -m pytest"),
+			Files:  src.WithCI("pip install . pytest coverage\ncoverage run -m pytest"),
+			Stages: twice(". python -m pytest"),
 		},
-		"an editable install":      {Files: src.WithCI("pip install -e . pytest\npytest"), Stages: once},
-		"one that comes later":     {Files: src.WithCI("pip install . pytest\npip install -e .\npytest"), Stages: once},
-		"one of tox":               {Files: src.With("tox.ini", tox+"usedevelop = true").WithCI("tox"), Stages: once},
-		"the sources come first":   {Files: flat.WithCI("pip install . pytest\npython -m pytest"), Stages: once},
-		"pytest adds their folder": {Files: flat.With("conftest.py", "").WithCI("pip install . pytest\npytest"), Stages: once},
+		"a search path without the sources": {
+			Files: src.WithCI("pip install . pytest\nPYTHONPATH=tests pytest"), Stages: twice("pytest"),
+		},
+		"one with them":          {Files: src.WithCI("pip install . pytest\nPYTHONPATH=src pytest"), Stages: once},
+		"an editable install":    {Files: src.WithCI("pip install -e . pytest\npytest"), Stages: once},
+		"one that comes later":   {Files: src.WithCI("pip install . pytest\npip install -e .\npytest"), Stages: once},
+		"one of tox":             {Files: src.With("tox.ini", tox+"usedevelop = true").WithCI("tox"), Stages: once},
+		"the sources come first": {Files: flat.WithCI("pip install . pytest\npython -m pytest"), Stages: once},
+		"pytest adds their folder": {
+			Files: flat.With("conftest.py", "").WithCI("pip install . pytest\npytest"), Stages: once,
+		},
 		"a build that may download": {
 			Files:  src.With("setup.py", "setup_requires=[]").WithCI("pip install . pytest\npytest"),
 			Stages: once, NotChecked: "the tests import your sources here, and not the installed package",
