@@ -90,6 +90,12 @@ func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
 	if !uses(ci.Name) {
 		return
 	}
+	for _, stack := range Stacks() {
+		isOfStack := func(b *build) bool { return b.stack.Name == stack.Name }
+		if stack.Language != nil && uses(stack.Name) && slices.ContainsFunc(s.builds, isOfStack) {
+			config.NotChecked = kit.Union(config.NotChecked, s.root.NameOlderRelease(*stack.Language))
+		}
+	}
 	for _, left := range s.rest.NotChecked {
 		// A person may have written a stage for it.
 		if !slices.ContainsFunc(config.Stages, func(st dsl.Stage) bool {

@@ -78,7 +78,10 @@ func TooOld(tools []Tool, output string) string {
 	for _, tool := range tools {
 		words = append(words, tool.TooOld...)
 	}
-	return lastLineWith(output, words)
+	// A tool may say which version it needs, and then crash.
+	lines := strings.Split(output, "\n")
+	withNumbers := slices.DeleteFunc(lines, func(line string) bool { return !strings.ContainsAny(line, "0123456789") })
+	return cmp.Or(lastLineWith(strings.Join(withNumbers, "\n"), words), lastLineWith(output, words))
 }
 
 func lastLineWith(output string, words []string) string {

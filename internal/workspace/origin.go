@@ -2,15 +2,9 @@ package workspace
 
 import (
 	"context"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
-	"example.com/verify/internal/environ"
 	"example.com/verify/verifiers"
 	"example.com/verify/verifiers/kit"
 )
@@ -57,6 +51,7 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		Files: snap.Paths(), Disk: os.DirFS(w.Root),
 		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
 		Installed: programsOn(w.Env), HasPackage: hasDebianPackage,
+		ReadInstalled: func(program, name string) string { return readInstalled(w.Env, program, name) },
 	}
 	if project.Declared, err = w.readChecks(ctx, snap, project); err != nil {
 		return nil, err
@@ -69,31 +64,4 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		project.Declared = project.Declared.WithBase(before.Declared())
 	}
 	return verifiers.Detect(project)
-}
-
-// hasDebianPackage looks for the list of files that dpkg keeps of each package, whose name may end in an architecture.
-func hasDebianPackage(name string) bool {
-	lists, _ := fs.Glob(os.DirFS("/var/lib/dpkg/info"), name+"[.:]*list")
-	return lists != nil
-}
-
-// programsOn returns a function that reports whether an environment has a program, and asks the disk once for each.
-func programsOn(env []string) func(program string) bool {
-	known := map[string]bool{}
-	return func(program string) bool {
-		if strings.HasPrefix(program, "$") {
-			program = os.Expand(program, func(name string) string { return environ.Get(env, name) })
-		}
-		if _, asked := known[program]; !asked {
-			known[program] = slices.ContainsFunc(filepath.SplitList(environ.Get(env, "PATH")), func(dir string) bool {
-				if filepath.IsAbs(program) {
-					dir = ""
-				}
-				name := filepath.Join(dir, program)
-				_, err := exec.LookPath(name)
-				return filepath.IsAbs(name) && err == nil
-			})
-		}
-		return known[program]
-	}
 }

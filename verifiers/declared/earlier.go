@@ -96,7 +96,7 @@ func onlyTools(job []*Check) []string {
 	var names []string
 	for _, c := range job {
 		switch {
-		case c.Role != RoleInstall || c.Is("pyenv"):
+		case c.Role != RoleInstall || c.choosesVersion():
 		case !c.Is("pip", "install"):
 			return nil
 		default:

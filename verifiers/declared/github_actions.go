@@ -52,6 +52,10 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		if version, _, _ := strings.Cut(j.text(file), "\n"); strings.HasPrefix(version, "3.") {
 			return j.script(s, ShellLine([]string{"pyenv", "install", version}))
 		}
+	case "actions/setup-go":
+		return j.setUpRelease(s, "goenv", "go-version", with)
+	case "actions/setup-node":
+		return j.setUpRelease(s, "nvm", "node-version", with)
 	case "biomejs/setup-biome":
 		return j.setUpBiome(s, with("version", ""))
 	case "jdx/mise-action":

@@ -101,8 +101,10 @@ func (row jobRun) sharesWorkWith(other jobRun) bool {
 	return takesOtherPart && row.installs() == other.installs()
 }
 
-// choosesVersion reports whether a command stands for an action that sets up Python or Java.
-func (c *Check) choosesVersion() bool { return c.Is("pyenv") || c.Is("sdk") }
+// choosesVersion reports whether a command stands for an action that sets up a language.
+func (c *Check) choosesVersion() bool {
+	return c.Tool != nil && isAmong("pyenv sdk goenv nvm", c.Tool[0])
+}
 
 // installs returns the row's commands that install some version of a library, less its version of the language.
 func (row jobRun) installs() string {

@@ -24,7 +24,7 @@ const (
 		pipenv+install pipenv+sync pdm+install pdm+sync rye+sync npm+ci npm+install npm+i npm+clean-install npm+update
 		npm+rebuild npm+link yarn+install yarn+add yarn+set pnpm+install pnpm+i pnpm+add pnpm+fetch bun+install bun+i
 		bun+ci bun+add go+get go+install go+mod+download go+mod+tidy go+mod+vendor cargo+install cargo+binstall
-		go+work cargo+generate-lockfile cargo+miri+setup cargo+fetch cargo+update
+		go+work cargo+generate-lockfile cargo+miri+setup cargo+fetch cargo+update goenv
 		bundle+install bundle+update composer+install composer+update composer+require
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down

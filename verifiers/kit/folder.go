@@ -27,6 +27,8 @@ type Project struct {
 	Installed func(program string) bool
 	// HasPackage reports whether the system's package manager has installed a package. If it is nil, none is known.
 	HasPackage func(name string) bool
+	// ReadInstalled returns a file that is given from the real folder of a program on PATH, or "". It may be nil.
+	ReadInstalled func(program, name string) string
 	// Declared are the checks that the project's own files name.
 	Declared declared.Checks
 }

@@ -32,6 +32,8 @@ type Stack struct {
 	Judges func() judges.Rules
 	// Tests returns how to run only some of its tests. It may be nil.
 	Tests func() testtool.Tool
+	// Language is set if its stages use this machine's release of a language, whichever CI uses.
+	Language *Language
 }
 
 // A Build is one project of one stack. Only Variables is required.

@@ -38,6 +38,8 @@ type Plan struct {
 	NotChecked string
 	// Lacks is a further program that the machine does not have.
 	Lacks string
+	// Release is the text of the file that gives the version of the machine's toolchain.
+	Release string
 }
 
 // WantPlans runs a subtest for each plan.
@@ -49,6 +51,7 @@ func WantPlans(t *testing.T, plans map[string]Plan) {
 			project.Installed = func(program string) bool {
 				return !strings.Contains(program, "missing") && program != want.Lacks
 			}
+			project.ReadInstalled = func(string, string) string { return want.Release }
 			got := map[string]string{}
 			for name, stage := range Stages(t, project) {
 				if stage.Advisory {

@@ -23,5 +23,9 @@ func Stack() kit.Stack {
 		Judges:  judgeRules,
 		Tests:   testTool,
 		Sandbox: sandboxNeeds,
+		Language: &kit.Language{
+			Name: "Go 1.", Setup: []string{"goenv", "install"}, Tools: "go",
+			Program: "go", File: "../VERSION", Pattern: `^go1\.(\d+)`,
+		},
 	}
 }

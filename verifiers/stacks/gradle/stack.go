@@ -5,6 +5,7 @@ import (
 	"embed"
 
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/jvm"
 )
 
 //go:embed *.hcl *.gradle *.sh
@@ -20,5 +21,7 @@ func Stack() kit.Stack {
 		Judges:  judgeRules,
 		Tests:   testTool,
 		Sandbox: sandboxNeeds,
+
+		Language: jvm.Language(),
 	}
 }

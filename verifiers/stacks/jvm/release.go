@@ -7,6 +7,14 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
+// Language returns how to tell the releases of Java.
+func Language() *kit.Language {
+	return &kit.Language{
+		Name: "Java ", Setup: []string{"sdk", "install", "java"}, Tools: "mvn gradle",
+		Program: "java", File: "../release", Pattern: `JAVA_VERSION="(?:1\.)?(\d+)`,
+	}
+}
+
 // lastOpenRelease is the last Java that lets libraries reflect on its own classes unasked. See JEP 396.
 const lastOpenRelease = 15
 

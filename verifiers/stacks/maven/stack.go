@@ -9,6 +9,7 @@ import (
 	"embed"
 
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/jvm"
 )
 
 //go:embed *.hcl *.sh
@@ -24,5 +25,7 @@ func Stack() kit.Stack {
 		Judges:  judgeRules,
 		Tests:   testTool,
 		Sandbox: sandboxNeeds,
+
+		Language: jvm.Language(),
 	}
 }

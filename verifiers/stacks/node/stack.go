@@ -24,5 +24,9 @@ func Stack() kit.Stack {
 		Judges:  judgeRules,
 		Tests:   testTool,
 		Sandbox: sandboxNeeds,
+		Language: &kit.Language{
+			Name: "Node.js ", Setup: []string{"nvm", "install"}, Tools: "node npm npx yarn pnpm",
+			Program: "node", File: "../include/node/node_version.h", Pattern: `NODE_MAJOR_VERSION (\d+)`,
+		},
 	}
 }

@@ -1,0 +1,37 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+)
+
+// setUpRelease returns the command that stands for an action which installs a language. The action has an
+// input for the version, such as go-version, and one for a file that holds it.
+func (j *githubJob) setUpRelease(s scope, manager, input string, with func(input, fallback string) string) []*Check {
+	version := with(input, "")
+	if name := with(input+"-file", ""); version == "" && name != "" {
+		file := j.first(j.inWorkspace(s, ".").dir, name)
+		version = versionIn(path.Base(file), j.text(file))
+	}
+	// A range, or a word like stable, gives the latest release.
+	if version == "" || strings.ContainsAny(version, "^><|\n") || strings.Contains(version, unreadMark) {
+		return nil
+	}
+	return j.script(s, ShellLine([]string{manager, "install", strings.TrimPrefix(version, "~")}))
+}
+
+// versionIn returns the version of a language that a file pins, or "".
+func versionIn(name, text string) string {
+	find := func(pattern string) string {
+		if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+			return match[1]
+		}
+		return ""
+	}
+	if name == "go.mod" || name == "go.work" {
+		return cmp.Or(find(`(?m)^toolchain go(\S+)`), find(`(?m)^go (\S+)`))
+	}
+	return find(`^v?(\d\S*)`)
+}
