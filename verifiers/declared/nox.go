@@ -145,12 +145,22 @@ func nameHelpers(s scope, body, module string) (entries []*Check) {
 	return entries
 }
 
-// withPythonEnv adds the variables that a call gives as a dictionary of plain strings.
-func withPythonEnv(s scope, arguments string) scope {
-	_, rest, _ := strings.Cut(arguments, "env={")
-	rest, _, _ = strings.Cut(rest, "}")
-	for _, pair := range regexp.MustCompile(`["'](\w+)["']: *["']([^"']*)["']`).FindAllStringSubmatch(rest, -1) {
-		s = s.withEnv(pair[1], pair[2])
+// withPythonEnv adds the variables that a call has as plain strings: in a dictionary that it is given, by itself or by
+// name, or through an assignment to that or to session.env. Before is the code that runs before the call.
+func withPythonEnv(s scope, arguments, before string) scope {
+	const dictionary, quoted = `(?:\{([^}]*)|dict\(([^)]*))`, `["']([^"']*)["']`
+	names, given := `session\.env`, ""
+	if match := regexp.MustCompile(`\benv=(?:` + dictionary + `|(\w+))`).FindStringSubmatch(arguments); match != nil {
+		if given = match[1] + match[2]; match[3] != "" {
+			names += "|" + match[3]
+		}
+	}
+	// What is indented further is under a condition.
+	setting := regexp.MustCompile(`(?m)^ {0,4}(?:` + names + `)(?:(?: = |\.update\()` + dictionary + `|(\[.*))`)
+	settings := strings.Join(setting.FindAllString(before, -1), "\n") + "\n" + given
+	pair := regexp.MustCompile(`(\w+)(?:["']: *|["']\] = |=)` + quoted)
+	for _, match := range pair.FindAllStringSubmatch(settings, -1) {
+		s = s.withEnv(match[1], match[2])
 	}
 	return s
 }
@@ -158,12 +168,14 @@ func withPythonEnv(s scope, arguments string) scope {
 func (r *Reader) noxSession(s scope, session noxSession, module string) []*Check {
 	body, env := session.body, pythonEnvironment{groups: session.groups(), skipsProject: session.groups() == nil}
 	var commands []*Check
+	dictionary := regexp.MustCompile(`(?m)^\w+ = (?:\{[^}]*\}|dict\([^)]*\))\n`)
+	globals := strings.Join(dictionary.FindAllString(module, -1), "")
 	sessionCall := regexp.MustCompile(`(?m)^([ \t]+)session\.(install|run|run_install|run_always)\(`)
 	for _, at := range sessionCall.FindAllStringSubmatchIndex(body, -1) {
 		rest := body[at[1]:]
 		rest = rest[:max(0, indexOutside(rest, ")"))]
 		args := pythonStrings(rest, body+module)
-		inner := withPythonEnv(s, rest).at(s.source.Line + strings.Count(body[:at[0]], "\n"))
+		inner := withPythonEnv(s, rest, globals+body[:at[0]]).at(s.source.Line + strings.Count(body[:at[0]], "\n"))
 		switch isNested := at[3]-at[2] > len("    "); {
 		case body[at[4]:at[5]] == "install":
 			// What is computed is mostly the project, or a wheel of it.
