@@ -76,6 +76,9 @@ func summarize(run *result.Run) string {
 		}
 	}
 	var parts []string
+	if len(failed) == 0 && len(unverified) > 0 { // What decides the verdict comes first.
+		parts, unverified = []string{show.List(unverified) + " could not be verified"}, nil
+	}
 	failed = slices.Concat(failed, excused)
 	if len(failed) > 0 {
 		parts = append(parts, show.List(failed)+" failed")
