@@ -36,7 +36,8 @@ func TestOlderReleasesAreNamed(t *testing.T) {
 			Stages: map[string]string{"node-test": ""},
 		},
 		"Java by its old number": {
-			Files:   stacktest.Files{"pom.xml": "<project/>"}.With(ci, job("1", "java", "java-version: 1.8", "mvn test")),
+			Files: stacktest.Files{"pom.xml": "<project/>"}.
+				With(ci, job("1", "java", "java-version: 1.8", "mvn test")),
 			Release: `JAVA_VERSION="17.0.2"`, NotChecked: newer("Java 17"),
 			Stages: map[string]string{"maven-test": ""},
 		},

@@ -46,34 +46,36 @@ type Plan struct {
 func WantPlans(t *testing.T, plans map[string]Plan) {
 	t.Helper()
 	for name, want := range plans {
-		t.Run(name, func(t *testing.T) {
-			project := want.Files.Project()
-			project.Installed = func(program string) bool {
-				return !strings.Contains(program, "missing") && program != want.Lacks
-			}
-			project.ReadInstalled = func(string, string) string { return want.Release }
-			got := map[string]string{}
-			for name, stage := range Stages(t, project) {
-				if stage.Advisory {
-					name += "?"
-				}
-				if _, wanted := want.Stages[name]; wanted || !strings.Contains(name, "-fetch") {
-					got[name] = commandLine(stage)
-				}
-			}
-			if !maps.EqualFunc(got, want.Stages, strings.HasSuffix) {
-				for name, line := range got {
-					got[name] = line[max(0, len(line)-len(want.Stages[name])-100):] // A script is long.
-				}
-				t.Errorf("the stages end with\n%q\nwant them to end with\n%q", got, want.Stages)
-			}
-			var reasons []string
-			for _, skipped := range Load(t, project).NotChecked {
-				reasons = append(reasons, skipped.Reason)
-			}
-			if got := strings.Join(slices.Compact(reasons), "; "); got != want.NotChecked {
-				t.Errorf("not checked: %q, want %q", got, want.NotChecked)
-			}
-		})
+		t.Run(name, want.check)
+	}
+}
+
+func (want Plan) check(t *testing.T) {
+	project := want.Files.Project()
+	project.Installed = func(program string) bool {
+		return !strings.Contains(program, "missing") && program != want.Lacks
+	}
+	project.ReadInstalled = func(string, string) string { return want.Release }
+	got := map[string]string{}
+	for name, stage := range Stages(t, project) {
+		if stage.Advisory {
+			name += "?"
+		}
+		if _, wanted := want.Stages[name]; wanted || !strings.Contains(name, "-fetch") {
+			got[name] = commandLine(stage)
+		}
+	}
+	if !maps.EqualFunc(got, want.Stages, strings.HasSuffix) {
+		for name, line := range got {
+			got[name] = line[max(0, len(line)-len(want.Stages[name])-100):] // A script is long.
+		}
+		t.Errorf("the stages end with\n%q\nwant them to end with\n%q", got, want.Stages)
+	}
+	var reasons []string
+	for _, skipped := range Load(t, project).NotChecked {
+		reasons = append(reasons, skipped.Reason)
+	}
+	if got := strings.Join(slices.Compact(reasons), "; "); got != want.NotChecked {
+		t.Errorf("not checked: %q, want %q", got, want.NotChecked)
 	}
 }
