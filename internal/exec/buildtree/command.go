@@ -95,16 +95,21 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) error {
 
 // revert makes paths what they are in the project: its version of the file, or nothing.
 func (t *Tree) revert(ctx context.Context, names []string) error {
-	var restored []string
+	var restored, removed, folders []string
 	old := map[string]stamp.Stamp{}
 	for _, name := range names {
+		if t.hasStageFolder(name) { // Other stages may have files there.
+			folders = append(folders, name)
+		} else {
+			removed = append(removed, name)
+		}
 		if e := t.index.Files[name]; e.Origin != "" {
 			restored, old[name] = append(restored, name), stamp.OfLink(filepath.Join(t.Root, name))
 		} else {
 			t.index.drop(name)
 		}
 	}
-	if err := t.disk.remove(names); err != nil {
+	if err := t.disk.remove(removed, folders, t.hasStageFolder); err != nil {
 		return t.forget(restored, err)
 	}
 	if len(restored) > 0 {
@@ -136,7 +141,7 @@ func (t *Tree) hideAndAddSecrets(ctx context.Context, stage Stage) error {
 	if len(jobs)+len(t.hidden) == 0 {
 		return nil
 	}
-	if err := t.disk.remove(slices.Concat(t.hidden, t.secrets)); err != nil {
+	if err := t.remove(slices.Concat(t.hidden, t.secrets)); err != nil {
 		return err
 	}
 	return t.create(ctx, jobs)

@@ -49,9 +49,13 @@ func (d *disk) close() error {
 	return d.root.Close()
 }
 
-// remove removes files or whole folders, and the folders that this leaves empty.
-func (d *disk) remove(names []string) error {
+// remove removes files or whole folders. It then removes the folders that this leaves empty, and those of
+// ifEmpty that are, unless they are to stay.
+func (d *disk) remove(names, ifEmpty []string, stays func(folder string) bool) error {
 	parents := map[string]bool{}
+	for _, folder := range ifEmpty {
+		d.throughLink(folder, parents)
+	}
 	for _, name := range names {
 		if d.throughLink(path.Dir(name), parents) {
 			continue
@@ -67,7 +71,7 @@ func (d *disk) remove(names []string) error {
 	}
 	var folders []string
 	for folder, isLink := range parents {
-		if !isLink {
+		if !isLink && !stays(folder) {
 			folders = append(folders, folder)
 		}
 	}

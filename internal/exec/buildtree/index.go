@@ -31,7 +31,7 @@ type index struct {
 	dirty bool
 }
 
-// An entry is a file, a link or an empty folder.
+// An entry is a file, a link, or a folder that was empty when it was made.
 type entry struct {
 	// Origin identifies the project's version of the file. It is empty if the project has none.
 	Origin string

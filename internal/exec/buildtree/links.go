@@ -26,7 +26,7 @@ func (t *Tree) linkShared() error {
 		if known, _ := t.disk.root.Readlink(name); known == target {
 			continue
 		}
-		err := errors.Join(t.disk.remove([]string{name}), t.disk.makeFolder(path.Dir(name), map[string]bool{}))
+		err := errors.Join(t.remove([]string{name}), t.disk.makeFolder(path.Dir(name), map[string]bool{}))
 		if err = errors.Join(err, t.disk.root.Symlink(target, name)); err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 	if err := t.revert(ctx, dropped); err != nil {
 		return Failure("seed", err)
 	}
-	if err := t.disk.remove(names); err != nil {
+	if err := t.remove(names); err != nil {
 		return Failure("seed", err)
 	}
 	if err := t.create(ctx, jobs); err != nil {

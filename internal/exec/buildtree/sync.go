@@ -83,7 +83,7 @@ func (t *Tree) sync(ctx context.Context, stages []Stage) error {
 			missing = append(missing, name)
 		}
 	}
-	if err := t.disk.remove(append(unwanted, t.orphanedCaches(toolCaches)...)); err != nil {
+	if err := t.remove(append(unwanted, t.orphanedCaches(toolCaches)...)); err != nil {
 		return t.forget(missing, err)
 	}
 	if err := t.copyIn(ctx, missing, stamps, len(toolCaches) > 0); err != nil {
@@ -93,6 +93,16 @@ func (t *Tree) sync(ctx context.Context, stages []Stage) error {
 		return err
 	}
 	return t.syncRepositories(ctx, repositories, len(missing) > 0, stamps)
+}
+
+// remove removes files or whole folders, and the folders that this leaves empty, but for those that a stage made so.
+func (t *Tree) remove(names []string) error { return t.disk.remove(names, nil, t.hasStageFolder) }
+
+// hasStageFolder reports whether a stage left an empty folder that is still there. A later stage may have filled it,
+// and may need it again: CMake makes the folders for object files when it configures.
+func (t *Tree) hasStageFolder(name string) bool {
+	e := t.index.Files[name]
+	return e.Stamp == emptyFolder && e.Owner != "" && stamp.OfLink(filepath.Join(t.Root, name)).Mode.IsDir()
 }
 
 // forget takes files out of the index that could not be written after all.
@@ -133,8 +143,10 @@ func (t *Tree) compare(origins map[string]string, stamps map[string]stamp.Stamp)
 			ix.invalidate(e.Owner)
 		case e.Suspect || origin != e.Origin:
 			ix.clearKey(e.Owner)
-		case !damaged:
+		case !damaged || t.hasStageFolder(name):
 			continue
+		default:
+			ix.clearKey(e.Owner)
 		}
 		if origin != e.Origin && e.Origin != "" && !e.isSource() {
 			reseeded = append(reseeded, name)
