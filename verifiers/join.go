@@ -90,6 +90,7 @@ func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
 	if !uses(ci.Name) {
 		return
 	}
+	s.nameAbsentSubmodules(config)
 	for _, stack := range Stacks() {
 		isOfStack := func(b *build) bool { return b.stack.Name == stack.Name }
 		if stack.Language != nil && uses(stack.Name) && slices.ContainsFunc(s.builds, isOfStack) {

@@ -102,6 +102,10 @@ func (f *JobFiles) lacks(c *Check) string {
 		if name := c.Resolve(word); f.unmade[name] && !f.exists(name) && !slices.Contains(writtenAmong(words), word) {
 			return word
 		}
+		isInput := c.Role == RoleOther && i > 1 && strings.Contains(word, "/") && !f.used[path.Base(word)]
+		if name := c.Resolve(word); isInput && f.mentioned[name] && !f.exists(name) && !isOutside(name) {
+			return word
+		}
 		// A tool of any other role is mostly given a place there for its own work.
 		for name := temporaryIn(word); name != "" && (c.Role == RoleOther || c.Role == RolePrepare); {
 			if f.temporary[name] {

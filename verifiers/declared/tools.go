@@ -70,7 +70,7 @@ const (
 	builders  = autotools + ` cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc
 		gem+build npm+pack cargo+hack cargo+package cargo+rustdoc parcel microbundle ` + manualBuilders
-	manualBuilders = `sphinx-build sphinx mkdocs typedoc`
+	manualBuilders = `sphinx-build sphinx mkdocs typedoc api-documenter`
 	assertions     = `test [ grep egrep diff cmp false git+grep coverage+report nyc+check-coverage c8+check-coverage
 		mise+run`
 

@@ -24,7 +24,7 @@ func (v *verdict) findMachineFault() *machineFault {
 	if !v.job.BuiltIn || v.exit.Code == 0 {
 		return nil
 	}
-	if f := v.missingPackage(); f != nil {
+	if f := cmp.Or(v.missingSubmodule(), v.missingPackage()); f != nil {
 		return f
 	}
 	if f := v.deniedNetwork(); f != nil {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -64,4 +65,30 @@ func (v *verdict) testOfMissingPackage() (name string) {
 		}
 	}
 	return name
+}
+
+// missingSubmodule returns a fault if a failed command could not find something in a submodule that is not checked out.
+func (v *verdict) missingSubmodule() *machineFault {
+	if len(v.job.MissingSubmodules) == 0 {
+		return nil
+	}
+	const absence = `(?i)no such file|not found|no rule|` +
+		`does not (exist|contain)|cannot (find|open)|failed to (read|load)`
+	saysAbsent := regexp.MustCompile(absence).MatchString
+	find := func(text string) string {
+		for line := range strings.Lines(text) {
+			isNamed := func(dir string) bool { return strings.Contains(line, path.Base(dir)) }
+			if slices.ContainsFunc(v.job.MissingSubmodules, isNamed) && saysAbsent(line) {
+				return strings.TrimSpace(line)
+			}
+		}
+		return ""
+	}
+	// A tool may wrap its message, which a parser makes one line again.
+	line := find(strings.Join(errorMessages(v.found.Problems), "\n") + "\n" + v.output.previews())
+	if line == "" {
+		return nil
+	}
+	const advice = "it needs a submodule that is not checked out: %q; run `git submodule update --init --recursive`"
+	return v.newMachineFault(result.CodeExecutableNotFound, find, advice, line)
 }

@@ -90,11 +90,11 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
 	Expect                                            Expect
-	// DiscardEdits, WatchEdits, WatchNewFiles and MissingPackages are as for a [dsl.Stage].
-	DiscardEdits    glob.Set
-	WatchEdits      glob.Set
-	WatchNewFiles   glob.Set
-	MissingPackages []string
+	// DiscardEdits, WatchEdits, WatchNewFiles, MissingPackages and MissingSubmodules are as for a [dsl.Stage].
+	DiscardEdits                       glob.Set
+	WatchEdits                         glob.Set
+	WatchNewFiles                      glob.Set
+	MissingPackages, MissingSubmodules []string
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
 	// Workers and WorkersReread are as for a [dsl.Stage].

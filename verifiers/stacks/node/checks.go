@@ -252,6 +252,7 @@ func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string
 		c.Role = declared.RoleTest
 	}
 	role, check := w.stage(scripted.Check{Check: kit.Check{Dir: p.place, Command: argv, Source: source}}, c)
+	check.Advisory = check.Advisory || p.HasCI() && p.Dir != "." && kit.IsForeign(p.Dir+"/") // as an example is
 	return []choice{{role, check}}
 }
 

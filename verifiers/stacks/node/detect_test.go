@@ -266,3 +266,21 @@ func TestInstallsForProduction(t *testing.T) {
 		"for no check": {Files: files.WithCI("npm i\nnpm test", "npm i --omit=dev"), Stages: stages},
 	})
 }
+
+func TestWhatCILeavesOut(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"the tests of an example": {
+			Files: stacktest.Files{"examples/package.json": npmWith(`"test": "jest", "build": "tsc"`, withTools)}.
+				WithCI("cd examples\nnpm install\nnpm run build"),
+			Stages: map[string]string{"node-build:examples": "", "node-test:examples?": ""},
+		},
+		"a check of what an unknown program makes": {
+			Files: stacktest.Files{"package.json": npmWith(
+				`"test": "jest", "pages": "pagegen -o site/api && node check-pages.js site/api"`, withTools),
+				"check-pages.js": "",
+			}.WithCI("npm install\nnpm test\nnpm run pages"),
+			Stages:     map[string]string{"node-test": ""},
+			NotChecked: "verify cannot tell whether it is a check; it needs site/api, which is not made here",
+		},
+	})
+}
