@@ -70,7 +70,7 @@ func survey(p kit.Project) (*Survey, error) {
 	}
 	s.settle(s.builds)
 	s.dropRivals()
-	s.rest = ci.NewPlan(s.root, p.Declared.List, s.claimOf, s.hosts)
+	s.rest = ci.NewPlan(s.root, p.Declared.List, s.claimOf, s.hosts, s.choosesFolders)
 	return s, s.root.Err()
 }
 

@@ -61,6 +61,11 @@ func (s *Survey) claimOf(c *declared.Check) ci.Claim {
 	return ci.Claimed
 }
 
+// choosesFolders reports whether a command is claimed by a stack that makes its own build folders.
+func (s *Survey) choosesFolders(c *declared.Check) bool {
+	return s.claims[c] != nil && s.claims[c].ChoosesFolders
+}
+
 // hosts returns the nearest build of each stack in a folder or above it.
 func (s *Survey) hosts(dir string) []ci.Host {
 	var hosts []ci.Host

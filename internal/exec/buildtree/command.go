@@ -83,7 +83,9 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) error {
 	}
 	var stale []string
 	for name, e := range t.index.Files {
-		if e.Owner == stage.Name && (r.Invalid || e.Suspect || !stage.Outputs.Match(name)) {
+		isStale := e.Owner == stage.Name && (r.Invalid || e.Suspect || !stage.Outputs.Match(name))
+		// A folder with the files of others cannot go, so the command would not be seen to make it again.
+		if isStale && !t.hasFilledFolder(name) {
 			stale = append(stale, name)
 		}
 	}

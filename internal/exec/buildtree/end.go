@@ -30,7 +30,7 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.running = slices.DeleteFunc(t.running, func(other *Command) bool { return other == c })
-	reverted := c.obsoleteOutputs(ending)
+	reverted := append(c.obsoleteOutputs(ending), c.obsoleteFolders()...)
 	for _, ch := range c.changes {
 		if ch.Source || ch.Ignored && ending.Revert[ch.Path] {
 			c.touched = append(c.touched, ch.Path)
@@ -80,6 +80,19 @@ func (c *Command) obsoleteOutputs(ending Ending) (names []string) {
 			}
 		}
 		if !written[name] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// obsoleteFolders returns the folders outside its outputs that an earlier run made, and this one did not ask for.
+func (c *Command) obsoleteFolders() (names []string) {
+	if c.uses == nil {
+		return nil
+	}
+	for name, e := range c.tree.index.Files {
+		if e.Stamp == emptyFolder && e.Owner == c.stage.Name && c.uses[name] == 0 && !c.stage.Outputs.Match(name) {
 			names = append(names, name)
 		}
 	}

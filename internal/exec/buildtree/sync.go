@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -103,6 +104,15 @@ func (t *Tree) remove(names []string) error { return t.disk.remove(names, nil, t
 func (t *Tree) hasStageFolder(name string) bool {
 	e := t.index.Files[name]
 	return e.Stamp == emptyFolder && e.Owner != "" && stamp.OfLink(filepath.Join(t.Root, name)).Mode.IsDir()
+}
+
+// hasFilledFolder reports whether there are files in such a folder.
+func (t *Tree) hasFilledFolder(name string) bool {
+	if !t.hasStageFolder(name) {
+		return false
+	}
+	entries, _ := os.ReadDir(filepath.Join(t.Root, name))
+	return len(entries) > 0
 }
 
 // forget takes files out of the index that could not be written after all.

@@ -54,7 +54,9 @@ type Plan struct {
 	root    kit.Folder
 	claimOf func(*declared.Check) Claim
 	hosts   func(dir string) []Host
-	facts   facts
+	// choosesFolders reports whether a command's stack makes the folders for its build itself.
+	choosesFolders func(*declared.Check) bool
+	facts          facts
 	// known mirrors the blocks of facts, for naming their stages.
 	known map[declared.Role][]kit.Check
 	left  []leftOut
@@ -87,9 +89,11 @@ func NewPlan(
 	checks []*declared.Check,
 	claimOf func(*declared.Check) Claim,
 	hosts func(string) []Host,
+	choosesFolders func(*declared.Check) bool,
 ) *Plan {
 	p := &Plan{
-		root: root, claimOf: claimOf, hosts: hosts, known: map[declared.Role][]kit.Check{},
+		root: root, claimOf: claimOf, hosts: hosts, choosesFolders: choosesFolders,
+		known:   map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
 		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
 		justLeftOut: map[string]*declared.Check{},
@@ -221,7 +225,7 @@ func (p *Plan) add(step Step) {
 	delete(p.justLeftOut, step.Job)
 	waiting := p.waiting[step.Job]
 	doesMore := func(c *declared.Check) bool { return !c.Is("mkdir") }
-	if step.Label != "" || slices.ContainsFunc(waiting, doesMore) { // A stack makes its own build folder.
+	if !p.choosesFolders(step.Check) || slices.ContainsFunc(waiting, doesMore) {
 		for _, c := range waiting {
 			p.Steps = append(p.Steps, p.stageFor(c))
 		}

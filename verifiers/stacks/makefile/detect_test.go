@@ -14,6 +14,10 @@ func TestPlans(t *testing.T) {
 	scripts := stacktest.Files{"Makefile": "X := 1\n.PHONY: check\ncheck:\n\tsh t.sh\n"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"a program in C": {Files: program, Stages: stages{"make-build": "make", "make-test": "make test"}},
+		"a folder that CI makes for the build": {
+			Files:  program.WithCI("mkdir obj\nmake\nmake test"),
+			Stages: stages{"ci-prepare-mkdir": "mkdir -p obj", "make-build": "make", "make-test": "make test"},
+		},
 		"a second build, after a clean": {
 			Files: program.With("Makefile", makefile+"clean:\n\trm -f a *.o\n").WithCI("make\nmake clean\nmake C=-O3"),
 			Stages: stages{
