@@ -116,7 +116,7 @@ func TestOutputsAreDeclaredAndChangeNoStage(t *testing.T) {
 	before := files.Stages(t)
 	for stage, outputs := range map[string]string{
 		"node-fetch": "node_modules/a/package.json .yarn/unplugged/a/package.json .pnp.cjs",
-		"node-build": "lib/a.js tsconfig.tsbuildinfo",
+		"node-build": "lib/a.js",
 		"node-test": "coverage/a/index.html .nyc_output/a.json node_modules/.vite/vitest/results.json " +
 			"node_modules/.cache/nyc/a.js",
 		"python-fetch": "src/a.egg-info/PKG-INFO",

@@ -99,7 +99,7 @@ func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
 	for _, stack := range Stacks() {
 		isOfStack := func(b *build) bool { return b.stack.Name == stack.Name }
 		if stack.Language != nil && uses(stack.Name) && slices.ContainsFunc(s.builds, isOfStack) {
-			config.NotChecked = kit.Union(config.NotChecked, s.root.NameOlderRelease(*stack.Language))
+			config.NotChecked = kit.Union(config.NotChecked, s.root.NameOtherRelease(*stack.Language))
 		}
 	}
 	for _, left := range s.rest.NotChecked {

@@ -25,9 +25,9 @@ type Language struct {
 // releaseNumber finds the number that counts in a version such as 1.22.3, v18 or 17.0.2-tem.
 var releaseNumber = LazyRegexp(`^v?(?:1\.)?(\d+)`)
 
-// NameOlderRelease names the first job that checks with an older release than this machine's, since what that lacks
-// would pass here. It leaves a job with several releases to the entry for its matrix.
-func (f Folder) NameOlderRelease(l Language) []result.NotChecked {
+// NameOtherRelease names the first job that checks with another release than this machine's. A call of a function
+// that only the newer has would pass with that alone. A job with several releases has an entry for its matrix.
+func (f Folder) NameOtherRelease(l Language) []result.NotChecked {
 	setups := slices.DeleteFunc(slices.Clone(f.Setups(l.Setup[0])), func(c *declared.Check) bool {
 		return !c.Is(l.Setup...) || len(c.Tool) == len(l.Setup)
 	})
@@ -44,14 +44,14 @@ func (f Folder) NameOlderRelease(l Language) []result.NotChecked {
 		}
 		theirs := numberIn(releaseNumber(), setup.Tool[len(setup.Tool)-1])
 		isLatest := theirs <= 1 // as with stable, or 1.x
-		if isLatest || theirs >= own || slices.ContainsFunc(setups, isOtherRow) ||
+		if isLatest || own == 0 || theirs == own || slices.ContainsFunc(setups, isOtherRow) ||
 			!slices.ContainsFunc(f.Outermost(), checks) {
 			continue
 		}
 		return []result.NotChecked{{
 			Command: declared.DescribeJob(setup.Job) + " with " + l.Name + strconv.Itoa(theirs),
 			Source:  Place(setup.Source),
-			Reason:  "it runs with this machine's " + l.Name + strconv.Itoa(own) + ", which has newer functions",
+			Reason:  "it runs with this machine's " + l.Name + strconv.Itoa(own),
 		}}
 	}
 	return nil

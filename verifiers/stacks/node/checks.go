@@ -76,9 +76,8 @@ func (p pkg) testScripts() []string {
 		script := p.Scripts[name]
 		words := strings.FieldsFunc(name, func(r rune) bool { return r == ':' || r == '-' })
 		isVariant := slices.ContainsFunc(words, func(word string) bool { return kit.IsAmong(variants, word) })
-		watches := strings.Contains(script, "--watch") && !strings.Contains(script, "=false")
 		isPlaceholder := strings.HasPrefix(script, "echo ") && strings.HasSuffix(script, "exit 1")
-		if !isPlaceholder && (name == "test" || strings.HasPrefix(name, "test:") && !isVariant && !watches) {
+		if !isPlaceholder && (name == "test" || strings.HasPrefix(name, "test:") && !isVariant) {
 			names = append(names, name)
 		}
 	}
@@ -97,7 +96,8 @@ func (w *workspace) nameTestScripts(p pkg) {
 		}
 		// One that CI runs and that cannot run here is named already.
 		isLeftOut := func(leaf *declared.Check) bool {
-			return leaf.Role == declared.RoleTest && leaf.Tool != nil && w.isNew(leaf) && !p.IsRunByCI(leaf.Tool...)
+			return leaf.Role == declared.RoleTest && leaf.Tool != nil && w.isNew(leaf) && !watches(leaf) &&
+				!p.IsRunByCI(leaf.Tool...)
 		}
 		if slices.ContainsFunc(c.Leaves(), isLeftOut) {
 			w.build.Skip(c, "no step of CI calls this script")
@@ -234,6 +234,11 @@ func (w *workspace) try(p pkg, role declared.Role, script string, argv ...string
 	reason := cmp.Or(c.WhyNot(), w.obstacleInCI(leaves))
 	switch {
 	case reason != "":
+	case slices.ContainsFunc(leaves, watches):
+		if script != "test" { // It is a variant of another script, or for people only.
+			return nil
+		}
+		reason = "it waits for edits"
 	case w.needsFonts(c):
 		reason = downloadsFonts
 	case slices.Contains(strings.Split(script, ":"), "browser") && p.scriptsMention(script, "vitest"):
@@ -317,4 +322,13 @@ func (w *workspace) stage(check scripted.Check, c *declared.Check) (declared.Rol
 
 func (w *workspace) isScript(name string) bool {
 	return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.Scripts[name] != "" })
+}
+
+// watches reports whether a command would wait for edits, and so never end.
+func watches(c *declared.Check) bool {
+	isOption := func(arg string) bool {
+		return kit.IsAmong("--watch --watchAll --watch=true --watchAll=true", arg) ||
+			arg == "-w" && kit.IsAmong("tsc vue-tsc tsgo mocha ava rollup webpack", c.Tool[0])
+	}
+	return slices.ContainsFunc(c.Tool, isOption) && !slices.Contains(c.Tool, "false")
 }

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -149,7 +151,13 @@ func (w *workspace) describe() {
 		}
 	}
 	// ESLint's cache is not kept: it hides a problem that an edit to another file causes.
-	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/*.tsbuildinfo", "**/.turbo/**"}
+	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/.turbo/**"}
+	for _, p := range w.packages {
+		// tsc takes the files that its record lists to be there, so that may last only if there are none.
+		if config := p.tsconfig("tsconfig.json"); config.CompilerOptions.NoEmit && config.References == nil {
+			w.Scratch = append(w.Scratch, p.globs("tsconfig.tsbuildinfo")...)
+		}
+	}
 	w.Artifacts = []string{"**/{coverage,.nyc_output,.tap}/**"}
 	if slices.ContainsFunc(w.packages, func(p pkg) bool {
 		return p.scriptsMention("test", "build") || p.scriptsMention("test", "tsc")
@@ -215,6 +223,27 @@ func (w *workspace) claim(c *declared.Check) bool {
 	if w.needsFonts(c) { // The other commands of a script are offered in turn.
 		return (c.Calls == nil || c.Partial) && w.build.Skip(c, downloadsFonts)
 	}
+	if dir := w.unbuiltDependency(); dir != "" && c.Role != declared.RoleFormat {
+		return w.build.Skip(c, "it needs the package in %s, which is not made here", dir)
+	}
 	w.Add(w.stage(check, c))
 	return true
+}
+
+// unbuiltDependency returns the folder of a dependency that CI makes with a program which this machine lacks, or "".
+func (w *workspace) unbuiltDependency() string {
+	for _, place := range slices.Sorted(maps.Values(w.root.Dependencies)) {
+		dir, isLocal := strings.CutPrefix(strings.Replace(place, "link:", "file:", 1), "file:")
+		if !isLocal || w.root.Exists(path.Clean(dir)) {
+			continue
+		}
+		makes := func(c *declared.Check) bool {
+			isNamed := slices.Contains(c.Tool, path.Base(dir)) || c.Is("wasm-pack", "build")
+			return isNamed && !w.root.Installed(c.Tool[0])
+		}
+		if slices.ContainsFunc((&declared.Check{Calls: w.root.Outermost()}).Leaves(), makes) {
+			return dir
+		}
+	}
+	return ""
 }

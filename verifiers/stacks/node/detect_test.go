@@ -274,6 +274,18 @@ func TestWhatCILeavesOut(t *testing.T) {
 				WithCI("cd examples\nnpm install\nnpm run build"),
 			Stages: map[string]string{"node-build:examples": "", "node-test:examples?": ""},
 		},
+		"scripts that wait for edits": {
+			Files: stacktest.Files{"package.json": npmWith(
+				`"test": "jest", "test:unit": "jest --watchAll", "typecheck": "tsc --noEmit -w"`, withTools)},
+			Stages: map[string]string{"node-test": ""},
+		},
+		"a dependency that a missing program builds": {
+			Files: stacktest.Files{
+				"web/package.json": npmWith(`"build": "tsc"`, `, "dependencies": {"core": "file:../core/pkg"}`),
+			}.WithCI("missing-pack --out pkg\ncd web\nnpm install\nnpm run build"),
+			NotChecked: "it needs the package in ../core/pkg, which is not made here; " +
+				"verify cannot tell whether it is a check",
+		},
 		"a check of what an unknown program makes": {
 			Files: stacktest.Files{"package.json": npmWith(
 				`"test": "jest", "pages": "pagegen -o site/api && node check-pages.js site/api"`, withTools),

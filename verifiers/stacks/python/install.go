@@ -83,12 +83,25 @@ func (b *build) managerLines(manager string, r request) []string {
 	case "pdm":
 		return []string{"pdm install --frozen-lockfile " + r.selection("--group", "--group")}
 	case "pipenv":
-		if b.Has("Pipfile.lock") {
-			return []string{"pipenv verify", "pipenv sync --dev"}
-		}
-		return []string{"pipenv install --dev --skip-lock"}
+		return b.pipenvLines()
 	}
 	return nil
+}
+
+// pipenvLines refuse a stale lock file, unless CI installs with Pipenv and does not.
+func (b *build) pipenvLines() []string {
+	uses := func(c *declared.Check) bool { return c.Is("pipenv") }
+	isStrict := func(c *declared.Check) bool {
+		return c.Is("pipenv", "verify") || c.Is("pipenv") && slices.Contains(c.Tool, "--deploy") ||
+			c.Is("pipenv") && c.MustNotEdit(b.Path("Pipfile.lock"))
+	}
+	switch {
+	case !b.Has("Pipfile.lock"):
+		return []string{"pipenv install --dev --skip-lock"}
+	case slices.ContainsFunc(b.installs, uses) && !slices.ContainsFunc(b.Commands(), isStrict):
+		return []string{"pipenv sync --dev"}
+	}
+	return []string{"pipenv verify", "pipenv sync --dev"}
 }
 
 // rewritesUVLock reports whether a command of uv's brings the lock file up to date.

@@ -14,6 +14,7 @@ func TestInstalledPackages(t *testing.T) {
 	type stages = map[string]string
 	flat := stacktest.Files{"pyproject.toml": manifest, "shop/__init__.py": "", "tests/test_a.py": ""}
 	src := stacktest.Files{"pyproject.toml": manifest, "src/shop/__init__.py": "", "tests/test_a.py": ""}
+	pipenv := stacktest.Files{"Pipfile": "[dev-packages]\npytest = '*'", "Pipfile.lock": "{}", "test_a.py": ""}
 	once := stages{"python-test": ""}
 	twice := func(end string) stages {
 		return stages{"python-test": "", "python-packager": "build wheel setuptools", "python-installed": end}
@@ -44,6 +45,14 @@ func TestInstalledPackages(t *testing.T) {
 		"a build that may download": {
 			Files:  src.With("setup.py", "setup_requires=[]").WithCI("pip install . pytest\npytest"),
 			Stages: once, NotChecked: "the tests import your sources here, and not the installed package",
+		},
+		"Pipenv's lock, which CI takes as it is": {
+			Files:  pipenv.WithCI("pipenv sync --dev\npipenv run pytest"),
+			Stages: stages{"python-test": "", "python-fetch": "create pipenv pipenv sync --dev"},
+		},
+		"and which it checks": {
+			Files:  pipenv.WithCI("pipenv install --dev --deploy\npipenv run pytest"),
+			Stages: stages{"python-test": "", "python-fetch": "pipenv verify pipenv sync --dev"},
 		},
 		"tests without a package": {
 			Files:  src.WithCI("pip install -e . pytest six\npytest\npip uninstall -y six\npytest"),
