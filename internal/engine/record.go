@@ -78,12 +78,7 @@ func (r *round) storeResults() {
 			continue
 		}
 		readsOthers := r.checkNeeds(st)
-		if slices.ContainsFunc(st.commands(), (*buildtree.Command).MayHaveRaced) {
-			r.requestRerun(st, "a stage that ran beside it changed the project's files")
-		}
-		if !st.Report.OK && slices.ContainsFunc(st.commands(), (*buildtree.Command).MayHaveSeenScratch) {
-			r.requestRerun(st, "it may have failed on a temporary file of a stage that ran beside it")
-		}
+		r.checkTree(st)
 		r.tree.SetKey(st.Name, st.entry.Key)
 		if !readsOthers && st.rerunReason == "" {
 			for _, part := range st.parts {
@@ -101,6 +96,22 @@ func (r *round) storeResults() {
 		}
 	}
 	r.cache.Flush()
+}
+
+// checkTree has a step run again if the state of the tree may have decided its result.
+func (r *round) checkTree(st *Step) {
+	for _, command := range st.commands() {
+		switch {
+		case command.MayHaveRaced():
+			r.requestRerun(st, "a stage that ran beside it changed the project's files")
+		case st.Report.OK:
+		case command.MayHaveSeenScratch():
+			r.requestRerun(st, "it may have failed on a temporary file of a stage that ran beside it")
+		case command.MissedFile() != "":
+			const format = "it expected %q from its last run, which is no output"
+			r.requestRerun(st, fmt.Sprintf(format, command.MissedFile()))
+		}
+	}
 }
 
 func (r *round) requestRerun(st *Step, why string) {

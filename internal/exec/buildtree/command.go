@@ -28,6 +28,8 @@ type Command struct {
 	touched []string
 	// foreignReads are the files that it read, and that neither the project nor it nor its needs put there.
 	foreignReads []string
+	// cleared are the files of the stage's last run that were removed for this one, though its outputs stayed.
+	cleared []string
 }
 
 // A Change is what a command did to one path.
@@ -50,7 +52,8 @@ type Change struct {
 func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err := t.clearFor(ctx, stage); err != nil {
+	cleared, err := t.clearFor(ctx, stage)
+	if err != nil {
 		return nil, Failure("prepare", err)
 	}
 	if len(t.running) == 0 {
@@ -58,7 +61,7 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 			return nil, Failure("prepare", err)
 		}
 	}
-	c := &Command{tree: t, stage: stage, began: time.Now(), overlapped: slices.Clone(t.running)}
+	c := &Command{tree: t, stage: stage, began: time.Now(), overlapped: slices.Clone(t.running), cleared: cleared}
 	for _, other := range t.running {
 		other.overlapped = append(other.overlapped, c)
 	}
@@ -66,10 +69,11 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 	return c, nil
 }
 
-func (t *Tree) clearFor(ctx context.Context, stage Stage) error {
+// clearFor removes the stage's files that it may not start with. It returns them if it keeps the stage's outputs.
+func (t *Tree) clearFor(ctx context.Context, stage Stage) (cleared []string, err error) {
 	r := t.index.Stages[stage.Name]
 	if r == nil {
-		return nil
+		return nil, nil
 	}
 	t.index.clearKey(stage.Name)
 	if len(r.Built) > 0 && !r.Invalid {
@@ -91,8 +95,10 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) error {
 	}
 	if r.Invalid {
 		r.Invalid, r.Sources, r.Built, t.index.dirty = false, nil, nil, true
+	} else if len(stage.Outputs) > 0 {
+		cleared = stale
 	}
-	return t.revert(ctx, stale)
+	return cleared, t.revert(ctx, stale)
 }
 
 // revert makes paths what they are in the project: its version of the file, or nothing.

@@ -239,6 +239,19 @@ func (c *Command) MayHaveSeenScratch() bool {
 	return false
 }
 
+// MissedFile returns a file of its last run that the command looked for in vain, or "". Its outputs may have told it
+// that the file was there, as Cargo's do of what a build script writes among the sources.
+func (c *Command) MissedFile() string {
+	for _, name := range slices.Sorted(slices.Values(c.cleared)) {
+		use := c.uses[name]
+		if (c.uses == nil || use != 0 && !use.Writes()) && !c.stage.Outputs.Match(name) &&
+			!stamp.OfLink(filepath.Join(c.tree.Root, name)).Exists() {
+			return name
+		}
+	}
+	return ""
+}
+
 // HasFiles reports whether the stage has left anything in the tree.
 func (c *Command) HasFiles() bool { return c.tree.HasFiles(c.stage.Name) }
 
