@@ -143,8 +143,7 @@ func (r *round) checkNeeds(st *Step) bool {
 		owner := r.byName[name]
 		comesFirst := owner != nil && owner.position < st.position && owner.entry != nil
 		ranNow := comesFirst && slices.Contains(r.ran, owner)
-		// CI does not run a preset's advisory stage, so none of its checks finds that stage's files.
-		isUnknownToCI := owner != nil && owner.BuiltIn && owner.Advisory && st.BuiltIn && !st.Advisory
+		isUnknownToCI := owner != nil && st.isApartInCI(owner)
 		if !isUnknownToCI && (r.current[name] && comesFirst || ranNow && owner.ended < st.began) {
 			continue
 		}
@@ -157,6 +156,14 @@ func (r *round) checkNeeds(st *Step) bool {
 		st.Problems = append(st.Problems, st.warnings...)
 	}
 	return len(owners) > 0
+}
+
+// isApartInCI reports whether CI's run of a step would not find what it read of a preset's stage that it does not
+// need. CI does not run an advisory stage, and another job has the sources as they are committed.
+func (st *Step) isApartInCI(owner *Step) bool {
+	readEdit := func(command *buildtree.Command) bool { return command.ReadEditOf(owner.Name) }
+	return owner.BuiltIn &&
+		(owner.Advisory && st.BuiltIn && !st.Advisory || slices.ContainsFunc(st.commands(), readEdit))
 }
 
 // commands returns those of a step's last run in the build tree.

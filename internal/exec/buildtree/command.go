@@ -76,6 +76,7 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) (cleared []string, err
 		return nil, nil
 	}
 	t.index.clearKey(stage.Name)
+	r.Invalid, r.EditedSources = r.Invalid || r.EditedSources, false
 	if len(r.Built) > 0 && !r.Invalid {
 		left := 0
 		for name, e := range t.index.Files {

@@ -17,6 +17,8 @@ import (
 type Ending struct {
 	// Revert holds the paths whose changes are undone. The rest stay, and are the stage's.
 	Revert map[string]bool
+	// Edited holds the sources that it wrote outside its outputs and its writes.
+	Edited map[string]bool
 	// Failed means that the command ended by itself, and badly. Killed means that it did not end by itself.
 	Failed, Killed bool
 }
@@ -34,6 +36,9 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 	for _, ch := range c.changes {
 		if ch.Source || ch.Ignored && ending.Revert[ch.Path] {
 			c.touched = append(c.touched, ch.Path)
+		}
+		if ending.Edited[ch.Path] && len(c.stage.Outputs) > 0 {
+			c.noteEdit(ch)
 		}
 		if !ending.Revert[ch.Path] {
 			c.keep(ch, ending)
@@ -53,6 +58,19 @@ func (c *Command) End(ctx context.Context, ending Ending) error {
 		return Failure("restore", err)
 	}
 	return nil
+}
+
+// noteEdit records that the stage's outputs go with its version of a source.
+func (c *Command) noteEdit(ch Change) {
+	r := c.record()
+	if !ch.Same {
+		r.EditedSources = true
+		return
+	}
+	if r.Regenerated == nil {
+		r.Regenerated = map[string]string{}
+	}
+	r.Regenerated[ch.Path] = c.tree.index.Files[ch.Path].Origin
 }
 
 // obsoleteOutputs returns the outputs of earlier runs that this one would not have made from nothing. That is
@@ -207,6 +225,16 @@ func (c *Command) ReadWithoutNeeds() map[string]string {
 		}
 	}
 	return owners
+}
+
+// ReadEditOf reports whether it read a source as such a stage had changed it, outside that stage's outputs.
+func (c *Command) ReadEditOf(stage string) bool {
+	c.tree.mu.Lock()
+	defer c.tree.mu.Unlock()
+	ix := c.tree.index
+	return ix.Stages[stage] != nil && slices.ContainsFunc(c.foreignReads, func(name string) bool {
+		return ix.Files[name].Owner == stage && ix.Files[name].isSource() && !ix.Stages[stage].Outputs.Match(name)
+	})
 }
 
 // MayHaveRaced reports whether the command may have seen, or been blamed for, another's change

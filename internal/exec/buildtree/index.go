@@ -54,6 +54,12 @@ type stageRecord struct {
 	Whole bool
 	// Invalid means that its files must go before it runs again.
 	Invalid bool
+	// EditedSources means that its last run changed a source. It will not find that change again, while its outputs
+	// may say that it has been made. So they must go if it runs again, though its result may still be used.
+	EditedSources bool
+	// Regenerated holds the origins of the sources that it wrote again as they were. An edit of one by hand
+	// makes its outputs stale, since a build from nothing would undo that edit.
+	Regenerated map[string]string
 	// Sources and Built are the files that went into its outputs: the project's, and other stages'.
 	Sources, Built pathSet
 	// Exports are the ignored files that it has written to the project, and ExportKey the key of the last run that did.

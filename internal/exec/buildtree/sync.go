@@ -196,7 +196,11 @@ func (t *Tree) discardStale(stages []Stage, origins map[string]string) {
 	var stale []string
 	for name, r := range t.index.Stages {
 		stage, known := byName[name]
-		if !known || r.Invalid || r.Definition != stage.Definition || slices.ContainsFunc(r.Sources, isGone) {
+		isStale := !known || r.Invalid || r.Definition != stage.Definition || slices.ContainsFunc(r.Sources, isGone)
+		for source, origin := range r.Regenerated {
+			isStale = isStale || origins[source] != origin
+		}
+		if isStale {
 			stale = append(stale, name)
 		}
 	}

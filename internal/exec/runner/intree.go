@@ -27,9 +27,9 @@ func (c *command) runInTree(ctx, uncancelled context.Context) error {
 	if c.usage != nil {
 		uses = c.usage.Project
 	}
-	s := changeHandler{command: c, run: run, revert: map[string]bool{}}
+	s := changeHandler{command: c, run: run, revert: map[string]bool{}, edited: map[string]bool{}}
 	err = s.handle(uncancelled, run.Changes(uncancelled, uses), startErr == nil && c.process.endedByItself())
-	ending := buildtree.Ending{Revert: s.revert}
+	ending := buildtree.Ending{Revert: s.revert, Edited: s.edited}
 	if c.usage != nil {
 		ending.Killed = startErr != nil || err != nil || !c.process.endedByItself()
 		ending.Failed = c.process.exit.Code != 0
@@ -43,6 +43,8 @@ type changeHandler struct {
 	run *buildtree.Command
 	// revert holds the paths whose changes are to be undone.
 	revert map[string]bool
+	// edited holds the sources that it wrote, and whose versions its outputs may depend on.
+	edited map[string]bool
 	// visible are its changes that `writes` allows, and that git would show.
 	visible []result.Change
 }
@@ -138,6 +140,7 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	switch {
 	case ch.Same:
 		s.revert[ch.Path] = true // it gets a new time, since something may have been built from another version
+		s.edited[ch.Path] = !s.job.Network.Open && !w.mayExport(ch.Path)
 	case s.job.OwnCheckout && !ch.Source:
 		s.revert[ch.Path] = true
 	case w.mayExport(ch.Path):
@@ -146,7 +149,7 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 			s.visible = append(s.visible, change)
 		}
 	case s.isWatchedEdit(ch):
-		s.revert[ch.Path] = true
+		s.revert[ch.Path], s.edited[ch.Path] = true, true
 		w.forbid(change, false)
 	case s.isOutput(ch.Path):
 	case ch.Ignored || s.job.CachesOnly || ch.Source && (s.job.Detached || s.isUntrackedReport(ch.Path)):
@@ -155,12 +158,24 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 		s.revert[ch.Path] = true
 		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")
 	case ch.Source && s.job.DiscardEdits.Match(ch.Path):
-		s.revert[ch.Path] = true
-		w.warn(ch.Path, "the command changed this file; the change was dropped, so other stages see your version")
+		s.discardEdit(ch.Path)
 	case ch.Source || !ch.Folder && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path):
-		s.revert[ch.Path] = true
+		s.revert[ch.Path], s.edited[ch.Path] = true, ch.Source
 		w.forbid(change, false)
 	}
+}
+
+// discardEdit keeps an edit out of the project. That of a preset's build stays in the tree for the stages that need
+// the build, as it would for CI's later steps. An install's is only of a lock file or the like.
+func (s *changeHandler) discardEdit(name string) {
+	isInstall := s.job.Network.Open
+	s.edited[name] = !isInstall
+	if s.job.BuiltIn && s.job.IsNeeded && !isInstall {
+		s.writes.warn(name, "the command changed this file for the stages that need it; your own is as it was")
+		return
+	}
+	s.revert[name] = true
+	s.writes.warn(name, "the command changed this file; the change was dropped, so other stages see your version")
 }
 
 func (s *changeHandler) isUntrackedReport(name string) bool {

@@ -90,6 +90,8 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
 	Expect                                            Expect
+	// IsNeeded says that another stage needs its stage.
+	IsNeeded bool
 	// DiscardEdits, WatchEdits, WatchNewFiles, MissingPackages and MissingSubmodules are as for a [dsl.Stage].
 	DiscardEdits                       glob.Set
 	WatchEdits                         glob.Set
