@@ -102,8 +102,7 @@ func (f *JobFiles) lacks(c *Check) string {
 		if name := c.Resolve(word); f.unmade[name] && !f.exists(name) && !slices.Contains(writtenAmong(words), word) {
 			return word
 		}
-		isInput := c.Role == RoleOther && i > 1 && strings.Contains(word, "/") && !f.used[path.Base(word)]
-		if name := c.Resolve(word); isInput && f.mentioned[name] && !f.exists(name) && !isOutside(name) {
+		if c.Role == RoleOther && i > 1 && f.mayLackInput(c, word) {
 			return word
 		}
 		// A tool of any other role is mostly given a place there for its own work.
@@ -122,6 +121,13 @@ func (c *Check) onlyAsserts() bool {
 	return c.Role == RoleOther && all(c.Leaves(), func(leaf *Check) bool {
 		return leaf.Tool == nil || leaf.Is("test") || leaf.Is("[")
 	})
+}
+
+// mayLackInput reports whether an argument is a path that the project lacks, and that only a left-out command names.
+func (f *JobFiles) mayLackInput(c *Check, word string) bool {
+	name := c.Resolve(word)
+	return strings.Contains(word, "/") && f.mentioned[name] && !f.used[path.Base(word)] && !f.exists(name) &&
+		!isOutside(name)
 }
 
 // mayLack reports whether a command that is left out may be what makes a file or folder.
