@@ -102,9 +102,6 @@ func (f *JobFiles) lacks(c *Check) string {
 		if name := c.Resolve(word); f.unmade[name] && !f.exists(name) && !slices.Contains(writtenAmong(words), word) {
 			return word
 		}
-		if c.Role == RoleOther && i > 1 && f.mayLackInput(c, word) {
-			return word
-		}
 		// A tool of any other role is mostly given a place there for its own work.
 		for name := temporaryIn(word); name != "" && (c.Role == RoleOther || c.Role == RolePrepare); {
 			if f.temporary[name] {
@@ -113,7 +110,7 @@ func (f *JobFiles) lacks(c *Check) string {
 			name = temporaryIn(path.Dir(name))
 		}
 	}
-	return ""
+	return f.absentInput(c, words[min(2, len(words)):])
 }
 
 // onlyAsserts reports whether all that a command does is to fail if something is not so.
@@ -123,11 +120,16 @@ func (c *Check) onlyAsserts() bool {
 	})
 }
 
-// mayLackInput reports whether an argument is a path that the project lacks, and that only a left-out command names.
-func (f *JobFiles) mayLackInput(c *Check, word string) bool {
-	name := c.Resolve(word)
-	return strings.Contains(word, "/") && f.mentioned[name] && !f.used[path.Base(word)] && !f.exists(name) &&
-		!isOutside(name)
+// absentInput returns an argument that is a path which the project lacks and only a left-out command names, or "".
+func (f *JobFiles) absentInput(c *Check, args []string) string {
+	for _, arg := range args {
+		name := c.Resolve(arg)
+		isNamed := strings.Contains(arg, "/") && f.mentioned[name] && !f.used[path.Base(arg)]
+		if c.Role == RoleOther && isNamed && !f.exists(name) && !isOutside(name) {
+			return arg
+		}
+	}
+	return ""
 }
 
 // mayLack reports whether a command that is left out may be what makes a file or folder.

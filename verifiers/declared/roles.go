@@ -135,6 +135,9 @@ func classify(s scope, c *Check) bool {
 	if i := slices.IndexFunc(tool, isMountOfCI); i >= 0 && role.IsCheck() {
 		c.Obstacle = cmp.Or(c.Obstacle, "it needs "+tool[i]+", a folder of CI's machine")
 	}
+	if role == RoleLint && slices.ContainsFunc(tool, isRemoteURL) {
+		c.Obstacle = cmp.Or(c.Obstacle, "it reads from the network, and checks have none")
+	}
 	namesRemote := func(arg string) bool { return strings.Contains(arg, "origin/") }
 	if role == RoleOther && slices.ContainsFunc(tool, namesRemote) {
 		c.Obstacle = cmp.Or(c.Obstacle, looksAtCommits)
@@ -149,6 +152,8 @@ func classify(s scope, c *Check) bool {
 func isLocalURL(word string) bool {
 	return strings.Contains(word, "localhost:") || strings.Contains(word, "127.0.0.1:")
 }
+
+func isRemoteURL(word string) bool { return strings.HasPrefix(word, "https://") && !isLocalURL(word) }
 
 func isMountOfCI(word string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(word, "/"), "/")

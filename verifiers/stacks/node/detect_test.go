@@ -274,6 +274,11 @@ func TestWhatCILeavesOut(t *testing.T) {
 				WithCI("cd examples\nnpm install\nnpm run build"),
 			Stages: map[string]string{"node-build:examples": "", "node-test:examples?": ""},
 		},
+		"a linter with settings from the network": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools)}.
+				WithCI("npm test\ncheck-jsonschema --schemafile https://example.com/a.json a.yml"),
+			Stages: map[string]string{"node-test": ""}, NotChecked: "it reads from the network, and checks have none",
+		},
 		"scripts that wait for edits": {
 			Files: stacktest.Files{"package.json": npmWith(
 				`"test": "jest", "test:unit": "jest --watchAll", "typecheck": "tsc --noEmit -w"`, withTools)},
