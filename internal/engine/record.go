@@ -134,7 +134,10 @@ func (r *round) checkNeeds(st *Step) bool {
 		st.warnings = nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(owners)) {
-		const format = "it read %q, which the stage %s leaves; add that stage to its needs"
+		format := "it read %q, which the stage %s leaves; add that stage to its needs"
+		if st.BuiltIn { // Its needs follow the project's CI.
+			format = "it read %q, which the stage %s leaves, though your CI does not run that before it"
+		}
 		st.warnings = append(st.warnings, result.Problem{
 			Kind: result.KindNeedsMissing, Category: result.CategoryCommand, Severity: result.SeverityWarning,
 			Stage: st.Name, Location: st.Declared,

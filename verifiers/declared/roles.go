@@ -33,6 +33,7 @@ const versionOptions = "--version -version -V version"
 func asksForVersion(tool []string) bool {
 	return len(tool) == 2 && isAmong(versionOptions, tool[1]) && !strings.Contains(tool[0], "/") ||
 		isAmong("cargo rustc", tool[0]) && hasAny(tool[1:min(3, len(tool))], "--version -V -vV") ||
+		len(tool) == 4 && tool[0] == "cargo" && tool[1] != "run" && tool[2] == "--" && tool[3] == "--version" ||
 		len(tool) == 2 && tool[1] == "-v" && isAmong("node npm yarn pnpm ruby php gcc mvn make", tool[0])
 }
 

@@ -46,7 +46,8 @@ stage "fetch" {
   checks = var.fetches
   command = concat(
     local.edits_poms ? concat(["sh", "-ec", file("fetch.sh"), "mvn"], var.poms_with_test, ["--"]) : [],
-    local.mvn, ["--quiet"], each.value.command,
+    # Maven would otherwise repeat for a day that a download has failed, without trying it again.
+    local.mvn, ["--quiet", "--update-snapshots"], each.value.command,
     # Faults in the code are for the later stages to report.
     # Past the tests, a plugin would stumble on the missing classes.
     each.value.phase != "test" ? [] : [
