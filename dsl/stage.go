@@ -25,6 +25,8 @@ type Stage struct {
 	Use *StageUse `json:"-"`
 	// MissingPackages are the system packages that CI installs for it and this machine lacks. They explain a failure.
 	MissingPackages []string `json:"-"`
+	// PassesEdits says that the stages which need it see its DiscardEdits, as the later steps of its job in CI do.
+	PassesEdits bool `json:"-"`
 	// MissingSubmodules are the folders of those that are not checked out. They explain a failure too.
 	MissingSubmodules []string `json:"-"`
 	// Overridden are the attributes that a use block sets for it.

@@ -17,7 +17,7 @@ import (
 // what has changed.
 func (s *Survey) allowEdits(stages []dsl.Stage) {
 	isGated := !s.root.AllowsEdits()
-	isOfCI := s.lintersOutsideHooks()
+	isOfCI, isUnfinished := s.lintersOutsideHooks(), s.stepsBesideRewriters()
 	for i, stage := range stages {
 		label, _, _ := strings.Cut(stage.Name, ":")
 		job := append(strings.Split(label, "-"), "")[1]
@@ -26,8 +26,9 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 		case stage.Network.Open && stage.DiscardNewFiles:
 			stages[i].DiscardEdits = []string{"**"}
 			s.watchInstall(&stages[i])
-		case !isGated && kit.IsAmong("build prepare", job),
-			!isGated && isOfCI[stage.Declared] && kit.IsAmong("lint format types", job):
+		case !isGated && kit.IsAmong("build prepare", job):
+			stages[i].DiscardEdits, stages[i].PassesEdits = []string{"**"}, !isUnfinished[stage.Declared]
+		case !isGated && isOfCI[stage.Declared] && kit.IsAmong("lint format types", job):
 			stages[i].DiscardEdits = []string{"**"}
 		case !isGated && job == "test":
 			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage"}
@@ -74,6 +75,22 @@ func (s *Survey) lintersOutsideHooks() map[result.Location]bool {
 		if step.Role.ReadsOnlySources() && !inHook[ci.Key(step.Check)] {
 			places[step.Source] = true
 		}
+	}
+	return places
+}
+
+// stepsBesideRewriters returns the places of the commands whose job also rewrites sources in a way that no stage
+// does. What such a command generates may be unfinished, as before it is formatted.
+func (s *Survey) stepsBesideRewriters() map[result.Location]bool {
+	rewrites := map[string]bool{}
+	for _, c := range (&declared.Check{Calls: s.root.Outermost()}).Leaves() {
+		if c.Edits && c.Role == declared.RolePrepare || c.Is("pretty-quick") || c.Is("sed") && c.Obstacle != "" {
+			rewrites[c.CIJob()] = true
+		}
+	}
+	places := map[result.Location]bool{}
+	for _, step := range s.rest.Steps {
+		places[step.Source] = places[step.Source] || rewrites[step.CIJob()]
 	}
 	return places
 }

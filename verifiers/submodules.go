@@ -6,6 +6,7 @@ import (
 
 	"example.com/verify/dsl"
 	"example.com/verify/result"
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -46,7 +47,7 @@ func (s *Survey) nameAbsentSubmodules(config *dsl.Config) {
 
 func (s *Survey) ciGetsSubmodules() bool {
 	var files []string
-	for c := range s.project.Declared.All() {
+	for _, c := range slices.Concat(s.root.Outermost(), (&declared.Check{Calls: s.root.Outermost()}).Leaves()) {
 		files = kit.Union(files, []string{c.Source.Path})
 	}
 	return slices.ContainsFunc(files, func(name string) bool { return getsSubmodules().MatchString(s.root.Read(name)) })

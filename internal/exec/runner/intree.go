@@ -165,12 +165,10 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	}
 }
 
-// discardEdit keeps an edit out of the project. That of a preset's build stays in the tree for the stages that need
-// the build, as it would for CI's later steps. An install's is only of a lock file or the like.
+// discardEdit keeps an edit out of the project.
 func (s *changeHandler) discardEdit(name string) {
-	isInstall := s.job.Network.Open
-	s.edited[name] = !isInstall
-	if s.job.BuiltIn && s.job.IsNeeded && !isInstall {
+	s.edited[name] = !s.job.Network.Open // No output of an install depends on its spelling of a lock file.
+	if s.job.PassesEdits {
 		s.writes.warn(name, "the command changed this file for the stages that need it; your own is as it was")
 		return
 	}

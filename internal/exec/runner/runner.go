@@ -90,8 +90,8 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
 	Expect                                            Expect
-	// IsNeeded says that another stage needs its stage.
-	IsNeeded bool
+	// PassesEdits says that its DiscardEdits stay in the tree, for the stages that need it.
+	PassesEdits bool
 	// DiscardEdits, WatchEdits, WatchNewFiles, MissingPackages and MissingSubmodules are as for a [dsl.Stage].
 	DiscardEdits                       glob.Set
 	WatchEdits                         glob.Set
