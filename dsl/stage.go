@@ -25,8 +25,6 @@ type Stage struct {
 	Use *StageUse `json:"-"`
 	// MissingPackages are the system packages that CI installs for it and this machine lacks. They explain a failure.
 	MissingPackages []string `json:"-"`
-	// PassesEdits says that the stages which need it see its DiscardEdits, as the later steps of its job in CI do.
-	PassesEdits bool `json:"-"`
 	// MissingSubmodules are the folders of those that are not checked out. They explain a failure too.
 	MissingSubmodules []string `json:"-"`
 	// Overridden are the attributes that a use block sets for it.
@@ -60,6 +58,8 @@ type Stage struct {
 	WatchEdits []string
 	// DiscardEdits matches the sources that it may rewrite. Those edits are dropped, with a warning.
 	DiscardEdits []string
+	// PassEdits says that the stages which need it see those edits all the same.
+	PassEdits bool
 	// OwnCheckout runs it in a build tree that has no other stage's files, and keeps none of its own.
 	OwnCheckout bool
 	// Workers are texts that mark the command lines of the processes that may outlast the command.
@@ -127,6 +127,8 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 			"new files that fail it in spite of `discard_new_files`"),
 		bind("discard_edits", globsType(), func(s *Stage) *[]string { return &s.DiscardEdits },
 			"source files that it may rewrite. The edits are dropped, with a warning"),
+		bind("pass_edits", boolType(), func(s *Stage) *bool { return &s.PassEdits },
+			"lets the stages that need it see the edits of `discard_edits`"),
 		bind("own_checkout", boolType(), func(s *Stage) *bool { return &s.OwnCheckout },
 			"runs it in a copy of the project that has no other stage's files, and drops its new files"),
 		bind("merge_args", textsType(), func(s *Stage) *[]string { return &s.MergeArgs },

@@ -27,7 +27,10 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 			stages[i].DiscardEdits = []string{"**"}
 			s.watchInstall(&stages[i])
 		case !isGated && kit.IsAmong("build prepare", job):
-			stages[i].DiscardEdits, stages[i].PassesEdits = []string{"**"}, !isUnfinished[stage.Declared]
+			stages[i].DiscardEdits = []string{"**"}
+			if !slices.Contains(stage.Overridden, "pass_edits") {
+				stages[i].PassEdits = !isUnfinished[stage.Declared]
+			}
 		case !isGated && isOfCI[stage.Declared] && kit.IsAmong("lint format types", job):
 			stages[i].DiscardEdits = []string{"**"}
 		case !isGated && job == "test":

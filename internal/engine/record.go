@@ -161,12 +161,12 @@ func (r *round) checkNeeds(st *Step) bool {
 	return len(owners) > 0
 }
 
-// isApartInCI reports whether CI's run of a step would not find what it read of a preset's stage that it does not
-// need. CI does not run an advisory stage, and another job has the sources as they are committed.
+// isApartInCI reports whether CI's run of a step would not find what it read of a stage that it does not need.
+// CI does not run a preset's advisory stage, and another job has the sources as they are committed.
 func (st *Step) isApartInCI(owner *Step) bool {
 	readEdit := func(command *buildtree.Command) bool { return command.ReadEditOf(owner.Name) }
-	return owner.BuiltIn &&
-		(owner.Advisory && st.BuiltIn && !st.Advisory || slices.ContainsFunc(st.commands(), readEdit))
+	return owner.BuiltIn && owner.Advisory && st.BuiltIn && !st.Advisory ||
+		owner.PassEdits && slices.ContainsFunc(st.commands(), readEdit)
 }
 
 // commands returns those of a step's last run in the build tree.

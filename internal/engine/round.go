@@ -226,7 +226,7 @@ func (r *round) job(st *Step) runner.Job {
 		BuiltIn: st.BuiltIn, Workers: st.Workers, WorkersReread: st.WorkersReread,
 		DiscardEdits: st.DiscardEdits, WatchEdits: st.WatchEdits, WatchNewFiles: st.WatchNewFiles,
 		DiscardNewFiles: st.DiscardNewFiles, MissingPackages: st.MissingPackages,
-		MissingSubmodules: st.MissingSubmodules, PassesEdits: st.PassesEdits && r.Graph.IsNeeded(st.Name),
+		MissingSubmodules: st.MissingSubmodules, PassEdits: st.PassEdits && r.Graph.IsNeeded(st.Name),
 		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly,
 		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},

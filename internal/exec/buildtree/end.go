@@ -270,11 +270,13 @@ func (c *Command) MayHaveSeenScratch() bool {
 // MissedFile returns a file of its last run that the command looked for in vain, or "". Its outputs may have told it
 // that the file was there, as Cargo's do of what a build script writes among the sources.
 func (c *Command) MissedFile() string {
-	for _, name := range slices.Sorted(slices.Values(c.cleared)) {
-		use := c.uses[name]
-		if (c.uses == nil || use != 0 && !use.Writes()) && !c.stage.Outputs.Match(name) &&
-			!stamp.OfLink(filepath.Join(c.tree.Root, name)).Exists() {
-			return name
+	isAbsent := func(name string) bool { return !stamp.OfLink(filepath.Join(c.tree.Root, name)).Exists() }
+	for _, file := range slices.Sorted(slices.Values(c.cleared)) {
+		// A compiler may look only for the folder.
+		for name := file; name != "." && !c.stage.Outputs.Match(file) && isAbsent(name); name = path.Dir(name) {
+			if use := c.uses[name]; c.uses == nil || use != 0 && !use.Writes() {
+				return file
+			}
 		}
 	}
 	return ""

@@ -168,7 +168,7 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 // discardEdit keeps an edit out of the project.
 func (s *changeHandler) discardEdit(name string) {
 	s.edited[name] = !s.job.Network.Open // No output of an install depends on its spelling of a lock file.
-	if s.job.PassesEdits {
+	if s.job.PassEdits {
 		s.writes.warn(name, "the command changed this file for the stages that need it; your own is as it was")
 		return
 	}

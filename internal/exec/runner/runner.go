@@ -90,8 +90,8 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
 	Expect                                            Expect
-	// PassesEdits says that its DiscardEdits stay in the tree, for the stages that need it.
-	PassesEdits bool
+	// PassEdits says that its DiscardEdits stay in the tree, for the stages that need it.
+	PassEdits bool
 	// DiscardEdits, WatchEdits, WatchNewFiles, MissingPackages and MissingSubmodules are as for a [dsl.Stage].
 	DiscardEdits                       glob.Set
 	WatchEdits                         glob.Set

@@ -150,7 +150,7 @@ func (p *project) add(runs *[]run, r run) {
 	r.Dir, r.Reports = ".", r.runsTests() && !r.picksTests() && p.hasTests()
 	r.Command = r.options.Words()
 	// Plugins that repack or unpack an archive trust, or refuse, what an earlier build left.
-	if reaches(r.Phase, "package") {
+	if reaches(r.Phase, "package") || reaches(r.Phase, "compile") && p.mayKeepStaleClasses() {
 		r.Command = append(r.Command, "clean")
 	}
 	r.Command = slices.Concat(r.Command, r.goals[:r.earlyGoals], strings.Fields(r.Phase), r.goals[r.earlyGoals:])
@@ -190,4 +190,13 @@ func (p *project) hasTests() bool {
 		}
 	}
 	return false
+}
+
+// mayKeepStaleClasses reports whether the compiler's plugin may be older than 3.8. That does not compile a class again
+// when only one that it uses has changed, in the main code or another module. Up to Maven 3.8, the default is 3.1.
+func (p *project) mayKeepStaleClasses() bool {
+	isOld := p.modules.has(func(m pom) bool { return oldCompiler().MatchString(m.text) })
+	isDefault := !strings.Contains(p.modules["."].text, "<parent>") &&
+		!p.modules.has(func(m pom) bool { return pinnedCompiler().MatchString(m.text) })
+	return (isOld || isDefault) && p.folder.Holds(func(name string) bool { return strings.HasSuffix(name, ".java") })
 }

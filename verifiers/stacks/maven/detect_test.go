@@ -109,3 +109,20 @@ func TestAFormatterInTheBuildMayEditUnlessCIAsksGit(t *testing.T) {
 		}
 	}
 }
+
+func TestOldCompilersStartClean(t *testing.T) {
+	with := func(body, end string) stacktest.Plan {
+		files := stacktest.Files{"pom.xml": pomWith(body), "src/test/java/ATest.java": ""}
+		return stacktest.Plan{Files: files, Stages: map[string]string{"maven-test": "--offline " + end}}
+	}
+	pinned := func(version string) string {
+		return "<plugin><artifactId>maven-compiler-plugin</artifactId>\n<version>" + version + "</version></plugin>"
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"Maven's default": with("", "clean test"),
+		"an old one":      with(pinned("3.7.0"), "clean test"),
+		"by a property":   with("<compiler.plugin.version>3.1</compiler.plugin.version>"+pinned("${x}"), "clean test"),
+		"a new one":       with(pinned("3.13.0"), "test"),
+		"a parent's":      with("<parent></parent>", "test"),
+	})
+}

@@ -13,7 +13,11 @@ import (
 )
 
 var (
-	junit3            = kit.LazyRegexp(`>junit</artifactId>\s*<version>3`)
+	junit3         = kit.LazyRegexp(`>junit</artifactId>\s*<version>3`)
+	pinnedCompiler = kit.LazyRegexp(`compiler-plugin</artifactId>\s*(<groupId>.*</groupId>\s*)?<version>`)
+	// oldCompiler matches such a version, or a property for one.
+	oldCompiler = kit.LazyRegexp(
+		`(?i)(compiler-plugin</artifactId>\s*<version|compiler[\w.-]*(version|plugin))>\s*(2\.|3\.[0-7]\b)`)
 	failsWithoutTests = kit.LazyRegexp(`<failIfNo(Specified)?Tests>\s*(true|\$)`)
 )
 

@@ -1,7 +1,8 @@
 // Package maven is the stack for Maven reactors.
 //
 // Without CI, the tests run the phase verify if the POMs have Failsafe or a check bound after test, package
-// if a module needs another's archive, and otherwise test. Only a call that reaches package starts with clean.
+// if a module needs another's archive, and otherwise test. A call starts with clean only if it reaches package,
+// or the compiler's plugin is too old to build incrementally.
 // -s is kept if it names a file of the project. A module with tests in src/test must write reports.
 package maven
 
