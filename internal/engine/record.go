@@ -100,6 +100,12 @@ func (r *round) storeResults() {
 
 // checkTree has a step run again if the state of the tree may have decided its result.
 func (r *round) checkTree(st *Step) {
+	// A build that fails may stop before it comes to a file, and an installer reads much that it does not need.
+	if isBuilt := st.Report.OK || st.last.Tests != nil; isBuilt && !st.Report.Partial && !st.Network.IsUsed() {
+		if name := r.tree.UnreadEdit(st.Name); name != "" {
+			r.requestRerun(st, fmt.Sprintf("its outputs were built from another version of %q", name))
+		}
+	}
 	for _, command := range st.commands() {
 		switch {
 		case command.MayHaveRaced():

@@ -95,7 +95,7 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) (cleared []string, err
 		}
 	}
 	if r.Invalid {
-		r.Invalid, r.Sources, r.Built, t.index.dirty = false, nil, nil, true
+		r.Invalid, r.Sources, r.Built, r.Versions, t.index.dirty = false, nil, nil, nil, true
 	} else if len(stage.Outputs) > 0 {
 		cleared = stale
 	}

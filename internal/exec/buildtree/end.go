@@ -177,6 +177,7 @@ func (c *Command) noteInputs(ending Ending) {
 	r := c.record()
 	r.Invalid = r.Invalid || ending.Killed
 	r.Whole = !r.Invalid
+	c.noteVersions(r)
 	if stage.TracksDeletions || len(stage.Outputs) == 0 {
 		return
 	}

@@ -62,6 +62,8 @@ type stageRecord struct {
 	Regenerated map[string]string
 	// Sources and Built are the files that went into its outputs: the project's, and other stages'.
 	Sources, Built pathSet
+	// Versions holds the origin of each source when the stage last read it, since it started without outputs.
+	Versions map[string]string
 	// Exports are the ignored files that it has written to the project, and ExportKey the key of the last run that did.
 	Exports   map[string]bool
 	ExportKey string

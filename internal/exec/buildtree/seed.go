@@ -64,6 +64,7 @@ func (t *Tree) Seed(ctx context.Context, from *Tree, stage Stage, key string, st
 	defer from.mu.Unlock()
 	record := *from.index.Stages[stage.Name]
 	record.Exports, record.Sources, record.Built = nil, slices.Clone(record.Sources), slices.Clone(record.Built)
+	record.Versions, record.Regenerated = maps.Clone(record.Versions), maps.Clone(record.Regenerated)
 	t.index.Stages[stage.Name] = &record
 	return nil
 }
