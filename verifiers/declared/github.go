@@ -47,8 +47,7 @@ func (r *Reader) github() []*Check {
 	if !slices.ContainsFunc(checks, isGate) {
 		checks, ofMain = append(checks, r.workflows(ofMain)...), nil
 	}
-	named := nameOthers(checks, r.beforeDeploying, inDeployingJob)
-	return slices.Concat(checks, named, r.nameAfterMerge(checks, ofMain))
+	return slices.Concat(checks, r.nameDeploying(checks), r.nameAfterMerge(checks, ofMain))
 }
 
 // trigger returns the settings of an event, and whether it starts the workflow.
@@ -131,46 +130,11 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 		case !e.isMapping() || !mayRun:
 		case !deploys:
 			checks = append(checks, oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))...)
-		case s.condition == "" && eventOf(workflow) == "pull_request":
-			ranHooks := r.ranHooks
-			s.obstacle = inDeployingJob
-			r.beforeDeploying = append(r.beforeDeploying, r.runRows(s, e.node, workflow, values)[0].checks...)
-			r.ranHooks = ranHooks
+		default:
+			r.readDeploying(s, func(s scope) []*Check { return r.runRows(s, e.node, workflow, values)[0].checks })
 		}
 	}
 	return checks
-}
-
-const inDeployingJob = "its job goes on to publish or deploy"
-
-// nameAfterMerge returns an entry for each check that only the workflows of the main branch run.
-func (r *Reader) nameAfterMerge(checks []*Check, ofMain []node) []*Check {
-	defer func(ranHooks bool) { r.ranHooks = ranHooks }(r.ranHooks)
-	isOther := func(c *Check) bool { return c.Role == RoleBuild || c.Obstacle != "" }
-	return nameOthers(checks, slices.DeleteFunc(r.workflows(ofMain), isOther), "CI runs it only after a merge")
-}
-
-// nameOthers returns an entry for each of some commands that is a plain check, and is not among those that run.
-func nameOthers(running, others []*Check, reason string) (entries []*Check) {
-	if len(others) == 0 {
-		return nil
-	}
-	isRun := map[string]bool{}
-	for c := range (Checks{List: running}).All() {
-		isRun[c.signature()] = true
-	}
-	for _, c := range running {
-		isRun[c.signature()] = true
-	}
-	for _, c := range others {
-		switch {
-		case c.Argv == nil && c.Obstacle == NeedsDocker: // an image that is built and not pushed
-			entries = append(entries, c)
-		case c.Role.IsCheck() && c.Role != RoleOther && !isRun[c.signature()]:
-			entries = append(entries, scope{source: c.Source, job: c.Job}.leftOut(c.String(), reason))
-		}
-	}
-	return entries
 }
 
 // runRows follows a job for each row of its matrix. Once that has taken long, the

@@ -33,7 +33,7 @@ func (r *Reader) gitlab() []*Check {
 			p.checks = append(p.checks, p.job(e)...)
 		}
 	}
-	return p.checks
+	return append(p.checks, r.nameDeploying(p.checks)...)
 }
 
 func (p *gitlabPipeline) load(name string, depth int) {
@@ -110,10 +110,7 @@ func (p *gitlabPipeline) setting(job gitlabJob, key string) node {
 
 func (p *gitlabPipeline) job(e entry) []*Check {
 	job := p.definition(e.key, 0)
-	stage := job.get("stage").text()
-	deploys := onlyPublishes(e.key) || roleOfName(stage) == RolePublish ||
-		job.get("environment").exists() || job.get("release").exists()
-	if deploys || job.get("allow_failure").text() == "true" {
+	if job.get("allow_failure").text() == "true" {
 		return nil
 	}
 	s := scope{dir: ".", job: e.file + "#" + e.key, source: e.location()}.named(e.key)
@@ -129,11 +126,22 @@ func (p *gitlabPipeline) job(e entry) []*Check {
 	if !p.runsForChange(job, s) {
 		return nil
 	}
+	deploys := onlyPublishes(e.key) || roleOfName(job.get("stage").text()) == RolePublish ||
+		job.get("environment").exists() || job.get("release").exists()
+	if deploys {
+		p.readDeploying(s, func(s scope) []*Check { return p.run(s, e.key, job) })
+		return nil
+	}
+	return p.run(s, e.key, job)
+}
+
+// run follows a job that runs for a change.
+func (p *gitlabPipeline) run(s scope, name string, job gitlabJob) []*Check {
 	if job.get("trigger").exists() {
-		return []*Check{s.leftOut("trigger "+e.key, "it starts another pipeline")}
+		return []*Check{s.leftOut("trigger "+name, "it starts another pipeline")}
 	}
 	if job.get("rules").exists() || job.get("only").exists() {
-		s.condition = "the rules of " + e.key
+		s.condition = "the rules of " + name
 	}
 	if services := p.setting(job, "services").list(); len(services) > 0 {
 		s.testObstacle = "it needs the service " + cmp.Or(services[0].text(), services[0].get("name").text())

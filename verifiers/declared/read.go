@@ -41,7 +41,7 @@ type Reader struct {
 	steps    int
 	// artifacts are those of the workflow that is being read.
 	artifacts []artifact
-	// beforeDeploying are the commands of the jobs that deploy a pull request. None of them runs.
+	// beforeDeploying are the commands of the jobs that deploy a change. None of them runs.
 	beforeDeploying []*Check
 	// ranHooks says that some command runs pre-commit.
 	ranHooks bool

@@ -133,6 +133,7 @@ func classify(s scope, c *Check) bool {
 	}
 	c.Edits = c.Edits || role == RoleLint && hasAny(tool, "--fix --write --apply --autocorrect")
 	c.Role, c.Obstacle = role, cmp.Or(c.Obstacle, obstacle)
+	c.Generates = c.Generates || c.Is("api-extractor") // It writes what api-documenter reads.
 	if i := slices.IndexFunc(tool, isMountOfCI); i >= 0 && role.IsCheck() {
 		c.Obstacle = cmp.Or(c.Obstacle, "it needs "+tool[i]+", a folder of CI's machine")
 	}
@@ -174,6 +175,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		if hasAny(tool, "--check") {
 			return RoleOther, looksAtCommits, true
 		}
+	case tool[0] == "git" && hasAny(tool, "rebase") && hasAny(tool, "-x --exec"):
+		return RoleOther, looksAtCommits, true
 	case tool[0] == "git" && len(tool) > 1 && isAmong(gitExtensions, tool[1]):
 		return "", "", false
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
@@ -257,8 +260,9 @@ func (c *Check) ForEachFile() *Check {
 
 // commandOfEach returns the command that xargs or find runs for each file, or nil.
 func commandOfEach(tool []string) []string {
-	if tool[0] == "xargs" || tool[0] == "find" && slices.Contains(tool, "-exec") {
-		if inner := operands(tool[max(0, slices.Index(tool, "-exec"))+1:], "-n -P -I -L"); len(inner) > 0 {
+	exec := slices.IndexFunc(tool, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
+	if tool[0] == "xargs" || tool[0] == "find" && exec >= 0 {
+		if inner := operands(tool[max(0, exec)+1:], "-n -P -I -L"); len(inner) > 0 {
 			return inner
 		}
 	}

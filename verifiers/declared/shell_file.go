@@ -38,8 +38,7 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 	if slices.Contains(s.openScripts, name) { // It is another of that name, in a folder that only a shell knows.
 		return false
 	}
-	inner := s.task(path.Base(name), name, 1)
-	inner.openScripts = append(slices.Clip(s.openScripts), name)
+	inner := s.inScript(name)
 	if !isShell {
 		inner.options = inner.options.with(strings.Fields(first)...)
 	}
@@ -54,6 +53,12 @@ func (r *Reader) shellScript(s scope, c *Check, tool []string) bool {
 		c.Role = inner.hint
 	}
 	return true
+}
+
+// inScript returns the scope of a script file that a command of this scope runs.
+func (s scope) inScript(name string) scope {
+	s.openScripts = append(slices.Clip(s.openScripts), name)
+	return s.task(path.Base(name), name, 1)
 }
 
 // runsOnlyApart reports whether the statements of a script can each run, though the whole cannot, as when it installs.

@@ -46,6 +46,24 @@ func (sh *shell) sourceFile(name string) bool {
 	return true
 }
 
+// sourcedChecks returns the commands of each of the project's files that some statements source, if it has a check.
+func (sh *shell) sourcedChecks(s scope, list []*syntax.Stmt) (checks []*Check) {
+	for _, st := range list {
+		if !isAmong("source .", programOf(st)) {
+			continue
+		}
+		argv := sh.wordsOf(st.Cmd.(*syntax.CallExpr))
+		name := s.resolve(argv[min(1, len(argv)-1)])
+		if !sh.has(name) || slices.Contains(s.openScripts, name) {
+			continue
+		}
+		if calls := sh.script(s.inScript(name), sh.Reader.text(name), argv[1:]...); slices.ContainsFunc(calls, isGate) {
+			checks = append(checks, calls...)
+		}
+	}
+	return checks
+}
+
 // namesFileThatDefines reports whether the script names another beside it, which has a function of some name.
 func (sh *shell) namesFileThatDefines(name string) bool {
 	for word := range strings.FieldsSeq(sh.text) {

@@ -3,6 +3,7 @@ package declared
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		text.WriteString("\n")
 		sh.mayExport(st)
 		parts = append(parts, sh.commandsWithin(s, st, list, used)...)
+	}
+	if !slices.ContainsFunc(parts, isGate) {
+		parts = append(parts, sh.sourcedChecks(s, list)...)
 	}
 	if slices.ContainsFunc((&Check{parts: parts}).Leaves(), (*Check).IsPlainCheck) {
 		for name := range strings.FieldsSeq(filesOfJob) {
@@ -218,14 +222,27 @@ func (sh *shell) mayFail(st *syntax.Stmt) bool {
 		})
 }
 
-// onlyValidates reports whether a statement has jq read a file, and throws away what that prints.
+// onlyValidates reports whether a statement, whose program only prints, is there to fail on a bad file: jq with a
+// source to lay out or with its output thrown away, or ls with the names of files in a step that is named as a check.
 func (sh *shell) onlyValidates(st *syntax.Stmt) bool {
 	call, ok := st.Cmd.(*syntax.CallExpr)
-	if !ok || len(st.Redirs) == 0 || st.Redirs[0].N != nil || st.Redirs[0].Word.Lit() != "/dev/null" {
+	if !ok || !isAmong("jq ls find xargs", programOf(st)) {
 		return false
 	}
-	argv := sh.wordsOf(call)
-	return len(argv) > 1 && (&Check{Tool: argv}).ForEachFile().Is("jq") && !asksForVersion(argv)
+	c := &Check{Tool: sh.wordsOf(call), Dir: sh.dir}
+	if c.Is("ls") {
+		names := operands(c.Tool[1:], "")
+		isFile := func(name string) bool {
+			return len(path.Ext(name)) > 1 && !strings.ContainsFunc(name, needsQuotes) && !isOutside(c.Resolve(name))
+		}
+		return sh.hint == RoleOther && len(names) > 0 && all(names, isFile)
+	}
+	inner := c.ForEachFile()
+	if len(st.Redirs) == 0 {
+		return inner.Is("jq", ".") && (inner != c || sh.namesSource(c))
+	}
+	return st.Redirs[0].N == nil && st.Redirs[0].Word.Lit() == "/dev/null" && inner.Is("jq") && len(c.Tool) > 1 &&
+		!asksForVersion(c.Tool)
 }
 
 // fails reports whether a statement ends in failure on purpose.

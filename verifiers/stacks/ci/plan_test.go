@@ -436,3 +436,32 @@ func TestAScriptThatNamesAnInstalledFileWaitsForTheFetch(t *testing.T) {
 		t.Errorf("%q needs %q", stage.Name, stage.Needs)
 	}
 }
+
+func TestTheChecksOfAJobThatDeploysAreNamed(t *testing.T) {
+	const steps = "    environment: staging\n    steps:\n    - run: bats t\n    - run: ./check.py\n    - run: ./ship\n"
+	for name, files := range map[string]stacktest.Files{
+		"on any push": {".github/workflows/ci.yml": "on: push\njobs:\n  a:\n" + steps},
+		"under a condition": {
+			".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n    if: vars.PREVIEW\n" + steps,
+		},
+		"in GitLab": {
+			".gitlab-ci.yml": "a:\n  environment: review\n  script:\n  - bats t\n  - ./check.py\n  - ./ship\n",
+		},
+	} {
+		config := stacktest.Load(t, files.With("go.mod", "module a").With("a.go", "").Project())
+		var named []string
+		for _, entry := range config.NotChecked {
+			named = append(named, entry.Command)
+		}
+		if !slices.Equal(named, []string{"bats t", "./check.py"}) {
+			t.Errorf("%s: %q are named", name, named)
+		}
+	}
+}
+
+func TestAManualWaitsForTheModelOfItsAPI(t *testing.T) {
+	stages := stacktest.Files{}.WithCI("api-extractor run\napi-documenter markdown").Stages(t)
+	if got := stages["ci-build-api-documenter"].Needs; !slices.Contains(got, "ci-lint-api-extractor") {
+		t.Errorf("the manual needs %q", got)
+	}
+}

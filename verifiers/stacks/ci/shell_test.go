@@ -67,10 +67,23 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 		return plan
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"arithmetic":       runs("(($(wc -l <a.txt) < 9))", "ci-check-script", "< 9))"),
-		"awk's exit":       runs("awk '$1 < 80 { exit(1) }' a.txt", "ci-check-awk", "a.txt"),
-		"sorted lines":     runs("sort -c a.txt", "ci-check-sort", "a.txt"),
-		"JSON that parses": runs("jq . a.txt >/dev/null", "ci-check-script", "/dev/null"),
+		"arithmetic":            runs("(($(wc -l <a.txt) < 9))", "ci-check-script", "< 9))"),
+		"awk's exit":            runs("awk '$1 < 80 { exit(1) }' a.txt", "ci-check-awk", "a.txt"),
+		"sorted lines":          runs("sort -c a.txt", "ci-check-sort", "a.txt"),
+		"JSON that parses":      runs("jq . a.txt >/dev/null", "ci-check-script", "/dev/null"),
+		"JSON that is laid out": runs("jq . a.txt; jq . $GITHUB_EVENT_PATH", "ci-check-script", "jq . a.txt"),
+		"a file that must exist": {
+			Files: project.With(".github/workflows/ci.yml", "on: push\njobs:\n  a:\n    steps:\n    - run: ls b.txt\n"+
+				"    - name: Verify the files\n      run: ls -l . /etc/a.conf; ls -l a.txt\n"),
+			Stages: map[string]string{"ci-check-script": "ls -l a.txt"},
+		},
+		"a file that is sourced": {
+			Files:  project.With("env.sh", "export A=1\n").With("ci.sh", "A=1\nbats t\n").WithCI(". ci.sh", ". env.sh"),
+			Stages: map[string]string{"ci-test-bats": ". ci.sh"},
+		},
+		"a command for each folder": runs(`find . -name a.txt -execdir bats t \;`, "ci-test-find", "bats t ;"),
+		"a command for each commit": withTests("bats t\ngit rebase --exec 'bats t' main",
+			"it looks at commits, and not at your edits"),
 		"a log that a later step reads": {
 			Files: project.With(".github/workflows/ci.yml",
 				"on: push\njobs:\n  a:\n    steps:\n    - run: bats t | tee log\n    - run: grep -q ok log\n"),

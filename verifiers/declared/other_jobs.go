@@ -1,0 +1,50 @@
+package declared
+
+import "slices"
+
+const inDeployingJob = "its job goes on to publish or deploy"
+
+// readDeploying follows a job that publishes or deploys, and keeps its commands for nameDeploying.
+func (r *Reader) readDeploying(s scope, read func(scope) []*Check) {
+	defer func(ranHooks bool) { r.ranHooks = ranHooks }(r.ranHooks)
+	s.obstacle = inDeployingJob
+	r.beforeDeploying = append(r.beforeDeploying, read(s)...)
+}
+
+// nameDeploying returns an entry for each check that only such jobs run, of those read since the last call.
+func (r *Reader) nameDeploying(checks []*Check) []*Check {
+	defer func() { r.beforeDeploying = nil }()
+	return nameOthers(checks, r.beforeDeploying, inDeployingJob)
+}
+
+// nameAfterMerge returns an entry for each check that only the workflows of the main branch run.
+func (r *Reader) nameAfterMerge(checks []*Check, ofMain []node) []*Check {
+	defer func(ranHooks bool) { r.ranHooks, r.beforeDeploying = ranHooks, nil }(r.ranHooks)
+	isOther := func(c *Check) bool { return c.Role == RoleBuild || c.Obstacle != "" }
+	return nameOthers(checks, slices.DeleteFunc(r.workflows(ofMain), isOther), "CI runs it only after a merge")
+}
+
+// nameOthers returns an entry for each of some commands that is a plain check, and is not among those that run.
+func nameOthers(running, others []*Check, reason string) (entries []*Check) {
+	if len(others) == 0 {
+		return nil
+	}
+	isRun := map[string]bool{}
+	for c := range (Checks{List: running}).All() {
+		isRun[c.signature()] = true
+	}
+	for _, c := range running {
+		isRun[c.signature()] = true
+	}
+	for _, c := range others {
+		switch {
+		case c.Argv == nil && c.Obstacle == NeedsDocker: // an image that is built and not pushed
+			entries = append(entries, c)
+		case c.Role.IsCheck() && (c.Role != RoleOther || isNamedAsCheck(c)) && !isRun[c.signature()]:
+			entries = append(entries, scope{source: c.Source, job: c.Job}.leftOut(c.String(), reason))
+		}
+	}
+	return entries
+}
+
+func isNamedAsCheck(c *Check) bool { return c.Tool != nil && roleOfWords(c.Tool, "").IsCheck() }
