@@ -229,7 +229,11 @@ func (p *goPackage) output(t *goTest, text string) {
 
 func (t *goTest) output(text string) {
 	if n := len(t.messages); n > 0 && kit.IndentOf(text) > t.messages[n-1].indent {
-		if last := &t.messages[n-1]; len(last.text) < kit.MaxDetail {
+		last := &t.messages[n-1]
+		if last.isOfScript() && len(last.text) >= kit.MaxDetail { // Its failure comes last.
+			_, last.text, _ = strings.Cut(last.text[len(last.text)-kit.MaxDetail/2:], "\n")
+		}
+		if len(last.text) < kit.MaxDetail {
 			from, to := min(kit.IndentOf(text), last.indent+len("    ")), min(len(text), last.indent+kit.MaxDetail)
 			last.text += "\n" + text[from:to]
 		}

@@ -175,6 +175,7 @@ func (r *goReporter) failure(p *goPackage, t *goTest, crashed map[*goTest]bool) 
 		f.Message, f.Detail, f.Places = "race detected during execution of test", t.race, r.frames(t.race)
 	case t.running && !sure:
 		f.Message, f.Detail = strings.TrimSuffix("the test did not finish: "+t.printed.Last(), ": "), printed
+	case r.describeScript(&f, t.messages):
 	case len(faults) > 0:
 		r.describe(&f, faults)
 		f.Detail = goTranscript(t.messages) + printed
