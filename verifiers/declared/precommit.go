@@ -5,30 +5,52 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.com/verify/result"
 )
 
 // PreCommitFile is also the [Check.Job] of the hooks that no workflow runs.
 const PreCommitFile = ".pre-commit-config.yaml"
 
-// preCommit follows "pre-commit run". It never runs pre-commit, which clones its hooks from the network.
+// preCommit follows "pre-commit run", and prek's like it. It runs neither, since they clone hooks from the network.
 func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
-	if len(args) == 0 || args[0] != "run" {
+	choice, runs := parseHookChoice(args)
+	if !runs {
 		return false
 	}
 	r.ranHooks = true
 	if hasAny(args, "--from-ref") && unknownIn(strings.Join(args, " ")) != "" {
 		c.Obstacle = s.obstacle // Its hooks are given every file, and not only the changed ones.
 	}
-	only := append(operands(args[1:], "--hook-stage --from-ref --to-ref --color --config -c --files"), "")[0]
-	if strings.ContainsAny(only, unreadMark+unknownMark) { // No hook may be lost, and mostly it stands for options.
-		only, c.Obstacle, c.unread = "", s.obstacle, false
+	// No hook may be lost, and mostly such a word stands for options.
+	if strings.ContainsAny(strings.Join(choice.only, ""), unreadMark+unknownMark) {
+		choice.only, c.Obstacle, c.unread = nil, s.obstacle, false
 	}
-	stage := cmp.Or(append(OptionValues(args, "--hook-stage"), "pre-commit")...)
 	install := s.check([]string{"pre-commit", "install-hooks"}, "")
 	install.Tool, install.Role = install.Argv, RoleInstall
-	config := s.resolve(cmp.Or(append(OptionValues(args, "-c", "--config"), path.Join(rootMark, PreCommitFile))...))
-	c.Calls = append([]*Check{install}, r.hooks(s, r.yaml(config), only, stage)...)
+	file := cmp.Or(r.first(".", PreCommitFile, ".pre-commit-config.yml"), PreCommitFile)
+	if given := OptionValues(args, "-c", "--config"); given != nil {
+		file = s.resolve(given[0])
+	}
+	config := r.yaml(file)
+	c.Calls = append([]*Check{install}, r.hooks(s, config, choice)...)
+	if !config.exists() || !choice.findsAllIn(config) {
+		c.Calls = append(c.Calls, s.leftOut(c.String(), "verify does not find its hooks in "+file))
+	} else if c.Is("prek") && !hasAny(args, "-c --config") {
+		c.Calls = append(c.Calls, r.nameOtherHookFiles(s, file)...)
+	}
 	return true
+}
+
+// nameOtherHookFiles returns an entry for each further configuration that prek finds by itself.
+func (r *Reader) nameOtherHookFiles(s scope, known string) (entries []*Check) {
+	for _, name := range r.tree.Files {
+		if name != known && isAmong(PreCommitFile+" prek.toml", path.Base(name)) {
+			s.source = result.Location{Path: name}
+			entries = append(entries, s.leftOut("the hooks of "+name, "verify reads only those of "+known))
+		}
+	}
+	return entries
 }
 
 // hooksOutsideCI returns the hooks that no workflow runs.
@@ -38,27 +60,21 @@ func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
 	service := config.get("ci")
 	s := scope{dir: ".", job: PreCommitFile}.withEnv("SKIP", strings.Join(service.get("skip").texts(), ","))
 	s.advisory = hasCI && !service.exists()
-	hooks := r.hooks(s, config, "", "pre-commit")
+	hooks := r.hooks(s, config, hookChoice{})
 	return slices.DeleteFunc(hooks, func(c *Check) bool {
 		return s.advisory && (c.Obstacle != "" || c.Role == RoleTest) // Other stages run the tests.
 	})
 }
 
-func (r *Reader) hooks(s scope, config node, only, stage string) []*Check {
-	skipped := strings.ReplaceAll(s.env["SKIP"], ",", " ")
+func (r *Reader) hooks(s scope, config node, choice hookChoice) []*Check {
+	choice.skipped = append(choice.skipped, splitCommas(cmp.Or(s.env["PREK_SKIP"], s.env["SKIP"]))...)
 	s.dir, s.hint, s.env = ".", RoleLint, nil
 	s.depth++
 	var checks []*Check
 	for _, repo := range config.get("repos").list() {
 		for _, entry := range repo.get("hooks").list() {
 			h, obstacle := r.defineHook(repo, entry)
-			stages := h.get("stages").texts()
-			if stages == nil {
-				stages = config.get("default_stages").texts()
-			}
-			inStage := stages == nil || hasAny(stages, stage+" "+strings.TrimPrefix(stage, "pre-"))
-			isChosen := only == "" || only == h.id() || only == h.get("alias").text()
-			if !inStage || !isChosen || isAmong(skipped, h.id()) || h.judgesCommit() {
+			if !choice.takes(h, config) || h.judgesCommit() {
 				continue
 			}
 			if s.source = h.location(); !r.step(s.source, s.depth) {

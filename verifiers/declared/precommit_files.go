@@ -24,6 +24,10 @@ func fileTypes() map[string]string {
 		".kt .kts": "kotlin", ".rb": "ruby", ".php": "php", ".sql": "sql", ".proto": "proto", ".ini": "ini",
 		".txt": "plain-text", ".csv": "csv", ".cmake CMakeLists.txt": "cmake", ".mk Makefile": "makefile",
 		"Dockerfile": "dockerfile", ".gitignore": "gitignore", ".po": "pofile", ".tex": "tex",
+		".svelte": "svelte", ".astro": "astro", ".mdx": "mdx", ".less": "less", ".sass": "sass", ".json5": "json5",
+		".graphql": "graphql", ".lua": "lua", ".tf .tfvars": "terraform", ".swift": "swift", ".cs": "c#",
+		".zsh": "shell zsh", ".jinja .jinja2 .j2": "jinja", ".nix": "nix", ".hcl": "hcl", ".adoc": "asciidoc",
+		".groovy .gradle": "groovy", ".m": "objective-c", ".mm": "objective-c++ c++",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			types[name] = "file text " + typeNames

@@ -22,6 +22,8 @@ type hook struct {
 
 func (h hook) id() string { return h.get("id").text() }
 
+func (h hook) isCalled(name string) bool { return name == h.id() || name == h.get("alias").text() }
+
 // setting returns the project's value for a key, or else the repository's.
 func (h hook) setting(key string) node {
 	if own := h.get(key); own.exists() {
@@ -45,6 +47,8 @@ func (r *Reader) defineHook(repo, entry node) (h hook, obstacle string) {
 		obstacle = h.defineLocal()
 	case "meta":
 		obstacle = "only pre-commit itself can run it"
+	case "builtin":
+		obstacle = "only prek itself can run it"
 	default:
 		obstacle = h.definePublished(r.publishedRepository(url), repo)
 	}

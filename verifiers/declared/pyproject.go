@@ -83,13 +83,16 @@ func (r *Reader) hatch(s scope, c *Check, args []string) bool {
 	}
 	s.job += " hatch " + name
 	for _, variable := range setting("env-vars").keys() {
-		s = s.withEnv(variable, setting("env-vars", variable).text())
+		s = s.withEnv(variable, s.fillHatchFields(file, setting("env-vars", variable).text(), ""))
 	}
 	env := pythonEnvironment{
 		requirements: append(setting("dependencies").texts(), setting("extra-dependencies").texts()...),
 		extras:       setting("features").texts(), groups: setting("dependency-groups").texts(),
 		skipsProject: setting("detached").value == true || setting("skip-install").value == true,
 		isEditable:   setting("dev-mode").value != false,
+	}
+	for i, requirement := range env.requirements {
+		env.requirements[i] = s.asLocalPath(s.fillHatchFields(file, requirement, ""))
 	}
 	if name == "hatch-test" {
 		env.requirements = append(env.requirements, "pytest", "pytest-mock")
@@ -123,20 +126,44 @@ func (r *Reader) hatchScript(s scope, file string, scripts func(string) []string
 	var checks []*Check
 	s = s.task(name, file, lineOf(r.text(file), "\n"+name+" =")+1)
 	for _, inner := range scripts(name) {
-		inner = substitute(inner, func(field, fallback string) string {
-			switch field {
-			case "args":
-				return cmp.Or(args, fallback)
-			case "root":
-				return s.absolute()
-			}
-			return unreadMark
-		})
-		if r.step(s.source, s.depth) {
+		if inner = s.fillHatchFields(file, inner, args); r.step(s.source, s.depth) {
 			checks = append(checks, r.hatchScript(s, file, scripts, inner, append(open, name))...)
 		}
 	}
 	return checks
+}
+
+// fillHatchFields replaces the fields in a setting of a file. The arguments are those of its script, if it is one.
+func (s scope) fillHatchFields(file, text, args string) string {
+	return substitute(text, func(field, rest string) string {
+		root := path.Join(rootMark, path.Dir(file))
+		switch name, fallback, hasFallback := strings.Cut(rest, ":"); {
+		case field == "args":
+			return cmp.Or(args, rest)
+		case field == "root" && rest == "uri":
+			return "file://" + root
+		case field == "root" && (rest == "" || rest == "real"):
+			return root
+		case field == "/":
+			return "/"
+		case field == "env" && (hasFallback || s.env[name] != ""):
+			return cmp.Or(s.env[name], fallback)
+		}
+		return unreadMark
+	})
+}
+
+// asLocalPath turns a requirement such as "core[cli] @ file:///project/core" into "./core[cli]".
+func (s scope) asLocalPath(requirement string) string {
+	name, place, _ := strings.Cut(requirement, "@")
+	dir, isLocal := strings.CutPrefix(strings.TrimSpace(place), "file://"+rootMark)
+	if !isLocal {
+		return requirement
+	}
+	if _, extras, found := strings.Cut(name, "["); found {
+		dir += "[" + strings.TrimSpace(extras)
+	}
+	return s.relative(rootMark + dir)
 }
 
 // substitute replaces each {field:default} of tox and Hatch, the innermost first.

@@ -32,6 +32,11 @@ func TestApplications(t *testing.T) {
 			Stages:     map[string]string{"python-check": "python check_a.py"},
 			NotChecked: "uv would download the dependencies in its header",
 		},
+		"a program whose package has another name, and is in an extra": {
+			Files: stacktest.Files{"pyproject.toml": pep621 + "optional-dependencies.doc = ['Sphinx']\n"}.
+				WithCI("pip install -r generated.txt\nsphinx-build docs out"),
+			Stages: map[string]string{"python-fetch": "-e '.[doc]'", "python-build": "sphinx-build docs out"},
+		},
 		"a linter that would read the environment": {
 			Files:  stacktest.Files{"requirements.txt": "bandit", "a.py": ""}.WithCI("bandit -r ."),
 			Stages: map[string]string{"python-lint": `exit "$status"` + "\n bandit bandit -r ."},

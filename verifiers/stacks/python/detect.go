@@ -177,8 +177,12 @@ func (b *build) installsScript(c *declared.Check) bool {
 
 // requires reports whether the project or its CI names a package that has this program.
 func (b *build) requires(program string) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(declared.RequirementName(program), "-build"), "-admin")
-	return b.requirementNames()[name] || b.installedNames[name]
+	return b.requirementNames()[packageOf(program)] || b.installedNames[packageOf(program)]
+}
+
+// packageOf returns the likely package of a program, such as sphinx for sphinx-build.
+func packageOf(program string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(declared.RequirementName(program), "-build"), "-admin")
 }
 
 // readInstalledNames returns the packages that CI's installs name, themselves or in requirements files.

@@ -301,7 +301,9 @@ func (p project) group(name string, seen map[string]bool) []string {
 }
 
 func (s requirementSet) provides(tool string) bool {
-	return slices.ContainsFunc(s.requirements, func(line string) bool { return declared.RequirementName(line) == tool })
+	return slices.ContainsFunc(s.requirements, func(line string) bool {
+		return slices.Contains(programsOf(declared.RequirementName(line)), packageOf(tool))
+	})
 }
 
 // neededSets returns the sets that the code and its tests need and the smallest
