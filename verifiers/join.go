@@ -1,6 +1,7 @@
 package verifiers
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -82,7 +83,9 @@ func (s *Survey) hosts(dir string) []ci.Host {
 // come from one CI job, the checks that are left out, and the files that cannot be read.
 // It covers the stacks that the configuration uses.
 func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
-	s.order(newStageIndex(config))
+	index := newStageIndex(config)
+	s.order(index)
+	s.orderDependencies(index)
 	config.Problems = slices.Clone(s.project.Declared.Problems)
 	for _, b := range s.builds {
 		if uses(b.stack.Name) {
@@ -156,6 +159,24 @@ func (s *Survey) order(index stageIndex) {
 			tested[step.Job] = append(tested[step.Job], stages...)
 		case ci.Builds(step.Check):
 			built[step.Job] = append(built[step.Job], stages...)
+		}
+	}
+}
+
+// orderDependencies makes a build's fetch wait for those of the builds that it installs.
+// With no CI to give an order, its checks wait for theirs to be built too.
+func (s *Survey) orderDependencies(index stageIndex) {
+	waitsFor := map[string]string{"fetch": "fetch"}
+	if !s.project.Declared.HasCI {
+		waitsFor = map[string]string{"fetch": "fetch", "build": "build", "types": "build", "test": "build"}
+	}
+	for _, b := range s.builds {
+		for _, dir := range b.DependsOn {
+			for _, label := range slices.Sorted(maps.Keys(waitsFor)) {
+				for _, stage := range index.labelled(b.stack.Name+"-"+label, b.folder.Dir) {
+					index.link(stage, index.labelled(b.stack.Name+"-"+waitsFor[label], b.folder.Path(dir)))
+				}
+			}
 		}
 	}
 }

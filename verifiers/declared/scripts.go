@@ -54,24 +54,6 @@ func (r *Reader) installsNodeProgram(dir, program string) bool {
 	return false
 }
 
-// members returns the packages of a workspace that any of the filters names, or all if there is no filter.
-func (r *Reader) members(root *nodePackage, filters []string) []*nodePackage {
-	var chosen []*nodePackage
-	for _, dir := range root.Members(r.tree.Files, root.dir, r.text(path.Join(root.dir, "pnpm-workspace.yaml"))) {
-		member := r.nodePackage(path.Join(root.dir, dir))
-		if len(filters) == 0 || slices.ContainsFunc(filters, func(filter string) bool {
-			filter, negated := strings.CutPrefix(filter, "!")
-			filter = strings.ReplaceAll(strings.Trim(filter, ".^{}/"), "**", "*")
-			byName, _ := path.Match(filter, member.Name)
-			byFolder, _ := path.Match(filter, dir)
-			return (byName || byFolder || path.Base(member.Name) == filter) != negated
-		}) {
-			chosen = append(chosen, member)
-		}
-	}
-	return chosen
-}
-
 // A scriptCall is a package manager's command line, taken apart.
 type scriptCall struct {
 	script  string
@@ -79,11 +61,14 @@ type scriptCall struct {
 	filters []string
 	// everywhere means each member of the workspace that has the script.
 	everywhere, optional bool
+	// withRoot counts the root as one of them.
+	withRoot bool
 }
 
 // parseScriptCall returns the script that a command asks for, and whether it says "run".
 func parseScriptCall(manager string, args []string) (call scriptCall, explicit bool) {
-	valued := "--prefix --cwd --dir -C --filter -F --workspace --loglevel --include --exclude --from -j --jobs"
+	valued := `--prefix --cwd --dir -C --filter -F --workspace --loglevel --include --exclude --from -j --jobs
+		--workspace-concurrency --reporter --resume-from`
 	if manager == "npm" {
 		valued += " -w"
 	}
@@ -120,6 +105,7 @@ func parseScriptCall(manager string, args []string) (call scriptCall, explicit b
 	}
 	call.everywhere = call.everywhere || call.filters != nil ||
 		hasAny(options, "--workspaces -ws --ws -r --recursive") || manager == "pnpm" && hasAny(options, "--parallel")
+	call.withRoot = hasAny(options, "--include-workspace-root -iwr")
 	return call, explicit
 }
 
@@ -135,6 +121,9 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 		s = s.in(dir)
 	}
 	call, explicit := parseScriptCall(manager, args)
+	if manager == "bun" && !call.everywhere && hasAny(args, "--parallel --sequential") {
+		return r.severalScripts(s, c, manager, append([]string{call.script}, call.args...))
+	}
 	if manager == "npm" && isAmong("t tst cit it", call.script) {
 		call.script = "test"
 	}
@@ -158,14 +147,7 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 func (r *Reader) callScript(s scope, c *Check, pkg *nodePackage, manager string, call scriptCall) {
 	switch _, defined := pkg.Scripts[call.script]; {
 	case call.everywhere:
-		for _, member := range r.members(pkg, call.filters) {
-			c.Calls = append(c.Calls, r.runInMember(s, member, call)...)
-		}
-		if c.Partial = true; c.Calls == nil && !call.optional {
-			if c.Role = roleOfName(call.script); c.Role == "" {
-				c.Role, c.Obstacle = RoleOther, cmp.Or(c.Obstacle, unknownPurpose)
-			}
-		}
+		r.callInMembers(s, c, pkg, call)
 	case defined:
 		c.Calls = r.runScript(s, pkg, call.script, call.args)
 	case manager == "pnpm" && len(call.script) > 2 && call.script[0] == '/' && strings.HasSuffix(call.script, "/"):
@@ -188,6 +170,20 @@ func (r *Reader) callScript(s scope, c *Check, pkg *nodePackage, manager string,
 			}
 			inner.Argv, inner.Dir = c.Argv, c.Dir
 			*c = *inner
+		}
+	}
+}
+
+func (r *Reader) callInMembers(s scope, c *Check, pkg *nodePackage, call scriptCall) {
+	if call.withRoot {
+		c.Calls = r.runInMember(s, pkg, call)
+	}
+	for _, member := range r.members(pkg, call.filters) {
+		c.Calls = append(c.Calls, r.runInMember(s, member, call)...)
+	}
+	if c.Partial = true; c.Calls == nil && !call.optional {
+		if c.Role = roleOfName(call.script); c.Role == "" {
+			c.Role, c.Obstacle = RoleOther, cmp.Or(c.Obstacle, unknownPurpose)
 		}
 	}
 }
@@ -239,34 +235,6 @@ func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string
 func (r *Reader) drivesBrowser(pkg *nodePackage) bool {
 	return slices.ContainsFunc([]string{`"puppeteer`, `"playwright`, `"@playwright/`, `"webdriverio"`},
 		func(name string) bool { return strings.Contains(r.text(pkg.file), name) })
-}
-
-// severalScripts follows npm-run-all and concurrently.
-func (r *Reader) severalScripts(s scope, c *Check, program string, args []string) bool {
-	pkg := r.nodePackage(s.dir)
-	if pkg == nil {
-		return false
-	}
-	const valued = "-n --names --prefix --prefix-colors --max-parallel"
-	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
-		pattern, extra := cutWord(args[0])
-		if program == "concurrently" {
-			manager, script, _ := strings.Cut(pattern, ":")
-			if pattern = script; !isAmong("npm pnpm yarn bun", manager) || script == "" {
-				c.Calls = append(c.Calls, r.script(s, args[0])...)
-				continue
-			}
-		}
-		pattern = strings.ReplaceAll(pattern, ":", "/")
-		for _, name := range slices.Sorted(maps.Keys(pkg.Scripts)) {
-			asPath := strings.ReplaceAll(name, ":", "/")
-			prefix, anyDepth := strings.CutSuffix(pattern, "**")
-			if matched, _ := path.Match(pattern, asPath); matched || anyDepth && strings.HasPrefix(asPath, prefix) {
-				c.Calls = append(c.Calls, r.runScript(s, pkg, name, splitWords(strings.TrimPrefix(extra, "-- ")))...)
-			}
-		}
-	}
-	return true
 }
 
 // composerScript follows "composer NAME" and "composer run-script NAME".

@@ -53,6 +53,8 @@ type Build struct {
 	DefersScripts bool
 	// DownloadsAhead has Claim offered the commands whose obstacle is [declared.NeedsNetwork] too.
 	DownloadsAhead bool
+	// DependsOn are the folders, from its own, of the other builds of its stack that it installs as dependencies.
+	DependsOn []string
 	// Variables is called after the claims. It returns a struct, whose field
 	// FooBar is var.foo_bar in stack.hcl.
 	Variables func() any

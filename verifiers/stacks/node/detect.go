@@ -78,7 +78,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
 		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
-	w.build.Claim = w.claim
+	w.build.Claim, w.build.DependsOn = w.claim, w.root.localDependencies()
 	w.nameOtherInstalls()
 	if w.Env = withColours(); leavesOutBrowser(f) {
 		w.Env["PUPPETEER_SKIP_DOWNLOAD"] = "1"
@@ -230,11 +230,24 @@ func (w *workspace) claim(c *declared.Check) bool {
 	return true
 }
 
+// localDependencies returns the paths from which the package installs others.
+func (p pkg) localDependencies() (dirs []string) {
+	for _, place := range slices.Concat(
+		slices.Sorted(maps.Values(p.Dependencies)), slices.Sorted(maps.Values(p.DevDependencies)),
+	) {
+		if scheme, dir, _ := strings.Cut(place, ":"); kit.IsAmong("file link portal", scheme) {
+			dirs = append(dirs, path.Clean(dir))
+		} else if strings.HasPrefix(place, "..") {
+			dirs = append(dirs, path.Clean(place))
+		}
+	}
+	return dirs
+}
+
 // unbuiltDependency returns the folder of a dependency that CI makes with a program which this machine lacks, or "".
 func (w *workspace) unbuiltDependency() string {
-	for _, place := range slices.Sorted(maps.Values(w.root.Dependencies)) {
-		dir, isLocal := strings.CutPrefix(strings.Replace(place, "link:", "file:", 1), "file:")
-		if !isLocal || w.root.Exists(path.Clean(dir)) {
+	for _, dir := range w.root.localDependencies() {
+		if w.root.Exists(dir) {
 			continue
 		}
 		makes := func(c *declared.Check) bool {

@@ -301,3 +301,16 @@ func TestWhatCILeavesOut(t *testing.T) {
 		},
 	})
 }
+
+func TestAPackageWaitsForTheOneThatItInstalls(t *testing.T) {
+	project := stacktest.Files{
+		"package.json":      npmWith(`"build": "tsc", "test": "jest"`, withTools),
+		"till/package.json": npmWith(`"test": "jest"`, `, "dependencies": {"jest": "29", "shop": "file:.."}`),
+	}
+	project.WantNeeds(t, map[string]string{
+		"node-fetch:till": "node-fetch", "node-test:till": "node-fetch:till node-build",
+	})
+	project.WithCI("npm install\ncd till\nnpm install\nnpm test").WantNeeds(t, map[string]string{
+		"node-fetch:till": "node-fetch", "node-test:till": "node-fetch:till",
+	})
+}
