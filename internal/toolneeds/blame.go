@@ -87,9 +87,16 @@ func TooOld(tools []Tool, output string) string {
 func lastLineWith(output string, words []string) string {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		lower := strings.ToLower(strings.TrimRight(line, "\r ")) + "\n" // A word may say that it ends the line.
-		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) }) {
+		if slices.ContainsFunc(words, func(word string) bool { return holds(lower, word) }) {
 			return strings.TrimSpace(line)
 		}
 	}
 	return ""
+}
+
+// holds reports whether a line has some words, in which one "…" may stand for any text.
+func holds(line, words string) bool {
+	first, second, _ := strings.Cut(words, "…")
+	_, rest, found := strings.Cut(line, first)
+	return found && strings.Contains(rest, second)
 }

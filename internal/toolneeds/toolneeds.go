@@ -43,7 +43,7 @@ type Tool struct {
 	// OptionalWrites are the starts of absolute paths that it tries to write, and does as well without.
 	OptionalWrites []string
 	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
-	// answer and for a project that needs a newer toolchain.
+	// answer and for a project that needs a newer toolchain. One "…" in them stands for any text.
 	Unreachable, TooOld []string
 	// Locked are its words for taking every version from a lock file. NotFound, its words for a package
 	// that the registry lacks, then blame the registry. Otherwise they may tell of a misspelt name.

@@ -12,6 +12,8 @@ type JobFiles struct {
 	exists func(name string) bool
 	// unmade holds the paths that only a command which is left out would write.
 	unmade map[string]bool
+	// unfilled says of each folder that commands write in whether it is new, and only left-out ones would.
+	unfilled map[string]bool
 	// mentioned holds the paths that such a command names, and so may write.
 	mentioned map[string]bool
 	// downloaded and used hold the parts of the names in downloads and in commands that run.
@@ -28,7 +30,7 @@ type JobFiles struct {
 // The function exists reports whether the project has a file or a folder, given from its root.
 func NewJobFiles(exists func(name string) bool) *JobFiles {
 	return &JobFiles{
-		exists: exists, unmade: map[string]bool{}, mentioned: map[string]bool{},
+		exists: exists, unmade: map[string]bool{}, unfilled: map[string]bool{}, mentioned: map[string]bool{},
 		downloaded: map[string]bool{}, used: map[string]bool{}, temporary: map[string]bool{},
 	}
 }
@@ -50,6 +52,10 @@ func (f *JobFiles) Add(c *Check, runs bool) {
 		}
 		for _, word := range writtenAmong(words) {
 			f.unmade[inner.Resolve(word)] = !runs
+			dir := path.Dir(inner.Resolve(word))
+			if _, isKnown := f.unfilled[dir]; runs || !isKnown && c.Role != RoleInstall {
+				f.unfilled[dir] = !runs && !f.exists(dir)
+			}
 		}
 	}
 }
@@ -120,12 +126,14 @@ func (c *Check) onlyAsserts() bool {
 	})
 }
 
-// absentInput returns an argument that is a path which the project lacks and only a left-out command names, or "".
+// absentInput returns an argument that is a path which the project lacks and only a left-out command names or fills,
+// or "".
 func (f *JobFiles) absentInput(c *Check, args []string) string {
 	for _, arg := range args {
 		name := c.Resolve(arg)
 		isNamed := strings.Contains(arg, "/") && f.mentioned[name] && !f.used[path.Base(arg)]
-		if c.Role == RoleOther && isNamed && !f.exists(name) && !isOutside(name) {
+		isEmpty := f.unfilled[name] || strings.Contains(arg, "*") && f.unfilled[path.Dir(name)]
+		if c.Role == RoleOther && (isNamed || isEmpty) && !f.exists(name) && !isOutside(name) {
 			return arg
 		}
 	}

@@ -13,7 +13,10 @@ import (
 var (
 	rustTestFunc = kit.LazyRegexp(`#\[(?:\w+::)?\w*test\b[^\]]*\]\s*(?:#\[.*\]\s*)*(?:pub )?(?:async )?fn (\w+)`)
 	rustOldPanic = kit.LazyRegexp(`(?s)^'(.*)', \S+:\d+:\d+`)
-	rustOwnFrame = kit.LazyRegexp(`\d+: <?(\w+)::.*\n\s+at \./`)
+	// rustRuntimeFrame matches a frame of a backtrace that is in the standard library or in libc.
+	rustRuntimeFrame = kit.LazyRegexp(`(?m)^ +\d+: .*\n +at (?:/rustc/.*|\./(?:nptl|misc)/.*)\n?`)
+	rustFrameLine    = kit.LazyRegexp(`^ +(?:\d+: |at )`)
+	rustOwnFrame     = kit.LazyRegexp(`\d+: <?(\w+)::.*\n\s+at \./`)
 )
 
 // A rustTest is a test of libtest or nextest.
@@ -26,14 +29,19 @@ type rustTest struct {
 	// before is what it printed up to its first panic, and after is the rest.
 	before kit.LastLines
 	after  kit.Excerpt
+	// errorTrace is the backtrace of an error that it returned or printed before that.
+	errorTrace kit.Excerpt
 }
 
 func (t *rustTest) failed() bool { return t.outcome == result.TestFailed }
 
 func (t *rustTest) print(text string) {
-	if !t.after.Empty() || strings.HasPrefix(text, "thread '") {
+	switch {
+	case !t.after.Empty() || strings.HasPrefix(text, "thread '"):
 		t.after.Add(text)
-	} else {
+	case text == "Stack backtrace:" || !t.errorTrace.Empty() && rustFrameLine().MatchString(text):
+		t.errorTrace.Add(text)
+	default:
 		t.before.Add(text)
 	}
 }
@@ -57,11 +65,12 @@ func (r *rustReporter) report(binary string, t *rustTest) {
 	}
 	before, after := t.before.String(), t.after.String()
 	f := kit.TestFailure(binary, t.name)
-	f.Detail, f.Location = before+"\n"+after, t.doc
-	f.Message, f.Places = kit.Squeeze(rustPanics(after)), kit.FramesIn(after)
+	stack := cmp.Or(after, t.errorTrace.String())
+	f.Detail, f.Location = before+"\n"+rustRuntimeFrame().ReplaceAllString(stack, ""), t.doc
+	f.Message, f.Places = kit.Squeeze(rustPanics(after)), kit.FramesIn(stack)
 	f.Expected, f.Actual = kit.Compared(after)
 	f.Near, _, _ = strings.Cut(binary, "::")
-	if m := rustOwnFrame().FindStringSubmatch(after); m != nil {
+	if m := rustOwnFrame().FindStringSubmatch(stack); m != nil {
 		f.Near = m[1] // a backtrace is relative to the crate, not the workspace
 	}
 	if f.Message == "" {

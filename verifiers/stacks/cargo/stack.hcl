@@ -46,6 +46,7 @@ stage "fetch-tools" {
 stage "test" {
   checks           = var.tests
   needs            = [stage.fetch]
+  env              = { CARGO_NET_RETRY = "0" } # A cargo that a test starts would wait long for the network.
   reads            = local.caches
   outputs          = ["target/**"]
   loopback         = true

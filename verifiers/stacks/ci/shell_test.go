@@ -94,6 +94,10 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 				"    - run: xo || echo BAD=1 >>$GITHUB_ENV\n    - {if: env.BAD, run: exit 1}\n"),
 			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: "whether CI gets there depends on env.BAD",
 		},
+		"a folder that a left-out command fills": withTests(
+			"bats t\nseq 9 | missing-check >input/a\ngrep -r a input\ngrep -r a input -o out/a\ndiff -q out/a.*",
+			"missing-check is not installed; it needs input, which is not made here; "+
+				"it needs out/a.*, which is not made here"),
 		"a tool that reads the history": withTests("bats t\ntowncrier check",
 			"it looks at commits, and not at your edits"),
 		"another branch": withTests("bats t\n! git log origin/main.. | grep fixup",

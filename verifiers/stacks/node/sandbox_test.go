@@ -26,3 +26,16 @@ func TestPnpmBlamesTheRegistry(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyNodesOwnWordsForAGlobBlameItsVersion(t *testing.T) {
+	for output, want := range map[string]bool{
+		"Could not find '/home/dev/shop/test/**/*.test.js'": true,
+		"Could not find '/home/dev/shop/test/a.test.js'":    false,
+		"> prettier --check 'src/**/*.ts'":                  false,
+		"diff: missing operand after 'out/*.ts'":            false,
+	} {
+		if got := toolneeds.TooOld([]toolneeds.Tool{sandboxNeeds()}, output) != ""; got != want {
+			t.Errorf("%q blames the toolchain: %v, want %v", output, got, want)
+		}
+	}
+}
