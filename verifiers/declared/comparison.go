@@ -87,7 +87,7 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 			if !slices.Contains(c.Tool, "-diff") {
 				c.Tool = append(slices.Clip(c.Tool), "-diff")
 			}
-		case isLast && c.Role == RoleInstall:
+		case c.Role == RoleInstall && (isLast || writtenAmong(c.Words()) != nil && !r.writesNoSource(c)):
 			diff.Obstacle = "it looks at what `" + c.String() + "` changes, which needs the network"
 		}
 	}

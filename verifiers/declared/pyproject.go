@@ -58,11 +58,14 @@ func (r *Reader) hatch(s scope, c *Check, args []string) bool {
 	if envs.value == nil {
 		envs = root.get("tool", "hatch", "envs")
 	}
-	name := cmp.Or(append(OptionValues(args, "-e", "--env"), "default")...)
+	name := cmp.Or(append(OptionValues(args, "-e", "--env"), s.env["HATCH_ENV"], "default")...)
 	var call []string
-	switch args = operands(args, "-e --env"); {
+	if args = operands(args, "-e --env"); len(args) > 0 && args[0] == "env" { // as in "hatch env run"
+		args = args[1:]
+	}
+	switch {
 	case len(args) > 1 && args[0] == "run":
-		if call = slices.Clone(operands(args[1:], "")); len(call) == 0 {
+		if call = slices.Clone(operands(args[1:], "-e --env -i --include -x --exclude")); len(call) == 0 {
 			return false
 		}
 		if env, script, found := strings.Cut(call[0], ":"); found {

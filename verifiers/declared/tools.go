@@ -72,13 +72,14 @@ const (
 		gem+build npm+pack cargo+hack cargo+package cargo+rustdoc parcel microbundle ` + manualBuilders
 	manualBuilders = `sphinx-build sphinx mkdocs typedoc api-documenter`
 	assertions     = `test [ grep egrep diff cmp false git+grep coverage+report nyc+check-coverage c8+check-coverage
-		mise+run`
+		mise+run git+apply+--check`
 
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy twine+check check-manifest check-wheel-contents pydistcheck
 		pip+wheel maturin+build cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo
 		hatch+fmt hatch+check audit-ci semgrep expo-doctor osv-scanner
+		pip-compile uv+sync+--check conda+build conda+mambabuild brew+audit brew+test brew+test-bot brew+style
 		linkchecker linkinator pnpm+dedupe npm+dedupe yarn+dedupe ` + pythonPackagers
 	pythonPackagers = `build pyproject-build uv+build poetry+build hatch+build pdm+build flit+build`
 	needBrowser     = `playwright cypress karma wdio web-test-runner wtr testcafe start-server-and-test`
@@ -86,7 +87,8 @@ const (
 	gitExtensions = `cliff secrets sizer absorb clang-format`
 	needDocker    = `docker docker-compose podman molecule`
 	needCommits   = `diff-cover diff-quality towncrier+check cz+check griffe+check commitlint gitlint committed
-		lint-staged pretty-quick changeset+status yarn+version+check buf+breaking gorelease go-apidiff`
+		lint-staged pretty-quick changeset+status yarn+version+check buf+breaking gorelease go-apidiff
+		git+fsck git+lfs+fsck git+verify-commit git+verify-tag git+merge-base+--is-ancestor`
 )
 
 // matchLength returns how many leading words of a command a table lists, or 0.

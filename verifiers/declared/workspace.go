@@ -2,8 +2,11 @@ package declared
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 // forEveryMember rewrites a command that picks a workspace's members by what differs from some branch, so that
@@ -145,7 +148,7 @@ func (r *Reader) tasksOfMembers(s scope, c *Check, program string, args []string
 	for _, member := range r.members(pkg, run.members) {
 		c.Calls = append(c.Calls, r.runScript(s, member, task, nil)...)
 	}
-	c.Partial = true
+	c.Partial, c.HasHiddenSteps = true, program == "turbo" && r.turboRunsMore(pkg, task)
 	if c.Calls == nil { // The runner's own settings or plugins say what the task is.
 		c.Role = roleOfName(task)
 		if strings.Contains(task, "e2e") && (pkg.DependsOn("@playwright/test") || pkg.DependsOn("cypress")) {
@@ -153,4 +156,22 @@ func (r *Reader) tasksOfMembers(s scope, c *Check, program string, args []string
 		}
 	}
 	return c.Calls != nil || c.Role != ""
+}
+
+// turboRunsMore reports whether turbo.json gives a task a part in the root package, or has it wait for another check.
+func (r *Reader) turboRunsMore(root *nodePackage, task string) bool {
+	var settings struct {
+		Tasks, Pipeline map[string]struct{ DependsOn []string }
+	}
+	text, _ := hujson.Standardize([]byte(r.text(r.first(root.dir, "turbo.json", "turbo.jsonc"))))
+	_ = json.Unmarshal(text, &settings) // Turborepo names what is wrong.
+	tasks := settings.Tasks
+	if tasks == nil {
+		tasks = settings.Pipeline
+	}
+	_, hasRootPart := tasks["//#"+task]
+	return hasRootPart || slices.ContainsFunc(tasks[task].DependsOn, func(other string) bool {
+		role := roleOfName(other)
+		return other != "^"+task && role.IsCheck() && role != RoleBuild
+	})
 }

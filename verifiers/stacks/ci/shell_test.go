@@ -98,6 +98,9 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 			"bats t\nseq 9 | missing-check >input/a\ngrep -r a input\ngrep -r a input -o out/a\ndiff -q out/a.*",
 			"missing-check is not installed; it needs input, which is not made here; "+
 				"it needs out/a.*, which is not made here"),
+		"a signature": withTests("bats t\ngit verify-commit HEAD", "it looks at commits, and not at your edits"),
+		"a list of packages that must be up to date": withTests("uv export -o a.txt\nbats t\ngit diff --exit-code",
+			"it looks at what `uv export -o a.txt` changes, which needs the network"),
 		"a tool that reads the history": withTests("bats t\ntowncrier check",
 			"it looks at commits, and not at your edits"),
 		"another branch": withTests("bats t\n! git log origin/main.. | grep fixup",

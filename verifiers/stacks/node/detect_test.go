@@ -284,6 +284,16 @@ func TestWhatCILeavesOut(t *testing.T) {
 				`"test": "jest", "test:unit": "jest --watchAll", "typecheck": "tsc --noEmit -w"`, withTools)},
 			Stages: map[string]string{"node-test": ""},
 		},
+		"a task of Turborepo's that waits for another check, and cannot run whole": {
+			Files: stacktest.Files{
+				"package.json":   npmWith("", `, "workspaces": ["*"], "devDependencies": {"turbo": "2", "jest": "29"}`),
+				"turbo.json":     `{"tasks": {"test": {"dependsOn": ["//#lint"]}}} // with a comment` + "\n",
+				"a/package.json": `{"scripts": {"test": "npm audit"}}`,
+			}.WithCI("npm install\nnpx jest\nnpx turbo test"),
+			Stages: map[string]string{"node-test": ""},
+			NotChecked: "verify cannot read all of its steps, and it cannot run whole: it needs the network; " +
+				"it needs the network",
+		},
 		"a dependency that a missing program builds": {
 			Files: stacktest.Files{
 				"web/package.json": npmWith(`"build": "tsc"`, `, "dependencies": {"core": "file:../core/pkg"}`),
