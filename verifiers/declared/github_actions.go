@@ -269,30 +269,6 @@ func pinned(name, version string) Packages {
 	return Packages{"pip", []string{name + strings.ReplaceAll(version, " ", "")}}
 }
 
-// foreign names an action or a workflow of another repository, unless its name shows that it is no check.
-func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
-	const (
-		noChecks = `setup install installer toolchain cache upload download artifact artifacts checkout codecov
-			coveralls goveralls comment labeler stale assign login auth credentials token metadata filter notify slack
-			report reporter results summary annotate annotations matcher matchers alls green harden cancel skip
-			automerge approve drafter qemu buildx free init autobuild sccache ccache attest msvc msbuild dispatch shas
-			existence result badge gcov2lcov cores binstall sbom description slug bindgen`
-		// An action may also check one of these.
-		subjects = "coverage label changed changes merge commit pages script"
-	)
-	name, _, _ := strings.Cut(uses, "@")
-	owner, repository, _ := strings.Cut(name, "/")
-	isService := isAmong("coverallsapp pre-commit-ci deadsnakes", owner)
-	words := splitName(repository)
-	isChore := hasAny(words, noChecks) || hasAny(words, subjects) && !hasAny(words, "check checker lint linter test")
-	if isService || isChore || roleOfName(repository) == RolePublish || s.hint == RolePublish {
-		return nil
-	}
-	c := s.check(nil, name)
-	c.Role, c.Obstacle = RoleOther, obstacle
-	return []*Check{c}
-}
-
 func (j *githubJob) localAction(s scope, step node, dir string) []*Check {
 	action := j.yaml(j.first(dir, "action.yml", "action.yaml"))
 	if action.get("runs", "using").text() != "composite" {
