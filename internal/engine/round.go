@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"runtime"
 	"slices"
@@ -61,7 +62,7 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 		}
 		r.current[st.Name] = todo[st.Name] == "" && st.entry != nil && r.tree.Key(st.Name) == st.entry.Key
 	}
-	if err := r.prepareOwnCheckout(ctx, steps); err != nil {
+	if err := errors.Join(r.clearAhead(ctx, steps), r.prepareOwnCheckout(ctx, steps)); err != nil {
 		return nil, err
 	}
 	r.merges = r.planMerges(steps)
@@ -123,6 +124,20 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 		}
 	}
 	return err
+}
+
+// clearAhead keeps a step from reading what those that need it left last time, which would have it run again.
+func (r *round) clearAhead(ctx context.Context, steps []*Step) error {
+	runs, waiting := map[*Step]bool{}, map[string]buildtree.Stage{}
+	for _, st := range steps { // A step comes after its needs.
+		if runs[st] = true; slices.ContainsFunc(st.needs, func(need *Step) bool { return runs[need] }) {
+			waiting[st.Name] = r.treeStage(st.Stage)
+		}
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	return r.tree.ClearAhead(ctx, waiting)
 }
 
 func (r *round) prepareOwnCheckout(ctx context.Context, steps []*Step) (err error) {

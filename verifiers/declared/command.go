@@ -109,6 +109,8 @@ func (r *Reader) checkUnderSudo(s scope, tool []string) *Check {
 	}
 	c := r.command(s, append([]string{"env"}, inner...))
 	switch {
+	case c != nil && c.Role == RoleBuild && !c.InstallsBuild() && asRoot && r.namesSource(c):
+		return s.leftOut(c.String(), s.obstacle) // As a build, it would keep the rest of its job from running.
 	case c == nil || !c.Role.IsCheck() || c.Role == RoleBuild:
 		return nil
 	case c.Role == RoleOther && !roleOfWords(c.Tool, "").IsCheck():

@@ -97,9 +97,30 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) (cleared []string, err
 	if r.Invalid {
 		r.Invalid, r.Sources, r.Built, r.Versions, t.index.dirty = false, nil, nil, nil, true
 	} else if len(stage.Outputs) > 0 {
-		cleared = stale
+		cleared = slices.Concat(stale, r.Cleared)
 	}
+	r.Cleared = nil
 	return cleared, t.revert(ctx, stale)
+}
+
+// ClearAhead removes the new files that some stages left outside their outputs, as [Tree.Begin] will when they
+// run. The stages that run before them then find no more than in a fresh checkout.
+func (t *Tree) ClearAhead(ctx context.Context, stages map[string]Stage) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var stale []string
+	for name, e := range t.index.Files {
+		stage, runs := stages[e.Owner]
+		if r := t.index.Stages[e.Owner]; runs && r != nil && e.Origin == "" && e.Stamp != emptyFolder &&
+			!stage.Outputs.Match(name) {
+			t.index.clearKey(e.Owner)
+			r.Cleared, stale = append(r.Cleared, name), append(stale, name)
+		}
+	}
+	if err := t.revert(ctx, stale); err != nil {
+		return Failure("prepare", err)
+	}
+	return nil
 }
 
 // revert makes paths what they are in the project: its version of the file, or nothing.

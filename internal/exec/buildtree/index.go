@@ -57,6 +57,8 @@ type stageRecord struct {
 	// EditedSources means that its last run changed a source. It will not find that change again, while its outputs
 	// may say that it has been made. So they must go if it runs again, though its result may still be used.
 	EditedSources bool
+	// Cleared are the files of its last run that [Tree.ClearAhead] has removed.
+	Cleared []string
 	// Regenerated holds the origins of the sources that it wrote again as they were. An edit of one by hand
 	// makes its outputs stale, since a build from nothing would undo that edit.
 	Regenerated map[string]string

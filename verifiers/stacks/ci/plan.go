@@ -130,6 +130,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case !c.Role.IsCheck():
+		p.noteGenerators(c)
 	case c.InstallsBuild() && c.Calls == nil:
 		p.leave(c, declared.InstallsBuild)
 	case p.isOneBuild(c) && p.whyNotWhole(c) != "":

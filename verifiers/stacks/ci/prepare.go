@@ -22,6 +22,15 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 	p.filesOf(c).Add(c, canRun)
 }
 
+// noteGenerators takes in those that a task calls beside its install. No stage runs them.
+func (p *Plan) noteGenerators(task *declared.Check) {
+	for _, c := range task.Leaves() {
+		if task.Role == declared.RoleInstall && c.IsGenerator() && !c.Advisory {
+			p.generators = append(p.generators, c)
+		}
+	}
+}
+
 // nameIdleGenerators lists the generators that no stage runs.
 func (p *Plan) nameIdleGenerators() {
 	runs := map[string]bool{}

@@ -98,6 +98,13 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 			"bats t\nseq 9 | missing-check >input/a\ngrep -r a input\ngrep -r a input -o out/a\ndiff -q out/a.*",
 			"missing-check is not installed; it needs input, which is not made here; "+
 				"it needs out/a.*, which is not made here"),
+		"a generator in a task that installs": {
+			Files:      project.With("Makefile", "api:\n\tnpm install a\n\tprotoc a.txt\n").WithCI("bats t\nmake api"),
+			Stages:     map[string]string{"ci-test-bats": ""},
+			NotChecked: "it only generates files, and the checks use those that you have",
+		},
+		"a build of the project's as root": withTests("sudo make -C /usr/src/a\nsudo imager build a.txt\nbats t",
+			"CI runs it as root"),
 		"a signature": withTests("bats t\ngit verify-commit HEAD", "it looks at commits, and not at your edits"),
 		"a list of packages that must be up to date": withTests("uv export -o a.txt\nbats t\ngit diff --exit-code",
 			"it looks at what `uv export -o a.txt` changes, which needs the network"),
