@@ -27,9 +27,11 @@ type Command struct {
 	// touched are the project's files that it wrote, if only to restore them.
 	touched []string
 	// foreignReads are the files that it read, and that neither the project nor it nor its needs put there.
-	foreignReads []string
-	// cleared are the files of the stage's last run that were removed for this one, though its outputs stayed.
-	cleared []string
+	// Each has its owner at that time, or "" if a command that still ran had made it.
+	foreignReads map[string]string
+	// removed are the files of the stage's last run that went as this one began.
+	// cleared are all that went before it, if its outputs stayed.
+	removed, cleared []string
 }
 
 // A Change is what a command did to one path.
@@ -52,8 +54,8 @@ type Change struct {
 func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	cleared, err := t.clearFor(ctx, stage)
-	if err != nil {
+	c := &Command{tree: t, stage: stage, overlapped: slices.Clone(t.running)}
+	if err := c.clear(ctx); err != nil {
 		return nil, Failure("prepare", err)
 	}
 	if len(t.running) == 0 {
@@ -61,7 +63,7 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 			return nil, Failure("prepare", err)
 		}
 	}
-	c := &Command{tree: t, stage: stage, began: time.Now(), overlapped: slices.Clone(t.running), cleared: cleared}
+	c.began = time.Now()
 	for _, other := range t.running {
 		other.overlapped = append(other.overlapped, c)
 	}
@@ -69,11 +71,12 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 	return c, nil
 }
 
-// clearFor removes the stage's files that it may not start with. It returns them if it keeps the stage's outputs.
-func (t *Tree) clearFor(ctx context.Context, stage Stage) (cleared []string, err error) {
+// clear removes the stage's files that it may not start with.
+func (c *Command) clear(ctx context.Context) error {
+	t, stage := c.tree, c.stage
 	r := t.index.Stages[stage.Name]
 	if r == nil {
-		return nil, nil
+		return nil
 	}
 	t.index.clearKey(stage.Name)
 	r.Invalid, r.EditedSources = r.Invalid || r.EditedSources, false
@@ -86,21 +89,20 @@ func (t *Tree) clearFor(ctx context.Context, stage Stage) (cleared []string, err
 		}
 		r.Invalid = left < len(r.Built)
 	}
-	var stale []string
 	for name, e := range t.index.Files {
 		isStale := e.Owner == stage.Name && (r.Invalid || e.Suspect || !stage.Outputs.Match(name))
 		// A folder with the files of others cannot go, so the command would not be seen to make it again.
 		if isStale && !t.hasFilledFolder(name) {
-			stale = append(stale, name)
+			c.removed = append(c.removed, name)
 		}
 	}
 	if r.Invalid {
 		r.Invalid, r.Sources, r.Built, r.Versions, t.index.dirty = false, nil, nil, nil, true
 	} else if len(stage.Outputs) > 0 {
-		cleared = slices.Concat(stale, r.Cleared)
+		c.cleared = slices.Concat(c.removed, r.Cleared)
 	}
 	r.Cleared = nil
-	return cleared, t.revert(ctx, stale)
+	return t.revert(ctx, c.removed)
 }
 
 // ClearAhead removes the new files that some stages left outside their outputs, as [Tree.Begin] will when they

@@ -1,8 +1,10 @@
 package buildtree
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -198,20 +200,36 @@ func (c *Command) noteInputs(ending Ending) {
 // findForeignReads passes over a file that the command only came upon while it listed a folder.
 func (c *Command) findForeignReads() {
 	t := c.tree
+	c.foreignReads = map[string]string{}
+	goneFrom := c.usesRemovedMeanwhile()
 	for name, use := range c.uses {
 		e, known := t.index.Files[name]
 		switch {
-		case known && (e.Owner == "" || e.Owner == c.stage.Name || c.stage.Needs[e.Owner]):
+		case known && goneFrom[name] == "" && (e.Owner == "" || e.Owner == c.stage.Name || c.stage.Needs[e.Owner]):
 		case use.Writes() || !use.Reads() && c.uses[path.Dir(name)].Reads():
 		case c.stage.Outputs.Match(name) || t.contents.IsToolCache(name):
 		case path.Base(name) == ".gitignore": // a tool that walks the tree reads each, as in .pytest_cache
+		case goneFrom[name] != "":
+			c.foreignReads[name] = goneFrom[name]
 		case known || len(t.running) > 0: // a command that still runs has nothing in the index yet
 			if st := stamp.OfLink(filepath.Join(t.Root, name)); st.Exists() && !st.Mode.IsDir() {
-				c.foreignReads = append(c.foreignReads, name)
+				c.foreignReads[name] = e.Owner
 			}
 		}
 	}
-	slices.Sort(c.foreignReads)
+}
+
+// usesRemovedMeanwhile returns the files that the command used, and that went as their owners began to run again.
+func (c *Command) usesRemovedMeanwhile() map[string]string {
+	owners := map[string]string{}
+	for _, other := range c.overlapped {
+		for _, name := range other.removed {
+			if use := c.uses[name]; use != 0 && use&trace.List == 0 && other.began.After(c.began) {
+				owners[name] = other.stage.Name
+			}
+		}
+	}
+	return owners
 }
 
 // ReadWithoutNeeds returns the stages whose files the command read though it does not need
@@ -220,8 +238,9 @@ func (c *Command) ReadWithoutNeeds() map[string]string {
 	c.tree.mu.Lock()
 	defer c.tree.mu.Unlock()
 	owners := map[string]string{}
-	for _, name := range slices.Backward(c.foreignReads) {
-		if owner := c.tree.index.Files[name].Owner; owner != "" && owner != c.stage.Name && !c.stage.Needs[owner] {
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(c.foreignReads))) {
+		owner := cmp.Or(c.foreignReads[name], c.tree.index.Files[name].Owner)
+		if owner != "" && owner != c.stage.Name && !c.stage.Needs[owner] {
 			owners[owner] = name
 		}
 	}
@@ -233,7 +252,7 @@ func (c *Command) ReadEditOf(stage string) bool {
 	c.tree.mu.Lock()
 	defer c.tree.mu.Unlock()
 	ix := c.tree.index
-	return ix.Stages[stage] != nil && slices.ContainsFunc(c.foreignReads, func(name string) bool {
+	return ix.Stages[stage] != nil && slices.ContainsFunc(slices.Collect(maps.Keys(c.foreignReads)), func(name string) bool {
 		return ix.Files[name].Owner == stage && ix.Files[name].isSource() && !ix.Stages[stage].Outputs.Match(name)
 	})
 }
