@@ -101,7 +101,11 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 	for _, stage := range stages {
 		// Without tracing we cannot tell what a stage reads, so remove the files of stages that are not in this run.
 		unseen := !r.Chosen[stage.Name] && r.cache.SawUntraced()
-		if st := r.byName[stage.Name]; unseen || r.NoCache && st != nil && st.ended == 0 && !st.TracksDeletions {
+		st := r.byName[stage.Name]
+		// Its result is that of a run which left nothing, so any files are another run's.
+		isOfOtherRun := st != nil && todo[st.Name] == "" && st.entry != nil && !st.entry.HasFiles &&
+			r.tree.HasFiles(st.Name)
+		if unseen || isOfOtherRun || r.NoCache && st != nil && st.ended == 0 && !st.TracksDeletions {
 			r.tree.Invalidate(stage.Name)
 		}
 	}
