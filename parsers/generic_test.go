@@ -13,7 +13,7 @@ func project(files ...string) Options {
 }
 
 func TestAPlaceInAnyFileOfTheProjectIsRead(t *testing.T) {
-	opts := project("Makefile", "a.txt", "docs/my guide.md", "src/v1.f90")
+	opts := project("Makefile", "a.txt", "configure.ac", "docs/my guide.md", "src/v1.f90")
 	for log, want := range map[string]string{
 		"a.txt:1:1: error: a tab":                   "error a.txt:1 a tab",
 		"./a.txt:2: warning: long":                  "warning a.txt:2 long",
@@ -26,12 +26,14 @@ func TestAPlaceInAnyFileOfTheProjectIsRead(t *testing.T) {
 		"a.txt:1: starting\na.txt:9:1: error: boom": "error a.txt:9 boom",
 		"a.txt:2:3-8: error: a range":               "error a.txt:2 a range",
 		"a.txt:3: 42":                               "error a.txt:3 42",
-		"a.txt:14:9":                                "",
-		"/shop/a.txt:14:9:\na.txt:14:9-12":          "",
-		"a.txt:14:9:15:2":                           "",
-		"gone.txt:1:1: error: not the project's":    "",
-		"    a.txt:1: a test's log":                 "",
-		"localhost:8080: connection refused":        "",
+		"configure.ac:3: error: possibly undefined": "error configure.ac:3 possibly undefined",
+		"configure.ac:17: installing './compile'":   "",
+		"a.txt:14:9":                             "",
+		"/shop/a.txt:14:9:\na.txt:14:9-12":       "",
+		"a.txt:14:9:15:2":                        "",
+		"gone.txt:1:1: error: not the project's": "",
+		"    a.txt:1: a test's log":              "",
+		"localhost:8080: connection refused":     "",
 	} {
 		for _, parser := range []string{auto, "gcc", "generic"} {
 			t.Run(parser+"/"+log, func(t *testing.T) {

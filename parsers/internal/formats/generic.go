@@ -1,6 +1,8 @@
 package formats
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"example.com/verify/parsers/internal/kit"
@@ -56,6 +58,8 @@ func (g *generic) Line(text string) bool {
 		}
 	} else if kit.Indented(text) && p.Column == 0 || strings.HasPrefix(p.Message, "in ") {
 		return false // a test's log, or a frame of a stack
+	} else if slices.Contains([]string{".ac", ".am", ".m4"}, path.Ext(p.Path)) {
+		return false // Autotools give their errors a severity. This is progress, or the rest of a warning.
 	}
 	file, ok := g.out.Project.Find(kit.Place{Location: p.Location}, "")
 	if ok && p.Line > 0 && !kit.IsDependency(file) {

@@ -59,7 +59,7 @@ func TestClaims(t *testing.T) {
 		},
 		"tests after an install": {
 			Files:  reactor.WithCI("mvn install -DskipTests\nmvn test"),
-			Stages: stages{"maven-test": "--fail-at-end clean package", "maven-build": "-DskipTests clean verify"},
+			Stages: stages{"maven-test": "-Dmaven.javadoc.skip clean package", "maven-build": "-DskipTests clean verify"},
 		},
 		"Checkstyle that CI does not reach": {
 			Files:  bound("maven-checkstyle-plugin", "check").WithCI("mvn test"),

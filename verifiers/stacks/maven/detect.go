@@ -142,6 +142,8 @@ func (p *project) add(runs *[]run, r run) {
 	case isReactor && r.Phase == "" && p.installs, isReactor && r.Phase == "test" && p.installs:
 		if r.Phase == "" {
 			r.options = parseArgs(append(r.options.Words(), "-DskipTests"))
+		} else if len(r.goals) == 0 { // CI's call stops before Javadoc.
+			r.options = parseArgs(kit.Union(r.options.Words(), []string{"-Dmaven.javadoc.skip"}))
 		}
 		r.Phase = "package"
 	case isReactor && r.Phase == "" && slices.ContainsFunc(r.goals, needsClasses):
