@@ -142,6 +142,14 @@ func (r *Reader) describeGo(c *Check) {
 	}
 }
 
+// Generators returns the words of the lines that the command runs, if it is go generate.
+func (c *Check) Generators() []string {
+	if c.generators == nil {
+		return nil
+	}
+	return c.generators()
+}
+
 // generators returns the words of the project's go:generate lines.
 func (r *Reader) generators() []string {
 	var words []string
@@ -207,7 +215,7 @@ func afterGoInstall(folder string, packages []string) []string {
 // mayStart reports whether a script or a generator starts a program. One of protoc's plugins is not named.
 func mayStart(c *Check, program string) bool {
 	return c.parts != nil && c.Runs(program) || slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
-		return leaf.generators != nil &&
-			(slices.Contains(leaf.generators(), program) || strings.HasPrefix(program, "protoc-gen-"))
+		return slices.Contains(leaf.Generators(), program) ||
+			leaf.generators != nil && strings.HasPrefix(program, "protoc-gen-")
 	})
 }

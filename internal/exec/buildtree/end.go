@@ -76,12 +76,12 @@ func (c *Command) noteEdit(ch Change) {
 }
 
 // obsoleteOutputs returns the outputs of earlier runs that this one would not have made from nothing. That is
-// known if it made some, read none of the old ones, and did not even look at those that it left as they were.
+// known if it read none of the old ones, and did not even look at those that it left as they were.
 func (c *Command) obsoleteOutputs(ending Ending) (names []string) {
-	if c.uses == nil || len(c.changes) == 0 || ending.Failed || ending.Killed || c.stage.TracksDeletions {
+	if c.uses == nil || ending.Failed || ending.Killed || c.stage.TracksDeletions {
 		return nil
 	}
-	written := map[string]bool{}
+	written := map[string]bool{".": true}
 	for _, ch := range c.changes {
 		for name := ch.Path; !written[name]; name = path.Dir(name) {
 			written[name] = true

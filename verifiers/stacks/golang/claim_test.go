@@ -105,6 +105,14 @@ func TestClaims(t *testing.T) {
 				"ci-lint-missinglint": "go run -modfile=tools/go.mod example.com/missinglint ./...",
 			},
 		},
+		"a generator with a go.mod of its own": {
+			Files: module.With("dev.mod", "").With("b/b.go", "//go:generate go run -modfile=../dev.mod gen.go\n").
+				WithCI("go vet .\ngo generate ./...\ngit diff --exit-code"),
+			Stages: stages{
+				"go-test": "./...", "go-vet": "vet .", "go-fetch-tools": "download -modfile=dev.mod",
+				"ci-check-go-generate": "go generate ./...",
+			},
+		},
 		"tools that CI installs": {
 			Files: module.With("a.go", "//go:generate stringer -type A\n").WithCI(
 				"curl -sSfL https://example.com/golangci-lint/install.sh | sh -s -- -b bin v2.1.0\n"+

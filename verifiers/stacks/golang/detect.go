@@ -114,8 +114,8 @@ func (p *project) fetchToolModules() {
 		if !startsWithGo(c) {
 			continue
 		}
-		for _, name := range declared.OptionValues(c.Argv, "-modfile", "--modfile") {
-			if name, ok := p.folder.Reach(c, name); ok && p.folder.Has(name) {
+		for _, name := range p.otherModFiles(c) {
+			if p.folder.Has(name) {
 				kit.AddCheck(&p.Fetches, kit.Check{
 					Variant: "tools", Command: []string{"go", "mod", "download", "-modfile=" + name},
 				})
@@ -125,6 +125,23 @@ func (p *project) fetchToolModules() {
 	for _, fetch := range p.Fetches[1:] {
 		p.Shared.Needs = kit.Union(p.Shared.Needs, []string{"fetch-" + fetch.Variant})
 	}
+}
+
+// otherModFiles returns the paths from the folder that a command, or a generator that it runs, gives to -modfile.
+func (p *project) otherModFiles(c *declared.Check) (names []string) {
+	for _, name := range declared.OptionValues(c.Argv, "-modfile", "--modfile") {
+		name, _ = p.folder.Reach(c, name)
+		names = append(names, name)
+	}
+	isOther := func(name string) bool { return name != "go.mod" && path.Ext(name) == ".mod" }
+	if !c.Is("go", "generate") || !p.folder.Holds(isOther) { // Then no source need be read.
+		return names
+	}
+	words := slices.DeleteFunc(slices.Clone(c.Generators()), func(word string) bool { return word == "--" })
+	for _, name := range declared.OptionValues(words, "-modfile", "--modfile") {
+		names = append(names, strings.ReplaceAll(path.Clean(name), "../", "")) // It is given from some package.
+	}
+	return names
 }
 
 // untested returns the patterns of the modules with tests that no claimed command runs.

@@ -34,8 +34,11 @@ func sandboxNeeds() toolneeds.Tool {
 		Adapt: func(toolneeds.Sandbox) []toolneeds.Variable {
 			return []toolneeds.Variable{{Name: "GOFLAGS", Value: "-count=1"}}
 		},
-		Unreachable: []string{"no such host", "i/o timeout", "tls handshake timeout", ": 403 forbidden"},
-		Offline:     []string{"module lookup disabled by goproxy=off"},
+		Unreachable: []string{
+			"no such host", "i/o timeout", "tls handshake timeout", ": 403 forbidden",
+			"/sumdb/…: 404 not found", // The module exists, and the mirror lacks its checksum.
+		},
+		Offline: []string{"module lookup disabled by goproxy=off", "/cache/download/…: read-only file system"},
 		TooOld: []string{
 			"requires go >=", "toolchain not available", "requires newer go version", "used to build golangci-lint",
 			"export data version", "invalid array length -delta * delta", // an old linter, built with a later Go

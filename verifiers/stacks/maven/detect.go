@@ -161,7 +161,7 @@ func (p *project) add(runs *[]run, r run) {
 	}
 	kit.AddCheck(runs, r)
 	r.Advisory = r.Advisory && len(p.Fetches) > 0
-	if r.runsTests() && p.modules.has(pom.insistsOnTests) {
+	if r.runsTests() && (p.modules.has(pom.insistsOnTests) || p.modules["."].hasUnknownParent()) {
 		// The rehearsal that fetches Surefire's provider then fails, so another gets all the rest.
 		provider := r
 		provider.Command = slices.Concat(r.options.Words(), []string{"--fail-never", "test"})

@@ -126,3 +126,14 @@ func TestOldCompilersStartClean(t *testing.T) {
 		"a parent's":      with("<parent></parent>", "test"),
 	})
 }
+
+func TestAParentFromElsewhereMayInsistOnTests(t *testing.T) {
+	for parent, want := range map[string]bool{"company-root": true, "spring-boot-starter-parent": false} {
+		stages := stacktest.Files{
+			"pom.xml": pomWith("<parent><artifactId>" + parent + "</artifactId></parent>"), "src/test/java/ATest.java": "",
+		}.Stages(t)
+		if got := slices.Contains(stages["maven-fetch-provider"].Argv, "--fail-never"); got != want {
+			t.Errorf("with the parent %s, the first fetch may fail: %v, want %v", parent, got, want)
+		}
+	}
+}

@@ -25,6 +25,7 @@ var (
 type pom struct {
 	ModelVersion   string   `xml:"modelVersion"`
 	Parent         string   `xml:"parent>relativePath"`
+	ParentName     string   `xml:"parent>artifactId"`
 	Packaging      string   `xml:"packaging"`
 	Modules        []string `xml:"modules>module"`
 	Subprojects    []string `xml:"subprojects>subproject"`
@@ -123,6 +124,11 @@ func (p pom) checksAfterTests() bool {
 // insistsOnTests reports whether a POM fails a run of no tests, in a way that the command line may not override.
 func (p pom) insistsOnTests() bool {
 	return strings.Contains(p.text, "<failIfNo") && failsWithoutTests().MatchString(p.text)
+}
+
+// hasUnknownParent reports whether the top POM inherits settings that may be any, such as failIfNoTests.
+func (p pom) hasUnknownParent() bool {
+	return p.ParentName != "" && !kit.IsAmong("spring-boot-starter-parent oss-parent apache", p.ParentName)
 }
 
 // setsTest reports whether a POM gives Surefire or Failsafe the parameter test.
