@@ -44,6 +44,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		if c.Obstacle == "" {
 			c.Obstacle = obstacleAfter(c, before)
 		}
+		if c.Obstacle == "" && r.addsProgramOf(before, c) {
+			c.Obstacle = "its program comes from `" + before.String() + "`, and not from package.json"
+		}
 	}
 	if tool := outdatedAnalyzer(c.Fetch); tool != "" {
 		c.Obstacle = cmp.Or(c.Obstacle, tool+" does not work with Go 1.24 or later")
@@ -63,6 +66,16 @@ func obstacleAfter(c, before *Check) string {
 		return "it needs what `" + before.String() + "` builds, which no stage keeps"
 	}
 	return Follows(before)
+}
+
+// addsProgramOf reports whether an install adds the program of a check to node_modules, where no fetch would.
+func (r *Reader) addsProgramOf(install, c *Check) bool {
+	if install.Role != RoleInstall || len(install.Tool) < 3 || !isAmong("npm yarn pnpm bun", install.Tool[0]) ||
+		hasAny(install.Tool, "-g --global global") || !c.Role.IsCheck() || c.Tool == nil || c.Fetch.Manager != "" {
+		return false
+	}
+	hasProgram := func(name string) bool { return hasNodeProgram(strings.TrimSuffix(name, "-cli"), c.Tool[0]) }
+	return slices.ContainsFunc(install.Tool[2:], hasProgram) && !r.installsNodeProgram(c.Dir, c.Tool[0])
 }
 
 // followInstall notes where a command's program comes from, if an earlier command installs that.

@@ -227,7 +227,7 @@ func (c junitCase) describe(fault junitFault, f *kit.Finding) {
 			return
 		}
 	}
-	f.Detail, f.Places = text, append(kit.FramesIn(text), kit.FramesIn(message)...)
+	f.Detail, f.Places = kit.BriefPytestFrames(text), append(kit.FramesIn(text), kit.FramesIn(message)...)
 	if f.Expected, f.Actual = kit.Compared(text); f.Expected == "" {
 		f.Expected, f.Actual = kit.Compared(message)
 	}

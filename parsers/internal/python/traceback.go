@@ -107,7 +107,7 @@ func (t *traceback) failure(class, name string) kit.Finding {
 	default:
 		text = t.plain.String()
 	}
-	f.Message, f.Detail = kit.Squeeze(text), t.detail.String()
+	f.Message, f.Detail = kit.Squeeze(text), kit.BriefPytestFrames(t.detail.String())
 	if _, rest, ok := strings.Cut(text, "\nExpected:\n"); ok {
 		expected, actual, _ := strings.Cut(rest, "\nGot:\n")
 		f.Expected, f.Actual = kit.Squeeze(expected), kit.Squeeze(actual)

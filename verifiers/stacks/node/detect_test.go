@@ -294,6 +294,12 @@ func TestWhatCILeavesOut(t *testing.T) {
 			NotChecked: "verify cannot read all of its steps, and it cannot run whole: it needs the network; " +
 				"it needs the network",
 		},
+		"a program that only CI adds": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "jest", "web": "webpack"`, withTools)}.
+				WithCI("npm install\nnpm test\nnpm install --no-save webpack-cli\nnpm run web"),
+			Stages:     map[string]string{"node-test": ""},
+			NotChecked: "its program comes from `npm install --no-save webpack-cli`, and not from package.json",
+		},
 		"a dependency that a missing program builds": {
 			Files: stacktest.Files{
 				"web/package.json": npmWith(`"build": "tsc"`, `, "dependencies": {"core": "file:../core/pkg"}`),
