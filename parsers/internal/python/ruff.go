@@ -15,7 +15,7 @@ const (
 	kindRuffConfig result.Kind = "RUFF_CONFIG_ERROR"
 
 	// ruffPlace captures a file, a line and a column. In a notebook they count within a cell.
-	ruffPlace = `(\S.*?(?:\.pyi?|\.ipynb|pyproject\.toml))(?::cell \d+)?:(\d+)(?::(\d+))?`
+	ruffPlace = `(\S.*?(?:\.pyi?|\.ipynb|\.md|pyproject\.toml))(?::cell \d+)?:(\d+)(?::(\d+))?`
 )
 
 var (
@@ -133,6 +133,9 @@ func (r *ruff) start(file, line, column, title string) bool {
 	m := ruffTitle().FindStringSubmatch(title)
 	// Those words are mypy's, or start a remark of ty's on the finding above.
 	if m == nil || m[3] == "error" || m[3] == "warning" || m[3] == "note" || m[3] == "info" {
+		return false
+	}
+	if strings.HasSuffix(file, ".md") && m[3] != "unformatted" { // Ruff only formats the code there.
 		return false
 	}
 	f := ruffFinding(result.Location{Path: file, Line: kit.Number(line), Column: kit.Number(column)},
