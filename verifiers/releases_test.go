@@ -28,6 +28,8 @@ func TestOtherReleasesAreNamed(t *testing.T) {
 		"the same release":     withGo("1", "go-version: 1.25.0", ""),
 		"the latest of a kind": withGo("1", "go-version: ^1.20", ""),
 		"the latest of all":    withGo("1", "go-version: 1.x", ""),
+		"one that another job works out": withGo("1", "go-version: '${{ needs.a.outputs.oldest }}'",
+			"only CI knows that version, so it runs with this machine's"),
 		"a matrix is named once": withGo("1.21, 1.22", "go-version: '${{ matrix.go }}'",
 			"its commands run once here, with this machine's tools, and not with each of go=1.21, go=1.22"),
 		"Node.js from a file": {

@@ -34,6 +34,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		}
 		if toolchain := with("toolchain", ref); toolchain != "stable" {
 			j.export("RUSTUP_TOOLCHAIN", toolchain)
+			return nameUnknownRelease(s, toolchain)
 		}
 		return nil
 	case "actions/upload-artifact":

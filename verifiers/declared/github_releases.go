@@ -15,11 +15,24 @@ func (j *githubJob) setUpRelease(s scope, manager, input string, with func(input
 		file := j.first(j.inWorkspace(s, ".").dir, name)
 		version = versionIn(path.Base(file), j.text(file))
 	}
+	if unknownIn(version) != "" {
+		return nameUnknownRelease(s, version)
+	}
 	// A range, or a word like stable, gives the latest release.
 	if version == "" || strings.ContainsAny(version, "^><|\n") || strings.Contains(version, unreadMark) {
 		return nil
 	}
 	return j.script(s, ShellLine([]string{manager, "install", strings.TrimPrefix(version, "~")}))
+}
+
+// nameUnknownRelease returns an entry for a job whose version of a language only CI knows, as when
+// another job works out the oldest that the project supports. For any other version it returns nil.
+func nameUnknownRelease(s scope, version string) []*Check {
+	if unknownIn(version) == "" {
+		return nil
+	}
+	what := DescribeJob(s.job) + " with the version " + s.relative(version)
+	return []*Check{s.jobNote(what, "only CI knows that version, so it runs with this machine's")}
 }
 
 // versionIn returns the version of a language that a file pins, or "".

@@ -168,8 +168,8 @@ var failingExit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // lookUp finds a command in the tables. The longest match wins, and then the first.
 func lookUp(tool []string) (role Role, obstacle string, known bool) {
 	switch {
-	case tool[0] == "git" && hasAny(tool, "diff diff-index diff-files status"):
-		if hasAny(tool, "--exit-code --quiet --porcelain -s --short") {
+	case tool[0] == "git" && hasAny(tool, "diff diff-index diff-files diff-tree status"):
+		if hasAny(tool, "--exit-code --quiet --porcelain -s --short") && !hasAny(tool, "diff-tree") {
 			return RoleUnchanged, "", true
 		}
 		if hasAny(tool, "--check") {

@@ -148,6 +148,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	}
 	if toolchain := chosenToolchain(argv); toolchain != "" {
 		sh.scope, sh.exported["RUSTUP_TOOLCHAIN"] = sh.withEnv("RUSTUP_TOOLCHAIN", toolchain), toolchain
+		sh.checks = append(sh.checks, nameUnknownRelease(sh.scope, toolchain)...)
 	}
 	outer := sh.scope
 	defer func() { sh.scope = outer }()

@@ -161,7 +161,29 @@ func (sh *shell) partsOf(s scope, call *syntax.CallExpr, script []*syntax.Stmt, 
 		part.Obstacle = "it needs " + program + ", which is not made here"
 	}
 	part.MayBeAbsent = sh.doesWithout(argv[0], call.Args[0].Lit() == "")
-	return []*Check{part}
+	if !isGate(part) {
+		return []*Check{part}
+	}
+	return append([]*Check{part}, sh.programsGivenTo(s, call)...)
+}
+
+// programsGivenTo returns a requirement for each program whose path a check is given, as in -vettool=$(which a).
+// Without that program, the check may do less and pass.
+func (sh *shell) programsGivenTo(s scope, call *syntax.CallExpr) (required []*Check) {
+	syntax.Walk(call, func(node syntax.Node) bool {
+		substitution, ok := node.(*syntax.CmdSubst)
+		if !ok || len(substitution.Stmts) != 1 || !isAmong("which command", programOf(substitution.Stmts[0])) {
+			return true
+		}
+		argv := sh.wordsOf(substitution.Stmts[0].Cmd.(*syntax.CallExpr))
+		if len(argv) == 2 && argv[0] == "which" || len(argv) == 3 && argv[1] == "-v" {
+			c := s.check(argv[len(argv)-1:], "")
+			c.Tool, c.Role = c.Argv, RoleRequire
+			required = append(required, c)
+		}
+		return true
+	})
+	return required
 }
 
 func isInHome(name string) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/verify/result"
 	"example.com/verify/verifiers/kit"
 	"example.com/verify/verifiers/stacks/jvm"
 )
@@ -150,6 +151,13 @@ func (p *project) add(runs *[]run, r run) {
 		r.Phase = "test-compile"
 	}
 	r.Dir, r.Reports = ".", r.runsTests() && !r.picksTests() && p.hasTests()
+	if reaches(r.Phase, "pre-integration-test") && p.modules.has(pom.installsForInvoker) && !r.sets("invoker.skip") {
+		r.options = parseArgs(append(r.options.Words(), "-Dinvoker.skip"))
+		p.NotChecked = kit.Union(p.NotChecked, []result.NotChecked{{
+			Command: "the tests of maven-invoker-plugin", Source: p.folder.Path("pom.xml"),
+			Reason: "they install the project, and download as they run",
+		}})
+	}
 	r.Command = r.options.Words()
 	// Plugins that repack or unpack an archive trust, or refuse, what an earlier build left.
 	if reaches(r.Phase, "package") || reaches(r.Phase, "compile") && p.mayKeepStaleClasses() {

@@ -137,3 +137,15 @@ func TestAParentFromElsewhereMayInsistOnTests(t *testing.T) {
 		}
 	}
 }
+
+func TestTheInvokersBuildsAreNamed(t *testing.T) {
+	project := stacktest.Files{"pom.xml": pomWith("<build><plugins><plugin><artifactId>maven-invoker-plugin</artifactId>" +
+		"<executions><execution><goals><goal>install</goal></goals></execution></executions></plugin></plugins></build>")}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"verify": {
+			Files: project.WithCI("mvn verify"), Stages: map[string]string{"maven-test": "-Dinvoker.skip clean verify"},
+			NotChecked: "they install the project, and download as they run",
+		},
+		"test": {Files: project.WithCI("mvn package"), Stages: map[string]string{"maven-test": "--offline clean package"}},
+	})
+}

@@ -126,6 +126,13 @@ func (p pom) insistsOnTests() bool {
 	return strings.Contains(p.text, "<failIfNo") && failsWithoutTests().MatchString(p.text)
 }
 
+// installsForInvoker reports whether a POM has builds as tests, which find the project in a local repository.
+func (p pom) installsForInvoker() bool {
+	return slices.ContainsFunc(strings.Split(p.text, "</plugin>"), func(text string) bool {
+		return strings.Contains(text, ">maven-invoker-plugin<") && strings.Contains(text, "<goal>install</goal>")
+	})
+}
+
 // hasUnknownParent reports whether the top POM inherits settings that may be any, such as failIfNoTests.
 func (p pom) hasUnknownParent() bool {
 	return p.ParentName != "" && !kit.IsAmong("spring-boot-starter-parent oss-parent apache", p.ParentName)

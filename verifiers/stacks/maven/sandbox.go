@@ -27,7 +27,7 @@ func sandboxNeeds() toolneeds.Tool {
 		Offline: []string{
 			"in offline mode and the artifact", "goal requires online mode", "skin cannot be null",
 			// A test began a download into the local repository, which only the fetch may write.
-			".part.lock (no such file", ".part.lock (read-only",
+			".part.lock (no such file", ".part.lock (read-only", "maven-metadata-local.xml (read-only",
 		},
 		Toolchains:   []string{".m2/toolchains.xml"},
 		InstallMarks: []string{"bin/m2.conf"},
