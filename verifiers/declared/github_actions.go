@@ -62,7 +62,8 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	case "jdx/mise-action":
 		return j.miseTools(j.inWorkspace(s, with("working_directory", ".")))
 	case "docker/build-push-action":
-		if push := with("push", ""); push == "false" || push == "" && !strings.Contains(with("outputs", ""), "push=true") {
+		push := with("push", "")
+		if push == "false" || push == "" && !strings.Contains(with("outputs", ""), "push=true") {
 			return []*Check{s.leftOut(name, NeedsDocker)}
 		}
 	case "actions/github-script":

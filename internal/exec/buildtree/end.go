@@ -252,7 +252,8 @@ func (c *Command) ReadEditOf(stage string) bool {
 	c.tree.mu.Lock()
 	defer c.tree.mu.Unlock()
 	ix := c.tree.index
-	return ix.Stages[stage] != nil && slices.ContainsFunc(slices.Collect(maps.Keys(c.foreignReads)), func(name string) bool {
+	names := slices.Collect(maps.Keys(c.foreignReads))
+	return ix.Stages[stage] != nil && slices.ContainsFunc(names, func(name string) bool {
 		return ix.Files[name].Owner == stage && ix.Files[name].isSource() && !ix.Stages[stage].Outputs.Match(name)
 	})
 }

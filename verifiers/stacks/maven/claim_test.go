@@ -58,8 +58,10 @@ func TestClaims(t *testing.T) {
 			Stages: stages{"maven-test": "--offline clean verify", "maven-lint": "--offline spotless:check"},
 		},
 		"tests after an install": {
-			Files:  reactor.WithCI("mvn install -DskipTests\nmvn test"),
-			Stages: stages{"maven-test": "-Dmaven.javadoc.skip clean package", "maven-build": "-DskipTests clean verify"},
+			Files: reactor.WithCI("mvn install -DskipTests\nmvn test"),
+			Stages: stages{
+				"maven-test": "-Dmaven.javadoc.skip clean package", "maven-build": "-DskipTests clean verify",
+			},
 		},
 		"Checkstyle that CI does not reach": {
 			Files:  bound("maven-checkstyle-plugin", "check").WithCI("mvn test"),

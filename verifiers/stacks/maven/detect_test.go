@@ -130,7 +130,8 @@ func TestOldCompilersStartClean(t *testing.T) {
 func TestAParentFromElsewhereMayInsistOnTests(t *testing.T) {
 	for parent, want := range map[string]bool{"company-root": true, "spring-boot-starter-parent": false} {
 		stages := stacktest.Files{
-			"pom.xml": pomWith("<parent><artifactId>" + parent + "</artifactId></parent>"), "src/test/java/ATest.java": "",
+			"pom.xml":                  pomWith("<parent><artifactId>" + parent + "</artifactId></parent>"),
+			"src/test/java/ATest.java": "",
 		}.Stages(t)
 		if got := slices.Contains(stages["maven-fetch-provider"].Argv, "--fail-never"); got != want {
 			t.Errorf("with the parent %s, the first fetch may fail: %v, want %v", parent, got, want)
@@ -139,13 +140,16 @@ func TestAParentFromElsewhereMayInsistOnTests(t *testing.T) {
 }
 
 func TestTheInvokersBuildsAreNamed(t *testing.T) {
-	project := stacktest.Files{"pom.xml": pomWith("<build><plugins><plugin><artifactId>maven-invoker-plugin</artifactId>" +
-		"<executions><execution><goals><goal>install</goal></goals></execution></executions></plugin></plugins></build>")}
+	const plugin = "<plugin><artifactId>maven-invoker-plugin</artifactId>" +
+		"<executions><execution><goals><goal>install</goal></goals></execution></executions></plugin>"
+	project := stacktest.Files{"pom.xml": pomWith("<build><plugins>" + plugin + "</plugins></build>")}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"verify": {
 			Files: project.WithCI("mvn verify"), Stages: map[string]string{"maven-test": "-Dinvoker.skip clean verify"},
 			NotChecked: "they install the project, and download as they run",
 		},
-		"test": {Files: project.WithCI("mvn package"), Stages: map[string]string{"maven-test": "--offline clean package"}},
+		"package": {
+			Files: project.WithCI("mvn package"), Stages: map[string]string{"maven-test": "--offline clean package"},
+		},
 	})
 }
