@@ -198,9 +198,17 @@ func (s *Survey) hostStages(step ci.Step, h ci.Host, index stageIndex) []*dsl.St
 
 // fetchesBelow returns a stack's fetches in the folders that a script may go into, as a loop over modules does.
 func (s *Survey) fetchesBelow(step ci.Step, stack string, index stageIndex) []*dsl.Stage {
+	if step.Argv != nil && !step.Partial {
+		return nil
+	}
+	isElsewhere := func(c *declared.Check) bool { return c.Source.Path != step.Source.Path }
+	moves := func(word string) bool { return kit.IsAmong("cd (cd pushd find xargs", word) }
+	mayRoam := step.Partial || strings.ContainsAny(step.Script, "$`") || slices.ContainsFunc(step.Words(), moves) ||
+		slices.ContainsFunc(step.Leaves(), isElsewhere)
 	var fetches []*dsl.Stage
 	for _, b := range s.builds {
-		if (step.Argv == nil || step.Partial) && b.stack.Name == stack && glob.Within(step.Dir, b.folder.Dir) {
+		mayEnter := mayRoam || strings.Contains(step.Script, path.Base(b.folder.Dir))
+		if mayEnter && b.stack.Name == stack && glob.Within(step.Dir, b.folder.Dir) {
 			fetches = append(fetches, index.labelled(stack+"-fetch", b.folder.Dir)...)
 		}
 	}

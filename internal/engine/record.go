@@ -169,10 +169,13 @@ func (r *round) checkNeeds(st *Step) bool {
 
 // isApartInCI reports whether CI's run of a step would not find what it read of a stage that it does not need.
 // CI does not run a preset's advisory stage, and another job has the sources as they are committed.
+// Nor has it the other files that a job leaves, though only a failure is worth a run without those.
 func (st *Step) isApartInCI(owner *Step) bool {
-	readEdit := func(command *buildtree.Command) bool { return command.ReadEditOf(owner.Name) }
-	return owner.BuiltIn && owner.Advisory && st.BuiltIn && !st.Advisory ||
-		owner.PassEdits && slices.ContainsFunc(st.commands(), readEdit)
+	arePresets := owner.BuiltIn && st.BuiltIn && !st.Advisory
+	return arePresets && owner.Advisory || slices.ContainsFunc(st.commands(), func(command *buildtree.Command) bool {
+		edited, added := command.ReadBesideOutputs(owner.Name)
+		return edited && owner.PassEdits || added && arePresets && !st.Report.OK
+	})
 }
 
 // commands returns those of a step's last run in the build tree.

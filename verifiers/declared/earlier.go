@@ -184,6 +184,8 @@ func lacksWorkOf(c, before *Check) bool {
 		(c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther || c.ownProgram() != "")
 	cannotRun := before.Obstacle != "" && !before.unread && before.Job == c.Job
 	switch {
+	case before.installsTarball():
+		return true
 	case before.unfetched, before.Is("sed") && cannotRun:
 		return usesLibraries
 	case before.Is("docker", "build") && hasAny(splitName(JobName(c.Job)), "docker image container"):
@@ -202,6 +204,14 @@ func lacksWorkOf(c, before *Check) bool {
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
 	return builds && cannotRun &&
 		(c.Role == RoleOther && !readsCoverage(c) || slices.ContainsFunc(append(c.Words(), c.Dir), namesDist))
+}
+
+// installsTarball reports whether a command installs a Node.js package that its job has packed.
+func (c *Check) installsTarball() bool {
+	isTarball := func(word string) bool { return strings.HasSuffix(word, ".tgz") && !strings.Contains(word, "://") }
+	return c.Role == RoleInstall && slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return leaf.Tool != nil && isAmong("npm yarn pnpm bun", leaf.Tool[0]) && slices.ContainsFunc(leaf.Tool, isTarball)
+	})
 }
 
 // namesDist reports whether a path or an option has the folder dist in it.

@@ -247,15 +247,18 @@ func (c *Command) ReadWithoutNeeds() map[string]string {
 	return owners
 }
 
-// ReadEditOf reports whether it read a source as such a stage had changed it, outside that stage's outputs.
-func (c *Command) ReadEditOf(stage string) bool {
+// ReadBesideOutputs reports whether it read a file that such a stage left outside its outputs: a source
+// that the stage had changed, or a new file.
+func (c *Command) ReadBesideOutputs(stage string) (edited, added bool) {
 	c.tree.mu.Lock()
 	defer c.tree.mu.Unlock()
 	ix := c.tree.index
-	names := slices.Collect(maps.Keys(c.foreignReads))
-	return ix.Stages[stage] != nil && slices.ContainsFunc(names, func(name string) bool {
-		return ix.Files[name].Owner == stage && ix.Files[name].isSource() && !ix.Stages[stage].Outputs.Match(name)
-	})
+	for name := range c.foreignReads {
+		if e := ix.Files[name]; e.Owner == stage && ix.Stages[stage] != nil && !ix.Stages[stage].Outputs.Match(name) {
+			edited, added = edited || e.isSource(), added || e.Origin == ""
+		}
+	}
+	return edited, added
 }
 
 // MayHaveRaced reports whether the command may have seen, or been blamed for, another's change

@@ -300,6 +300,12 @@ func TestWhatCILeavesOut(t *testing.T) {
 			Stages:     map[string]string{"node-test": ""},
 			NotChecked: "its program comes from `npm install --no-save webpack-cli`, and not from package.json",
 		},
+		"a check of the packed package": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools)}.
+				WithCI("npm install\nnpm test\nnpm install shop-1.tgz\nnode_modules/.bin/eslint ."),
+			Stages:     map[string]string{"node-test": ""},
+			NotChecked: "it follows `npm install shop-1.tgz`, which cannot run",
+		},
 		"a dependency that a missing program builds": {
 			Files: stacktest.Files{
 				"web/package.json": npmWith(`"build": "tsc"`, `, "dependencies": {"core": "file:../core/pkg"}`),
@@ -329,4 +335,16 @@ func TestAPackageWaitsForTheOneThatItInstalls(t *testing.T) {
 	project.WithCI("npm install\ncd till\nnpm install\nnpm test").WantNeeds(t, map[string]string{
 		"node-fetch:till": "node-fetch", "node-test:till": "node-fetch:till",
 	})
+}
+
+func TestAScriptWaitsOnlyForThePackagesThatItMayEnter(t *testing.T) {
+	manifest := npmWith(`"test": "jest"`, withTools)
+	project := stacktest.Files{"package.json": manifest, "till/package.json": manifest}
+	for script, want := range map[string]string{
+		"node --test *.js":                        "node-fetch",
+		"node --test till/*.js":                   "node-fetch node-fetch:till",
+		"for d in $(ls); do node --test $d; done": "node-fetch node-fetch:till",
+	} {
+		project.WithCI(script, "cd till\nnpm test").WantNeeds(t, map[string]string{"ci-test-node": want})
+	}
 }

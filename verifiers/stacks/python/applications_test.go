@@ -115,7 +115,8 @@ func TestApplications(t *testing.T) {
 		"a program of the project's, in Poetry's table": {
 			Files: stacktest.Files{"pyproject.toml": "[tool.poetry.scripts]\nmissing-shop = 'a:b'\n[build-system]"}.
 				WithCI("pip install .\nmissing-shop check"),
-			Stages: map[string]string{"python-check": "missing-shop check"},
+			Stages:     map[string]string{"python-check": "missing-shop check"},
+			NotChecked: "CI runs it on the installed package; here it has your sources and more packages",
 		},
 		"the contents of the wheel": {
 			Files: locked.WithCI("uv run pytest\nuv build -o out\n" +

@@ -60,6 +60,8 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	}
 	if c.Role == declared.RoleTest {
 		b.addInstalledTests(check, c)
+	} else if c.Role == declared.RoleOther && (b.installsScript(c) || c.Is("python", "-c")) {
+		b.nameSmokeTest(c)
 	}
 	if b.Environment == "" && check.Command[0] == "python" {
 		check.Command[0] = "python3"

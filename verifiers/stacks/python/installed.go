@@ -37,6 +37,13 @@ func (b *build) addInstalledTests(check scripted.Check, c *declared.Check) {
 	})
 }
 
+// nameSmokeTest names a start of the project with which CI sees that an install of it is complete.
+func (b *build) nameSmokeTest(c *declared.Check) {
+	if b.installOfWheel(c) != nil && !c.Advisory {
+		b.result.Note(c, "CI runs it on the installed package; here it has your sources and more packages")
+	}
+}
+
 func isSdist(arg string) bool { return strings.HasSuffix(arg, ".tar.gz") }
 
 // moduleOption returns -m if a command names its tool with that.
