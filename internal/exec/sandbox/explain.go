@@ -59,7 +59,7 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 	for i, line := range slices.Backward(lines) {
 		// Python gives the call on the lines before its error.
 		before := strings.Join(lines[max(0, i-2):i], "\n")
-		for _, hint := range []func(line, before string) string{d.tool, d.path, d.network, d.credentials} {
+		for _, hint := range []func(line, before string) string{d.tool, d.path, d.network, d.credentials, d.user} {
 			if sentence := hint(line, before); sentence != "" {
 				return sentence
 			}
@@ -128,6 +128,15 @@ func (d diagnosis) tool(line, _ string) string {
 		}
 	}
 	return ""
+}
+
+// user explains a program that refuses root, as which verify runs in many containers.
+func (d diagnosis) user(line, _ string) string {
+	const refusals = "not be run as root|not run as root|as superuser|running as root"
+	if os.Geteuid() != 0 || !mentions(line, refusals) {
+		return ""
+	}
+	return "It runs as root, as verify does; if that is why it failed, run verify as another user."
 }
 
 // credentials explains a registry's refusal of a tool that the command started indirectly.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -62,6 +63,15 @@ func TestRootIsNotTheSystemsOwner(t *testing.T) {
 		if m.level == namespaces {
 			m.denies("test -w /etc/passwd")
 			m.passes("test ! -w /proc/sys/kernel/core_pattern")
+		}
+	})
+}
+
+func TestARefusalOfRootIsExplained(t *testing.T) {
+	eachLevel(t, confined, func(t *testing.T, m *machine) {
+		hint := m.run("echo 'initdb: error: cannot be run as root'; false").hint
+		if got, want := strings.Contains(hint, "as another user"), os.Geteuid() == 0; got != want {
+			t.Errorf("the hint is %q", hint)
 		}
 	})
 }
