@@ -29,3 +29,18 @@ func TestEveryFormatNamesWhatWasNotChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestALongListHasOneLineForManyWithOneReason(t *testing.T) {
+	for count, want := range map[int]int{10: 11, 60: 2} {
+		run := failingWith()
+		for range count {
+			run.NotChecked = append(run.NotChecked, result.NotChecked{Command: "a", Source: "b", Reason: "Docker"})
+		}
+		run.NotChecked = append(run.NotChecked, result.NotChecked{Command: "c", Source: "d", Reason: "a browser"})
+		text := render(t, "text", run)
+		if got := strings.Count(text, "not checked: "); got != want || !strings.Contains(text, "c (d): a browser") ||
+			strings.Contains(text, "a (b), and 59 more") != (count == 60) {
+			t.Errorf("%d checks give %d lines, want %d:\n%s", count+1, got, want, text)
+		}
+	}
+}
