@@ -51,6 +51,10 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Inseparable = c.Partial && !isAmong("npm yarn pnpm bun", c.Tool[0])
 		return settle(c)
 	}
+	if r.asksGitInCode(c) {
+		c.Argv, c.Tool, c.Script, c.Role = nil, nil, `test -z "$(git status --porcelain)"`, RoleUnchanged
+		return c
+	}
 	if !classify(s, c) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +18,17 @@ func asksGit(script string) bool {
 	}
 	return strings.Contains(script, "git diff") || strings.Contains(script, "git status") ||
 		slices.ContainsFunc(gitCalls(script), listsNewFiles)
+}
+
+// asksGitInCode reports whether a command runs a program of the project's, such as check-clean.ts,
+// that is there to ask git what has changed.
+func (r *Reader) asksGitInCode(c *Check) bool {
+	program := c.ownProgram()
+	if !r.has(program) || !hasAny(splitName(path.Base(program)), "clean dirty uncommitted unchanged porcelain") {
+		return false
+	}
+	text := r.text(program)
+	return strings.Contains(text, "git") && strings.Contains(text, "status") && strings.Contains(text, "--porcelain")
 }
 
 // Compares reports whether a command compares two files, mostly to see what the command before it has made.

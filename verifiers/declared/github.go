@@ -19,7 +19,7 @@ const (
 // github returns the checks of the workflows that judge a pull request. If
 // there are none, those that judge a push to the main branch stand in.
 func (r *Reader) github() []*Check {
-	var ofPullRequest, ofMain []node
+	var ofPullRequest, ofMain, ofRelease []node
 	var names []string
 	for folder := range strings.FieldsSeq(workflowFolders) {
 		names = append(names, r.below(folder)...)
@@ -32,14 +32,18 @@ func (r *Reader) github() []*Check {
 		if workflow.exists() && !workflow.get("jobs").isMapping() {
 			r.refuse(workflow.location(), "it has no mapping of jobs")
 		}
-		switch push, onPush := trigger(workflow, "push"); {
+		push, onPush := trigger(workflow, "push")
+		onAnyBranch := !push.get("branches").exists() || hasAny(push.get("branches").texts(), "* **")
+		publishes := roleOfName(strings.ReplaceAll(path.Base(name), "push", "")) == RolePublish
+		switch {
 		case eventOf(workflow) != "push":
 			ofPullRequest = append(ofPullRequest, workflow)
-		case !onPush || roleOfName(strings.ReplaceAll(path.Base(name), "push", "")) == RolePublish:
-		case !push.get("branches").exists() && push.get("tags").exists():
-		case !push.get("branches").exists() || hasAny(push.get("branches").texts(), "* **"):
+		case !onPush || !push.get("branches").exists() && push.get("tags").exists():
+		case onAnyBranch && publishes:
+			ofRelease = append(ofRelease, workflow)
+		case onAnyBranch:
 			ofPullRequest = append(ofPullRequest, workflow)
-		default:
+		case !publishes:
 			ofMain = append(ofMain, workflow)
 		}
 	}
@@ -47,6 +51,7 @@ func (r *Reader) github() []*Check {
 	if !slices.ContainsFunc(checks, isGate) {
 		checks, ofMain = append(checks, r.workflows(ofMain)...), nil
 	}
+	r.readDeploying(scope{}, func(scope) []*Check { return r.workflows(ofRelease) })
 	return slices.Concat(checks, r.nameDeploying(checks), r.nameAfterMerge(checks, ofMain))
 }
 

@@ -274,7 +274,7 @@ func pinned(name, version string) Packages {
 func (j *githubJob) localAction(s scope, step node, dir string) []*Check {
 	action := j.yaml(j.first(dir, "action.yml", "action.yaml"))
 	if action.get("runs", "using").text() != "composite" {
-		return j.foreign(s, "./"+dir, onlyOnGitHub)
+		return j.foreign(s, strings.TrimSuffix("./"+dir, "."), onlyOnGitHub)
 	}
 	inner := githubJob{Reader: j.Reader, scope: s, checkout: j.checkout, done: slices.Clip(j.done)}
 	inner.values = j.inputs(action.get("inputs"), step.get("with"))

@@ -8,7 +8,8 @@ const inDeployingJob = "its job goes on to publish or deploy"
 func (r *Reader) readDeploying(s scope, read func(scope) []*Check) {
 	defer func(ranHooks bool) { r.ranHooks = ranHooks }(r.ranHooks)
 	s.obstacle = inDeployingJob
-	r.beforeDeploying = append(r.beforeDeploying, read(s)...)
+	commands := read(s) // This may add to the list too.
+	r.beforeDeploying = append(r.beforeDeploying, commands...)
 }
 
 // nameDeploying returns an entry for each check that only such jobs run, of those read since the last call.
@@ -47,4 +48,8 @@ func nameOthers(running, others []*Check, reason string) (entries []*Check) {
 	return entries
 }
 
-func isNamedAsCheck(c *Check) bool { return c.Tool != nil && roleOfWords(c.Tool, "").IsCheck() }
+func isNamedAsCheck(c *Check) bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return leaf.Tool != nil && leaf.Role.IsCheck() && roleOfWords(leaf.Tool, "").IsCheck()
+	})
+}

@@ -154,6 +154,8 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 	case s.isOutput(ch.Path):
 	case ch.Ignored || s.job.CachesOnly || ch.Source && (s.job.Detached || s.isUntrackedReport(ch.Path)):
 		s.revert[ch.Path] = true
+	case s.job.BuiltIn && !ch.Source && !ch.Folder && w.isReport(ch.Path): // CI's later steps would not find it.
+		s.revert[ch.Path] = true
 	case ch.ModeOnly: // tests chmod their fixtures
 		s.revert[ch.Path] = true
 		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")

@@ -109,6 +109,11 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 			"missing is not installed"),
 		"white space in a commit": withTests("bats t\ngit diff-tree --check $(git hash-object a.txt) HEAD",
 			"it looks at commits, and not at your edits"),
+		"a program that asks git what has changed": {
+			Files: project.With("ci/check-clean.js", "execSync('git status --porcelain')").
+				WithCI("prettier --write .\nnode ci/check-clean.js"),
+			Stages: map[string]string{"ci-format-prettier": "--write ."},
+		},
 		"a signature": withTests("bats t\ngit verify-commit HEAD", "it looks at commits, and not at your edits"),
 		"a list of packages that must be up to date": withTests("uv export -o a.txt\nbats t\ngit diff --exit-code",
 			"it looks at what `uv export -o a.txt` changes, which needs the network"),

@@ -70,7 +70,7 @@ func TestClaims(t *testing.T) {
 		},
 		"packages that CI forgets": {
 			Files:  module.With("b/b_test.go", "").WithCI("go vet .\ngo test"),
-			Stages: stages{"go-test": "-count=1", "go-test-2": "./...", "go-vet": "vet ."},
+			Stages: stages{"go-test": "-count=1", "go-test-2": "./b", "go-vet": "vet ."},
 		},
 		"packages that CI leaves to a build tag": {
 			Files: module.With("b/b_test.go", "//go:build slow").With("c/d/d_test.go", "").
@@ -112,6 +112,10 @@ func TestClaims(t *testing.T) {
 				"go-test": "./...", "go-vet": "vet .", "go-fetch-tools": "download -modfile=dev.mod",
 				"ci-check-go-generate": "go generate ./...",
 			},
+		},
+		"a toolchain that CI asks for": {
+			Files:  module.WithCI("GOTOOLCHAIN=go1.24.1 go test ./...\ngo vet ."),
+			Stages: stages{"go-test": "./...", "go-vet": "vet .", "go-fetch-toolchain": "go version"},
 		},
 		"tools that CI installs": {
 			Files: module.With("a.go", "//go:generate stringer -type A\n").WithCI(
@@ -176,7 +180,7 @@ func TestClaims(t *testing.T) {
 		},
 		"a module of a workspace that CI forgets": {
 			Files:  workspace.WithCI("go vet ./a/... ./b/...\ncd a\ngo test ./..."),
-			Stages: stages{"go-test:a": "-count=1 ./...", "go-test": "-count=1 ./b/...", "go-vet": "./b/..."},
+			Stages: stages{"go-test:a": "-count=1 ./...", "go-test": "-count=1 ./b", "go-vet": "./b/..."},
 		},
 	})
 }

@@ -80,7 +80,7 @@ func detect(f kit.Folder) *kit.Build {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
-	p.fetchToolModules()
+	p.fetchTools()
 	if untested := p.untested(); len(untested) > 0 && !p.scripted {
 		command := testCommand(slices.Concat(p.tags, untested))
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: command, Advisory: p.isAside()}})
@@ -108,9 +108,16 @@ func (p *project) isAside() bool {
 	return f.Dir != "." && f.HasCI() && (!f.Holds(isTest) || f.Has("MODULE.bazel", "WORKSPACE"))
 }
 
-// fetchToolModules adds a fetch for each other go.mod from which the project's own commands run a tool.
-func (p *project) fetchToolModules() {
+// fetchTools adds a fetch for each toolchain that the project's own commands ask for,
+// and for each other go.mod from which they run a tool.
+func (p *project) fetchTools() {
 	for _, c := range p.folder.Commands() {
+		if toolchain := c.Env["GOTOOLCHAIN"]; strings.HasPrefix(toolchain, "go1") {
+			kit.AddCheck(&p.Fetches, kit.Check{
+				Variant: "toolchain", Command: []string{"go", "version"},
+				Env: map[string]string{"GOTOOLCHAIN": toolchain},
+			})
+		}
 		if !startsWithGo(c) {
 			continue
 		}
@@ -144,20 +151,25 @@ func (p *project) otherModFiles(c *declared.Check) (names []string) {
 	return names
 }
 
-// untested returns the patterns of the modules with tests that no claimed command runs.
-func (p *project) untested() []string {
+// untested returns the packages with tests that no claimed command runs. Where CI tests some,
+// those without tests stay out, since they may be for another system.
+func (p *project) untested() (packages []string) {
 	if len(p.tested) == 0 {
 		return p.packages
 	}
-	return slices.DeleteFunc(slices.Clone(p.packages), func(pattern string) bool {
-		module := path.Dir(pattern)
-		return !p.folder.Sub(module).Holds(func(name string) bool {
-			dir, _ := path.Split(name)
-			return strings.HasSuffix(name, "_test.go") && !kit.IsForeign(dir) && !p.isTested(path.Join(module, dir)) &&
-				isInModule(p.folder.Sub(module), path.Clean(dir)) &&
-				!strings.Contains(p.folder.Sub(module).Read(name), "//go:build")
-		})
-	})
+	for _, pattern := range p.packages {
+		module := p.folder.Sub(path.Dir(pattern))
+		for name := range module.Files() {
+			within, _ := path.Split(name)
+			dir := path.Join(path.Dir(pattern), within)
+			if strings.HasSuffix(name, "_test.go") && !kit.IsForeign(within) && !p.isTested(dir) &&
+				isInModule(module, path.Dir(name)) && !strings.Contains(module.Read(name), "//go:build") {
+				packages = append(packages, strings.TrimSuffix("./"+dir, "/."))
+			}
+		}
+	}
+	slices.Sort(packages)
+	return slices.Compact(packages)
 }
 
 func (p *project) isTested(dir string) bool {

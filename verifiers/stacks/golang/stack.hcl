@@ -46,6 +46,8 @@ stage "test" {
   parser           = "go"
   tracks_deletions = true
 
+  limits { output = "256MiB" } # With -json, each subtest takes four long lines.
+
   discard_new_files = true
 }
 

@@ -94,7 +94,7 @@ stage "check" {
   parser   = each.value.parser
   loopback = true
   reads    = var.caches
-  outputs  = concat(compact([each.value.report]), var.artifacts, var.scratch)
+  outputs  = concat(var.artifacts, var.scratch)
 
   discard_new_files = true
 }
@@ -107,7 +107,7 @@ stage "test" {
   min_tests = each.value.min_tests
   loopback  = true
   reads     = var.caches
-  outputs   = concat(compact([each.value.report]), var.artifacts, var.scratch)
+  outputs   = concat(var.artifacts, var.scratch)
 
   discard_new_files = true
 }

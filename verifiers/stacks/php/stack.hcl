@@ -68,7 +68,7 @@ stage "test" {
   reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
   min_tests = each.value.min_tests
   loopback  = true
-  outputs   = concat(compact([each.value.report]), [".phpunit.result.cache", ".phpunit.cache/**"])
+  outputs   = [".phpunit.result.cache", ".phpunit.cache/**"]
 
   discard_new_files = true
 }

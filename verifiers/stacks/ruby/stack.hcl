@@ -76,7 +76,7 @@ stage "test" {
   reports   = { for parser in compact([each.value.report_parser]) : parser => each.value.report }
   min_tests = each.value.min_tests
   loopback  = true
-  outputs   = concat(compact([each.value.report]), ["coverage/**", "log/*.log", "tmp/**", ".rspec_status", "spec/examples.txt"])
+  outputs   = ["coverage/**", "log/*.log", "tmp/**", ".rspec_status", "spec/examples.txt"]
 
   discard_new_files = true
 }
