@@ -186,6 +186,9 @@ func lacksWorkOf(c, before *Check) bool {
 	switch {
 	case before.installsTarball():
 		return true
+	case strings.Contains(before.String(), "goreleaser") && before.Role != RoleInstall &&
+		slices.ContainsFunc(append(c.Words(), c.Environment()...), namesDist):
+		return true
 	case before.unfetched, before.Is("sed") && cannotRun:
 		return usesLibraries
 	case before.Is("docker", "build") && hasAny(splitName(JobName(c.Job)), "docker image container"):

@@ -108,6 +108,10 @@ func (f *JobFiles) lacks(c *Check) string {
 		if name := c.Resolve(word); f.unmade[name] && !f.exists(name) && !slices.Contains(writtenAmong(words), word) {
 			return word
 		}
+		_, value, _ := strings.Cut(strings.TrimRight(word, ")"), "=")
+		if name := c.Resolve(value); c.Role == RoleOther && f.unmade[name] && !f.exists(name) {
+			return value
+		}
 		// A tool of any other role is mostly given a place there for its own work.
 		for name := temporaryIn(word); name != "" && (c.Role == RoleOther || c.Role == RolePrepare); {
 			if f.temporary[name] {

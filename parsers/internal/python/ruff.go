@@ -88,7 +88,7 @@ func (r *ruff) continues(text string) bool {
 			r.detail.Add(help)
 		}
 	default:
-		r.End()
+		r.closeFinding()
 		return false
 	}
 	return true
@@ -149,7 +149,18 @@ func (r *ruff) unformatted(file string) {
 	r.out.Add(ruffFinding(result.Location{Path: file}, "unformatted", "File would be reformatted"))
 }
 
+// End takes a diff of Python files for Ruff's, since the line that says so goes to the other stream.
 func (r *ruff) End() {
+	r.closeFinding()
+	for _, file := range r.diffed {
+		if strings.HasSuffix(file, ".py") || strings.HasSuffix(file, ".pyi") {
+			r.unformatted(file)
+		}
+	}
+	r.diffed = nil
+}
+
+func (r *ruff) closeFinding() {
 	if r.pending != nil {
 		r.pending.Detail = r.detail.String()
 		r.out.Add(*r.pending)

@@ -114,7 +114,16 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 				WithCI("prettier --write .\nnode ci/check-clean.js"),
 			Stages: map[string]string{"ci-format-prettier": "--write ."},
 		},
-		"a signature": withTests("bats t\ngit verify-commit HEAD", "it looks at commits, and not at your edits"),
+		"findings that a script only counts": runs(`test -z "$(shfmt -d .)"`, "ci-format-shfmt",
+			`test -z "$(shfmt -d . | tee -a /dev/stderr)"`),
+		"an option that names what a left-out command writes": withTests(
+			"bats t\nmissing-check >cover\ntest -z \"$(sort --files0-from=cover)\"",
+			"missing-check is not installed; it needs cover, which is not made here"),
+		"tests of what GoReleaser builds": withTests("bats t\ngoreleaser build --snapshot\nBIN=dist/a bats u",
+			"it rehearses a release, and verify starts no tool that publishes; "+
+				"it follows `goreleaser build --snapshot`, which cannot run"),
+		"a bracket in quotes": runs(`test -z "$(shfmt -d ")")"`, "ci-format-shfmt", `"$(shfmt -d ")")"`),
+		"a signature":         withTests("bats t\ngit verify-commit HEAD", "it looks at commits, and not at your edits"),
 		"a list of packages that must be up to date": withTests("uv export -o a.txt\nbats t\ngit diff --exit-code",
 			"it looks at what `uv export -o a.txt` changes, which needs the network"),
 		"a tool that reads the history": withTests("bats t\ntowncrier check",

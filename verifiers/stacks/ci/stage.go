@@ -70,7 +70,7 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	}
 	maps.Copy(s.Env, c.Env)
 	if c.Argv == nil {
-		s.Command = c.Command()
+		s.Command = showingFindings(c).Command()
 	}
 	if c.Fetch.Manager == "pip" {
 		s.Command = kit.SourcesOnly(c, s.Command)
@@ -82,6 +82,19 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	s.Command = kit.WithPath(c.Dir, folders, s.Command)
 	step.Label = string(c.Role) + "-" + p.addStage(c.Role, s)
 	return step
+}
+
+// emptyOutput matches the question whether a plain command prints nothing, as in test -z "$(gofmt -l .)".
+var emptyOutput = kit.LazyRegexp(`((?:test|\[) -[zn] "?\$\((?:[^()#;&\\"'\n]|'[^'\n]*')+)\)`)
+
+// showingFindings returns a linter's or a formatter's script, which now also prints the output that it asks about.
+// Otherwise it would fail without a word.
+func showingFindings(c *declared.Check) *declared.Check {
+	shown := *c
+	if c.Role.ReadsOnlySources() {
+		shown.Script = emptyOutput().ReplaceAllString(c.Script, "$1 | tee -a /dev/stderr)")
+	}
+	return &shown
 }
 
 // addStage returns the variant that the stage has, or that an equal one had before.

@@ -136,7 +136,7 @@ func TestClaims(t *testing.T) {
 				"go vet .\ngo install example.com/missing-lint@v1\ntest -z \"$(missing-lint -l .)\""),
 			Stages: stages{
 				"go-test": "-race ./...", "go-vet": "vet .",
-				"ci-fetch-missing-lint": "missing-lint@v1", "ci-lint-missing-lint": "-l .)\"",
+				"ci-fetch-missing-lint": "missing-lint@v1", "ci-lint-missing-lint": "/dev/stderr)\"",
 			},
 		},
 		"generated code that is not committed": {

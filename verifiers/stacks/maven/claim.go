@@ -75,6 +75,8 @@ func (p *project) claim(c *declared.Check) bool {
 			if !reaches(r.Phase, word) {
 				r.Phase = word
 			}
+		case name == "wrapper" && strings.Contains(c.String(), "-Dmaven="):
+			p.Note(c, "the calls after it run here with the project's own version of Maven")
 		case kit.IsAmong(online, name) || kit.IsAmong("artifact:compare spring-boot:build-image", word):
 			p.Skip(c, "its goal %s needs the network", word)
 		case !kit.IsAmong(noChecks, name) && (name != "dependency" || strings.Contains(word, "analyze")),

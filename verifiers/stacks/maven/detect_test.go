@@ -153,3 +153,11 @@ func TestTheInvokersBuildsAreNamed(t *testing.T) {
 		},
 	})
 }
+
+func TestAnotherVersionOfMavenIsNamed(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"from the wrapper": {
+		Files:      stacktest.Files{"pom.xml": pomWith("")}.WithCI("mvn wrapper:wrapper -Dmaven=4.0.0\nmvn test"),
+		Stages:     map[string]string{"maven-test": "test"},
+		NotChecked: "the calls after it run here with the project's own version of Maven",
+	}})
+}
