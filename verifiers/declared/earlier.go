@@ -213,7 +213,8 @@ func lacksWorkOf(c, before *Check) bool {
 func (c *Check) installsTarball() bool {
 	isTarball := func(word string) bool { return strings.HasSuffix(word, ".tgz") && !strings.Contains(word, "://") }
 	return c.Role == RoleInstall && slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
-		return leaf.Tool != nil && isAmong("npm yarn pnpm bun", leaf.Tool[0]) && slices.ContainsFunc(leaf.Tool, isTarball)
+		return leaf.Tool != nil && isAmong("npm yarn pnpm bun", leaf.Tool[0]) &&
+			slices.ContainsFunc(leaf.Tool, isTarball)
 	})
 }
 

@@ -105,12 +105,8 @@ func (f *JobFiles) lacks(c *Check) string {
 		if mayLookForAny && isTested && word != "]" && !f.exists(c.Resolve(word)) && !f.used[path.Base(word)] {
 			return word
 		}
-		if name := c.Resolve(word); f.unmade[name] && !f.exists(name) && !slices.Contains(writtenAmong(words), word) {
+		if f.isUnmade(c.Resolve(word)) && !slices.Contains(writtenAmong(words), word) {
 			return word
-		}
-		_, value, _ := strings.Cut(strings.TrimRight(word, ")"), "=")
-		if name := c.Resolve(value); c.Role == RoleOther && f.unmade[name] && !f.exists(name) {
-			return value
 		}
 		// A tool of any other role is mostly given a place there for its own work.
 		for name := temporaryIn(word); name != "" && (c.Role == RoleOther || c.Role == RolePrepare); {
@@ -122,6 +118,8 @@ func (f *JobFiles) lacks(c *Check) string {
 	}
 	return f.absentInput(c, words[min(2, len(words)):])
 }
+
+func (f *JobFiles) isUnmade(name string) bool { return f.unmade[name] && !f.exists(name) }
 
 // onlyAsserts reports whether all that a command does is to fail if something is not so.
 func (c *Check) onlyAsserts() bool {
@@ -139,6 +137,10 @@ func (f *JobFiles) absentInput(c *Check, args []string) string {
 		isEmpty := f.unfilled[name] || strings.Contains(arg, "*") && f.unfilled[path.Dir(name)]
 		if c.Role == RoleOther && (isNamed || isEmpty) && !f.exists(name) && !isOutside(name) {
 			return arg
+		}
+		_, value, _ := strings.Cut(strings.TrimRight(arg, ")"), "=")
+		if c.Role == RoleOther && f.isUnmade(c.Resolve(value)) {
+			return value
 		}
 	}
 	return ""

@@ -438,11 +438,12 @@ func TestAScriptThatNamesAnInstalledFileWaitsForTheFetch(t *testing.T) {
 }
 
 func TestTheChecksOfAJobThatDeploysAreNamed(t *testing.T) {
-	const steps = "    environment: staging\n    steps:\n    - run: bats t\n    - run: ./check.py\n    - run: ./ship\n"
+	const commands = "    steps:\n    - run: bats t\n    - run: ./check.py\n    - run: ./ship\n"
+	const steps = "    environment: staging\n" + commands
 	for name, files := range map[string]stacktest.Files{
 		"on any push": {".github/workflows/ci.yml": "on: push\njobs:\n  a:\n" + steps},
 		"in a workflow named for that": {
-			".github/workflows/publish.yml": "on: push\njobs:\n  a:\n" + steps[strings.Index(steps, "    steps"):],
+			".github/workflows/publish.yml": "on: push\njobs:\n  a:\n" + commands,
 		},
 		"under a condition": {
 			".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n    if: vars.PREVIEW\n" + steps,

@@ -123,7 +123,8 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 			"it rehearses a release, and verify starts no tool that publishes; "+
 				"it follows `goreleaser build --snapshot`, which cannot run"),
 		"a bracket in quotes": runs(`test -z "$(shfmt -d ")")"`, "ci-format-shfmt", `"$(shfmt -d ")")"`),
-		"a signature":         withTests("bats t\ngit verify-commit HEAD", "it looks at commits, and not at your edits"),
+		"a signature": withTests("bats t\ngit verify-commit HEAD",
+			"it looks at commits, and not at your edits"),
 		"a list of packages that must be up to date": withTests("uv export -o a.txt\nbats t\ngit diff --exit-code",
 			"it looks at what `uv export -o a.txt` changes, which needs the network"),
 		"a tool that reads the history": withTests("bats t\ntowncrier check",
