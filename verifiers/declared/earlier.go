@@ -209,12 +209,12 @@ func lacksWorkOf(c, before *Check) bool {
 		(c.Role == RoleOther && !readsCoverage(c) || slices.ContainsFunc(append(c.Words(), c.Dir), namesDist))
 }
 
-// installsTarball reports whether a command installs a Node.js package that its job has packed.
+// installsTarball reports whether a command installs into node_modules a package that its job has packed.
 func (c *Check) installsTarball() bool {
 	isTarball := func(word string) bool { return strings.HasSuffix(word, ".tgz") && !strings.Contains(word, "://") }
 	return c.Role == RoleInstall && slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
 		return leaf.Tool != nil && isAmong("npm yarn pnpm bun", leaf.Tool[0]) &&
-			slices.ContainsFunc(leaf.Tool, isTarball)
+			slices.ContainsFunc(leaf.Tool, isTarball) && !hasAny(leaf.Tool, "-g --global global")
 	})
 }
 
