@@ -76,6 +76,17 @@ func TestARefusalOfRootIsExplained(t *testing.T) {
 	})
 }
 
+func TestAnArchiveOfAnotherUsersUnpacksWithItsModes(t *testing.T) {
+	eachLevel(t, confined, func(t *testing.T, m *machine) {
+		o := m.passes("set -e; touch run; chmod 755 run; tar --owner=4242 --group=4242 -cf a.tar run; rm run; " +
+			"tar -xf a.tar; stat -c '%u %a' run")
+		contains(t, o.output, fmt.Sprintf("%d 7", os.Geteuid()))
+		if m.run("chown $(id -u) absent").Code == 0 {
+			t.Error("a file that does not exist was given to its own user")
+		}
+	})
+}
+
 func TestRootInAnotherUsersCheckout(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("only root can write in another user's checkout")

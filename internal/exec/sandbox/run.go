@@ -129,10 +129,6 @@ func (s *Sandbox) confine(level result.Level, j *job) error {
 		j.unenforced = append(j.unenforced, "filesystem", "hide", "network", "sockets")
 		return nil
 	}
-	if os.Geteuid() == 0 {
-		// Root's tar restores owners, which takes a capability.
-		j.provide("TAR_OPTIONS", "--no-same-owner")
-	}
 	for _, cache := range append(j.caches(), j.HomeCache) {
 		// One that cannot be made is not shown, and the tool will say what it lacks.
 		_ = os.MkdirAll(cache, 0o755)

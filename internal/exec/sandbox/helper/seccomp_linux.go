@@ -14,6 +14,7 @@ const (
 	archOffset      = 4
 	firstArgOffset  = 16
 	secondArgOffset = 24
+	argSize         = 8
 )
 
 const (
@@ -21,6 +22,8 @@ const (
 	refuse = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
 	// absent makes a program fall back as it would on an older kernel.
 	absent = unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)
+	// pretend reports success, and does nothing.
+	pretend = unix.SECCOMP_RET_ERRNO
 	// x32 marks the calls of a second ABI that shares amd64's architecture number.
 	x32 = 0x40000000
 )
@@ -68,6 +71,10 @@ func newFilter(arch uint32, r *Restrictions, pinned bool) filter {
 		f.answerAny(refuse, unix.SYS_SCHED_SETAFFINITY)
 	}
 
+	if unix.Geteuid() == 0 && r.Capabilities&(1<<unix.CAP_CHOWN) == 0 {
+		f.ignoreOtherOwners()
+	}
+
 	var ioctl filter
 	ioctl.load(secondArgOffset)
 	ioctl.answerAny(refuse, unix.TIOCSTI, unix.TIOCLINUX)
@@ -89,6 +96,29 @@ func newFilter(arch uint32, r *Restrictions, pinned bool) filter {
 
 	f.answer(allow)
 	return f
+}
+
+// ignoreOtherOwners lets root's attempt to give a file away succeed, though the file stays its own. As root, tar,
+// Python's tarfile and cp -p restore owners, and if they cannot, they fail or leave a file without its mode.
+func (f *filter) ignoreOtherOwners() {
+	const unchanged = 1<<32 - 1
+	type call struct{ number, ownerArg uint32 }
+	calls := []call{{unix.SYS_FCHOWNAT, 2}, {unix.SYS_FCHOWN, 1}}
+	if runtime.GOARCH == "amd64" {
+		const chown, lchown = 92, 94 // No other architecture here has these.
+		calls = append(calls, call{chown, 1}, call{lchown, 1})
+	}
+	for _, c := range calls {
+		var body filter
+		for _, arg := range []uint32{c.ownerArg, c.ownerArg + 1} { // the user, and then the group
+			body.load(firstArgOffset + arg*argSize)
+			body.jump(unix.BPF_JEQ, 0, 2, 0)
+			body.jump(unix.BPF_JEQ, unchanged, 1, 0)
+			body.answer(pretend)
+		}
+		body.answer(allow)
+		f.when(c.number, body)
+	}
 }
 
 // A filter is a classic BPF program. Its tests look at the value last loaded.
