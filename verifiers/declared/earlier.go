@@ -70,8 +70,8 @@ func obstacleAfter(c, before *Check) string {
 
 // addsProgramOf reports whether an install adds the program of a check to node_modules, where no fetch would.
 func (r *Reader) addsProgramOf(install, c *Check) bool {
-	if install.Role != RoleInstall || len(install.Tool) < 3 || !isAmong("npm yarn pnpm bun", install.Tool[0]) ||
-		hasAny(install.Tool, "-g --global global") || !c.Role.IsCheck() || c.Tool == nil || c.Fetch.Manager != "" {
+	if install.Role != RoleInstall || len(install.Tool) < 3 || !install.actsOnNodeModules() ||
+		!c.Role.IsCheck() || c.Tool == nil || c.Fetch.Manager != "" {
 		return false
 	}
 	hasProgram := func(name string) bool { return hasNodeProgram(strings.TrimSuffix(name, "-cli"), c.Tool[0]) }
@@ -186,7 +186,7 @@ func lacksWorkOf(c, before *Check) bool {
 	switch {
 	case before.installsTarball():
 		return true
-	case strings.Contains(before.String(), "goreleaser") && before.Role != RoleInstall &&
+	case before.namesGoReleaser() && before.Role != RoleInstall &&
 		slices.ContainsFunc(append(c.Words(), c.Environment()...), namesDist):
 		return true
 	case before.unfetched, before.Is("sed") && cannotRun:
@@ -213,9 +213,19 @@ func lacksWorkOf(c, before *Check) bool {
 func (c *Check) installsTarball() bool {
 	isTarball := func(word string) bool { return strings.HasSuffix(word, ".tgz") && !strings.Contains(word, "://") }
 	return c.Role == RoleInstall && slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
-		return leaf.Tool != nil && isAmong("npm yarn pnpm bun", leaf.Tool[0]) &&
-			slices.ContainsFunc(leaf.Tool, isTarball) && !hasAny(leaf.Tool, "-g --global global")
+		return leaf.actsOnNodeModules() && slices.ContainsFunc(leaf.Tool, isTarball)
 	})
+}
+
+// actsOnNodeModules reports whether a command is one of a Node.js package manager's, and not a global one.
+func (c *Check) actsOnNodeModules() bool {
+	return c.Tool != nil && isAmong("npm yarn pnpm bun", c.Tool[0]) && !hasAny(c.Tool, "-g --global global")
+}
+
+// namesGoReleaser reports whether a command, a script or an action has that tool's name in it.
+func (c *Check) namesGoReleaser() bool {
+	names := func(text string) bool { return strings.Contains(text, "goreleaser") }
+	return names(c.Script) || slices.ContainsFunc(c.Argv, names)
 }
 
 // namesDist reports whether a path or an option has the folder dist in it.

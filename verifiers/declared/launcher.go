@@ -79,6 +79,11 @@ func operands(args []string, valued string) []string {
 	return args
 }
 
+// SplitList returns the items of a value that has commas or spaces between them.
+func SplitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
 // OptionValues returns the values of an option that has any of these names, as in "-e x" and "--env=x".
 func OptionValues(args []string, names ...string) []string {
 	var values []string

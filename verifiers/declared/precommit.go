@@ -67,7 +67,7 @@ func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
 }
 
 func (r *Reader) hooks(s scope, config node, choice hookChoice) []*Check {
-	choice.skipped = append(choice.skipped, splitCommas(cmp.Or(s.env["PREK_SKIP"], s.env["SKIP"]))...)
+	choice.skipped = append(choice.skipped, SplitList(cmp.Or(s.env["PREK_SKIP"], s.env["SKIP"]))...)
 	s.dir, s.hint, s.env = ".", RoleLint, nil
 	s.depth++
 	var checks []*Check

@@ -58,7 +58,3 @@ func (c hookChoice) findsAllIn(config node) bool {
 		})
 	})
 }
-
-func splitCommas(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
-}

@@ -179,6 +179,13 @@ func (s scope) leftOut(what, obstacle string) *Check {
 	return &Check{Script: what, Dir: ".", Source: s.source, Job: s.job, Role: RoleOther, Obstacle: obstacle}
 }
 
+// requirement makes a Check that stands for a program which its script cannot do without.
+func (s scope) requirement(program string) *Check {
+	c := s.check([]string{program}, "")
+	c.Tool, c.Role = c.Argv, RoleRequire
+	return c
+}
+
 // jobNote is like leftOut, for what is left out of a job if its commands run.
 func (s scope) jobNote(what, obstacle string) *Check {
 	c := s.leftOut(what, obstacle)

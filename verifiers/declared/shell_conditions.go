@@ -174,9 +174,7 @@ func (sh *shell) require(question *syntax.Stmt) bool {
 		return false
 	}
 	if _, _, isKnown := lookUp([]string{program}); !isKnown && !sh.mayProvide(program) {
-		c := sh.check([]string{program}, "")
-		c.Tool, c.Role = c.Argv, RoleRequire
-		sh.add(c)
+		sh.add(sh.requirement(program))
 	}
 	return true
 }

@@ -177,9 +177,7 @@ func (sh *shell) programsGivenTo(s scope, call *syntax.CallExpr) (required []*Ch
 		}
 		argv := sh.wordsOf(substitution.Stmts[0].Cmd.(*syntax.CallExpr))
 		if len(argv) == 2 && argv[0] == "which" || len(argv) == 3 && argv[1] == "-v" {
-			c := s.check(argv[len(argv)-1:], "")
-			c.Tool, c.Role = c.Argv, RoleRequire
-			required = append(required, c)
+			required = append(required, s.requirement(argv[len(argv)-1]))
 		}
 		return true
 	})

@@ -130,7 +130,7 @@ func (d diagnosis) tool(line, _ string) string {
 	return ""
 }
 
-// user explains a program that refuses root, as which verify runs in many containers.
+// user explains a program that refuses to run as root. In many containers, verify runs as root.
 func (d diagnosis) user(line, _ string) string {
 	const refusals = "not be run as root|not run as root|as superuser|running as root"
 	if os.Geteuid() != 0 || !mentions(line, refusals) {

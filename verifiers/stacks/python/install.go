@@ -177,7 +177,7 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		options = c.Argv[:len(c.Argv)-len(c.Tool)]
 	}
 	list := func(names ...string) []string {
-		return splitList(strings.Join(declared.OptionValues(options, names...), ","))
+		return declared.SplitList(strings.Join(declared.OptionValues(options, names...), ","))
 	}
 	r.extras = kit.Union(r.extras, list("--extra", "--extras", "-E"))
 	r.groups = kit.Union(r.groups, list("--group", "--only-group", "-G", "-dG"))
@@ -212,10 +212,6 @@ func (b *build) stubs() []string {
 		}
 	}
 	return stubs
-}
-
-func splitList(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 // ciTools serve CI, and no check.
@@ -264,7 +260,7 @@ func (b *build) followPip(r *request, c *declared.Check) {
 			args = append(args, "-r", path.Join(dir, arg))
 		case path.Join(dir, place) == ".":
 			r.project, r.wheel = true, !slices.Contains(editables, arg)
-			r.extras = kit.Union(r.extras, splitList(extras))
+			r.extras = kit.Union(r.extras, declared.SplitList(extras))
 		case b.Sub(path.Join(dir, place)).Has("pyproject.toml", "setup.py"):
 			args = append(args, "-e", "./"+path.Join(dir, arg))
 		default:
