@@ -28,7 +28,8 @@ func parseHookChoice(args []string) (choice hookChoice, runs bool) {
 		return choice, false
 	}
 	return hookChoice{
-		only: words[min(1, len(words)):], skipped: OptionValues(args, "--skip"),
+		only:     slices.DeleteFunc(words[min(1, len(words)):], func(name string) bool { return name == "" }),
+		skipped:  OptionValues(args, "--skip"),
 		stage:    cmp.Or(OptionValues(args, "--hook-stage", "--stage")...),
 		anyGroup: OptionValues(args, "--group"), allGroups: OptionValues(args, "--require-group"),
 		noGroup: OptionValues(args, "--no-group"),

@@ -22,7 +22,10 @@ type hook struct {
 
 func (h hook) id() string { return h.get("id").text() }
 
-func (h hook) isCalled(name string) bool { return name == h.id() || name == h.get("alias").text() }
+// isCalled reports whether a name is its id or its alias.
+func (h hook) isCalled(name string) bool {
+	return name != "" && (name == h.id() || name == h.get("alias").text())
+}
 
 // setting returns the project's value for a key, or else the repository's.
 func (h hook) setting(key string) node {
