@@ -13,10 +13,28 @@ import (
 
 // giveSettings gives a stage of any stack what it has from the job of one of its commands.
 func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
-	stage.MissingPackages = kit.Union(stage.MissingPackages, s.root.MissingPackages(c))
+	s.shareMissingPackages(c, []*dsl.Stage{stage})
 	watchFiles(stage, c)
 	if script := absolutePaths(stage, c); script != "" && !slices.Contains(stage.Argv, script) {
 		stage.Argv = append([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, stage.Argv...)
+	}
+}
+
+// explainOwnBuilds gives a stack's stages the missing packages of the commands that it could not take over.
+// It builds in its own way then, and may lack the same.
+func (s *Survey) explainOwnBuilds(index stageIndex) {
+	for c := range s.project.Declared.All() {
+		if b := s.claims[c]; b != nil && c.System != nil && (b.Skipped(c) || b.Deferred(c)) {
+			s.shareMissingPackages(c, index.ofBuild(b))
+		}
+	}
+}
+
+// shareMissingPackages tells the stages that stand for a command what CI installs for it and this machine lacks.
+func (s *Survey) shareMissingPackages(c *declared.Check, stages []*dsl.Stage) {
+	missing := s.root.MissingPackages(c)
+	for _, stage := range stages {
+		stage.MissingPackages = kit.Union(stage.MissingPackages, missing)
 	}
 }
 

@@ -86,6 +86,7 @@ func (s *Survey) complete(config *dsl.Config, uses func(stack string) bool) {
 	index := newStageIndex(config)
 	s.order(index)
 	s.orderDependencies(index)
+	s.explainOwnBuilds(index)
 	config.Problems = slices.Clone(s.project.Declared.Problems)
 	for _, b := range s.builds {
 		if uses(b.stack.Name) {
@@ -237,6 +238,16 @@ func newStageIndex(config *dsl.Config) stageIndex {
 
 // labelled returns the stage with a name such as go-test in a folder, if there is one.
 func (x stageIndex) labelled(label, dir string) []*dsl.Stage { return x.byLabel[path.Join(label, dir)] }
+
+// ofBuild returns the stages that a build has in its own folder.
+func (x stageIndex) ofBuild(b *build) (stages []*dsl.Stage) {
+	for _, stage := range x.byName {
+		if stage.BuiltIn && stage.Dir == b.folder.Dir && strings.HasPrefix(stage.Name, b.stack.Name+"-") {
+			stages = append(stages, stage)
+		}
+	}
+	return stages
+}
 
 // claiming returns the stages that a stack made of a command. One line may hold commands of several roles.
 func (x stageIndex) claiming(stack string, role declared.Role, sources []result.Location) []*dsl.Stage {

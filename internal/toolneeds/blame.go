@@ -64,12 +64,12 @@ func Denied(tools []Tool, text string) string {
 }
 
 // Absent returns the last of a failed command's errors that asks for a library or kit of the machine's, or "".
-func Absent(tools []Tool, errors []string) string {
+func Absent(tools []Tool, errors string) string {
 	var words []string
 	for _, tool := range tools {
 		words = append(words, tool.Absent...)
 	}
-	return lastLineWith(strings.Join(errors, "\n"), words)
+	return lastLineWith(errors, words)
 }
 
 // TooOld returns the last line of a failed command's output that asks for a newer toolchain, or "".

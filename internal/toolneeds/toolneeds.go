@@ -52,6 +52,8 @@ type Tool struct {
 	Offline []string
 	// Absent are its words, in an error, for a library or kit that this machine does not have.
 	Absent []string
+	// Preinstalled are programs that CI's machines have unasked. Code that cannot find one has not misspelt it.
+	Preinstalled []string
 }
 
 // Variables name those of the caller's that commands are given. None may select or skip tests.

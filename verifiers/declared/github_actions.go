@@ -226,8 +226,6 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 		}
 	case "awalsh128/cache-apt-pkgs-action":
 		return "apt-get install" + args("packages", ""), fetch
-	case "pandoc/actions/setup", "r-lib/actions/setup-pandoc":
-		return "apt-get install pandoc", fetch
 	case "actions/setup-java":
 		return "sdk install java " + ShellLine(strings.Fields(with("java-version", "latest"))), fetch
 	case "snok/install-poetry", "abatilo/actions-poetry":
@@ -253,7 +251,19 @@ func actionCommand(name, ref string, with func(input, fallback string) string) (
 	case "coactions/setup-xvfb", "gabrielbb/xvfb-action", "liskin/gh-problem-matcher-wrap", "geomys/sandboxed-step":
 		return with("run", ""), fetch
 	}
-	return "", fetch
+	return systemInstall(name), fetch
+}
+
+// systemInstall returns the command that stands for an action which installs a program that tests often start, or "".
+func systemInstall(action string) string {
+	const programs = `chrome doxygen ffmpeg firefox graphviz helm hugo imagemagick kubectl kustomize lua nasm neovim
+		pandoc protoc sops terraform tesseract typst vim zig`
+	words := splitName(action)
+	i := slices.IndexFunc(words, func(word string) bool { return isAmong(programs, word) })
+	if i < 0 || !hasAny(words, "setup install") {
+		return ""
+	}
+	return "apt-get install " + words[i]
 }
 
 func option(name, value string) string {

@@ -4,110 +4,104 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"example.com/verify/internal/show"
-	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
 
 // maxCause bounds the line of output that a fault of the machine quotes.
 const maxCause = 300
 
+// A lack is something that a command may need, and that this machine or its sandbox does not give it.
+type lack struct {
+	code result.Code
+	// advice has a %q for the line that shows the lack, and is followed by addition.
+	advice, addition string
+	// find returns the line of a text that shows the lack, or "".
+	find func(text string) string
+	// output is the text in which such a line is enough to blame the machine, whatever has failed. It may be "".
+	output string
+	// names are its own. A failed test that is called after one is taken to need it.
+	names []string
+}
+
 // findMachineFault returns a fault if a stack's command failed for a reason that no edit of the code would mend.
+// If that is so of only some of its failures, it returns a sentence that says so.
 // It leaves a person's own commands alone, since their output may be that of any test.
-func (v *verdict) findMachineFault() *machineFault {
-	judgesCode := func(p result.Problem) bool {
-		isOfCode := p.Category == result.CategoryTest || p.Category == result.CategoryLint ||
-			p.Category == result.CategoryCompile
-		return isError(p) && isOfCode && p.Line > 0
-	}
+func (v *verdict) findMachineFault() (whole *machineFault, part string) {
 	if !v.job.BuiltIn || v.exit.Code == 0 {
-		return nil
+		return nil, ""
 	}
-	if f := cmp.Or(v.missingSubmodule(), v.missingPackage()); f != nil {
-		return f
+	failures := slices.DeleteFunc(slices.Clone(v.found.Problems), func(p result.Problem) bool { return !isFailure(p) })
+	lacks := v.lacks(failures)
+	if f := v.firstLack(lacks, func(l lack) string { return l.find(l.output) }); f != nil {
+		return f, ""
 	}
-	if f := v.deniedNetwork(); f != nil {
-		return f
+	var faults []*machineFault
+	printedBy := v.outputOfTests(failures)
+	for _, p := range failures {
+		text := strings.Join([]string{p.Message, p.Detail, p.Actual, printedBy(p)}, "\n")
+		explains := func(l lack) string { return cmp.Or(l.find(text), testNamedAfter(p, l.names)) }
+		if f := v.firstLack(lacks, explains); f != nil {
+			faults = append(faults, f)
+		}
 	}
-	printed, isJudged := v.output.previews(), slices.ContainsFunc(v.found.Problems, judgesCode)
-	tooOld := func(text string) string { return toolneeds.TooOld(v.Tools, text) }
-	line := v.onlyCause(tooOld)
-	if !isJudged {
-		line = tooOld(printed)
+	switch len(faults) {
+	case 0:
+		return nil, ""
+	case len(failures):
+		if others := quoteCauses(faults)[1:]; len(others) > 0 {
+			faults[0].message += ". Other failures show " + strings.Join(others, " and ")
+		}
+		return faults[0], ""
 	}
-	if line != "" {
-		const advice = "the project needs a tool, or a version of one, that this machine lacks: %q; install it"
-		return v.newMachineFault(result.CodeToolchainTooOld, tooOld, advice, line)
+	const format = "The machine is at fault in %d of its %d failures, which editing the code will not mend: %s."
+	return nil, fmt.Sprintf(format, len(faults), len(failures), strings.Join(quoteCauses(faults), " and "))
+}
+
+// quoteCauses returns the first few causes that differ. Those of the network count as one.
+func quoteCauses(faults []*machineFault) (quoted []string) {
+	const most = 3
+	seen := map[string]bool{}
+	for _, f := range faults {
+		key := f.cause
+		if f.code == result.CodeNetworkNeeded {
+			key = string(f.code)
+		}
+		if !seen[key] && len(quoted) < most {
+			seen[key], quoted = true, append(quoted, strconv.Quote(f.cause))
+		}
 	}
-	messages := errorMessages(v.found.Problems)
-	if v.job.Network.Open { // An installer's output is no test's.
-		messages = append(messages, printed)
-	}
-	absent := func(text string) string { return toolneeds.Absent(v.Tools, []string{text}) }
-	if line = toolneeds.Absent(v.Tools, messages); isJudged {
-		line = v.onlyCause(absent)
-	}
-	if line != "" {
-		const advice = "the project needs something that this machine does not have: %q; install it"
-		return v.newMachineFault(result.CodeExecutableNotFound, absent, advice, line)
-	}
-	unreachable := func(text string) string { return toolneeds.Unreachable(v.Tools, text) }
-	if line = unreachable(printed); line != "" && v.job.Network.Open && !isJudged {
-		const advice = "a download failed: %q; check the network or the mirror, since editing the code will not help"
-		return v.newMachineFault(result.CodeRegistryUnreachable, unreachable, advice, line)
+	return quoted
+}
+
+// firstLack returns a fault for the first lack for which showing gives a line, or nil.
+func (v *verdict) firstLack(lacks []lack, showing func(lack) string) *machineFault {
+	for _, l := range lacks {
+		if line := showing(l); line != "" {
+			cause := v.cause(line)
+			message := fmt.Sprintf(l.advice, cause) + l.addition
+			return &machineFault{fault: fault{l.code, message}, cause: cause, find: l.find}
+		}
 	}
 	return nil
 }
 
-// newMachineFault quotes the line that find gave, in the place of the %q in advice.
-func (v *verdict) newMachineFault(code result.Code, find func(string) string, advice, line string) *machineFault {
-	cause := v.cause(line)
-	return &machineFault{fault: fault{code, fmt.Sprintf(advice, cause)}, cause: cause, find: find}
+// testNamedAfter returns the name of a failed test if that has one of some words, or else "".
+func testNamedAfter(p result.Problem, words []string) string {
+	name := strings.TrimSpace(p.TestClass + " " + p.TestName)
+	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || endsName(r) })
+	if !slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) }) {
+		return ""
+	}
+	return name
 }
 
-// deniedNetwork returns a fault if a command failed only for want of the network.
-func (v *verdict) deniedNetwork() *machineFault {
-	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
-		return nil
-	}
-	denied := func(text string) string {
-		if line := toolneeds.Denied(v.Tools, text); line != "" || !v.exit.TriedNetwork {
-			return line
-		}
-		return toolneeds.Download(text)
-	}
-	line := v.onlyCause(denied)
-	if line == "" {
-		return nil
-	}
-	const advice = "it needs the network, which the presets give only to downloads: %q; " +
-		"run `verify init`, and give this stage `network = true` or turn it off"
-	return v.newMachineFault(result.CodeNetworkNeeded, denied, advice, line)
-}
-
-// onlyCause returns the line that find gives for a command's output, or "" if the command has
-// another fault too. Each failed test, and each error at a line of the code, must have such a line.
-func (v *verdict) onlyCause(find func(text string) string) string {
-	line := ""
-	for _, p := range v.found.Problems {
-		if isError(p) && (p.Category == result.CategoryTest || p.Line > 0 && p.Kind != result.KindLocatedMessage) {
-			if line = find(p.Message + "\n" + p.Detail + "\n" + p.Actual); line == "" {
-				return ""
-			}
-		}
-	}
-	return cmp.Or(line, find(v.output.previews()))
-}
-
-func errorMessages(problems []result.Problem) []string {
-	var messages []string
-	for _, p := range problems {
-		if isError(p) {
-			messages = append(messages, p.Message)
-		}
-	}
-	return messages
+// isFailure reports whether a problem is a failed test, or an error at a line of the project.
+func isFailure(p result.Problem) bool {
+	return isError(p) && (p.Category == result.CategoryTest || p.Line > 0 && p.Kind != result.KindLocatedMessage)
 }
 
 // cause shortens a line of output. It is redacted first, since half a secret would not be recognised.

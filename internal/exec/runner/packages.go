@@ -2,93 +2,91 @@ package runner
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
 
-// absentProgram matches how a shell, Python and Ruby say that they cannot find NAME, which may be any file.
-const absentProgram = `\bNAME: ((command )?not found|No such file or directory)` +
-	`|No such file or directory(: 'NAME'| - NAME\b)`
+// absentFile matches how a shell, Python and Ruby say that they cannot find NAME, which may be any file.
+const absentFile = `\b(NAME): (?:(?:command )?not found|No such file or directory)` +
+	`|No such file or directory(?:: '(NAME)'| - (NAME)\b)`
+
+// absentProgram matches how a shell, Go, Node.js and Java say that they cannot find the program NAME.
+const absentProgram = `(NAME): command not found|sh: (?:\d+: )?(NAME): not found|"(NAME)": ` +
+	`executable file not found|spawn(?:Sync)? (NAME) ENOENT|Cannot run program "(NAME)"`
 
 // absentInOwnWords matches how a script that has looked for NAME says so.
 const absentInOwnWords = `(?i:(failed (to find|finding)|(could not|cannot|unable to) (find|locate)) ['"]?NAME\S*` +
-	`|\bNAME\S* (is |was )?not (found|installed))`
+	`|\bNAME\S* ((is |was )?not|could not be) (found|installed))`
 
-// anyAbsentProgram matches how Go, Node.js and Java say so of a program, whose package may have another name.
-const anyAbsentProgram = `"[\w.+-]+": executable file not found|spawn(Sync)? [\w.+-]+ ENOENT` +
-	`|Cannot run program "[\w.+-]+"`
-
-// missingPackage returns a fault if a command lacks a library or a program that CI may install.
-func (v *verdict) missingPackage() *machineFault {
+// missingPackages is the lack of a system package that CI installs.
+func (v *verdict) missingPackages(output string) []lack {
 	if len(v.job.MissingPackages) == 0 {
 		return nil
 	}
-	printed, signs := v.output.previews(), []string{`cannot find -l\S+`, anyAbsentProgram}
-	if strings.Contains(printed, "#include <") {
+	signs := []string{`cannot find -l\S+`}
+	if strings.Contains(output, "#include <") {
 		signs = append(signs, `fatal error: (\S+: No such file or directory|'\S+' file not found)`)
 	}
+	isOfCode := func(p result.Problem) bool { return isError(p) && p.Category != result.CategoryBuild }
 	for _, name := range v.job.MissingPackages {
-		signs = append(signs, strings.ReplaceAll(absentProgram, "NAME", regexp.QuoteMeta(name)))
-		stem := strings.TrimRight(name, "-.0123456789")
-		if stem != "" && !slices.ContainsFunc(v.found.Problems, isError) {
-			signs = append(signs, strings.ReplaceAll(absentInOwnWords, "NAME", regexp.QuoteMeta(stem)))
+		signs = append(signs, strings.ReplaceAll(absentFile, "NAME", regexp.QuoteMeta(name)))
+		stem := strings.TrimRight(strings.TrimSuffix(name, "-dev"), "-.0123456789")
+		if stem = strings.TrimPrefix(stem, "lib"); len(stem) > 1 && !slices.ContainsFunc(v.found.Problems, isOfCode) {
+			signs = append(signs, strings.ReplaceAll(absentInOwnWords, "NAME", "(lib)?"+regexp.QuoteMeta(stem)))
 		}
 	}
-	printed += "\n" + strings.Join(errorMessages(v.found.Problems), "\n")
-	find := regexp.MustCompile(strings.Join(signs, "|")).FindString
-	line := cmp.Or(find(printed), v.testOfMissingPackage())
-	if line == "" {
-		return nil
-	}
-	const advice = "the project needs something that this machine does not have: %q; CI installs "
-	f := v.newMachineFault(result.CodeExecutableNotFound, find, advice, line)
-	f.message += v.cause(strings.Join(v.job.MissingPackages, ", "))
-	return f
+	return []lack{{
+		code: result.CodeExecutableNotFound, advice: needsSomething, addition: v.ciInstalls(),
+		find: regexp.MustCompile(strings.Join(signs, "|")).FindString, output: output, names: v.job.MissingPackages,
+	}}
 }
 
-// testOfMissingPackage returns the name of a failed test, if each one is called after a missing package, or else "".
-func (v *verdict) testOfMissingPackage() (name string) {
-	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	isMissing := func(word string) bool { return slices.Contains(v.job.MissingPackages, word) }
-	for _, p := range v.found.Problems {
-		if !isTestError(p) {
-			continue
-		}
-		name = strings.TrimSpace(p.TestClass + " " + p.TestName)
-		if !slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), isOther), isMissing) {
-			return ""
-		}
-	}
-	return name
+func (v *verdict) ciInstalls() string {
+	return "; CI installs " + v.cause(strings.Join(v.job.MissingPackages, ", "))
 }
 
-// missingSubmodule returns a fault if a failed command could not find something in a submodule that is not checked out.
-func (v *verdict) missingSubmodule() *machineFault {
-	if len(v.job.MissingSubmodules) == 0 {
-		return nil
+// missingPrograms is the lack of a program that CI has. Any other name may be a mistake in the code.
+// If CI installs packages that are missing, any program may be theirs, since its name need not be the package's.
+func (v *verdict) missingPrograms(output, unlessFailed string) []lack {
+	installs := len(v.job.MissingPackages) > 0
+	isMissing := func(name string) bool {
+		has := func(tool toolneeds.Tool) bool { return slices.Contains(tool.Preinstalled, name) }
+		if !installs && !slices.ContainsFunc(v.Tools, has) {
+			return false
+		}
+		cmd := v.job.Command
+		cmd.Argv = []string{name}
+		_, err := v.place.program(cmd, v.job.Record.SelectedBy)
+		return err != nil
 	}
-	const absence = `(?i)no such file|not found|no rule|` +
-		`does not (exist|contain)|cannot (find|open)|failed to (read|load)`
-	saysAbsent := regexp.MustCompile(absence).MatchString
+	sought := map[string]bool{}
+	for _, start := range v.exit.Trace.Started {
+		sought[start.Argv[0]] = true
+	}
+	isSought := func(name string) bool { return sought[name] && isMissing(name) }
+	anyName := strings.NewReplacer("NAME", `[\w.+-]+`).Replace
+	programs, files := regexp.MustCompile(anyName(absentProgram)), regexp.MustCompile(anyName(absentFile))
 	find := func(text string) string {
-		for line := range strings.Lines(text) {
-			isNamed := func(dir string) bool { return strings.Contains(line, path.Base(dir)) }
-			if slices.ContainsFunc(v.job.MissingSubmodules, isNamed) && saysAbsent(line) {
-				return strings.TrimSpace(line)
-			}
+		return cmp.Or(findNamed(programs, text, isMissing), findNamed(files, text, isSought))
+	}
+	l := lack{code: result.CodeExecutableNotFound, advice: needsSomething, find: find}
+	l.addition, l.output = "; install it", unlessFailed
+	if installs {
+		l.addition, l.output = v.ciInstalls(), output
+	}
+	return []lack{l}
+}
+
+// findNamed returns the first match of a pattern whose one group that has matched holds a wanted name, or "".
+func findNamed(pattern *regexp.Regexp, text string, isWanted func(name string) bool) string {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		if isWanted(cmp.Or(match[1:]...)) {
+			return match[0]
 		}
-		return ""
 	}
-	// A tool may wrap its message, which a parser makes one line again.
-	line := find(strings.Join(errorMessages(v.found.Problems), "\n") + "\n" + v.output.previews())
-	if line == "" {
-		return nil
-	}
-	const advice = "it needs a submodule that is not checked out: %q; run `git submodule update --init --recursive`"
-	return v.newMachineFault(result.CodeExecutableNotFound, find, advice, line)
+	return ""
 }

@@ -36,6 +36,8 @@ type verdict struct {
 	found parsers.Findings
 	// machine is nil unless the output blames the machine.
 	machine *machineFault
+	// machinePart is a sentence for a command in which the machine has caused only some of the failures.
+	machinePart string
 	// resultRedactor redacts all that goes into the result.
 	resultRedactor annotate.Redactor
 }
@@ -54,7 +56,7 @@ func (c *command) verdict(err error) *verdict {
 	if v.exit.Code == 0 && c.job.Expect.FailOn == "" {
 		v.found = v.found.WithoutUnrated()
 	}
-	v.machine = v.findMachineFault()
+	v.machine, v.machinePart = v.findMachineFault()
 	return v
 }
 
@@ -188,7 +190,7 @@ func (v *verdict) hint(f *fault) string {
 	ranAndFailed := v.exit != nil && (f.code == result.CodeExitNonzero || f.code == result.CodeTimeout)
 	if ranAndFailed {
 		printed = v.output.previews()
-		hints = append(hints, v.Sandbox.Explain(v.process.spec, *v.exit, printed))
+		hints = append(hints, v.machinePart, v.Sandbox.Explain(v.process.spec, *v.exit, printed))
 	}
 	mayLackFile := ranAndFailed || f.code == result.CodeExecutableNotFound || f.code == result.CodeWorkdirRejected ||
 		f.code == result.CodeProblemsReported

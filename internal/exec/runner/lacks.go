@@ -1,0 +1,102 @@
+package runner
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/verify/internal/toolneeds"
+	"example.com/verify/result"
+)
+
+const needsSomething = "the project needs something that this machine does not have: %q"
+
+// lacks returns what the command may have lacked, the surest cause first.
+func (v *verdict) lacks(failures []result.Problem) []lack {
+	printed, messages := v.output.previews(), strings.Join(errorMessages(v.found.Problems), "\n")
+	// A tool may wrap its message, which a parser makes one line again.
+	all := messages + "\n" + printed
+	unlessFailed, unlessJudged := all, printed
+	if len(failures) > 0 {
+		unlessFailed = ""
+	}
+	if slices.ContainsFunc(failures, judgesCode) {
+		unlessJudged, messages = "", ""
+	}
+	lacks := slices.Concat(v.missingSubmodules(all), v.missingPackages(all), v.missingPrograms(all, unlessFailed),
+		v.deniedNetwork(unlessFailed))
+	if v.job.Network.Open { // An installer's output is no test's.
+		messages += "\n" + unlessJudged
+	}
+	lacks = append(lacks, lack{
+		code: result.CodeToolchainTooOld, output: unlessJudged,
+		advice: "the project needs a tool, or a version of one, that this machine lacks: %q; install it",
+		find:   func(text string) string { return toolneeds.TooOld(v.Tools, text) },
+	}, lack{
+		code: result.CodeExecutableNotFound, output: messages, advice: needsSomething + "; install it",
+		find: func(text string) string { return toolneeds.Absent(v.Tools, text) },
+	})
+	if !v.job.Network.Open || unlessJudged == "" {
+		return lacks
+	}
+	return append(lacks, lack{
+		code: result.CodeRegistryUnreachable, output: printed,
+		advice: "a download failed: %q; check the network or the mirror, since editing the code will not help",
+		find:   func(text string) string { return toolneeds.Unreachable(v.Tools, text) },
+	})
+}
+
+// judgesCode reports whether a failure is at a line of the code, and not of a manifest or a build's script.
+func judgesCode(p result.Problem) bool {
+	ofCode := []result.Category{result.CategoryTest, result.CategoryLint, result.CategoryCompile}
+	return p.Line > 0 && slices.Contains(ofCode, p.Category)
+}
+
+func errorMessages(problems []result.Problem) []string {
+	var messages []string
+	for _, p := range problems {
+		if isError(p) {
+			messages = append(messages, p.Message)
+		}
+	}
+	return messages
+}
+
+// deniedNetwork is the lack of a command that the sandbox keeps off the network.
+func (v *verdict) deniedNetwork(output string) []lack {
+	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
+		return nil
+	}
+	find := func(text string) string {
+		if !v.exit.TriedNetwork {
+			return toolneeds.Denied(v.Tools, text)
+		}
+		return cmp.Or(toolneeds.Denied(v.Tools, text), toolneeds.Download(text))
+	}
+	const advice = "it needs the network, which the presets give only to downloads: %q; " +
+		"run `verify init`, and give this stage `network = true` or turn it off"
+	return []lack{{code: result.CodeNetworkNeeded, advice: advice, find: find, output: output}}
+}
+
+// missingSubmodules is the lack of something in a submodule that is not checked out.
+func (v *verdict) missingSubmodules(output string) []lack {
+	if len(v.job.MissingSubmodules) == 0 {
+		return nil
+	}
+	const absence = `(?i)no such file|not found|no rule|` +
+		`does not (exist|contain)|cannot (find|open)|failed to (read|load)`
+	saysAbsent := regexp.MustCompile(absence).MatchString
+	find := func(text string) string {
+		for line := range strings.Lines(text) {
+			isNamed := func(dir string) bool { return strings.Contains(line, path.Base(dir)) }
+			if slices.ContainsFunc(v.job.MissingSubmodules, isNamed) && saysAbsent(line) {
+				return strings.TrimSpace(line)
+			}
+		}
+		return ""
+	}
+	const advice = "it needs a submodule that is not checked out: %q; run `git submodule update --init --recursive`"
+	return []lack{{code: result.CodeExecutableNotFound, advice: advice, find: find, output: output}}
+}
