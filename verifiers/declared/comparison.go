@@ -114,6 +114,16 @@ func (c *Check) IsGenerator() bool {
 	})
 }
 
+// Reformats reports whether a command runs a formatter whose edits nothing looks at.
+func (c *Check) Reformats() bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return leaf.Role == RolePrepare && leaf.Edits && matchLength(formatters, leaf.ForEachFile().Tool) > 0
+	})
+}
+
+// Migrates reports whether a command sets up a database.
+func (c *Check) Migrates() bool { return migrates(c.Tool) }
+
 // IsCleanUp reports whether a command is called one that removes what was built.
 func (c *Check) IsCleanUp() bool { return hasAny(splitName(c.String()), "clean distclean cleanup") }
 

@@ -30,7 +30,8 @@ func isChore(name string) bool {
 		repository = workflow
 	}
 	words := splitName(repository)
-	namesCheck := hasAny(words, "check checker checks lint linter test tests ci")
+	namesCheck := hasAny(words, "check checker checks lint linter test tests ci") ||
+		hasAny(words, "build") && hasAny(words, "pages")
 	switch {
 	case isAmong("coverallsapp pre-commit-ci deadsnakes", owner):
 		return true

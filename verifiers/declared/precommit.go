@@ -32,6 +32,9 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 	if given := OptionValues(args, "-c", "--config"); given != nil {
 		file = s.resolve(given[0])
 	}
+	if skipped := s.env["PREK_SKIP"]; skipped != "" && c.Is("prek") {
+		s = s.withEnv("SKIP", skipped)
+	}
 	config := r.yaml(file)
 	c.Calls = append([]*Check{install}, r.hooks(s, config, choice)...)
 	if !config.exists() || !choice.findsAllIn(config) {
@@ -67,7 +70,7 @@ func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
 }
 
 func (r *Reader) hooks(s scope, config node, choice hookChoice) []*Check {
-	choice.skipped = append(choice.skipped, SplitList(cmp.Or(s.env["PREK_SKIP"], s.env["SKIP"]))...)
+	choice.skipped = append(choice.skipped, SplitList(s.env["SKIP"])...)
 	s.dir, s.hint, s.env = ".", RoleLint, nil
 	s.depth++
 	var checks []*Check

@@ -57,7 +57,9 @@ func publishes(tool []string) bool {
 
 // rehearsesRelease reports whether a tool that publishes is told only to see that it could.
 func rehearsesRelease(tool []string) bool {
-	return hasAny(tool, "--dry-run --snapshot --check") && publishes(tool) ||
+	isRehearsal := hasAny(tool, "--dry-run --snapshot --check --syntax-check --skip-publish") ||
+		slices.Contains(SplitList(strings.Join(OptionValues(tool, "--skip"), ",")), "publish")
+	return isRehearsal && publishes(tool) ||
 		matchLength("goreleaser+check goreleaser+build kubectl+kustomize wrangler+types", tool) > 0
 }
 
@@ -181,6 +183,14 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return "", "", false
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
 		return RoleTest, NeedsDocker, true
+	case isAmong(needDocker, tool[0]) && hasAny(tool, "up") && hasAny(tool, "--build"):
+		return RoleOther, NeedsDocker, true
+	case matchLength("git+submodule", tool) > 0 && hasAny(tool, "foreach") &&
+		hasAny(splitName(strings.Join(tool, " ")), "test check lint make"):
+		return RoleOther, "it runs in each submodule", true
+	case matchLength("npm+ls npm+list", tool) > 0 && len(operands(tool[2:], "--depth")) == 0 &&
+		!hasAny(tool, "-g --global"):
+		return RoleOther, "", true // It fails if a package is missing, or of a version that another does not allow.
 	case tool[0] == "jq" && hasAny(tool, "-e --exit-status empty"), tool[0] == "sort" && hasAny(tool, "-c -C --check"),
 		tool[0] == "awk" && slices.ContainsFunc(tool, failingExit().MatchString):
 		return RoleOther, "", true

@@ -77,7 +77,8 @@ const (
 	needNetwork = `npm+audit yarn+audit yarn+npm+audit pnpm+audit bun+audit composer+audit cargo+audit cargo+deny
 		cargo+semver-checks pip-audit safety govulncheck bundle-audit bundler-audit bundle+audit lychee
 		markdown-link-check snyk trivy twine+check check-manifest check-wheel-contents pydistcheck
-		pip+wheel maturin+build cibuildwheel uv+lock+--check uv+lock+--locked pdm+lock+--check pre-commit+try-repo
+		pip+wheel maturin+build cibuildwheel uv+lock+--check uv+lock+--locked poetry+lock+--check
+		pdm+lock+--check pre-commit+try-repo
 		hatch+fmt hatch+check audit-ci semgrep expo-doctor osv-scanner
 		pip-compile uv+sync+--check conda+build conda+mambabuild brew+audit brew+test brew+test-bot brew+style
 		linkchecker linkinator pnpm+dedupe npm+dedupe yarn+dedupe ` + pythonPackagers

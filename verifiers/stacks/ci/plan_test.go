@@ -469,3 +469,29 @@ func TestAManualWaitsForTheModelOfItsAPI(t *testing.T) {
 		t.Errorf("the manual needs %q", got)
 	}
 }
+
+func TestStepsThatAreNoChecksAndCanFailAreNamed(t *testing.T) {
+	const rehearses = "it rehearses a release, and verify starts no tool that publishes"
+	plans := map[string]stacktest.Plan{}
+	for command, reason := range map[string]string{
+		"black .":                                  "it only rewrites files, and fails only on one that does not parse",
+		"alembic upgrade head":                     "it sets up a database that no check here uses",
+		"goreleaser release --skip=sign,publish":   rehearses,
+		"ansible-playbook --syntax-check site.yml": rehearses,
+		"docker compose up -d --build":             "it needs Docker",
+		"git submodule foreach 'make test'":        "it runs in each submodule",
+		"git submodule foreach git fetch":          "",
+		"poetry lock --check":                      "it needs the network",
+		"npm ls --global":                          "",
+	} {
+		plans[command] = stacktest.Plan{
+			Files:  stacktest.Files{"a": ""}.WithCI("bats t\n" + command),
+			Stages: map[string]string{"ci-test-bats": ""}, NotChecked: reason,
+		}
+	}
+	plans["npm ls"] = stacktest.Plan{
+		Files:  stacktest.Files{"a": ""}.WithCI("npm ls --depth 0"),
+		Stages: map[string]string{"ci-check-npm-ls": "npm ls --depth 0"},
+	}
+	stacktest.WantPlans(t, plans)
+}

@@ -16,7 +16,7 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 		p.waiting[c.Job] = append(p.waiting[c.Job], c)
 	}
 	isTask := c.Calls != nil && !c.Edits && !c.IsCleanUp()
-	if (c.IsGenerator() || isTask) && !c.Advisory {
+	if (c.IsGenerator() || isTask || c.Reformats() || c.Migrates()) && !c.Advisory {
 		p.generators = append(p.generators, c)
 	}
 	p.filesOf(c).Add(c, canRun)
@@ -31,17 +31,23 @@ func (p *Plan) noteGenerators(task *declared.Check) {
 	}
 }
 
-// nameIdleGenerators lists the generators that no stage runs.
+// nameIdleGenerators lists the generators, formatters and migrations that no stage runs.
 func (p *Plan) nameIdleGenerators() {
 	runs := map[string]bool{}
 	for _, step := range p.Steps {
 		runs[Key(step.Check)] = true
 	}
 	for _, c := range p.generators {
-		if !runs[Key(c)] {
-			const reason = "it only generates files, and the checks use those that you have"
-			p.left = append(p.left, leftOut{c, cmp.Or(p.whyNotWhole(c), reason)})
+		reason := cmp.Or(p.whyNotWhole(c), "it only generates files, and the checks use those that you have")
+		switch {
+		case runs[Key(c)]:
+			continue
+		case c.Reformats():
+			reason = "it only rewrites files, and fails only on one that does not parse"
+		case c.Migrates():
+			reason = cmp.Or(p.whyNotWhole(c), "it sets up a database that no check here uses")
 		}
+		p.left = append(p.left, leftOut{c, reason})
 	}
 }
 

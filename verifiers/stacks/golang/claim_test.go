@@ -77,6 +77,11 @@ func TestClaims(t *testing.T) {
 				WithCI("go vet .\ngo test ./c/..."),
 			Stages: stages{"go-test": "./c/...", "go-vet": "vet ."},
 		},
+		"packages that are built with no tag": {
+			Files: module.With("b/b_test.go", "//go:build !plan9\n\npackage b").With("c/c_plan9_test.go", "package c").
+				WithCI("go vet .\ngo test"),
+			Stages: stages{"go-test": "-count=1", "go-test-2": " ./b", "go-vet": "vet ."},
+		},
 		"packages that a script chooses": {
 			Files:  module.WithCI("go vet .\ngo test $(go list ./... | grep -v e2e)"),
 			Stages: stages{"ci-test-go": "grep -v e2e)", "go-vet": "vet ."},

@@ -1,6 +1,8 @@
 package golang
 
 import (
+	"go/build"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -163,13 +165,23 @@ func (p *project) untested() (packages []string) {
 			within, _ := path.Split(name)
 			dir := path.Join(path.Dir(pattern), within)
 			if strings.HasSuffix(name, "_test.go") && !kit.IsForeign(within) && !p.isTested(dir) &&
-				isInModule(module, path.Dir(name)) && !strings.Contains(module.Read(name), "//go:build") {
+				isInModule(module, path.Dir(name)) && isBuiltHere(module, name) {
 				packages = append(packages, strings.TrimSuffix("./"+dir, "/."))
 			}
 		}
 	}
 	slices.Sort(packages)
 	return slices.Compact(packages)
+}
+
+// isBuiltHere reports whether a file's name and its build constraints let it be built on this system, with no tags.
+func isBuiltHere(module kit.Folder, name string) bool {
+	context := build.Default
+	context.OpenFile = func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader(module.Read(name))), nil
+	}
+	matches, err := context.MatchFile(path.Split(name))
+	return matches || err != nil
 }
 
 func (p *project) isTested(dir string) bool {

@@ -263,6 +263,10 @@ func TestInstallsForProduction(t *testing.T) {
 		"by a variable": {
 			Files: files.WithCI("NODE_ENV=production npm i\nnpm test"), Stages: stages, NotChecked: reason,
 		},
+		"strict about engines": {
+			Files: files.WithCI("npm i --engine-strict\nnpm test"), Stages: stages,
+			NotChecked: "here it takes packages whatever Node.js they ask for",
+		},
 		"for no check": {Files: files.WithCI("npm i\nnpm test", "npm i --omit=dev"), Stages: stages},
 	})
 }
