@@ -14,10 +14,10 @@ import (
 
 // allowEdits lets built-in stages rewrite the tracked files that CI would let them. An install or a build may
 // regenerate any file, a linter of CI's may mend one, and a test may use a database. None may if CI asks git
-// what has changed.
+// what has changed, which for a linter its own job must do.
 func (s *Survey) allowEdits(stages []dsl.Stage) {
 	isGated := !s.root.AllowsEdits()
-	isOfCI, isUnfinished := s.lintersOutsideHooks(), s.stepsBesideRewriters()
+	mayMend, isUnfinished := s.lintersThatMayEdit(), s.stepsBesideRewriters()
 	for i, stage := range stages {
 		label, _, _ := strings.Cut(stage.Name, ":")
 		job := append(strings.Split(label, "-"), "")[1]
@@ -31,7 +31,7 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 			if !slices.Contains(stage.Overridden, "pass_edits") {
 				stages[i].PassEdits = !isUnfinished[stage.Declared]
 			}
-		case !isGated && isOfCI[stage.Declared] && kit.IsAmong("lint format types", job):
+		case mayMend[stage.Declared] && kit.IsAmong("lint format types", job):
 			stages[i].DiscardEdits = []string{"**"}
 		case !isGated && job == "test":
 			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage"}
@@ -65,17 +65,23 @@ func watchFiles(stage *dsl.Stage, c *declared.Check) {
 	}
 }
 
-// lintersOutsideHooks returns the places of the project's own commands that read only sources, and that no hook runs.
-func (s *Survey) lintersOutsideHooks() map[result.Location]bool {
-	inHook := map[string]bool{}
+// lintersThatMayEdit returns the places of the project's own commands that read only sources, if no hook runs
+// them, and no job that asks git what has changed.
+func (s *Survey) lintersThatMayEdit() map[result.Location]bool {
+	asks, isWatched := map[string]bool{}, map[string]bool{}
+	for _, c := range s.root.Outermost() {
+		if !s.root.AllowsEdits() && !asks[c.CIJob()] {
+			asks[c.CIJob()] = declared.Checks{List: []*declared.Check{c}}.AskWhatChanged()
+		}
+	}
 	for _, step := range s.rest.Steps {
-		if step.InHook {
-			inHook[ci.Key(step.Check)] = true
+		if step.InHook || asks[step.CIJob()] {
+			isWatched[ci.Key(step.Check)] = true
 		}
 	}
 	places := map[result.Location]bool{}
 	for _, step := range s.rest.Steps {
-		if step.Role.ReadsOnlySources() && !inHook[ci.Key(step.Check)] {
+		if step.Role.ReadsOnlySources() && !isWatched[ci.Key(step.Check)] {
 			places[step.Source] = true
 		}
 	}

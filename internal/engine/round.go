@@ -216,7 +216,7 @@ func (r *round) after() func(*Step) []*Step {
 
 // runOrSkip runs a step, or skips or postpones it. It reports whether the step has a new outcome.
 func (r *round) runOrSkip(ctx context.Context, st *Step) bool {
-	job := r.job(st)
+	job := r.job(ctx, st)
 	r.mu.Lock()
 	r.events++
 	began, waits, failedEarly := r.events, len(r.exporters) > 0, r.failedEarly
@@ -240,7 +240,7 @@ func (r *round) runOrSkip(ctx context.Context, st *Step) bool {
 	return true
 }
 
-func (r *round) job(st *Step) runner.Job {
+func (r *round) job(ctx context.Context, st *Step) runner.Job {
 	job := runner.Job{
 		BuiltIn: st.BuiltIn, Workers: st.Workers, WorkersReread: st.WorkersReread,
 		DiscardEdits: st.DiscardEdits, WatchEdits: st.WatchEdits, WatchNewFiles: st.WatchNewFiles,
@@ -249,6 +249,8 @@ func (r *round) job(st *Step) runner.Job {
 		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly,
 		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},
+
+		HasOldInputs: sync.OnceValue(func() bool { return r.hasOldInputs(ctx, st.Stage) }),
 	}
 	if !r.inProject(st.Stage) {
 		job.Tree, job.Stage = r.tree, r.treeStage(st.Stage)

@@ -2,6 +2,8 @@ package toolneeds
 
 import (
 	"cmp"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 )
@@ -21,6 +23,30 @@ func Unreachable(tools []Tool, output string) string {
 		}
 	}
 	return lastLineWith(output, words)
+}
+
+// NotFound returns the last line of a failed download's output that tells of a package which a registry lacks, or "".
+func NotFound(tools []Tool, output string) string {
+	var words []string
+	for _, tool := range tools {
+		words = append(words, tool.NotFound...)
+	}
+	return lastLineWith(output, words)
+}
+
+// Downloads reports whether a command line is one that cannot do without the network.
+func Downloads(tools []Tool, argv []string) bool {
+	program := path.Base(argv[0])
+	isRemote := func(arg string) bool {
+		address, err := url.Parse(arg)
+		return err == nil && address.Host != "" && !slices.Contains(strings.Split(NoProxy, ","), address.Hostname())
+	}
+	if program == "curl" || program == "wget" || program == "git" {
+		return slices.ContainsFunc(argv, isRemote)
+	}
+	return len(argv) > 1 && slices.ContainsFunc(tools, func(tool Tool) bool {
+		return slices.Contains(tool.Downloaders, program+" "+argv[1])
+	})
 }
 
 // Download returns the last line of a text that shows a call of curl or wget, as make prints it, or "".

@@ -46,10 +46,13 @@ type Tool struct {
 	// answer and for a project that needs a newer toolchain. One "…" in them stands for any text.
 	Unreachable, TooOld []string
 	// Locked are its words for taking every version from a lock file. NotFound, its words for a package
-	// that the registry lacks, then blame the registry. Otherwise they may tell of a misspelt name.
+	// that the registry lacks, then blame the registry. So they do if no manifest was edited.
+	// Otherwise they may tell of a misspelt name.
 	Locked, NotFound []string
 	// Offline are its words for a download that it was told not to make, and for what follows from that.
 	Offline []string
+	// Downloaders are the first two words of its commands that ask a registry, as in "npm view".
+	Downloaders []string
 	// Absent are its words, in an error, for a library or kit that this machine does not have.
 	Absent []string
 	// Preinstalled are programs that CI's machines have unasked. Code that cannot find one has not misspelt it.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -45,7 +44,20 @@ func (v *verdict) lacks(failures []result.Problem) []lack {
 		code: result.CodeRegistryUnreachable, output: printed,
 		advice: "a download failed: %q; check the network or the mirror, since editing the code will not help",
 		find:   func(text string) string { return toolneeds.Unreachable(v.Tools, text) },
+	}, lack{
+		code: result.CodeRegistryUnreachable, output: printed, find: v.findUnpublished,
+		advice: "the registry lacks a package that the project has used before: %q; " +
+			"check the mirror and its credentials, or whether the package was withdrawn",
 	})
+}
+
+// findUnpublished returns the line that tells of a package which a registry lacks, unless its name may be misspelt.
+func (v *verdict) findUnpublished(text string) string {
+	line := toolneeds.NotFound(v.Tools, text)
+	if line == "" || v.job.HasOldInputs == nil || !v.job.HasOldInputs() {
+		return ""
+	}
+	return line
 }
 
 // judgesCode reports whether a failure is at a line of the code, and not of a manifest or a build's script.
@@ -69,15 +81,34 @@ func (v *verdict) deniedNetwork(output string) []lack {
 	if v.job.Network.IsUsed() || v.exit.Sandbox.Level == result.LevelNone {
 		return nil
 	}
+	download := ""
+	if output != "" && v.exit.TriedNetwork { // A script may hide what a download prints.
+		download = v.startedDownload()
+		output += "\n" + download
+	}
 	find := func(text string) string {
-		if !v.exit.TriedNetwork {
-			return toolneeds.Denied(v.Tools, text)
+		line := toolneeds.Denied(v.Tools, text)
+		if line == "" && v.exit.TriedNetwork {
+			line = toolneeds.Download(text)
 		}
-		return cmp.Or(toolneeds.Denied(v.Tools, text), toolneeds.Download(text))
+		if line == "" && strings.HasSuffix(text, download) {
+			line = download
+		}
+		return line
 	}
 	const advice = "it needs the network, which the presets give only to downloads: %q; " +
 		"run `verify init`, and give this stage `network = true` or turn it off"
 	return []lack{{code: result.CodeNetworkNeeded, advice: advice, find: find, output: output}}
+}
+
+// startedDownload returns the first command line that the command has started and that needs the network, or "".
+func (v *verdict) startedDownload() string {
+	for _, start := range v.exit.Trace.Started {
+		if toolneeds.Downloads(v.Tools, start.Argv) {
+			return strings.Join(start.Argv, " ")
+		}
+	}
+	return ""
 }
 
 // missingSubmodules is the lack of something in a submodule that is not checked out.

@@ -97,6 +97,8 @@ type Job struct {
 	WatchEdits                         glob.Set
 	WatchNewFiles                      glob.Set
 	MissingPackages, MissingSubmodules []string
+	// HasOldInputs reports whether the work that is being verified has left the command's inputs alone. It may be nil.
+	HasOldInputs func() bool
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
 	// Workers and WorkersReread are as for a [dsl.Stage].

@@ -29,6 +29,8 @@ func sandboxNeeds() toolneeds.Tool {
 		Adapt:       adapt,
 		Unreachable: []string{"spurious network error", "couldn't connect to server"},
 		Offline:     []string{"but --offline was specified", "you're using offline mode", "are in the offline mode"},
+		NotFound:    []string{"no matching package named", "failed to select a version for the requirement"},
+		Downloaders: []string{"cargo fetch", "cargo install", "cargo update"},
 		TooOld: []string{
 			"requires rustc", "not supported by the following package", "feature `edition20",
 			"version of cargo is older", "lock file version 4 requires", "' is not installed",

@@ -18,6 +18,17 @@ func TestALinterMayFixWhatCIDoesNotLookAt(t *testing.T) {
 	}
 }
 
+func TestOnlyItsOwnJobLooksAtALintersEdits(t *testing.T) {
+	const asks = "\ngit diff --exit-code"
+	files := stacktest.Files{"a": ""}
+	if files.WithCI("xo", "bats t"+asks).Stages(t)["ci-lint-xo"].DiscardEdits == nil {
+		t.Error("the linter may not edit, though only another job asks git")
+	}
+	if files.WithCI("xo", "xo"+asks).Stages(t)["ci-lint-xo"].DiscardEdits != nil {
+		t.Error("the linter may edit, though a job that runs it asks git")
+	}
+}
+
 func TestNothingThatAHookCallsMayEditAFile(t *testing.T) {
 	const hooks = "repos:\n- repo: local\n  hooks:\n" +
 		"  - {id: a, language: system, entry: mise run lint, pass_filenames: false}\n" +

@@ -82,6 +82,10 @@ func TestClaims(t *testing.T) {
 				WithCI("go vet .\ngo test"),
 			Stages: stages{"go-test": "-count=1", "go-test-2": " ./b", "go-vet": "vet ."},
 		},
+		"a vendor folder that CI makes": {
+			Files:  module.WithCI("go vet .\ngo mod vendor\ngo test -mod=vendor"),
+			Stages: stages{"ci-prepare-go-mod": "go mod vendor", "go-test": "", "go-vet": "vet ."},
+		},
 		"packages that a script chooses": {
 			Files:  module.WithCI("go vet .\ngo test $(go list ./... | grep -v e2e)"),
 			Stages: stages{"ci-test-go": "grep -v e2e)", "go-vet": "vet ."},

@@ -38,7 +38,8 @@ func sandboxNeeds() toolneeds.Tool {
 			"no such host", "i/o timeout", "tls handshake timeout", ": 403 forbidden",
 			"/sumdb/…: 404 not found", // The module exists, and the mirror lacks its checksum.
 		},
-		Offline: []string{"module lookup disabled by goproxy=off", "/cache/download/…: read-only file system"},
+		Offline:  []string{"module lookup disabled by goproxy=off", "/cache/download/…: read-only file system"},
+		NotFound: []string{"reading …: 404 not found", "reading …: 410 gone"},
 		TooOld: []string{
 			"requires go >=", "toolchain not available", "requires newer go version", "used to build golangci-lint",
 			"export data version", "invalid array length -delta * delta", // an old linter, built with a later Go

@@ -27,7 +27,8 @@ func sandboxNeeds() toolneeds.Tool {
 			// A Gradle that is older than the JDK says these.
 			"unsupported class file major version", "could not determine java version", "failed to read class file",
 		},
-		Absent: []string{"sdk location not found"},
+		Absent:   []string{"sdk location not found"},
+		NotFound: []string{"> could not find …:", "was not found in any of the following sources"},
 		Offline: []string{
 			"available for offline mode", " in offline mode.", "you need to add a repository containing",
 			// Gradle's error has only the exit code of a program that a task starts. These blame the network.

@@ -24,6 +24,7 @@ func sandboxNeeds() toolneeds.Tool {
 			// Maven 3.9 hides why a plugin's POM did not arrive. One that does not exist has other words.
 			"\tfailed to read artifact descriptor",
 		},
+		NotFound: []string{"could not find artifact … in ", " was not found in http"},
 		Offline: []string{
 			"in offline mode and the artifact", "goal requires online mode", "skin cannot be null",
 			// A test began a download into the local repository, which only the fetch may write.

@@ -59,9 +59,16 @@ func sandboxNeeds() toolneeds.Tool {
 			"missing time for version", // A mirror leaves out what pnpm's trust policy reads.
 		},
 		// From version 11, pnpm asks for the metadata of locked packages too.
-		Locked:   []string{"resolution step is skipped", "lockfile failed supply-chain policy check"},
-		NotFound: []string{"err_pnpm_fetch_404"},
-		Offline:  []string{"<no response> fetch failed", "from google fonts"},
+		Locked: []string{"resolution step is skipped", "lockfile failed supply-chain policy check"},
+		NotFound: []string{
+			"err_pnpm_fetch_404", "404 not found - get ", "no matching version found for", "couldn't find any versions for",
+			"error: get … - 404", "yn0035",
+		},
+		Downloaders: []string{
+			"npm info", "npm view", "npm show", "npm install", "npm i", "npm ci", "npm outdated", "npm audit",
+			"pnpm info", "pnpm view", "pnpm install", "pnpm add", "pnpm dlx", "yarn info", "yarn install", "yarn add",
+		},
+		Offline: []string{"<no response> fetch failed", "from google fonts"},
 		TooOld: []string{
 			"node: bad option", "is not allowed in node_options",
 			"error code ebadengine", "err_pnpm_unsupported_engine",

@@ -61,6 +61,10 @@ func sandboxNeeds() toolneeds.Tool {
 			"failed to establish a new connection", "all attempts to connect to", "dns error",
 			"http error 404 while getting", "http error 403 while getting", ".whl)\n",
 		},
+		NotFound: []string{
+			"no matching distribution found for", "was not found in the package registry", "there is no version of",
+		},
+		Downloaders: []string{"pip install", "pip download", "pip wheel", "pipx install", "uv add", "uv lock"},
 		TooOld: []string{
 			"requires a different python", "no interpreter found for python", "is not supported by the project",
 			"incompatible with the project's python requirement", "that require a different python version",

@@ -93,7 +93,7 @@ stage "lock" {
 
 stage "package" {
   checks = var.packages
-  needs  = [stage.packager]
+  needs  = [stage.packager, stage.fetch, stage.fetch-tests] # An install writes beside the sources that it copies.
   env    = { PYTHONPATH = null }
 }
 
