@@ -121,6 +121,13 @@ func (c *Check) Reformats() bool {
 	})
 }
 
+// Packs reports whether a command copies files, or makes an archive of them.
+func (c *Check) Packs() bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return matchLength("cp mv install strip tar zip 7z", leaf.Tool) > 0
+	})
+}
+
 // Migrates reports whether a command sets up a database.
 func (c *Check) Migrates() bool { return migrates(c.Tool) }
 

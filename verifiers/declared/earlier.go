@@ -34,9 +34,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	if c.Is("mypy") && !c.InHook {
 		r.targetPython(c, pythonOfJob(recent(earlier)))
 	}
-	if c.IsUnknown() && r.runsOwnProgram(c, earlier) {
-		c.Obstacle = c.otherObstacle
-	}
+	r.recognizeOwnPrograms(c, earlier)
 	for _, before := range recent(earlier) {
 		if r.readsDownload(c, before) {
 			c.Role = RoleInstall
@@ -140,6 +138,24 @@ func installsBrowser(c *Check) bool {
 // namesBrowser reports whether a command or its job has a word that marks tests in a browser.
 func namesBrowser(c *Check) bool {
 	return hasAny(splitName(c.String()+" "+JobName(c.Job)), "e2e browser browsers playwright chromium storybook")
+}
+
+// recognizeOwnPrograms makes a check of a command or a script, if all that is unknown in it is the project's program.
+func (r *Reader) recognizeOwnPrograms(c *Check, earlier []*Check) {
+	isKnown := func(leaf *Check) bool {
+		return !leaf.IsUnknown() || r.runsOwnProgram(leaf, earlier) && (leaf == c || leaf.otherObstacle == "")
+	}
+	if !c.IsUnknown() || !slices.ContainsFunc(c.Leaves(), (*Check).IsUnknown) || !all(c.Leaves(), isKnown) {
+		return
+	}
+	for _, inner := range c.WithLeaves() {
+		if inner.IsUnknown() {
+			inner.Obstacle = inner.otherObstacle
+		}
+	}
+	if c.parts != nil {
+		settle(c) // Another part may have an obstacle.
+	}
 }
 
 // runsOwnProgram reports whether a command starts what the project builds, which CI does to see that it works.

@@ -500,9 +500,32 @@ func TestStepsThatAreNoChecksAndCanFailAreNamed(t *testing.T) {
 			Stages: map[string]string{"ci-test-bats": ""}, NotChecked: reason,
 		}
 	}
+	plans["packing"] = stacktest.Plan{
+		Files:      stacktest.Files{"a": ""}.WithCI("cc -o shop a.c\nmkdir out\ncp shop a out\ntar czf shop.tgz out"),
+		Stages:     map[string]string{"ci-build-cc": ""},
+		NotChecked: "it packs what was built, and fails only if a file is missing",
+	}
 	plans["npm ls"] = stacktest.Plan{
 		Files:  stacktest.Files{"a": ""}.WithCI("npm ls --depth 0"),
 		Stages: map[string]string{"ci-check-npm-ls": "npm ls --depth 0"},
 	}
 	stacktest.WantPlans(t, plans)
+}
+
+func TestAPipelineMayHoldTheProgramThatItsJobBuilds(t *testing.T) {
+	files, built := stacktest.Files{"a.c": ""}, map[string]string{"ci-build-cc": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"alone": {
+			Files:  files.WithCI("cc -o shop a.c\nbats t | ./shop"),
+			Stages: map[string]string{"ci-build-cc": "", "ci-test-bats": "bats t | ./shop"},
+		},
+		"beside an unknown one": {
+			Files:  files.WithCI("cc -o shop a.c\nbats t | ./shop | frobnicate"),
+			Stages: built, NotChecked: "verify cannot tell whether it is a check",
+		},
+		"beside one that publishes": {
+			Files:  files.WithCI("cc -o shop a.c\nbats t | ./shop | gh issue create"),
+			Stages: built, NotChecked: "it also publishes or deploys",
+		},
+	})
 }

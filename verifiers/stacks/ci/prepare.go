@@ -16,7 +16,8 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 		p.waiting[c.Job] = append(p.waiting[c.Job], c)
 	}
 	isTask := c.Calls != nil && !c.Edits && !c.IsCleanUp()
-	if (c.IsGenerator() || isTask || c.Reformats() || c.Migrates()) && !c.Advisory {
+	packsBuild := c.Packs() && p.built[c.Job]
+	if (c.IsGenerator() || isTask || c.Reformats() || c.Migrates() || packsBuild) && !c.Advisory {
 		p.generators = append(p.generators, c)
 	}
 	p.filesOf(c).Add(c, canRun)
@@ -31,12 +32,13 @@ func (p *Plan) noteGenerators(task *declared.Check) {
 	}
 }
 
-// nameIdleGenerators lists the generators, formatters and migrations that no stage runs.
+// nameIdleGenerators lists the steps that make files, that no stage runs, and that a change can break.
 func (p *Plan) nameIdleGenerators() {
 	runs := map[string]bool{}
 	for _, step := range p.Steps {
 		runs[Key(step.Check)] = true
 	}
+	packs := map[string]bool{}
 	for _, c := range p.generators {
 		reason := cmp.Or(p.whyNotWhole(c), "it only generates files, and the checks use those that you have")
 		switch {
@@ -44,6 +46,11 @@ func (p *Plan) nameIdleGenerators() {
 			continue
 		case c.Reformats():
 			reason = "it only rewrites files, and fails only on one that does not parse"
+		case c.Packs() && !c.IsGenerator():
+			if packs[c.Job] { // One entry stands for all such steps of a job.
+				continue
+			}
+			packs[c.Job], reason = true, "it packs what was built, and fails only if a file is missing"
 		case c.Migrates():
 			reason = cmp.Or(p.whyNotWhole(c), "it sets up a database that no check here uses")
 		}
