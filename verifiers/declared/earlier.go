@@ -31,7 +31,7 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	if testsAnImage(c) {
 		c.Obstacle = cmp.Or(c.Obstacle, NeedsDocker)
 	}
-	if c.Is("mypy") && !c.InHook {
+	if c.Role == RoleTypes && !c.InHook {
 		r.targetPython(c, pythonOfJob(recent(earlier)))
 	}
 	r.recognizeOwnPrograms(c, earlier)
@@ -89,6 +89,21 @@ func followInstall(c, install *Check) {
 	case len(c.parts) == 1 && c.parts[0].Tool != nil: // as when a linter is given a glob, or reads a pipe
 		c.Fetch = provider(install, c.parts[0].ForEachFile().Tool[0])
 	}
+}
+
+// targetPython has a type checker check for the version of Python that CI would run it on, unless it is told another.
+func (r *Reader) targetPython(c *Check, version string) {
+	option, setting, files := "--python-version", "\npython_version", "pyproject.toml setup.cfg mypy.ini .mypy.ini"
+	if c.Is("pyright") {
+		option, setting, files = "--pythonversion", "pythonVersion", "pyproject.toml pyrightconfig.json"
+	}
+	sets := func(name string) bool { return strings.Contains(r.text(r.first(".", name)), setting) }
+	if !c.Is("mypy") && !c.Is("pyright") || strings.Count(version, ".") != 1 || hasAny(c.Tool, option) ||
+		slices.ContainsFunc(strings.Fields(files), sets) {
+		return
+	}
+	given := []string{option + "=" + version}
+	c.Argv, c.Tool = slices.Concat(c.Argv, given), slices.Concat(c.Tool, given)
 }
 
 // pythonOfJob returns the version of Python that a job has set up, or "". An old one does not count, since

@@ -178,7 +178,10 @@ func (c *Check) kind() string {
 // signature is the same for commands that check the same.
 func (c *Check) signature() string {
 	return c.Script + c.describe(func(leaf *Check) string {
-		isTarget := func(arg string) bool { return leaf.Is("mypy") && strings.HasPrefix(arg, "--python-version=") }
+		isTarget := func(arg string) bool {
+			return leaf.Role == RoleTypes && hasAny([]string{arg}, "--python-version --pythonversion") &&
+				strings.Contains(arg, "=")
+		}
 		return leaf.Script + ShellLine(slices.DeleteFunc(slices.Clone(leaf.Tool), isTarget))
 	})
 }

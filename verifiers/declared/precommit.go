@@ -137,17 +137,3 @@ func markAsHook(c *Check) {
 		markAsHook(inner)
 	}
 }
-
-// targetPython has mypy check for the version of Python that its hook would run on, unless it is told another.
-func (r *Reader) targetPython(c *Check, version string) {
-	if !c.Is("mypy") || strings.Count(version, ".") != 1 || hasAny(c.Tool, "--python-version") {
-		return
-	}
-	for _, name := range []string{"pyproject.toml", "setup.cfg", "mypy.ini", ".mypy.ini"} {
-		if strings.Contains(r.text(r.first(".", name)), "\npython_version") {
-			return
-		}
-	}
-	option := []string{"--python-version=" + version}
-	c.Argv, c.Tool = slices.Concat(c.Argv, option), slices.Concat(c.Tool, option)
-}

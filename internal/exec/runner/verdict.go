@@ -190,7 +190,12 @@ func (v *verdict) hint(f *fault) string {
 	ranAndFailed := v.exit != nil && (f.code == result.CodeExitNonzero || f.code == result.CodeTimeout)
 	if ranAndFailed {
 		printed = v.output.previews()
-		hints = append(hints, v.machinePart, v.Sandbox.Explain(v.process.spec, *v.exit, printed))
+		exit := *v.exit
+		// A linter that has found fault with the code has done so whatever else it tried.
+		exit.TriedNetwork = exit.TriedNetwork && !slices.ContainsFunc(v.found.Problems, func(p result.Problem) bool {
+			return isError(p) && judgesCode(p) && !isTestError(p)
+		})
+		hints = append(hints, v.machinePart, v.Sandbox.Explain(v.process.spec, exit, printed))
 	}
 	mayLackFile := ranAndFailed || f.code == result.CodeExecutableNotFound || f.code == result.CodeWorkdirRejected ||
 		f.code == result.CodeProblemsReported

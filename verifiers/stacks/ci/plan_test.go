@@ -529,3 +529,9 @@ func TestAPipelineMayHoldTheProgramThatItsJobBuilds(t *testing.T) {
 		},
 	})
 }
+
+func TestACheckOfFilesDoesNotWaitForTests(t *testing.T) {
+	stacktest.Files{"a.md": ""}.WithCI("bats t\ncog --check *.md").WantNeeds(t, map[string]string{
+		"ci-test-bats": "", "ci-check-cog": "",
+	})
+}

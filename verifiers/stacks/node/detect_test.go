@@ -352,3 +352,11 @@ func TestAScriptWaitsOnlyForThePackagesThatItMayEnter(t *testing.T) {
 		project.WithCI(script, "cd till\nnpm test").WantNeeds(t, map[string]string{"ci-test-node": want})
 	}
 }
+
+func TestAFetchedBunRunsAFileToo(t *testing.T) {
+	files := stacktest.Files{"package.json": `{"scripts": {}}`, "package-lock.json": "", "bin/check.js": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files: files.WithCI("npm ci\nbun bin/check.js"), Lacks: "bun",
+		Stages: map[string]string{"node-manager": "bun@1", "node-check": "bun bin/check.js"},
+	}})
+}

@@ -106,6 +106,7 @@ func (b *build) withoutEnvironment(command []string) []string {
 	)
 	if match := setting.FindStringSubmatch(b.Read(".flake8") + "\n" + b.settings); excluded == nil && match != nil {
 		text := regexp.MustCompile(`#.*`).ReplaceAllString(match[1], "")
+		text = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "["), "]") // as in TOML
 		excluded = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", \t\n\"'", r) })
 	}
 	return append(command, "--extend-exclude="+strings.Join(kit.Union(excluded, []string{b.Environment}), ","))

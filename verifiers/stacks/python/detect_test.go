@@ -101,6 +101,17 @@ func TestPlans(t *testing.T) {
 			"python-lint": "flake8 --extend-exclude=old,gen,.venv", "python-format": "black --check .",
 			"python-types": "pyright", "python-test": "python -m pytest" + report,
 		}},
+		"flake8's settings in TOML": {
+			Files: stacktest.Files{
+				"pyproject.toml": "[tool.flake8]\nextend-exclude = [\n  'old',\n]\n", "requirements.txt": "flake8",
+			}.WithCI("pip install -r requirements.txt\nflake8"),
+			Stages: map[string]string{"python-lint": "flake8 --extend-exclude=old,.venv"},
+		},
+		"Pyright, for CI's Python": {
+			Files: stacktest.Files{"a.py": "", "requirements.txt": "pyright"}.
+				WithCI("pyenv install 3.14\npip install -r requirements.txt\npyright"),
+			Stages: map[string]string{"python-types": "pyright --pythonversion=3.14"},
+		},
 		"CI's flags, and its gates": {
 			Files: linted.WithCI(
 				"pip install -U pip six -r requirements-dev.txt\nmypy a.py\n" +
