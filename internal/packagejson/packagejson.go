@@ -4,6 +4,7 @@ package packagejson
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 type Manifest struct {
 	Name                 string
 	Main                 json.RawMessage
+	Bin                  json.RawMessage
 	Exports              json.RawMessage
 	PackageManager       string
 	Scripts              map[string]string
@@ -42,6 +44,17 @@ func Parse(text string) (Manifest, *SyntaxError) {
 		return m, &SyntaxError{Line: 1 + strings.Count(text[:max(0, err.Offset-1)], "\n"), error: err}
 	}
 	return m, nil
+}
+
+// Programs returns the files that the manifest names under bin, from its folder.
+func (m Manifest) Programs() []string {
+	var one string
+	if json.Unmarshal(m.Bin, &one) == nil {
+		return []string{one}
+	}
+	var byName map[string]string
+	_ = json.Unmarshal(m.Bin, &byName) // Any other value names none.
+	return slices.Sorted(maps.Values(byName))
 }
 
 // ScriptLine returns the line of a manifest's text on which a script is defined, or 1.

@@ -25,6 +25,8 @@ type Check struct {
 	Env map[string]string
 	// Name is what the project calls it, if it is a hook.
 	Name string
+	// Step is the name of the workflow's step that holds it, if that has one.
+	Step string
 	// Source is the file and line that hold it.
 	Source result.Location
 	// Job is the same for commands that run one after another on one machine.

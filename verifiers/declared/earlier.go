@@ -180,7 +180,8 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 	}
 	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
 	isBuilt := c.ownProgram() != "" && !r.exists(c.ownProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
-	return isBuilt || r.importsOwnPackage(c) || c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
+	return isBuilt || r.isProgramOfPackage(c.ownProgram()) || r.importsOwnPackage(c) ||
+		c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
 }
 
 // importsOwnPackage reports whether a command is like python -c "import shop".

@@ -23,6 +23,9 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		switch run, uses := step.get("run"), step.get("uses"); {
 		case run.exists():
 			found = j.runStep(s, step, run)
+			for _, c := range found {
+				c.Step = j.scope.relative(j.fill(step.get("name")))
+			}
 		case uses.exists():
 			found = j.action(s, step, uses.text())
 		case step.get("parallel").isList():

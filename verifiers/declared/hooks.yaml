@@ -11,6 +11,15 @@ asottile/add-trailing-comma: {hooks: {add-trailing-comma: &pythonFixer {types: [
 (myint|pycqa)/autoflake: {hooks: {autoflake: *pythonFixer}}
 hhatto/autopep8: &autopep8 {pip: autopep8, hooks: {autopep8: {args: [-i], types: [python], edits: true}}}
 pycqa/bandit: {hooks: {bandit: &python {types: [python]}}}
+biomejs/pre-commit:
+  npm: '@biomejs/biome'
+  hooks:
+    biome-check:
+      entry: biome check --write --files-ignore-unknown=true --no-errors-on-unmatched
+      files: &web '\.([cm]?[jt]s|[jt]sx|jsonc?|css|svelte|vue|astro|graphql|gql)$'
+    biome-ci: {entry: biome ci --files-ignore-unknown=true --no-errors-on-unmatched, files: *web}
+    biome-format: {entry: biome format --write --files-ignore-unknown=true --no-errors-on-unmatched, files: *web}
+    biome-lint: {entry: biome lint --write --files-ignore-unknown=true --no-errors-on-unmatched, files: *web}
 (ambv|psf|python)/black: &black
   pip: black
   hooks: {black: {types_or: [python, pyi]}}

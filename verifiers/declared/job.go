@@ -23,7 +23,7 @@ func Sequence(checks []*Check) *Check {
 	}
 	last := checks[len(checks)-1]
 	whole := &Check{Script: strings.Join(lines, "\n"), Dir: ".", Source: last.Source, Job: last.Job, parts: checks}
-	whole.options.errexit = true
+	whole.System, whole.options.errexit = last.System, true
 	whole.Role = cmp.Or(roleAmong(checks, []Role{RoleTest, RoleBuild}), RoleOther)
 	return whole
 }

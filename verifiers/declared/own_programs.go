@@ -3,6 +3,7 @@ package declared
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,17 @@ func (r *Reader) buildsProgram(s scope, name string) bool {
 	return HasEntryPoint(text("pyproject.toml")+text("setup.cfg")+text("setup.py"), name) ||
 		matches("Cargo.toml", `(?m)^name *= *"NAME"`) || matches("go.mod", `(?m)^module \S*/NAME(/v\d+)?\s`) ||
 		matches("package.json", `"bin" *: *\{[^}]*"NAME" *:`) || text(path.Join("cmd", name, "main.go")) != ""
+}
+
+// isProgramOfPackage reports whether a file is one that its package.json names under bin.
+func (r *Reader) isProgramOfPackage(name string) bool {
+	if name == "" {
+		return false
+	}
+	pkg := r.nodePackage(path.Dir(name))
+	return pkg != nil && slices.ContainsFunc(pkg.Programs(), func(file string) bool {
+		return path.Join(pkg.dir, file) == name
+	})
 }
 
 // HasEntryPoint reports whether the text of a Python manifest gives a program a function, as in "shop = shop:main".

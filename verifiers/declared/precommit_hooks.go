@@ -56,7 +56,11 @@ func (r *Reader) defineHook(repo, entry node) (h hook, obstacle string) {
 		obstacle = h.definePublished(r.publishedRepository(url), repo)
 	}
 	if h.fetch.Manager != "" {
-		h.fetch.Names = append(h.fetch.Names, entry.get("additional_dependencies").texts()...)
+		added := entry.get("additional_dependencies").texts()
+		h.fetch.Names = append(slices.DeleteFunc(h.fetch.Names, func(own string) bool {
+			name := own[:strings.LastIndex(own, "@")+1] // A hook may be given another version of its own package.
+			return name != "" && slices.ContainsFunc(added, func(other string) bool { return strings.HasPrefix(other, name) })
+		}), added...)
 	}
 	return h, obstacle
 }

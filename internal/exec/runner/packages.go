@@ -14,13 +14,14 @@ import (
 const absentFile = `\b(NAME): (?:(?:command )?not found|No such file or directory)` +
 	`|No such file or directory(?:: '(NAME)'| - (NAME)\b)`
 
-// absentProgram matches how a shell, Go, Node.js and Java say that they cannot find the program NAME.
+// absentProgram matches how a shell, Go, Node.js, Java and make say that they cannot find the program NAME.
 const absentProgram = `(NAME): command not found|sh: (?:\d+: )?(NAME): not found|"(NAME)": ` +
-	`executable file not found|spawn(?:Sync)? (NAME) ENOENT|Cannot run program "(NAME)"`
+	`executable file not found|spawn(?:Sync)? (NAME) ENOENT|Cannot run program "(NAME)"` +
+	`|make(?:\[\d+\])?: (NAME): No such file or directory`
 
 // absentInOwnWords matches how a script that has looked for NAME says so.
 const absentInOwnWords = `(?i:(failed (to find|finding)|(could not|cannot|unable to) (find|locate)) ['"]?NAME\S*` +
-	`|\bNAME\S* ((is |was )?not|could not be) (found|installed))`
+	`|['"]?\bNAME\S* ((is |was )?not|could not be) (found|installed))`
 
 // missingPackages is the lack of a system package that CI installs.
 func (v *verdict) missingPackages(output string) []lack {

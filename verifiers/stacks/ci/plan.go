@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/verify/result"
@@ -298,6 +299,9 @@ func (p *Plan) nameLeftOut() {
 			continue // Each of the job's commands is named.
 		}
 		entry := result.NotChecked{Command: c.String(), Source: kit.Place(c.Source), Reason: c.reason}
+		if c.Step != "" && strings.Count(c.Script, "\n") > 2 { // Its start would say little.
+			entry.Command = "the step " + strconv.Quote(c.Step)
+		}
 		// Each row of a matrix spells one line in its own way.
 		line := entry.Source + "\x00" + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
 		key := Key(c.Check)

@@ -535,3 +535,50 @@ func TestACheckOfFilesDoesNotWaitForTests(t *testing.T) {
 		"ci-test-bats": "", "ci-check-cog": "",
 	})
 }
+
+func TestAPackagesOwnProgramIsACheck(t *testing.T) {
+	for _, bin := range []string{`"bin/shop.js"`, `{"shop": "./bin/shop.js"}`} {
+		files := stacktest.Files{"package.json": `{"bin": ` + bin + `}`, "bin/shop.js": "", "bin/other.js": ""}
+		stacktest.WantPlans(t, map[string]stacktest.Plan{bin: {
+			Files:  files.WithCI("node bin/shop.js\nnode bin/other.js"),
+			Stages: map[string]string{"ci-check-shop": "node bin/shop.js"}, NotChecked: "verify cannot tell whether it is a check",
+		}})
+	}
+}
+
+func TestAHookMayBeGivenAnotherVersionOfItsPackage(t *testing.T) {
+	const hooks = "repos:\n- repo: https://github.com/biomejs/pre-commit\n  rev: v0.6.1\n  hooks:\n" +
+		"  - {id: biome-ci, additional_dependencies: ['@biomejs/biome@1.9.4']}\n"
+	stages := stacktest.Files{".pre-commit-config.yaml": hooks, "a.ts": ""}.Stages(t)
+	got := strings.Join(stages["ci-fetch-biome"].Argv, " ")
+	if !strings.HasSuffix(got, " @biomejs/biome@1.9.4") || strings.Contains(got, "0.6.1") {
+		t.Errorf("Biome is fetched by %q", got)
+	}
+}
+
+func TestALongScriptThatIsLeftOutGoesByItsStep(t *testing.T) {
+	const workflow = `on: pull_request
+jobs:
+  a:
+    steps:
+      - name: Check the image
+        run: |
+          for tag in $(cat tags); do
+            echo $tag
+            docker run $tag
+          done`
+	left := stacktest.Load(t, stacktest.Files{".github/workflows/ci.yml": workflow}.Project()).NotChecked
+	if len(left) != 1 || left[0].Command != `the step "Check the image"` {
+		t.Errorf("not checked: %v", left)
+	}
+}
+
+func TestAWholeJobKnowsWhatCIInstallsForIt(t *testing.T) {
+	files := stacktest.Files{"Makefile": "all:\n\tcc a.c", "a.c": ""}.
+		WithCI("make", "sudo apt install missing-lexer\nmake CFLAGS=-O0")
+	project := files.Project()
+	project.Installed = func(program string) bool { return program != "missing-lexer" }
+	if got := stacktest.Stages(t, project)["ci-build-job-job1"].MissingPackages; len(got) != 1 {
+		t.Errorf("the job lacks %q", got)
+	}
+}
