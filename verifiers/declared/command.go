@@ -58,9 +58,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if !classify(s, c) {
 		return nil
 	}
-	if c.Is("go", "mod", "vendor") && !r.exists(c.Resolve("vendor")) { // It copies what the fetch has downloaded.
-		c.Role = RolePrepare
-	}
+	r.classifyVendoring(c)
 	s.applyTestObstacle(c)
 	c.unfetched = c.Is("lerna", "bootstrap")
 	c.unread = c.unread || s.obstacle == "" && r.editsOwnOutput(c)

@@ -24,7 +24,7 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		case run.exists():
 			found = j.runStep(s, step, run)
 			for _, c := range found {
-				c.Step = j.scope.relative(j.fill(step.get("name")))
+				c.Step = j.relative(j.fill(step.get("name")))
 			}
 		case uses.exists():
 			found = j.action(s, step, uses.text())

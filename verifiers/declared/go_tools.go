@@ -142,6 +142,13 @@ func (r *Reader) describeGo(c *Check) {
 	}
 }
 
+// classifyVendoring has go mod vendor run if the project lacks what it makes. It copies what the fetch has downloaded.
+func (r *Reader) classifyVendoring(c *Check) {
+	if c.Is("go", "mod", "vendor") && !r.exists(c.Resolve("vendor")) {
+		c.Role = RolePrepare
+	}
+}
+
 // Generators returns the words of the lines that the command runs, if it is go generate.
 func (c *Check) Generators() []string {
 	if c.generators == nil {

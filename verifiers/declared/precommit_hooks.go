@@ -59,7 +59,8 @@ func (r *Reader) defineHook(repo, entry node) (h hook, obstacle string) {
 		added := entry.get("additional_dependencies").texts()
 		h.fetch.Names = append(slices.DeleteFunc(h.fetch.Names, func(own string) bool {
 			name := own[:strings.LastIndex(own, "@")+1] // A hook may be given another version of its own package.
-			return name != "" && slices.ContainsFunc(added, func(other string) bool { return strings.HasPrefix(other, name) })
+			isSame := func(other string) bool { return strings.HasPrefix(other, name) }
+			return name != "" && slices.ContainsFunc(added, isSame)
 		}), added...)
 	}
 	return h, obstacle

@@ -167,32 +167,43 @@ func isMountOfCI(word string) bool {
 // failingExit matches an awk program that may end with a status other than 0.
 var failingExit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bexit *[(!1-9a-zA-Z]`) })
 
-// lookUp finds a command in the tables. The longest match wins, and then the first.
+// lookUpGit knows the commands of git that are checks, or that ask what has changed.
+func lookUpGit(tool []string) (role Role, obstacle string, known bool) {
+	compares := hasAny(tool, "diff diff-index diff-files diff-tree status")
+	switch {
+	case compares && hasAny(tool, "--exit-code --quiet --porcelain -s --short") && !hasAny(tool, "diff-tree"):
+		return RoleUnchanged, "", true
+	case compares && hasAny(tool, "--check"), hasAny(tool, "rebase") && hasAny(tool, "-x --exec"):
+		return RoleOther, looksAtCommits, true
+	case len(tool) > 1 && isAmong(gitExtensions, tool[1]):
+		return "", "", false
+	case matchLength("git+submodule", tool) > 0 && hasAny(tool, "foreach") &&
+		hasAny(splitName(strings.Join(tool, " ")), "test check lint make"):
+		return RoleOther, "it runs in each submodule", true
+	}
+	return lookUpInTables(tool)
+}
+
+// isCheckByOption reports whether a program that mostly prints is asked to fail if something is not so.
+func isCheckByOption(tool []string) bool {
+	// It fails if a package is missing, or of a version that another does not allow.
+	listsPackages := matchLength("npm+ls npm+list", tool) > 0 && len(operands(tool[2:], "--depth")) == 0 &&
+		!hasAny(tool, "-g --global")
+	return listsPackages || tool[0] == "jq" && hasAny(tool, "-e --exit-status empty") ||
+		tool[0] == "sort" && hasAny(tool, "-c -C --check") ||
+		tool[0] == "awk" && slices.ContainsFunc(tool, failingExit().MatchString)
+}
+
+// lookUp returns what is known of a command, by its options or else by its first words.
 func lookUp(tool []string) (role Role, obstacle string, known bool) {
 	switch {
-	case tool[0] == "git" && hasAny(tool, "diff diff-index diff-files diff-tree status"):
-		if hasAny(tool, "--exit-code --quiet --porcelain -s --short") && !hasAny(tool, "diff-tree") {
-			return RoleUnchanged, "", true
-		}
-		if hasAny(tool, "--check") {
-			return RoleOther, looksAtCommits, true
-		}
-	case tool[0] == "git" && hasAny(tool, "rebase") && hasAny(tool, "-x --exec"):
-		return RoleOther, looksAtCommits, true
-	case tool[0] == "git" && len(tool) > 1 && isAmong(gitExtensions, tool[1]):
-		return "", "", false
+	case tool[0] == "git":
+		return lookUpGit(tool)
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "--exit-code-from --abort-on-container-exit"):
 		return RoleTest, NeedsDocker, true
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "up") && hasAny(tool, "--build"):
 		return RoleOther, NeedsDocker, true
-	case matchLength("git+submodule", tool) > 0 && hasAny(tool, "foreach") &&
-		hasAny(splitName(strings.Join(tool, " ")), "test check lint make"):
-		return RoleOther, "it runs in each submodule", true
-	case matchLength("npm+ls npm+list", tool) > 0 && len(operands(tool[2:], "--depth")) == 0 &&
-		!hasAny(tool, "-g --global"):
-		return RoleOther, "", true // It fails if a package is missing, or of a version that another does not allow.
-	case tool[0] == "jq" && hasAny(tool, "-e --exit-status empty"), tool[0] == "sort" && hasAny(tool, "-c -C --check"),
-		tool[0] == "awk" && slices.ContainsFunc(tool, failingExit().MatchString):
+	case isCheckByOption(tool):
 		return RoleOther, "", true
 	case matchLength("cargo+metadata cargo+tree", tool) > 0 && hasAny(tool, "--locked"):
 		return RoleInstall, "", true // It fails if the lock file is out of date.
@@ -215,6 +226,11 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 	case commandOfEach(tool) != nil:
 		return lookUp(commandOfEach(tool))
 	}
+	return lookUpInTables(tool)
+}
+
+// lookUpInTables finds a command by its first words. The longest match wins, and then the first.
+func lookUpInTables(tool []string) (role Role, obstacle string, known bool) {
 	longest := 0
 	for _, row := range []struct {
 		table    string

@@ -54,7 +54,8 @@ func (v *verdict) outputOfTests(failures []result.Problem) func(result.Problem) 
 func testFunction(name string) string {
 	name, _, _ = strings.Cut(name, "[")
 	name = name[strings.LastIndex(name, ":")+1:]
-	isDistinct := strings.Contains(name, "_") || len(name) > len("tests") && strings.EqualFold(name[:len("test")], "test")
+	isDistinct := strings.Contains(name, "_") ||
+		strings.HasPrefix(strings.ToLower(name), "test") && len(name) > len("tests")
 	if !isDistinct || strings.ContainsFunc(name, endsName) {
 		return ""
 	}

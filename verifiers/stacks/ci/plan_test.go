@@ -540,8 +540,9 @@ func TestAPackagesOwnProgramIsACheck(t *testing.T) {
 	for _, bin := range []string{`"bin/shop.js"`, `{"shop": "./bin/shop.js"}`} {
 		files := stacktest.Files{"package.json": `{"bin": ` + bin + `}`, "bin/shop.js": "", "bin/other.js": ""}
 		stacktest.WantPlans(t, map[string]stacktest.Plan{bin: {
-			Files:  files.WithCI("node bin/shop.js\nnode bin/other.js"),
-			Stages: map[string]string{"ci-check-shop": "node bin/shop.js"}, NotChecked: "verify cannot tell whether it is a check",
+			Files:      files.WithCI("node bin/shop.js\nnode bin/other.js"),
+			Stages:     map[string]string{"ci-check-shop": "node bin/shop.js"},
+			NotChecked: "verify cannot tell whether it is a check",
 		}})
 	}
 }

@@ -61,8 +61,8 @@ func sandboxNeeds() toolneeds.Tool {
 		// From version 11, pnpm asks for the metadata of locked packages too.
 		Locked: []string{"resolution step is skipped", "lockfile failed supply-chain policy check"},
 		NotFound: []string{
-			"err_pnpm_fetch_404", "404 not found - get ", "no matching version found for", "couldn't find any versions for",
-			"error: get … - 404", "yn0035",
+			"err_pnpm_fetch_404", "404 not found - get ", "no matching version found for",
+			"couldn't find any versions for", "error: get … - 404", "yn0035",
 		},
 		Downloaders: []string{
 			"npm info", "npm view", "npm show", "npm install", "npm i", "npm ci", "npm outdated", "npm audit",
