@@ -27,6 +27,8 @@ type Stage struct {
 	MissingPackages []string `json:"-"`
 	// MissingSubmodules are the folders of those that are not checked out. They explain a failure too.
 	MissingSubmodules []string `json:"-"`
+	// Installs says that it is a stack's install of dependencies, which judges no code.
+	Installs bool `json:"-"`
 	// Overridden are the attributes that a use block sets for it.
 	Overridden []string `json:"-"`
 	Command

@@ -19,9 +19,7 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 	isGated := !s.root.AllowsEdits()
 	mayMend, isUnfinished := s.lintersThatMayEdit(), s.stepsBesideRewriters()
 	for i, stage := range stages {
-		label, _, _ := strings.Cut(stage.Name, ":")
-		job := append(strings.Split(label, "-"), "")[1]
-		switch {
+		switch job := workOf(stage); {
 		case !stage.BuiltIn || stage.Fixes || stage.DiscardEdits != nil:
 		case stage.Network.Open && stage.DiscardNewFiles:
 			stages[i].DiscardEdits = []string{"**"}
@@ -37,6 +35,12 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage"}
 		}
 	}
+}
+
+// workOf returns the word in a built-in stage's name that says what it does, as "test" for go-test-2:api.
+func workOf(stage dsl.Stage) string {
+	label, _, _ := strings.Cut(stage.Name, ":")
+	return append(strings.Split(label, "-"), "")[1]
 }
 
 // watchInstall fails an install that changes what CI compares after it, but for its own inputs.

@@ -32,6 +32,9 @@ func Load(sources []dsl.Source, survey func() (*Survey, error), opts dsl.Options
 	s.complete(config, func(stack string) bool { return used[stack] })
 	s.narrowInputs(config.Stages)
 	s.allowEdits(config.Stages)
+	for i, stage := range config.Stages {
+		config.Stages[i].Installs = stage.BuiltIn && workOf(stage) == "fetch"
+	}
 	return config, s, nil
 }
 

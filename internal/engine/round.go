@@ -249,8 +249,9 @@ func (r *round) job(ctx context.Context, st *Step) runner.Job {
 		Command: st.Command, Detached: r.detached(), CachesOnly: st.CachesOnly,
 		Record: store.Record{SelectedBy: store.BySystem, Stage: st.Name, Reason: r.Reason},
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},
-
-		HasOldInputs: sync.OnceValue(func() bool { return r.hasOldInputs(ctx, st.Stage) }),
+	}
+	if st.Installs && !r.detached() {
+		job.IsUnedited = func(further []string) bool { return r.isUnedited(ctx, st.Stage, further) }
 	}
 	if !r.inProject(st.Stage) {
 		job.Tree, job.Stage = r.tree, r.treeStage(st.Stage)

@@ -143,9 +143,9 @@ func filesFor(stage *dsl.Stage, state *cache.State) []string {
 	return names
 }
 
-// hasOldInputs reports whether a stage's inputs are those of the base. With no base, the last commit may be
-// the work that is being verified, so they must be those of the one before it.
-func (e *engine) hasOldInputs(ctx context.Context, stage *dsl.Stage) bool {
+// isUnedited reports whether a stage's inputs, and some further files, are those of the base. With no base, the
+// last commit may be the work that is being verified, so they must be those of the one before it.
+func (e *engine) isUnedited(ctx context.Context, stage *dsl.Stage, further []string) bool {
 	before := e.Base
 	if before == nil {
 		commit, err := e.runner.Worktree.Git.FindCommit(ctx, "HEAD^")
@@ -157,5 +157,11 @@ func (e *engine) hasOldInputs(ctx context.Context, stage *dsl.Stage) bool {
 		}
 	}
 	inputs := cache.Inputs(stage, e.state.Sources)
-	return len(inputs) > 0 && slices.EqualFunc(cache.Inputs(stage, before), inputs, snapshot.File.Equal)
+	isEdited := func(name string) bool {
+		old, _ := before.Lookup(name)
+		now, _ := e.state.Sources.Lookup(name)
+		return !old.Equal(now)
+	}
+	return len(inputs) > 0 && slices.EqualFunc(cache.Inputs(stage, before), inputs, snapshot.File.Equal) &&
+		!slices.ContainsFunc(further, isEdited)
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -40,24 +41,45 @@ func (v *verdict) lacks(failures []result.Problem) []lack {
 	if !v.job.Network.Open || unlessJudged == "" {
 		return lacks
 	}
-	return append(lacks, lack{
+	return append(append(lacks, lack{
 		code: result.CodeRegistryUnreachable, output: printed,
 		advice: "a download failed: %q; check the network or the mirror, since editing the code will not help",
 		find:   func(text string) string { return toolneeds.Unreachable(v.Tools, text) },
-	}, lack{
-		code: result.CodeRegistryUnreachable, output: printed, find: v.findUnpublished,
+	}), v.failedInstall(printed)...)
+}
+
+// failedInstall is what an install may lack, though its words could as well tell of a mistake in a manifest.
+// They count if the work that is being verified cannot have made that mistake.
+func (v *verdict) failedInstall(printed string) []lack {
+	if v.job.IsUnedited == nil || !v.job.IsUnedited(nil) {
+		return nil
+	}
+	lacks := []lack{{
+		code: result.CodeRegistryUnreachable, output: printed,
 		advice: "the registry lacks a package that the project has used before: %q; " +
 			"check the mirror and its credentials, or whether the package was withdrawn",
+		find: func(text string) string { return toolneeds.NotFound(v.Tools, text) },
+	}}
+	if v.usage == nil || v.usage.Project == nil || slices.ContainsFunc(v.found.Problems, isError) ||
+		!v.job.IsUnedited(slices.Collect(maps.Keys(v.usage.Project))) {
+		return lacks
+	}
+	return append(lacks, lack{
+		code: result.CodeExecutableNotFound, output: printed, find: lastError,
+		advice: "the install failed, and the change touches nothing that it reads: %q; " +
+			"a dependency may need something that this machine lacks",
 	})
 }
 
-// findUnpublished returns the line that tells of a package which a registry lacks, unless its name may be misspelt.
-func (v *verdict) findUnpublished(text string) string {
-	line := toolneeds.NotFound(v.Tools, text)
-	if line == "" || v.job.HasOldInputs == nil || !v.job.HasOldInputs() {
-		return ""
+// lastError returns the last line of a text that names an exception, or else its last line.
+func lastError(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for _, line := range slices.Backward(lines) {
+		if strings.Contains(line, "Error: ") {
+			return strings.TrimSpace(line)
+		}
 	}
-	return line
+	return strings.TrimSpace(lines[len(lines)-1])
 }
 
 // judgesCode reports whether a failure is at a line of the code, and not of a manifest or a build's script.

@@ -97,8 +97,9 @@ type Job struct {
 	WatchEdits                         glob.Set
 	WatchNewFiles                      glob.Set
 	MissingPackages, MissingSubmodules []string
-	// HasOldInputs reports whether the work that is being verified has left the command's inputs alone. It may be nil.
-	HasOldInputs func() bool
+	// IsUnedited is set for a stack's install of dependencies. It reports whether the work that is being verified has
+	// left the command's inputs alone, and some further files of the project.
+	IsUnedited func(further []string) bool
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
 	// Workers and WorkersReread are as for a [dsl.Stage].
