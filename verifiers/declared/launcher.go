@@ -156,6 +156,8 @@ func (l *launch) dropToolManager() bool {
 		rest = append([]string{"bash", "-c"}, OptionValues(l.tool, "--run", "--command")...)
 	case is("asdf+exec pyenv+exec rbenv+exec nvm+exec conda+run mamba+run micromamba+run"):
 		rest = operands(l.tool[2:], "-n --name -p --prefix")
+	case is("python+-m+poetry python+-m+pipenv python+-m+pdm python+-m+uv"): // The project's Python lacks it.
+		rest = l.tool[2:]
 	case is("corepack+npm corepack+pnpm corepack+yarn"):
 		rest = l.tool[1:]
 	case is("rustup+run") && len(l.tool) > 3:

@@ -107,6 +107,11 @@ func TestPlans(t *testing.T) {
 			}.WithCI("pip install -r requirements.txt\nflake8"),
 			Stages: map[string]string{"python-lint": "flake8 --extend-exclude=old,.venv"},
 		},
+		"a manager that is started as a module": {
+			Files: stacktest.Files{"pyproject.toml": "[tool.poetry]\n", "poetry.lock": "", "test_a.py": ""}.
+				WithCI("python -m poetry install\npython3 -m poetry run pytest"),
+			Stages: map[string]string{"python-test": " pytest pytest" + report},
+		},
 		"Pyright, for CI's Python": {
 			Files: stacktest.Files{"a.py": "", "requirements.txt": "pyright"}.
 				WithCI("pyenv install 3.14\npip install -r requirements.txt\npyright"),
