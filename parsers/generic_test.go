@@ -3,6 +3,7 @@ package parsers
 import (
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"example.com/verify/result"
 )
@@ -118,5 +119,14 @@ func BenchmarkLengthOfLines(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestAWarningOfMakeIsNoError(t *testing.T) {
+	opts := project("Makefile")
+	opts.FS = fstest.MapFS{"Makefile": {Data: []byte("$(warning use Meson)\nkart: end\n")}}
+	found := mustParse(t, "generic", "Makefile:1: use Meson\nMakefile:2: kart ==> cart\n", opts)
+	if len(found.Problems) != 1 || found.Problems[0].Line != 2 {
+		t.Errorf("the problems are %+v", found.Problems)
 	}
 }

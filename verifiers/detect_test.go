@@ -184,7 +184,7 @@ func TestExpandedPresetsGiveTheSameStages(t *testing.T) {
 	diff := cmp.Diff(
 		want.Stages,
 		got.Stages,
-		cmpopts.IgnoreFields(dsl.Stage{}, "Declared", "Use", "BuiltIn"),
+		cmpopts.IgnoreFields(dsl.Stage{}, "Declared", "Use", "BuiltIn", "Installs"),
 		cmpopts.EquateEmpty(),
 	)
 	if diff != "" {

@@ -124,6 +124,7 @@ func (s *Survey) order(index stageIndex) {
 		sources[ci.Key(step.Check)] = append(sources[ci.Key(step.Check)], step.Source)
 	}
 	built, tested := map[string][]*dsl.Stage{}, map[string][]*dsl.Stage{}
+	isOfCI := map[*dsl.Stage]bool{}
 	apart := map[*dsl.Stage]*build{} // the stages of the builds with BuildsApart
 	for _, step := range s.rest.Steps {
 		var stages []*dsl.Stage
@@ -154,12 +155,30 @@ func (s *Survey) order(index stageIndex) {
 		for _, stage := range stages {
 			index.link(stage, needs)
 			s.giveSettings(stage, step.Check)
+			isOfCI[stage] = true
 		}
 		switch {
 		case step.Role == declared.RoleTest, step.BuildsManual():
 			tested[step.Job] = append(tested[step.Job], stages...)
 		case ci.Builds(step.Check):
 			built[step.Job] = append(built[step.Job], stages...)
+		}
+	}
+	index.completeBuilds(built, isOfCI)
+}
+
+// completeBuilds has a stage that a stack chose wait for all that a job builds, if it waits for some of that.
+func (x stageIndex) completeBuilds(built map[string][]*dsl.Stage, isOfCI map[*dsl.Stage]bool) {
+	jobs := slices.Sorted(maps.Keys(built))
+	for _, name := range slices.Sorted(maps.Keys(x.byName)) {
+		stage := x.byName[name]
+		if !stage.BuiltIn || isOfCI[stage] {
+			continue
+		}
+		isNeeded := func(build *dsl.Stage) bool { return slices.Contains(stage.Needs, build.Name) }
+		buildsForIt := func(job string) bool { return slices.ContainsFunc(built[job], isNeeded) }
+		if i := slices.IndexFunc(jobs, buildsForIt); i >= 0 {
+			x.link(stage, built[jobs[i]])
 		}
 	}
 }

@@ -61,6 +61,10 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		return j.setUpBiome(s, with("version", ""))
 	case "jdx/mise-action":
 		return j.miseTools(j.inWorkspace(s, with("working_directory", ".")))
+	case "goreleaser/goreleaser-action":
+		if with("install-only", "") == "true" {
+			return nil
+		}
 	case "docker/build-push-action":
 		push := with("push", "")
 		if push == "false" || push == "" && !strings.Contains(with("outputs", ""), "push=true") {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 )
 
@@ -24,6 +25,9 @@ const lastOldLinter = "v1.64.8"
 // golangciAction returns the commands that golangci-lint's action runs, and where its program comes from.
 func (j *githubJob) golangciAction(s scope, with func(input, fallback string) string) (string, Packages) {
 	version := with("version", "")
+	if unknownIn(version) != "" { // A step mostly reads it from there.
+		version = j.requiredVersion("github.com/golangci/golangci-lint", "go.mod", "tools/go.mod")
+	}
 	if !semver.IsValid(version) {
 		version = "latest"
 		dir := j.inWorkspace(s, with("working-directory", ".")).dir
@@ -43,6 +47,22 @@ func (j *githubJob) golangciAction(s scope, with func(input, fallback string) st
 		return run + " --new-from-rev=HEAD; " + run + " --new-from-rev=" + unknown("github.base_ref"), fetch
 	}
 	return run, fetch
+}
+
+// requiredVersion returns the version of a module, of any major version, in the first of some go.mod files that has it.
+func (r *Reader) requiredVersion(modulePath string, names ...string) string {
+	for _, name := range names {
+		file, err := modfile.ParseLax(name, []byte(r.text(r.first(".", name))), nil)
+		if err != nil {
+			continue // The Go stack names it.
+		}
+		for _, required := range file.Require {
+			if prefix, _, _ := module.SplitPathVersion(required.Mod.Path); prefix == modulePath {
+				return required.Mod.Version
+			}
+		}
+	}
+	return ""
 }
 
 // IsForOldGolangci reports whether a configuration is for version 1 of golangci-lint, which version 2 refuses.
@@ -127,8 +147,8 @@ func (l *launch) installAsBuild() {
 func (r *Reader) describeGo(c *Check) {
 	switch line := strings.Join(c.Tool, " "); {
 	case line == "go install" || line == "go install .": // Its program is named after the module.
-		if module := modfile.ModulePath([]byte(r.text(path.Join(c.Dir, "go.mod")))); module != "" {
-			c.Tool = []string{"go", "install", module}
+		if own := modfile.ModulePath([]byte(r.text(path.Join(c.Dir, "go.mod")))); own != "" {
+			c.Tool = []string{"go", "install", own}
 		}
 	case line == "go install tool":
 		if file, err := modfile.Parse("", []byte(r.text(r.nearest(c.Dir, "go.mod"))), nil); err == nil {

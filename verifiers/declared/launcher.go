@@ -303,6 +303,8 @@ func nodeProgram(pkg string) string {
 	switch scope, name, isScoped := strings.Cut(pkg, "/"); {
 	case pkg == "@arethetypeswrong/cli":
 		return "attw"
+	case pkg == "renovate":
+		return "renovate-config-validator"
 	case !isScoped && pkg != "del-cli":
 		return strings.TrimSuffix(pkg, "-cli")
 	case !strings.HasPrefix(scope, "@"):

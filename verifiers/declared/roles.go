@@ -136,21 +136,28 @@ func classify(s scope, c *Check) bool {
 	c.Edits = c.Edits || role == RoleLint && hasAny(tool, "--fix --write --apply --autocorrect")
 	c.Role, c.Obstacle = role, cmp.Or(c.Obstacle, obstacle)
 	c.Generates = c.Generates || c.Is("api-extractor") // It writes what api-documenter reads.
-	if i := slices.IndexFunc(tool, isMountOfCI); i >= 0 && role.IsCheck() {
-		c.Obstacle = cmp.Or(c.Obstacle, "it needs "+tool[i]+", a folder of CI's machine")
-	}
-	if role == RoleLint && slices.ContainsFunc(tool, isRemoteURL) {
-		c.Obstacle = cmp.Or(c.Obstacle, "it reads from the network, and checks have none")
-	}
-	namesRemote := func(arg string) bool { return strings.Contains(arg, "origin/") }
-	if role == RoleOther && slices.ContainsFunc(tool, namesRemote) {
-		c.Obstacle = cmp.Or(c.Obstacle, looksAtCommits)
-	}
-	if role.IsCheck() && !role.ReadsOnlySources() && hasAny(tool[1:], "bench -bench linkcheck") &&
-		!hasAny(tool, "--no-run") && (!c.Is("go", "test") || hasAny(tool, "-run")) {
-		c.Obstacle = cmp.Or(c.Obstacle, "it is a benchmark or follows links")
-	}
+	c.Obstacle = cmp.Or(c.Obstacle, obstacleInArguments(c, tool))
 	return role != ""
+}
+
+// obstacleInArguments returns why a command of a known role cannot run with these words, or "".
+func obstacleInArguments(c *Check, tool []string) string {
+	namesRemote := func(arg string) bool { return strings.Contains(arg, "origin/") }
+	runsCode := c.Role.IsCheck() && !c.Role.ReadsOnlySources()
+	switch mount := slices.IndexFunc(tool, isMountOfCI); {
+	case mount >= 0 && c.Role.IsCheck():
+		return "it needs " + tool[mount] + ", a folder of CI's machine"
+	case c.Role == RoleLint && slices.ContainsFunc(tool, isRemoteURL):
+		return "it reads from the network, and checks have none"
+	case c.Role == RoleOther && slices.ContainsFunc(tool, namesRemote):
+		return looksAtCommits
+	case runsCode && hasAny(tool[1:], "linkcheck"):
+		return "it follows links, and checks have no network"
+	case runsCode && hasAny(tool[1:], "bench -bench") && !hasAny(tool, "--no-run") &&
+		(!c.Is("go", "test") || hasAny(tool, "-run")):
+		return "it is a benchmark"
+	}
+	return ""
 }
 
 func isLocalURL(word string) bool {

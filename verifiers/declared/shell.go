@@ -123,6 +123,11 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	case "exit":
 		sh.exit(argv)
 		return true
+	case "false", "/bin/false":
+		if sh.condition != "" && sh.options.errexit {
+			sh.exit([]string{"exit", "1"})
+			return true
+		}
 	case "source", ".":
 		return len(argv) == 1 || sh.sourceFile(argv[1])
 	case "set":
@@ -295,6 +300,8 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	case known && holds != isOr:
 		return sh.follow(cmd.X, []*syntax.Stmt{cmd.Y})
 	case known:
+	case !isOr && sh.fails(cmd.Y) && isAmong("echo printf", programOf(cmd.X)): // It only says why.
+		sh.statements([]*syntax.Stmt{cmd.Y})
 	case !isOr && sh.fails(cmd.Y):
 		sh.opaque(asIf(cmd))
 	case isOr && sh.failsIf(cmd.X) && isAmong("true : echo exit", programOf(cmd.Y)):

@@ -26,13 +26,14 @@ var (
 // and of annotations for GitHub Actions.
 func Generic() kit.Tool {
 	return kit.Tool{Name: "generic", Log: func(out *kit.Collector) kit.LogParser {
-		return &generic{out: out, annotations: annotations{out: out}}
+		return &generic{out: out, annotations: annotations{out: out}, source: kit.SourceLines(out.Project)}
 	}}
 }
 
 type generic struct {
 	out         *kit.Collector
 	annotations annotations
+	source      func(p kit.Place, near string) string
 }
 
 // Line claims nothing, so that every other parser stays ahead of this one for the next line too.
@@ -56,10 +57,8 @@ func (g *generic) Line(text string) bool {
 		if kit.Indented(text) {
 			return false // a test runner's summary of them
 		}
-	} else if kit.Indented(text) && p.Column == 0 || strings.HasPrefix(p.Message, "in ") {
-		return false // a test's log, or a frame of a stack
-	} else if slices.Contains([]string{".ac", ".am", ".m4"}, path.Ext(p.Path)) {
-		return false // Autotools give their errors a severity. This is progress, or the rest of a warning.
+	} else if g.isNoProblem(p, text) {
+		return false
 	}
 	file, ok := g.out.Project.Find(kit.Place{Location: p.Location}, "")
 	if ok && p.Line > 0 && !kit.IsDependency(file) {
@@ -69,6 +68,21 @@ func (g *generic) Line(text string) bool {
 }
 
 func (g *generic) End() { g.annotations.end() }
+
+// isNoProblem reports whether a line with a place and no severity is known to tell of no fault.
+func (g *generic) isNoProblem(p result.Problem, text string) bool {
+	switch extension := path.Ext(p.Path); {
+	case kit.Indented(text) && p.Column == 0, strings.HasPrefix(p.Message, "in "):
+		return true // a test's log, or a frame of a stack
+	case slices.Contains([]string{".ac", ".am", ".m4"}, extension):
+		return true // Autotools give their errors a severity. This is progress, or the rest of a warning.
+	case extension == ".mk", strings.HasSuffix(strings.ToLower(p.Path), "makefile"):
+		const call = "$(warning" // It prints its text with no severity.
+		return !strings.Contains(p.Message, call) &&
+			strings.Contains(g.source(kit.Place{Location: p.Location}, ""), call)
+	}
+	return false
+}
 
 // hasLineNumber reports whether a number follows the first colon of a line, or comes in brackets before it.
 func hasLineNumber(text string) bool {

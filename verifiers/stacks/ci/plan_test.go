@@ -257,7 +257,7 @@ func TestPlans(t *testing.T) {
 				"ci-lint-shellcheck": "*.sh", "ci-build-mkdocs": "build", "ci-test-bats": "bats t",
 				"ci-test-bats-2": "bats u",
 			},
-			NotChecked: "it needs the network; it is a benchmark or follows links",
+			NotChecked: "it needs the network; it follows links, and checks have no network",
 		},
 		"folders that are cloned, unpacked and built": {
 			Files: scripts.WithCI("git clone https://example.com/other.git\ncd other\nbats t",
@@ -581,5 +581,38 @@ func TestAWholeJobKnowsWhatCIInstallsForIt(t *testing.T) {
 	project.Installed = func(program string) bool { return program != "missing-lexer" }
 	if got := stacktest.Stages(t, project)["ci-build-job-job1"].MissingPackages; len(got) != 1 {
 		t.Errorf("the job lacks %q", got)
+	}
+}
+
+func TestAStepThatSaysWhyItFailsKeepsItsCondition(t *testing.T) {
+	const workflow = `on: pull_request
+jobs:
+  a:
+    steps:
+      - run: bats t
+      - {id: tool, uses: goreleaser/goreleaser-action@v6, with: {install-only: true}}
+      - if: steps.tool.outputs.version == ''
+        run: echo "it has no version" && exit 1
+      - {if: "steps.tool.outputs.version == ''", run: "false"}`
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Stages:     map[string]string{"ci-test-bats": ""},
+		Files:      stacktest.Files{".github/workflows/ci.yml": workflow},
+		NotChecked: "whether CI gets there depends on steps.tool.outputs.version == ''",
+	}})
+}
+
+func TestALinterThatAStepPinsHasTheVersionInGoMod(t *testing.T) {
+	const workflow = `on: pull_request
+jobs:
+  a:
+    steps:
+      - uses: golangci/golangci-lint-action@v9
+        with: {version: "${{ steps.pin.outputs.version }}"}`
+	files := stacktest.Files{
+		".github/workflows/ci.yml": workflow,
+		"tools/go.mod":             "module tools\nrequire github.com/golangci/golangci-lint/v2 v2.3.4\n",
+	}
+	if got := files.Command(t, "ci-fetch-golangci-lint"); !strings.HasSuffix(got, "@v2.3.4") {
+		t.Errorf("it is fetched by %q", got)
 	}
 }

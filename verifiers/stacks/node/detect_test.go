@@ -360,3 +360,13 @@ func TestAFetchedBunRunsAFileToo(t *testing.T) {
 		Stages: map[string]string{"node-manager": "bun@1", "node-check": "bun bin/check.js"},
 	}})
 }
+
+func TestTestsThatCILeavesOutWaitForItsWholeBuild(t *testing.T) {
+	const scripts = `"build": "rimraf dist && tsc && rollup -c", "test": "jest"`
+	files := stacktest.Files{
+		"package.json": `{"main": "dist/a.js", "scripts": {` + scripts + `}}`, "package-lock.json": "", "dist/a.js": "",
+	}
+	files.WithCI("npm ci\nnpm run build\ngit diff --exit-code").WantNeeds(t, map[string]string{
+		"node-test": "node-fetch node-build ci-check-rollup",
+	})
+}
