@@ -45,7 +45,8 @@ type Report struct {
 }
 
 var commandFields = sync.OnceValue(func() fields[Command] {
-	timeouts := "stage " + inCode(writeDuration(stageTimeout)) + ", profile " + inCode(writeDuration(profileTimeout))
+	timeouts := "stage " + inCode(writeDuration(stageTimeout)) + ", in a preset " +
+		inCode(writeDuration(presetTimeout)) + ", profile " + inCode(writeDuration(profileTimeout))
 	return fields[Command]{
 		bind("dir", folderType(), func(c *Command) *string { return &c.Dir },
 			"the working folder, inside the project"),

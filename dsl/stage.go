@@ -81,7 +81,9 @@ type StageUse struct {
 
 const (
 	stageTimeout = 10 * time.Minute
-	maxRetries   = 100
+	// presetTimeout is longer, since no one has fitted it to the project, and CI would wait for hours.
+	presetTimeout = 30 * time.Minute
+	maxRetries    = 100
 )
 
 var stageFields = sync.OnceValue(func() fields[Stage] {
@@ -209,7 +211,11 @@ func (m *module) openStage(block *hclsyntax.Block) body {
 // decodeStageBlock reads all of a stage but its name and its place in the graph.
 // The check, and then each override, is laid over the block as the block is over the defaults.
 func decodeStageBlock(b body, c Check, overrides []body, defaults Command) Stage {
-	s := Stage{Command: decodeRunnable(b, defaults, stageTimeout)}
+	timeout := stageTimeout
+	if b.stack != nil {
+		timeout = presetTimeout
+	}
+	s := Stage{Command: decodeRunnable(b, defaults, timeout)}
 	stageFields().decode(b, &s)
 	c.applyToStage(&s)
 	for _, o := range overrides {

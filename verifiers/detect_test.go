@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -235,5 +236,11 @@ func BenchmarkDetectAmongManyFiles(b *testing.B) {
 		if _, err := verifiers.Detect(p); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestAPresetHasTimeForALongSuite(t *testing.T) {
+	if got := (stacktest.Files{"a": ""}).WithCI("bats t").Stages(t)["ci-test-bats"].Timeout; got != 30*time.Minute {
+		t.Errorf("the tests may run for %s", got)
 	}
 }

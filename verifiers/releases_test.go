@@ -31,7 +31,7 @@ func TestOtherReleasesAreNamed(t *testing.T) {
 		"one that another job works out": withGo("1", "go-version: '${{ needs.a.outputs.oldest }}'",
 			"only CI knows that version, so it runs with this machine's"),
 		"a matrix is named once": withGo("1.21, 1.22", "go-version: '${{ matrix.go }}'",
-			"its commands run once here, with this machine's tools, and not with each of go=1.21, go=1.22"),
+			"its commands run once here, with this machine's tools; CI runs them with each of go=1.21|1.22"),
 		"Node.js from a file": {
 			Files: stacktest.Files{"package.json": `{"scripts": {"test": "node --test"}}`, ".nvmrc": "v18.2\r\n"}.
 				With(ci, job("1", "node", "node-version-file: .nvmrc", "npm test")),

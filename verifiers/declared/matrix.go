@@ -138,14 +138,28 @@ func nameRows(s scope, owner string, first jobRun, repeats []jobRun) *Check {
 		isOther := func(other string) bool { return strings.HasPrefix(other, name+"=") }
 		isVersion := version != "" && unicode.IsDigit(rune(version[0]))
 		if isVersion && hasAny(splitName(name), languages) && slices.ContainsFunc(values, isOther) {
-			values, how = append(values, value), "with this machine's tools, and not with each of "
+			values, how = append(values, value), "with this machine's tools; CI runs them with each of "
 		}
 	}
 	slices.Sort(values)
 	const maxValuesBytes = 200
-	differences := show.Clip(strings.Join(slices.Compact(values), ", "), maxValuesBytes)
+	differences := show.Clip(joinByAxis(slices.Compact(values)), maxValuesBytes)
 	what := show.Count(len(repeats), "more run") + " of " + owner
 	return s.jobNote(what, "its commands run once here, "+how+cmp.Or(differences, "each row's values"))
+}
+
+// joinByAxis lists some sorted values of a matrix, and names each axis once, as in "node=18|22, os=macos".
+func joinByAxis(values []string) string {
+	var parts []string
+	last := ""
+	for _, value := range values {
+		if axis, rest, isAxis := strings.Cut(value, "="); isAxis && axis == last {
+			parts[len(parts)-1] += "|" + rest
+		} else {
+			parts, last = append(parts, value), axis
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // nameContainer adds an entry for a job whose image is another system than the usual one, and not only a toolchain.

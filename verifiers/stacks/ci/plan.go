@@ -312,6 +312,9 @@ func (p *Plan) nameLeftOut() {
 		case c.Argv == nil && c.Role == declared.RoleOther:
 			key, line = key+c.reason, line+c.reason // The same words may stand for several things.
 		}
+		if c.IsOnOtherSystem() && runsHere[c.CIJob()] {
+			entry.Reason = strings.Replace(entry.Reason, "CI runs", "CI also runs", 1)
+		}
 		if !listed[key] && !listed[line] {
 			listed[key], listed[line] = true, true
 			p.NotChecked = append(p.NotChecked, entry)

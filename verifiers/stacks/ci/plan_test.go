@@ -214,7 +214,7 @@ func TestPlans(t *testing.T) {
 			Files: stacktest.Files{".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
 				"    strategy: {matrix: {node: [18, 22]}}\n    steps: [{run: bats t}]"},
 			Stages:     map[string]string{"ci-test-bats": "bats t"},
-			NotChecked: "its commands run once here, with this machine's tools, and not with each of node=18, node=22",
+			NotChecked: "its commands run once here, with this machine's tools; CI runs them with each of node=18|22",
 		},
 		"a program that a task insists on, or that only gives it text": {
 			Files: stacktest.Files{
@@ -615,4 +615,22 @@ jobs:
 	if got := files.Command(t, "ci-fetch-golangci-lint"); !strings.HasSuffix(got, "@v2.3.4") {
 		t.Errorf("it is fetched by %q", got)
 	}
+}
+
+func TestAJobThatRunsHereAndOnAnotherSystem(t *testing.T) {
+	const workflow = `on: pull_request
+jobs:
+  a:
+    strategy: {matrix: {os: [ubuntu-latest, windows-latest]}}
+    runs-on: ${{ matrix.os }}
+    steps:
+      - run: bats ${{ matrix.os }}
+  b:
+    runs-on: windows-latest
+    steps:
+      - run: bats t`
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files:  stacktest.Files{".github/workflows/ci.yml": workflow},
+		Stages: map[string]string{"ci-test-bats": ""}, NotChecked: "CI also runs it on Windows; CI runs it on Windows",
+	}})
 }

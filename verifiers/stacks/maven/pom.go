@@ -128,8 +128,14 @@ func (p pom) insistsOnTests() bool {
 
 // installsForInvoker reports whether a POM has builds as tests, which find the project in a local repository.
 func (p pom) installsForInvoker() bool {
-	return slices.ContainsFunc(strings.Split(p.text, "</plugin>"), func(text string) bool {
-		return strings.Contains(text, ">maven-invoker-plugin<") && strings.Contains(text, "<goal>install</goal>")
+	return p.givesPlugin("maven-invoker-plugin", "<goal>install</goal>")
+}
+
+// givesPlugin reports whether an element for a plugin holds some text.
+func (p pom) givesPlugin(name, text string) bool {
+	return slices.ContainsFunc(strings.Split(p.text, "</plugin>"), func(upToEnd string) bool {
+		_, plugin, _ := strings.Cut(upToEnd, "<plugin>")
+		return strings.Contains(plugin, name) && strings.Contains(plugin, text)
 	})
 }
 
@@ -140,11 +146,7 @@ func (p pom) hasUnknownParent() bool {
 
 // setsTest reports whether a POM gives Surefire or Failsafe the parameter test.
 func (p pom) setsTest() bool {
-	return slices.ContainsFunc(strings.Split(p.text, "</plugin>"), func(text string) bool {
-		_, plugin, _ := strings.Cut(text, "<plugin>")
-		return strings.Contains(plugin, "<test>") &&
-			(strings.Contains(plugin, "maven-surefire-plugin") || strings.Contains(plugin, "maven-failsafe-plugin"))
-	})
+	return p.givesPlugin("maven-surefire-plugin", "<test>") || p.givesPlugin("maven-failsafe-plugin", "<test>")
 }
 
 // pomsWithTest returns the files of the modules, and of the parents that they name, for which setsTest holds.
