@@ -138,7 +138,8 @@ func (c contexts) oddness(job node, s scope) int {
 		n = 100
 	}
 	const odd = "nightly beta dev head tip pypy pypy3 jruby lowest min minimal oldest msrv pinned " +
-		"arm aarch64 i686 i386 386 32 m32 32bit wasm32 musl clang"
+		"arm arm64 armv7 aarch64 i686 i386 386 32 m32 32bit wasm32 musl clang " +
+		"riscv riscv64 riscv64gc s390x ppc64le powerpc64le loongarch64 mips android freebsd netbsd"
 	for name, v := range c {
 		switch {
 		case !strings.HasPrefix(name, "matrix."):

@@ -28,3 +28,15 @@ func NeedsPackages(names []string) string {
 	}
 	return "CI installs " + strings.Join(names, ", ") + " for it, which this machine does not have"
 }
+
+// MissingCompiler returns a compiler that these variables choose and this machine lacks, or "".
+func (f Folder) MissingCompiler(variables map[string]string) string {
+	for _, name := range []string{"CC", "CXX", "FC"} {
+		for _, program := range strings.Fields(variables[name]) {
+			if !strings.HasPrefix(program, "-") && !f.Installed(program) {
+				return program
+			}
+		}
+	}
+	return ""
+}

@@ -18,12 +18,14 @@ var (
 	// genericSeverity matches "error:", "error[E1]:", "error CS1002:", "[error]" and the "E:" of RuboCop.
 	genericSeverity = kit.LazyRegexp(`^(?:((?i:fatal error|error|warning|note|info))` +
 		`(?:\[([\w/.-]+)\]| ([A-Z]+\d+))?:|\[((?i:error|warning|note|info))\]|([EWF]):) +(\S.*)$`)
+	// genericArrow matches the line that gives the place of the message above it, as many tools in Rust print it.
+	genericArrow = kit.LazyRegexp(`^ +(?:-->|╭▸) (\S.*:\d+:\d+)$`)
 	// genericWarning matches a warning that is named for its class, as Python's are.
 	genericWarning = kit.LazyRegexp(`^(\w*Warning): +(\S.*)$`)
 )
 
 // Generic returns the reader of "path:line[:column]: message", for a file of the project of any kind,
-// and of annotations for GitHub Actions.
+// of a message with an arrow to its place, and of annotations for GitHub Actions.
 func Generic() kit.Tool {
 	return kit.Tool{Name: "generic", Log: func(out *kit.Collector) kit.LogParser {
 		return &generic{out: out, annotations: annotations{out: out}, source: kit.SourceLines(out.Project)}
@@ -34,11 +36,15 @@ type generic struct {
 	out         *kit.Collector
 	annotations annotations
 	source      func(p kit.Place, near string) string
+	// above is the line before this one.
+	above string
 }
 
 // Line claims nothing, so that every other parser stays ahead of this one for the next line too.
 func (g *generic) Line(text string) bool {
-	if g.annotations.read(text) || !hasLineNumber(text) {
+	above := g.above
+	g.above = text
+	if g.annotations.read(text) || g.readArrow(above, text) || !hasLineNumber(text) {
 		return false
 	}
 	m := genericPlace().FindStringSubmatch(strings.TrimLeft(text, " \t"))
@@ -60,11 +66,32 @@ func (g *generic) Line(text string) bool {
 	} else if g.isNoProblem(p, text) {
 		return false
 	}
+	g.add(p)
+	return false
+}
+
+func (g *generic) add(p result.Problem) {
 	file, ok := g.out.Project.Find(kit.Place{Location: p.Location}, "")
 	if ok && p.Line > 0 && !kit.IsDependency(file) {
 		g.out.Add(kit.Finding{Problem: p})
 	}
-	return false
+}
+
+// readArrow reads a message with a severity whose place is on the next line, and reports whether there is one.
+func (g *generic) readArrow(above, text string) bool {
+	if !kit.HasAnyPrefix(above, "error: ", "warning: ") { // One with a rule is for the reader of Ruff or of Cargo.
+		return false
+	}
+	rated, arrow := genericSeverity().FindStringSubmatch(above), genericArrow().FindStringSubmatch(text)
+	if rated == nil || arrow == nil {
+		return false
+	}
+	at, _ := kit.Position(arrow[1])
+	g.add(result.Problem{
+		Kind: kit.KindLint, Category: result.CategoryLint, Severity: kit.SeverityOf(rated[1], result.SeverityError),
+		Location: at, Message: rated[6],
+	})
+	return true
 }
 
 func (g *generic) End() { g.annotations.end() }

@@ -132,12 +132,13 @@ func (w *wholeJob) takeOwn(c *declared.Check) {
 	if program := w.missingAfter(c, true); reason == "" && program != "" {
 		reason = lacking(program)
 	}
-	reason = cmp.Or(reason, w.obstacle, w.missingPackages(c), kit.NeedsPackages(w.root.MissingLibraries(c)))
+	reason = cmp.Or(reason, kit.NeedsPackages(w.root.MissingLibraries(c)), w.obstacle, w.missingPackages(c))
 	if reason != "" {
 		w.leave(c, reason)
 		w.leftOut(c)
 		return
 	}
+	w.nameUndone(c.Job)
 	w.script, w.own = append(w.script, c), append(w.own, c)
 }
 

@@ -22,6 +22,10 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 			return ""
 		}
 	}
+	if compiler := p.root.MissingCompiler(c.Env); compiler != "" && (c.Runs("./configure") || c.Runs("make")) &&
+		c.Role == declared.RoleBuild {
+		return compiler
+	}
 	isBuilt = isBuilt || c.Leaves()[0] != c && Builds(c)
 	for _, leaf := range c.WithLeaves() {
 		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf.ForEachFile()) }

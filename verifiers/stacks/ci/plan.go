@@ -65,6 +65,8 @@ type Plan struct {
 	waiting map[string][]*declared.Check
 	// generators are those of such commands, and of the ones that cannot run, that could fail in CI.
 	generators []*declared.Check
+	// undone holds the commands of each job that would change files for a check still to come, and do not run.
+	undone map[string][]*declared.Check
 	// built holds the jobs in which a build has run so far.
 	built map[string]bool
 	files map[string]*declared.JobFiles
@@ -97,7 +99,7 @@ func NewPlan(
 		known:   map[declared.Role][]kit.Check{},
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
 		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
-		justLeftOut: map[string]*declared.Check{},
+		justLeftOut: map[string]*declared.Check{}, undone: map[string][]*declared.Check{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -238,6 +240,9 @@ func (p *Plan) add(step Step) {
 		p.noteUnbuilt(step.Check)
 	} else if Builds(step.Check) {
 		p.built[step.Job] = true
+	}
+	if p.claimOf(step.Check) != Skipped {
+		p.nameUndone(step.Job)
 	}
 	p.nameMissingPackages(step.Check)
 	p.Steps = append(p.Steps, step)

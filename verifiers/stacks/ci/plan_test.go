@@ -634,3 +634,22 @@ jobs:
 		Stages: map[string]string{"ci-test-bats": ""}, NotChecked: "CI also runs it on Windows; CI runs it on Windows",
 	}})
 }
+
+func TestAChangeThatTheChecksRunWithoutIsNamed(t *testing.T) {
+	const reason = "the checks after it run without this change"
+	files, built := stacktest.Files{"a.c": "", "old.h": ""}, map[string]string{"ci-build-cc": "cc a.c"}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"an edit":           {Files: files.WithCI("sed -i s/1/0/ config.h\ncc a.c"), Stages: built, NotChecked: reason},
+		"a removal":         {Files: files.WithCI("rm old.h\ncc a.c"), Stages: built, NotChecked: reason},
+		"of no source":      {Files: files.WithCI("rm -rf out\ncc a.c"), Stages: built},
+		"of CI's machine":   {Files: files.WithCI("sed -i s/1/0/ /etc/hosts\ncc a.c"), Stages: built},
+		"after every check": {Files: files.WithCI("cc a.c\nrm old.h"), Stages: built},
+	})
+}
+
+func TestAScriptThatConfiguresNeedsItsCompiler(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files:      stacktest.Files{"configure": "", "a.c": ""}.WithCI("CC=missing-cc ./configure"),
+		NotChecked: "missing-cc is not installed",
+	}})
+}

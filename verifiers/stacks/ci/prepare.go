@@ -14,6 +14,8 @@ import (
 func (p *Plan) prepare(c *declared.Check, canRun bool) {
 	if canRun {
 		p.waiting[c.Job] = append(p.waiting[c.Job], c)
+	} else if p.changesFiles(c) {
+		p.undone[c.Job] = append(p.undone[c.Job], c)
 	}
 	isTask := c.Calls != nil && !c.Edits && !c.IsCleanUp()
 	packsBuild := c.Packs() && p.built[c.Job]
@@ -21,6 +23,25 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 		p.generators = append(p.generators, c)
 	}
 	p.filesOf(c).Add(c, canRun)
+}
+
+// changesFiles reports whether a command edits a file in the project, or moves or removes a source.
+func (p *Plan) changesFiles(c *declared.Check) bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		isSource := func(arg string) bool { return leaf.Resolve(arg) != "." && p.root.Exists(leaf.Resolve(arg)) }
+		if leaf = leaf.ForEachFile(); leaf.Is("sed") {
+			return leaf.Role == declared.RolePrepare && !path.IsAbs(leaf.Tool[len(leaf.Tool)-1])
+		}
+		return (leaf.Is("rm") || leaf.Is("mv")) && slices.ContainsFunc(leaf.Tool[1:], isSource)
+	})
+}
+
+// nameUndone lists the changes that a check of a job runs without. It may pass here and fail with them.
+func (p *Plan) nameUndone(job string) {
+	for _, c := range p.undone[job] {
+		p.left = append(p.left, leftOut{c, "the checks after it run without this change"})
+	}
+	delete(p.undone, job)
 }
 
 // noteGenerators takes in those that a task calls beside its install. No stage runs them.

@@ -151,12 +151,8 @@ func namesFolder(folder string) func(option string) bool {
 
 // MissingCompiler returns the obstacle if these variables choose a compiler that this machine lacks, or else "".
 func MissingCompiler(f kit.Folder, variables map[string]string) string {
-	for _, name := range []string{"CC", "CXX", "FC"} {
-		for _, program := range strings.Fields(variables[name]) {
-			if !strings.HasPrefix(program, "-") && !f.Installed(program) {
-				return Missing(program)
-			}
-		}
+	if program := f.MissingCompiler(variables); program != "" {
+		return Missing(program)
 	}
 	return ""
 }
