@@ -79,7 +79,9 @@ func summarize(run *result.Run) string {
 	if len(failed) == 0 && len(unverified) > 0 { // What decides the verdict comes first.
 		parts, unverified = []string{show.List(unverified) + " could not be verified"}, nil
 	}
-	failed = slices.Concat(failed, excused)
+	if len(failed)+len(parts) > 0 {
+		failed, excused = slices.Concat(failed, excused), nil
+	}
 	if len(failed) > 0 {
 		parts = append(parts, show.List(failed)+" failed")
 	}
@@ -91,6 +93,9 @@ func summarize(run *result.Run) string {
 	}
 	total := show.Count(len(run.Stages), "stage")
 	parts = append(parts, fmt.Sprintf("%d of %s passed", counts[result.StatusPassed], total))
+	if len(excused) > 0 { // A run that passes does not open with a failure.
+		parts = append(parts, show.List(excused)+" failed")
+	}
 	for _, status := range []result.Status{result.StatusSkipped, result.StatusCancelled} {
 		if counts[status] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))

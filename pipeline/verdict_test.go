@@ -17,6 +17,7 @@ func TestTheSummaryStartsWithWhatDecidesTheVerdict(t *testing.T) {
 	for want, stages := range map[string][]result.Stage{
 		"fetch could not be verified; lint (advisory) failed; 0 of 2 stages passed": {lint, fetch},
 		"test failed; fetch could not be verified; 0 of 2 stages passed":            {fetch, test},
+		"0 of 1 stage passed; lint (advisory) failed":                               {lint},
 	} {
 		if got := summarize(&result.Run{Stages: stages}); got != want {
 			t.Errorf("summary = %q, want %q", got, want)

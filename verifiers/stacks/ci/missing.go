@@ -22,10 +22,6 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 			return ""
 		}
 	}
-	if compiler := p.root.MissingCompiler(c.Env); compiler != "" && (c.Runs("./configure") || c.Runs("make")) &&
-		c.Role == declared.RoleBuild {
-		return compiler
-	}
 	isBuilt = isBuilt || c.Leaves()[0] != c && Builds(c)
 	for _, leaf := range c.WithLeaves() {
 		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf.ForEachFile()) }
@@ -43,7 +39,15 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 	if absent, areAll := p.absentCheckers(c); areAll {
 		return absent[0]
 	}
-	return ""
+	return p.missingCompiler(c)
+}
+
+// missingCompiler returns the compiler that a build's variables choose, if this machine lacks it.
+func (p *Plan) missingCompiler(c *declared.Check) string {
+	if c.Role != declared.RoleBuild || !c.Runs("./configure") && !c.Runs("make") {
+		return ""
+	}
+	return p.root.MissingCompiler(c.Env)
 }
 
 // lacking returns the reason for a program that is missing.
