@@ -34,19 +34,23 @@ func NotFound(tools []Tool, output string) string {
 	return lastLineWith(output, words)
 }
 
-// Downloads reports whether a command line is one that cannot do without the network.
-func Downloads(tools []Tool, argv []string) bool {
+// DescribeDownload returns a few words for a command line that cannot do without the network, or else "".
+// They are its program and its host or its verb, since any other argument may be a password.
+func DescribeDownload(tools []Tool, argv []string) string {
 	program := path.Base(argv[0])
-	isRemote := func(arg string) bool {
-		address, err := url.Parse(arg)
-		return err == nil && address.Host != "" && !slices.Contains(strings.Split(NoProxy, ","), address.Hostname())
-	}
 	if program == "curl" || program == "wget" || program == "git" {
-		return slices.ContainsFunc(argv, isRemote)
+		for _, arg := range argv[1:] {
+			address, err := url.Parse(arg)
+			if err == nil && address.Host != "" && !slices.Contains(strings.Split(NoProxy, ","), address.Hostname()) {
+				return program + " " + address.Hostname()
+			}
+		}
 	}
-	return len(argv) > 1 && slices.ContainsFunc(tools, func(tool Tool) bool {
-		return slices.Contains(tool.Downloaders, program+" "+argv[1])
-	})
+	start := strings.Join(append([]string{program}, argv[1:min(2, len(argv))]...), " ")
+	if slices.ContainsFunc(tools, func(tool Tool) bool { return slices.Contains(tool.Downloaders, start) }) {
+		return start
+	}
+	return ""
 }
 
 // Download returns the last line of a text that shows a call of curl or wget, as make prints it, or "".

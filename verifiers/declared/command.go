@@ -55,6 +55,10 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Argv, c.Tool, c.Script, c.Role = nil, nil, `test -z "$(git status --porcelain)"`, RoleUnchanged
 		return c
 	}
+	if c.editsWithGit() {
+		c.Role, c.Obstacle = RolePrepare, EditsForCI
+		return c
+	}
 	if !classify(s, c) {
 		return nil
 	}
@@ -94,6 +98,18 @@ func asPublishing(c *Check) *Check {
 		c.Role, c.Obstacle = RoleOther, "it also publishes or deploys"
 	}
 	return c
+}
+
+// editsWithGit reports whether a step of a workflow has git change the sources. A script mostly does so elsewhere.
+func (c *Check) editsWithGit() bool {
+	return strings.HasSuffix(c.Source.Path, "ml") && !hasAny(c.Tool, "--check") &&
+		matchLength("git+apply git+am git+rm git+revert git+cherry-pick", c.Tool) > 0
+}
+
+// UpdatesDependencies reports whether a command moves all of a project's dependencies to later versions.
+func (c *Check) UpdatesDependencies() bool {
+	return c.Is("go", "get") && hasAny(c.Tool, "-u") && hasAny(c.Tool, "./... all") ||
+		matchLength("npm+update pnpm+update yarn+upgrade", c.Tool) == len(c.Tool) && c.Tool != nil
 }
 
 // editsOwnOutput reports whether a command is a step of a script or a task, and edits a file that is no source.

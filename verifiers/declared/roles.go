@@ -18,6 +18,9 @@ const NeedsBrowser = "it needs a browser"
 // InstallsBuild is the obstacle of a command for which [Check.InstallsBuild] holds.
 const InstallsBuild = "it installs what was built"
 
+// EditsForCI is the obstacle of a step that changes files for those after it.
+const EditsForCI = "it edits files for CI's sake"
+
 // NeedsDocker is the obstacle of a command that builds or starts a container.
 const NeedsDocker = "it needs Docker"
 
@@ -174,6 +177,9 @@ func isMountOfCI(word string) bool {
 // failingExit matches an awk program that may end with a status other than 0.
 var failingExit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bexit *[(!1-9a-zA-Z]`) })
 
+// inPlaceOption matches the option with which sed edits a file, alone or after others.
+var inPlaceOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-[Ernsuz]*i|--in-place)`) })
+
 // lookUpGit knows the commands of git that are checks, or that ask what has changed.
 func lookUpGit(tool []string) (role Role, obstacle string, known bool) {
 	compares := hasAny(tool, "diff diff-index diff-files diff-tree status")
@@ -224,8 +230,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RoleOther, "it needs a server that CI starts", true
 	case tool[0] == "tsc" && !hasAny(tool, "--noEmit"):
 		return RoleBuild, "", true
-	case tool[0] == "sed" && slices.ContainsFunc(tool, func(arg string) bool { return strings.HasPrefix(arg, "-i") }):
-		return RolePrepare, "it edits files for CI's sake", true
+	case tool[0] == "sed" && slices.ContainsFunc(tool, inPlaceOption().MatchString):
+		return RolePrepare, EditsForCI, true
 	case isAmong("mvn gradle", tool[0]) && hasAny(tool, "test verify check build package install"):
 		return RoleTest, "", true
 	case migrates(tool), isDjango(tool) && hasAny(tool, "collectstatic compilemessages"):

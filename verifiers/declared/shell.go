@@ -300,7 +300,7 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) bool {
 	case known && holds != isOr:
 		return sh.follow(cmd.X, []*syntax.Stmt{cmd.Y})
 	case known:
-	case !isOr && sh.fails(cmd.Y) && isAmong("echo printf", programOf(cmd.X)): // It only says why.
+	case !isOr && sh.fails(cmd.Y) && onlySays(cmd.X):
 		sh.statements([]*syntax.Stmt{cmd.Y})
 	case !isOr && sh.fails(cmd.Y):
 		sh.opaque(asIf(cmd))
@@ -344,6 +344,12 @@ func (sh *shell) ignoreFailure(cmd *syntax.BinaryCmd) {
 func (sh *shell) failsIf(st *syntax.Stmt) bool {
 	cmd, ok := st.Cmd.(*syntax.BinaryCmd)
 	return ok && cmd.Op == syntax.AndStmt && sh.fails(cmd.Y)
+}
+
+// onlySays reports whether a statement prints a message, and so succeeds. One that overwrites a file may not.
+func onlySays(st *syntax.Stmt) bool {
+	overwrites := func(r *syntax.Redirect) bool { return r.Op != syntax.DplOut && r.Op != syntax.AppOut }
+	return isAmong("echo printf", programOf(st)) && !st.Negated && !slices.ContainsFunc(st.Redirs, overwrites)
 }
 
 // asIf turns "X && Y" into "if X; then Y; fi", which does not fail for X's sake when it is a script of its own.

@@ -11,10 +11,10 @@ import (
 	"example.com/verify/internal/wordlist"
 )
 
-// foreignFolders hold fixtures, samples, outputs, retired code or other people's code.
+// foreignFolders hold fixtures, samples, outputs or other people's code.
 const foreignFolders = `testdata test-data test_data fixture fixtures test-fixtures test_fixtures snapshots testpackages
 	example examples sample samples template templates vendor vendored third_party third-party thirdparty 3rdparty
-	node_modules bower_components site-packages venv target build dist archives attic`
+	node_modules bower_components site-packages venv target build dist`
 
 var isForeignName = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{}

@@ -11,8 +11,12 @@ import (
 	"example.com/verify/result"
 )
 
-// maxCause bounds the line of output that a fault of the machine quotes.
-const maxCause = 300
+const (
+	// maxCause bounds the line of output that a fault of the machine quotes.
+	maxCause = 300
+	// maxUnexplained bounds the failures that are searched for a first sign of such a fault.
+	maxUnexplained = 50
+)
 
 // A lack is something that a command may need, and that this machine or its sandbox does not give it.
 type lack struct {
@@ -41,7 +45,10 @@ func (v *verdict) findMachineFault() (whole *machineFault, part string) {
 	}
 	var faults []*machineFault
 	printedBy := v.outputOfTests(failures)
-	for _, p := range failures {
+	for i, p := range failures {
+		if faults == nil && i == maxUnexplained {
+			break
+		}
 		text := strings.Join([]string{p.Message, p.Detail, p.Actual, printedBy(p)}, "\n")
 		explains := func(l lack) string { return cmp.Or(l.find(text), testNamedAfter(p, l.names)) }
 		if f := v.firstLack(lacks, explains); f != nil {

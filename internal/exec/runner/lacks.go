@@ -64,8 +64,10 @@ func (v *verdict) failedInstall(printed string) []lack {
 		!v.job.IsUnedited(slices.Collect(maps.Keys(v.usage.Project))) {
 		return lacks
 	}
+	// Any line may be quoted, and one line of a secret would not be recognised alone.
+	redacted := v.output.stdout.preview.String() + "\n" + v.output.stderr.preview.String()
 	return append(lacks, lack{
-		code: result.CodeExecutableNotFound, output: printed, find: lastError,
+		code: result.CodeExecutableNotFound, output: redacted, find: lastError,
 		advice: "the install failed, and the change touches nothing that it reads: %q; " +
 			"a dependency may need something that this machine lacks",
 	})
@@ -123,11 +125,11 @@ func (v *verdict) deniedNetwork(output string) []lack {
 	return []lack{{code: result.CodeNetworkNeeded, advice: advice, find: find, output: output}}
 }
 
-// startedDownload returns the first command line that the command has started and that needs the network, or "".
+// startedDownload describes the first program that the command has started and that needs the network, or returns "".
 func (v *verdict) startedDownload() string {
 	for _, start := range v.exit.Trace.Started {
-		if toolneeds.Downloads(v.Tools, start.Argv) {
-			return strings.Join(start.Argv, " ")
+		if download := toolneeds.DescribeDownload(v.Tools, start.Argv); download != "" {
+			return download
 		}
 	}
 	return ""

@@ -66,6 +66,8 @@ type Plan struct {
 	generators []*declared.Check
 	// undone holds the commands of each job that would change files for a check still to come, and do not run.
 	undone map[string][]*declared.Check
+	// lastChange holds the last command of each job that makes or changes files.
+	lastChange map[string]change
 	// built holds the jobs in which a build has run so far.
 	built map[string]bool
 	files map[string]*declared.JobFiles
@@ -94,6 +96,7 @@ func NewPlan(
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
 		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
 		justLeftOut: map[string]*declared.Check{}, undone: map[string][]*declared.Check{},
+		lastChange: map[string]change{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -126,6 +129,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.prepare(c, partial == nil && p.canPrepare(c))
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
+	case c.UpdatesDependencies():
+		p.undone[c.Job] = append(p.undone[c.Job], c)
 	case !c.Role.IsCheck():
 		p.noteGenerators(c)
 	case c.InstallsBuild() && c.Calls == nil:
@@ -237,6 +242,7 @@ func (p *Plan) add(step Step) {
 	}
 	if p.claimOf(step.Check) != Skipped {
 		p.nameUndone(step.Job)
+		p.nameRepeat(step.Check)
 	}
 	p.nameMissingPackages(step.Check)
 	p.Steps = append(p.Steps, step)

@@ -639,8 +639,16 @@ func TestAChangeThatTheChecksRunWithoutIsNamed(t *testing.T) {
 	const reason = "the checks after it run without this change"
 	files, built := stacktest.Files{"a.c": "", "old.h": ""}, map[string]string{"ci-build-cc": "cc a.c"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"an edit":           {Files: files.WithCI("sed -i s/1/0/ config.h\ncc a.c"), Stages: built, NotChecked: reason},
-		"a removal":         {Files: files.WithCI("rm old.h\ncc a.c"), Stages: built, NotChecked: reason},
+		"an edit":             {Files: files.WithCI("sed -i s/1/0/ config.h\ncc a.c"), Stages: built, NotChecked: reason},
+		"a removal":           {Files: files.WithCI("rm old.h\ncc a.c"), Stages: built, NotChecked: reason},
+		"with joined options": {Files: files.WithCI("sed -Ei s/1/0/ a.c\ncc a.c"), Stages: built, NotChecked: reason},
+		"a patch":             {Files: files.WithCI("git apply ci.patch\ncc a.c"), Stages: built, NotChecked: reason},
+		"an update":           {Files: files.WithCI("npm update\ncc a.c"), Stages: built, NotChecked: reason},
+		"between two runs": {
+			Files:      files.WithCI("cc a.c\ncp old.h new.h\ncc a.c"),
+			Stages:     map[string]string{"ci-build-cc": "", "ci-prepare-cp": ""},
+			NotChecked: "`cc a.c` runs once here, and not again after `cp old.h new.h`",
+		},
 		"of no source":      {Files: files.WithCI("rm -rf out\ncc a.c"), Stages: built},
 		"of CI's machine":   {Files: files.WithCI("sed -i s/1/0/ /etc/hosts\ncc a.c"), Stages: built},
 		"after every check": {Files: files.WithCI("cc a.c\nrm old.h"), Stages: built},

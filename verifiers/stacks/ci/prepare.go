@@ -2,6 +2,8 @@ package ci
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +14,10 @@ import (
 
 // prepare takes in a command that makes files. If it can run, it does so once a check of its job follows.
 func (p *Plan) prepare(c *declared.Check, canRun bool) {
+	fills := func(leaf *declared.Check) bool { return leaf.Role == declared.RolePrepare && !leaf.Is("mkdir") }
+	if slices.ContainsFunc(c.Leaves(), fills) && !c.IsCleanUp() {
+		p.lastChange[c.Job] = change{c, len(p.Steps)}
+	}
 	if canRun {
 		p.waiting[c.Job] = append(p.waiting[c.Job], c)
 	} else if p.changesFiles(c) {
@@ -29,8 +35,8 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 func (p *Plan) changesFiles(c *declared.Check) bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
 		isSource := func(arg string) bool { return leaf.Resolve(arg) != "." && p.root.Exists(leaf.Resolve(arg)) }
-		if leaf = leaf.ForEachFile(); leaf.Is("sed") {
-			return leaf.Role == declared.RolePrepare && !path.IsAbs(leaf.Tool[len(leaf.Tool)-1])
+		if leaf.Obstacle == declared.EditsForCI {
+			return !leaf.Is("sed") || !path.IsAbs(leaf.Tool[len(leaf.Tool)-1])
 		}
 		return (leaf.Is("rm") || leaf.Is("mv")) && slices.ContainsFunc(leaf.Tool[1:], isSource)
 	})
@@ -42,6 +48,24 @@ func (p *Plan) nameUndone(job string) {
 		p.left = append(p.left, leftOut{c, "the checks after it run without this change"})
 	}
 	delete(p.undone, job)
+}
+
+// A change is a command that makes or changes files, and the number of steps that were planned before it.
+type change struct {
+	*declared.Check
+	stepsBefore int
+}
+
+// nameRepeat lists a check that its job runs a second time on other files, since equal commands share one stage.
+func (p *Plan) nameRepeat(c *declared.Check) {
+	last := p.lastChange[c.Job]
+	isSame := func(old Step) bool {
+		return old.Job == c.Job && Key(old.Check) == Key(c) && maps.Equal(old.Env, c.Env)
+	}
+	if slices.ContainsFunc(p.Steps[:last.stepsBefore], isSame) {
+		reason := fmt.Sprintf("`%s` runs once here, and not again after `%s`", c, last.Check)
+		p.left = append(p.left, leftOut{c, reason})
+	}
 }
 
 // noteGenerators takes in those that a task calls beside its install. No stage runs them.
