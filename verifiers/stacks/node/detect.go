@@ -76,7 +76,8 @@ func detect(f kit.Folder) *kit.Build {
 	w.build.Includes = func(dir string) bool {
 		return slices.ContainsFunc(w.packages, func(p pkg) bool { return p.place == dir }) || onlySetsOptions(f, dir)
 	}
-	w.build.Optional = !slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory }) &&
+	hasGate := slices.ContainsFunc(chosen, func(c choice) bool { return !c.Advisory })
+	w.build.Optional = (!hasGate || kit.IsTestData(f.Dir)) &&
 		!slices.ContainsFunc(f.Commands(), w.provides) && w.build.Problems == nil
 	w.build.Claim, w.build.DependsOn = w.claim, w.root.localDependencies()
 	w.nameOtherInstalls()

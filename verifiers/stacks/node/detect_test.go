@@ -370,3 +370,14 @@ func TestTestsThatCILeavesOutWaitForItsWholeBuild(t *testing.T) {
 		"node-test": "node-fetch node-build ci-check-rollup",
 	})
 }
+
+func TestAPackageAmongTheTestsThatCILeavesAlone(t *testing.T) {
+	const manifest = `{"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "1"}}`
+	files := stacktest.Files{"test/modules/shop/package.json": manifest}
+	if got := files.WithCI("bats t").Names(t); got != "ci-test-bats" {
+		t.Errorf("the stages are %s", got)
+	}
+	if got := files.WithCI("cd test/modules/shop\nnpm i\nnpm test").Names(t); !strings.Contains(got, "node-test") {
+		t.Errorf("where CI tests it, the stages are %s", got)
+	}
+}

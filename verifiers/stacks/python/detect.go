@@ -94,6 +94,7 @@ func detect(f kit.Folder) *kit.Build {
 	b.result = build
 	b.nameOtherVersion()
 	b.nameOtherPackages()
+	b.nameRunsWithoutGroups()
 	return build
 }
 

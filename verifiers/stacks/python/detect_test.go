@@ -112,6 +112,13 @@ func TestPlans(t *testing.T) {
 				WithCI("python -m poetry install\npython3 -m poetry run pytest"),
 			Stages: map[string]string{"python-test": " pytest pytest" + report},
 		},
+		"a check without the development packages": {
+			Files: stacktest.Files{
+				"pyproject.toml": "[project]\nname = 'shop'\n", "uv.lock": "", "shop.py": "", "test_a.py": "",
+			}.WithCI("uv run --no-dev python -c 'import shop'\nuv sync --dev\nuv run pytest"),
+			Stages:     map[string]string{"python-check": "import shop", "python-test": "pytest" + report},
+			NotChecked: "CI runs it with --no-dev, and here it has the packages that this leaves out",
+		},
 		"Pyright, for CI's Python": {
 			Files: stacktest.Files{"a.py": "", "requirements.txt": "pyright"}.
 				WithCI("pyenv install 3.14\npip install -r requirements.txt\npyright"),

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -100,6 +101,44 @@ func (b *build) nameOtherPackages() {
 		if lacking != "" && given[i] != nil && !slices.Contains(named, lacking) {
 			b.result.Note(c, "CI runs it without %s, and here all tests share one environment", lacking)
 			named = append(named, lacking)
+		}
+	}
+}
+
+// nameRunsWithoutGroups names the checks that CI runs without the development packages, as when it sees that
+// the project imports none of them. Here they have those, unless the install leaves them out too.
+func (b *build) nameRunsWithoutGroups() {
+	const options = "--no-dev --no-default-groups --no-group --only-group --only --without --prod --production"
+	optionOf := func(c *declared.Check) string {
+		own := c.Argv
+		if c.Role != declared.RoleInstall {
+			own = c.Argv[:len(c.Argv)-len(c.Tool)]
+		}
+		for _, arg := range own {
+			if name, _, _ := strings.Cut(arg, "="); kit.IsAmong(options, name) {
+				return name
+			}
+		}
+		return ""
+	}
+	ofInstall := map[string]string{} // by job
+	for _, c := range b.Commands() {
+		if c.Argv == nil || len(c.Tool) > len(c.Argv) {
+			continue
+		}
+		option, install := optionOf(c), b.Install
+		if c.Role == declared.RoleInstall && c.Is(b.manager()) {
+			ofInstall[c.Job] = option
+		} else if c.Argv[0] != "uv" || slices.Contains(c.Argv, "--no-sync") { // Otherwise it installs the groups.
+			option = cmp.Or(option, ofInstall[c.Job])
+		}
+		if c.Role == declared.RoleTest && b.TestEnvironment != "" {
+			install = b.TestInstall
+		}
+		runsCode := c.Role == declared.RoleTest || c.Role == declared.RoleOther
+		if option != "" && runsCode && slices.Contains(b.commands, c) && b.installOfWheel(c) == nil &&
+			!strings.Contains(strings.Join(install, " "), option) {
+			b.result.Note(c, "CI runs it with %s, and here it has the packages that this leaves out", option)
 		}
 	}
 }

@@ -49,6 +49,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	return &kit.Build{
 		Includes: func(dir string) bool { return !f.Has(dir + "/Gemfile") },
+		Optional: kit.IsTestData(f.Dir),
 		Claim: func(c *declared.Check) bool {
 			// Tests must run or say why not. A linter that cannot is only left out.
 			return slices.Contains(commands, c) && (c.Role == declared.RoleTest || f.Installed("ruby")) && b.add(c)

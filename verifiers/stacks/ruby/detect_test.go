@@ -41,3 +41,10 @@ func TestMachineGemsServeOnlyWhereAnOldOneWillDo(t *testing.T) {
 		}
 	}
 }
+
+func TestAProjectAmongTheTestsThatCILeavesAlone(t *testing.T) {
+	files := stacktest.Files{"test/acceptance/Gemfile": "gem 'rspec'", "test/acceptance/spec/a_spec.rb": ""}
+	if got := files.WithCI("bats t").Names(t); got != "ci-test-bats" {
+		t.Errorf("the stages are %s", got)
+	}
+}
