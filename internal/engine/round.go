@@ -251,7 +251,7 @@ func (r *round) job(ctx context.Context, st *Step) runner.Job {
 		Expect: runner.Expect{FailOn: st.FailOn, MinTests: st.MinTests, MaxSkipped: st.MaxSkipped},
 	}
 	if st.Installs && !r.detached() {
-		job.IsUnedited = func(further []string) bool { return r.isUnedited(ctx, st.Stage, further) }
+		job.Change = r.changeTo(ctx, st.Stage)
 	}
 	if !r.inProject(st.Stage) {
 		job.Tree, job.Stage = r.tree, r.treeStage(st.Stage)

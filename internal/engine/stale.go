@@ -9,7 +9,6 @@ import (
 	"example.com/verify/internal/engine/cache"
 	"example.com/verify/internal/engine/plan"
 	"example.com/verify/internal/glob"
-	"example.com/verify/internal/repo/snapshot"
 	"example.com/verify/result"
 )
 
@@ -141,27 +140,4 @@ func filesFor(stage *dsl.Stage, state *cache.State) []string {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// isUnedited reports whether a stage's inputs, and some further files, are those of the base. With no base, the
-// last commit may be the work that is being verified, so they must be those of the one before it.
-func (e *engine) isUnedited(ctx context.Context, stage *dsl.Stage, further []string) bool {
-	before := e.Base
-	if before == nil {
-		commit, err := e.runner.Worktree.Git.FindCommit(ctx, "HEAD^")
-		if err != nil {
-			return false
-		}
-		if before, err = e.runner.Worktree.At(ctx, commit); err != nil {
-			return false
-		}
-	}
-	inputs := cache.Inputs(stage, e.state.Sources)
-	isEdited := func(name string) bool {
-		old, _ := before.Lookup(name)
-		now, _ := e.state.Sources.Lookup(name)
-		return !old.Equal(now)
-	}
-	return len(inputs) > 0 && slices.EqualFunc(cache.Inputs(stage, before), inputs, snapshot.File.Equal) &&
-		!slices.ContainsFunc(further, isEdited)
 }

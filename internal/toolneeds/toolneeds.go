@@ -46,7 +46,7 @@ type Tool struct {
 	// answer and for a project that needs a newer toolchain. One "…" in them stands for any text.
 	Unreachable, TooOld []string
 	// Locked are its words for taking every version from a lock file. NotFound, its words for a package
-	// that the registry lacks, then blame the registry. So they do if no manifest was edited.
+	// that the registry lacks, then blame the registry. So they do if no edit of a manifest concerns it.
 	// Otherwise they may tell of a misspelt name.
 	Locked, NotFound []string
 	// Offline are its words for a download that it was told not to make, and for what follows from that.

@@ -51,17 +51,22 @@ func (v *verdict) lacks(failures []result.Problem) []lack {
 // failedInstall is what an install may lack, though its words could as well tell of a mistake in a manifest.
 // They count if the work that is being verified cannot have made that mistake.
 func (v *verdict) failedInstall(printed string) []lack {
-	if v.job.IsUnedited == nil || !v.job.IsUnedited(nil) {
+	if v.job.Change == nil {
 		return nil
 	}
 	lacks := []lack{{
 		code: result.CodeRegistryUnreachable, output: printed,
 		advice: "the registry lacks a package that the project has used before: %q; " +
 			"check the mirror and its credentials, or whether the package was withdrawn",
-		find: func(text string) string { return toolneeds.NotFound(v.Tools, text) },
+		find: func(text string) string {
+			if line := toolneeds.NotFound(v.Tools, text); line != "" && !v.job.Change.MayConcern(line) {
+				return line
+			}
+			return ""
+		},
 	}}
 	if v.usage == nil || v.usage.Project == nil || slices.ContainsFunc(v.found.Problems, isError) ||
-		!v.job.IsUnedited(slices.Collect(maps.Keys(v.usage.Project))) {
+		v.job.Change.MayEdit(slices.Collect(maps.Keys(v.usage.Project))) {
 		return lacks
 	}
 	// Any line may be quoted, and one line of a secret would not be recognised alone.

@@ -97,15 +97,22 @@ type Job struct {
 	WatchEdits                         glob.Set
 	WatchNewFiles                      glob.Set
 	MissingPackages, MissingSubmodules []string
-	// IsUnedited is set for a stack's install of dependencies. It reports whether the work that is being verified has
-	// left the command's inputs alone, and some further files of the project.
-	IsUnedited func(further []string) bool
+	// Change is set only for a stack's install of dependencies.
+	Change Change
 	// Parts is as in [trace.Options], and asks for [Usage.Parts].
 	Parts string
 	// Workers and WorkersReread are as for a [dsl.Stage].
 	Workers, WorkersReread []string
 	// Answers holds the exit statuses besides zero that are no failure, with their meanings.
 	Answers map[int]string
+}
+
+// A Change is the work that is being verified. Where it cannot tell, it answers true.
+type Change interface {
+	// MayEdit reports whether it edits the command's inputs, or any of some further files of the project.
+	MayEdit(further []string) bool
+	// MayConcern reports whether it adds to those inputs, or takes from them, a word that a line of output has.
+	MayConcern(line string) bool
 }
 
 // Mode says what becomes of the changes that a command's writes allow.
