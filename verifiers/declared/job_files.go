@@ -192,7 +192,7 @@ func writtenAmong(words []string) []string {
 	var names []string
 	for i := 1; i < len(words); i++ {
 		isOfCI := words[i-1] == ">" && i > 1 && strings.Contains(words[i-2], "<") // as in <runner.temp>
-		if isAmong("-o --output tee >", words[i-1]) && !strings.ContainsAny(words[i][:1], "-&/>.$") && !isOfCI {
+		if isAmong("-o --output tee >", words[i-1]) && !strings.ContainsAny(words[i][:1], "-&/>.$=") && !isOfCI {
 			names = append(names, words[i])
 		}
 	}

@@ -639,7 +639,7 @@ func TestAChangeThatTheChecksRunWithoutIsNamed(t *testing.T) {
 	const reason = "the checks after it run without this change"
 	files, built := stacktest.Files{"a.c": "", "old.h": ""}, map[string]string{"ci-build-cc": "cc a.c"}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"an edit":             {Files: files.WithCI("sed -i s/1/0/ config.h\ncc a.c"), Stages: built, NotChecked: reason},
+		"an edit":             {Files: files.WithCI("sed -i s/1/0/ a.h\ncc a.c"), Stages: built, NotChecked: reason},
 		"a removal":           {Files: files.WithCI("rm old.h\ncc a.c"), Stages: built, NotChecked: reason},
 		"with joined options": {Files: files.WithCI("sed -Ei s/1/0/ a.c\ncc a.c"), Stages: built, NotChecked: reason},
 		"a patch":             {Files: files.WithCI("git apply ci.patch\ncc a.c"), Stages: built, NotChecked: reason},
@@ -659,5 +659,12 @@ func TestAScriptThatConfiguresNeedsItsCompiler(t *testing.T) {
 	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
 		Files:      stacktest.Files{"configure": "", "a.c": ""}.WithCI("CC=missing-cc ./configure"),
 		NotChecked: "missing-cc is not installed",
+	}})
+}
+
+func TestAComparisonIsNoRedirection(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files:  stacktest.Files{"check.py": ""}.WithCI("missing-check 'a >= 1'\npython check.py 'b = 1'"),
+		Stages: map[string]string{"ci-check-check": "b = 1"}, NotChecked: "missing-check is not installed",
 	}})
 }
