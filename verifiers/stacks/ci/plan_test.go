@@ -642,8 +642,11 @@ func TestAChangeThatTheChecksRunWithoutIsNamed(t *testing.T) {
 		"an edit":             {Files: files.WithCI("sed -i s/1/0/ a.h\ncc a.c"), Stages: built, NotChecked: reason},
 		"a removal":           {Files: files.WithCI("rm old.h\ncc a.c"), Stages: built, NotChecked: reason},
 		"with joined options": {Files: files.WithCI("sed -Ei s/1/0/ a.c\ncc a.c"), Stages: built, NotChecked: reason},
-		"a patch":             {Files: files.WithCI("git apply ci.patch\ncc a.c"), Stages: built, NotChecked: reason},
-		"an update":           {Files: files.WithCI("npm update\ncc a.c"), Stages: built, NotChecked: reason},
+		"with a value of CI's": {
+			Files: files.WithCI("sed -i s/1/$GITHUB_SHA/ a.c\ncc a.c"), Stages: built, NotChecked: reason,
+		},
+		"a patch":   {Files: files.WithCI("git apply ci.patch\ncc a.c"), Stages: built, NotChecked: reason},
+		"an update": {Files: files.WithCI("npm update\ncc a.c"), Stages: built, NotChecked: reason},
 		"between two runs": {
 			Files:      files.WithCI("cc a.c\ncp old.h new.h\ncc a.c"),
 			Stages:     map[string]string{"ci-build-cc": "", "ci-prepare-cp": ""},

@@ -35,7 +35,7 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 func (p *Plan) changesFiles(c *declared.Check) bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
 		isSource := func(arg string) bool { return leaf.Resolve(arg) != "." && p.root.Exists(leaf.Resolve(arg)) }
-		if leaf.Obstacle == declared.EditsForCI {
+		if leaf.Obstacle == declared.EditsForCI || leaf.Role == declared.RolePrepare && leaf.ForEachFile().Is("sed") {
 			return !leaf.Is("sed") || !path.IsAbs(leaf.Tool[len(leaf.Tool)-1])
 		}
 		return (leaf.Is("rm") || leaf.Is("mv")) && slices.ContainsFunc(leaf.Tool[1:], isSource)
