@@ -102,7 +102,7 @@ func asPublishing(c *Check) *Check {
 
 // editsWithGit reports whether a step of a workflow has git change the sources. A script mostly does so elsewhere.
 func (c *Check) editsWithGit() bool {
-	return strings.HasSuffix(c.Source.Path, "ml") && !hasAny(c.Tool, "--check") &&
+	return c.isInSettings() && !hasAny(c.Tool, "--check") &&
 		matchLength("git+apply git+am git+rm git+revert git+cherry-pick", c.Tool) > 0
 }
 
@@ -114,8 +114,11 @@ func (c *Check) UpdatesDependencies() bool {
 
 // editsOwnOutput reports whether a command is a step of a script or a task, and edits a file that is no source.
 func (r *Reader) editsOwnOutput(c *Check) bool {
-	return c.Is("sed") && !strings.HasSuffix(c.Source.Path, "ml") && !r.namesSource(c)
+	return c.Is("sed") && !c.isInSettings() && !r.namesSource(c)
 }
+
+// isInSettings reports whether a command stands in a YAML or TOML file, as a workflow's does, and not in a script.
+func (c *Check) isInSettings() bool { return strings.HasSuffix(c.Source.Path, "ml") }
 
 // checkUnderSudo returns the check that sudo runs, or nil, since all else sets up the machine.
 // One that it runs as root can only be named.

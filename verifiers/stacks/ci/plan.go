@@ -68,6 +68,8 @@ type Plan struct {
 	undone map[string][]*declared.Check
 	// lastChange holds the last command of each job that makes or changes files.
 	lastChange map[string]change
+	// firstRuns holds the place in Steps at which a job first runs a check.
+	firstRuns map[string]int
 	// built holds the jobs in which a build has run so far.
 	built map[string]bool
 	files map[string]*declared.JobFiles
@@ -96,7 +98,7 @@ func NewPlan(
 		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
 		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
 		justLeftOut: map[string]*declared.Check{}, undone: map[string][]*declared.Check{},
-		lastChange: map[string]change{},
+		lastChange: map[string]change{}, firstRuns: map[string]int{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {

@@ -3,7 +3,6 @@ package ci
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -58,11 +57,11 @@ type change struct {
 
 // nameRepeat lists a check that its job runs a second time on other files, since equal commands share one stage.
 func (p *Plan) nameRepeat(c *declared.Check) {
-	last := p.lastChange[c.Job]
-	isSame := func(old Step) bool {
-		return old.Job == c.Job && Key(old.Check) == Key(c) && maps.Equal(old.Env, c.Env)
-	}
-	if slices.ContainsFunc(p.Steps[:last.stepsBefore], isSame) {
+	key := strings.Join(append([]string{c.Job, Key(c)}, c.Environment()...), "\x00")
+	first, hasRun := p.firstRuns[key]
+	if !hasRun {
+		p.firstRuns[key] = len(p.Steps)
+	} else if last := p.lastChange[c.Job]; first < last.stepsBefore {
 		reason := fmt.Sprintf("`%s` runs once here, and not again after `%s`", c, last.Check)
 		p.left = append(p.left, leftOut{c, reason})
 	}
@@ -85,7 +84,7 @@ func (p *Plan) nameIdleGenerators() {
 	}
 	packs := map[string]bool{}
 	for _, c := range p.generators {
-		reason := cmp.Or(p.whyNotWhole(c), "it only generates files, and the checks use those that you have")
+		var reason string
 		switch {
 		case runs[Key(c)]:
 			continue
@@ -98,6 +97,8 @@ func (p *Plan) nameIdleGenerators() {
 			packs[c.Job], reason = true, "it packs what was built, and fails only if a file is missing"
 		case c.Migrates():
 			reason = cmp.Or(p.whyNotWhole(c), "it sets up a database that no check here uses")
+		default:
+			reason = cmp.Or(p.whyNotWhole(c), "it only generates files, and the checks use those that you have")
 		}
 		p.left = append(p.left, leftOut{c, reason})
 	}
