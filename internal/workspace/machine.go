@@ -21,7 +21,7 @@ func programsOn(env []string) func(program string) bool {
 	known := map[string]bool{}
 	return func(program string) bool {
 		if strings.HasPrefix(program, "$") {
-			program = os.Expand(program, func(name string) string { return environ.Get(env, name) })
+			program = expand(env, program)
 		}
 		if _, asked := known[program]; !asked {
 			known[program] = findProgram(env, program) != ""
@@ -52,4 +52,14 @@ func readInstalled(env []string, program, name string) string {
 	}
 	text, _ := os.ReadFile(filepath.Join(filepath.Dir(target), name))
 	return string(text)
+}
+
+// globOn returns the paths that match a pattern, which may start with a variable of an environment.
+func globOn(env []string, pattern string) []string {
+	paths, _ := filepath.Glob(expand(env, pattern))
+	return paths
+}
+
+func expand(env []string, text string) string {
+	return os.Expand(text, func(name string) string { return environ.Get(env, name) })
 }

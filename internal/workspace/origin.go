@@ -52,6 +52,7 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		Read:      func(name string) ([]byte, error) { return snap.ReadFile(ctx, name) },
 		Installed: programsOn(w.Env), HasPackage: hasDebianPackage,
 		ReadInstalled: func(program, name string) string { return readInstalled(w.Env, program, name) },
+		Glob:          func(pattern string) []string { return globOn(w.Env, pattern) },
 	}
 	if project.Declared, err = w.readChecks(ctx, snap, project); err != nil {
 		return nil, err

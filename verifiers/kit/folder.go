@@ -27,8 +27,10 @@ type Project struct {
 	Installed func(program string) bool
 	// HasPackage reports whether the system's package manager has installed a package. If it is nil, none is known.
 	HasPackage func(name string) bool
-	// ReadInstalled returns a file that is given from the real folder of a program on PATH, or "". It may be nil.
+	// ReadInstalled returns a file that is given from the real folder of a program, or "". It may be nil.
 	ReadInstalled func(program, name string) string
+	// Glob returns the machine's paths that match a pattern, which may start with a variable. It may be nil.
+	Glob func(pattern string) []string
 	// Declared are the checks that the project's own files name.
 	Declared declared.Checks
 }
@@ -38,6 +40,7 @@ func (p Project) Root() Folder {
 	t := &tree{
 		Project: p, asksWhatChanged: sync.OnceValue(p.Declared.AskWhatChanged),
 		byFolder: map[string][]*declared.Check{}, setups: map[string][]*declared.Check{},
+		installations: map[string]string{},
 	}
 	for _, c := range p.Declared.List {
 		t.byFolder[c.Dir] = append(t.byFolder[c.Dir], c)
@@ -58,6 +61,8 @@ type tree struct {
 	byFolder, setups map[string][]*declared.Check
 	// commands holds the innermost commands that can run, by folder, once it has been asked for.
 	commands map[string][]*declared.Check
+	// installations holds what [Folder.Installation] has found, by language.
+	installations map[string]string
 }
 
 // A Folder is what a detector examines. Its methods take and give paths

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,32 +21,60 @@ type Language struct {
 	Tools string
 	// Program is on PATH, and File is given from its real folder. Pattern finds the release there.
 	Program, File, Pattern string
+	// Others are globs for the programs of further installations, the best first, if the stages can be given one.
+	Others []string
 }
 
 // releaseNumber finds the number that counts in a version such as 1.22.3, v18 or 17.0.2-tem.
 var releaseNumber = LazyRegexp(`^v?(?:1\.)?(\d+)`)
 
-// NameOtherRelease names the first job that checks with another release than this machine's. A call of a function
+// Installation returns the program of an installation that has a release of CI's, if the one on PATH has none.
+// Otherwise it returns "".
+func (f Folder) Installation(l Language) string {
+	program, isKnown := f.tree.installations[l.Name]
+	if !isKnown {
+		program = f.findInstallation(l)
+		f.tree.installations[l.Name] = program
+	}
+	return program
+}
+
+func (f Folder) findInstallation(l Language) string {
+	var wanted []int
+	for _, setup := range f.setupsOfChecks(l) {
+		wanted = append(wanted, releaseOfSetup(setup))
+	}
+	if wanted == nil || l.Others == nil || f.tree.Glob == nil || slices.Contains(wanted, f.releaseOf(l, l.Program)) {
+		return ""
+	}
+	byRelease := map[int]string{}
+	for _, pattern := range slices.Backward(l.Others) {
+		for _, program := range f.tree.Glob(pattern) {
+			byRelease[f.releaseOf(l, program)] = program
+		}
+	}
+	for _, release := range wanted {
+		if program := byRelease[release]; program != "" {
+			return program
+		}
+	}
+	return ""
+}
+
+// NameOtherRelease names the first job that checks with another release than the stages do. A call of a function
 // that only the newer has would pass with that alone. A job with several releases has an entry for its matrix.
 func (f Folder) NameOtherRelease(l Language) []result.NotChecked {
-	setups := slices.DeleteFunc(slices.Clone(f.Setups(l.Setup[0])), func(c *declared.Check) bool {
-		return !c.Is(l.Setup...) || len(c.Tool) == len(l.Setup)
-	})
-	if len(setups) == 0 || f.tree.ReadInstalled == nil {
+	setups := f.setupsOfChecks(l)
+	if len(setups) == 0 {
 		return nil
 	}
-	own := numberIn(regexp.MustCompile(l.Pattern), f.tree.ReadInstalled(l.Program, l.File))
+	own := f.releaseOf(l, cmp.Or(f.Installation(l), l.Program))
 	for _, setup := range setups {
-		isOtherRow := func(c *declared.Check) bool { return c.Job == setup.Job && !slices.Equal(c.Tool, setup.Tool) }
-		checks := func(c *declared.Check) bool {
-			uses := func(tool string) bool { return c.Runs(tool) }
-			return c.Job == setup.Job && c.Role.IsCheck() && c.Obstacle == "" &&
-				slices.ContainsFunc(strings.Fields(l.Tools), uses)
+		isOtherRow := func(c *declared.Check) bool {
+			return c.Job == setup.Job && c.Is(l.Setup...) && !slices.Equal(c.Tool, setup.Tool)
 		}
-		theirs := numberIn(releaseNumber(), setup.Tool[len(setup.Tool)-1])
-		isLatest := theirs <= 1 // as with stable, or 1.x
-		if isLatest || own == 0 || theirs == own || slices.ContainsFunc(setups, isOtherRow) ||
-			!slices.ContainsFunc(f.Outermost(), checks) {
+		theirs := releaseOfSetup(setup)
+		if own == 0 || theirs == own || slices.ContainsFunc(f.Setups(l.Setup[0]), isOtherRow) {
 			continue
 		}
 		return []result.NotChecked{{
@@ -55,6 +84,29 @@ func (f Folder) NameOtherRelease(l Language) []result.NotChecked {
 		}}
 	}
 	return nil
+}
+
+// setupsOfChecks returns the commands that install a certain release, in the jobs that check with the language.
+func (f Folder) setupsOfChecks(l Language) []*declared.Check {
+	return slices.DeleteFunc(slices.Clone(f.Setups(l.Setup[0])), func(setup *declared.Check) bool {
+		checks := func(c *declared.Check) bool {
+			uses := func(tool string) bool { return c.Runs(tool) }
+			return c.Job == setup.Job && c.Role.IsCheck() && c.Obstacle == "" &&
+				slices.ContainsFunc(strings.Fields(l.Tools), uses)
+		}
+		isLatest := releaseOfSetup(setup) <= 1 // as with stable, or 1.x
+		return !setup.Is(l.Setup...) || isLatest || !slices.ContainsFunc(f.Outermost(), checks)
+	})
+}
+
+func releaseOfSetup(c *declared.Check) int { return numberIn(releaseNumber(), c.Tool[len(c.Tool)-1]) }
+
+// releaseOf returns the release of the installation that a program is part of, or 0.
+func (f Folder) releaseOf(l Language, program string) int {
+	if f.tree.ReadInstalled == nil {
+		return 0
+	}
+	return numberIn(regexp.MustCompile(l.Pattern), f.tree.ReadInstalled(program, l.File))
 }
 
 // numberIn returns the number that a pattern's group finds in a text, or 0.

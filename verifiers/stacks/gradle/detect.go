@@ -23,6 +23,8 @@ type facts struct {
 	Properties []string
 	// Tasks are those that the fetch rehearses.
 	Tasks []string
+	// Jdk holds the variables of [jvm.JDKLikeCI].
+	Jdk map[string]string
 
 	// The Command of each of these lacks the program and the options that stack.hcl gives.
 	Tests         []test
@@ -48,6 +50,7 @@ type project struct {
 func detect(f kit.Folder) *kit.Build {
 	p := &project{folder: f, settings: f.Read(f.First("settings.gradle.kts", "settings.gradle"))}
 	p.Gradle = jvm.WrapperOr(f, "gradlew", "gradle/wrapper/gradle-wrapper.properties", "gradle")
+	p.Jdk = jvm.JDKLikeCI(f)
 	if strings.Contains(p.settings, "include") || f.Has("buildSrc/build.gradle.kts", "buildSrc/build.gradle") {
 		p.Projects = "**/"
 	}
@@ -66,6 +69,7 @@ func detect(f kit.Folder) *kit.Build {
 		Shared: kit.Shared{
 			Tools:   []string{"gradle", "java"},
 			Needs:   []string{"test"},
+			Env:     p.Jdk,
 			Outputs: []string{p.Projects + "build/**"},
 		},
 	}

@@ -3,6 +3,7 @@ variable "gradle" {}
 variable "projects" {}
 variable "properties" {}
 variable "tasks" {}
+variable "jdk" {}
 variable "tests" {}
 variable "builds" {}
 variable "lints" {}
@@ -12,7 +13,7 @@ locals {
   offline = concat(local.gradle, ["--offline", "--continue", "--no-build-cache"])
 
   # With the same variables and workers, the stages share one daemon.
-  env = { INIT_SCRIPT = file("test.gradle") }
+  env = merge(var.jdk, { INIT_SCRIPT = file("test.gradle") })
   workers = [
     "org.gradle.launcher.daemon.bootstrap.GradleDaemon", "Gradle Worker Daemon",
     "org.jetbrains.kotlin.daemon.KotlinCompileDaemon",
@@ -35,7 +36,7 @@ stage "fetch" {
     # Its init script does what the configuration cache forbids, and Gradle warns of.
     ["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.warning.mode=summary", "verifyFetch"], var.tasks,
   )
-  env = { INIT_SCRIPT = file("fetch.gradle") }
+  env = merge(var.jdk, { INIT_SCRIPT = file("fetch.gradle") })
   inputs = [
     "**/*.{gradle,gradle.kts,lockfile,versions.toml}", "**/gradle{,-wrapper}.properties",
     "{buildSrc,build-logic}/**/src/**",

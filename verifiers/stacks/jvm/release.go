@@ -12,7 +12,24 @@ func Language() *kit.Language {
 	return &kit.Language{
 		Name: "Java ", Setup: []string{"sdk", "install", "java"}, Tools: "mvn gradle",
 		Program: "java", File: "../release", Pattern: `JAVA_VERSION="(?:1\.)?(\d+)`,
+		Others: []string{
+			"$JAVA_HOME/bin/javac", "/usr/lib/jvm/*/bin/javac", "$HOME/.sdkman/candidates/java/*/bin/javac",
+			"$HOME/.jdks/*/bin/javac", "$HOME/.local/share/mise/installs/java/*/bin/javac",
+			"$HOME/.asdf/installs/java/*/bin/javac", "/Library/Java/JavaVirtualMachines/*/Contents/Home/bin/javac",
+			"$HOME/Library/Java/JavaVirtualMachines/*/Contents/Home/bin/javac",
+		},
 	}
+}
+
+// compilerVariable holds the javac of the JDK that a stage is to use.
+const compilerVariable = "VERIFY_JAVAC"
+
+// JDKLikeCI returns the variables that give a stage an installed JDK of CI's release, if the one on PATH has another.
+func JDKLikeCI(f kit.Folder) map[string]string {
+	if javac := f.Installation(*Language()); javac != "" {
+		return map[string]string{compilerVariable: javac}
+	}
+	return map[string]string{}
 }
 
 // lastOpenRelease is the last Java that lets libraries reflect on its own classes unasked. See JEP 396.

@@ -1,8 +1,11 @@
 package jvm
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
+	"example.com/verify/internal/files"
 	"example.com/verify/internal/toolneeds"
 	"example.com/verify/result"
 )
@@ -76,7 +79,20 @@ func adapt(s toolneeds.Sandbox) []toolneeds.Variable {
 			"-Dhttps.proxyHost="+s.ProxyHost, "-Dhttps.proxyPort="+s.ProxyPort,
 			"-Dhttp.nonProxyHosts=localhost|127.*|[::1]")
 	}
-	return Options(options...)
+	return append(Options(options...), chosenJDK(s)...)
+}
+
+// chosenJDK puts first the JDK of [JDKLikeCI]. An expanded verify.hcl may name one that only another machine has.
+func chosenJDK(s toolneeds.Sandbox) []toolneeds.Variable {
+	javac := s.Getenv(compilerVariable)
+	if _, err := os.Stat(javac); err != nil {
+		return nil
+	}
+	bin := filepath.Dir(files.RealPath(javac))
+	return []toolneeds.Variable{
+		{Name: "JAVA_HOME", Value: filepath.Dir(bin)},
+		{Name: "PATH", Value: bin + string(filepath.ListSeparator) + s.Getenv("PATH")},
+	}
 }
 
 func property(name, value string) string {

@@ -27,6 +27,8 @@ type facts struct {
 	QuickStart bool
 	// Opens are the options of [jvm.OpensLikeCI].
 	Opens string
+	// Jdk holds the variables of [jvm.JDKLikeCI].
+	Jdk map[string]string
 
 	// The Command of each of these lacks the program and the options that stack.hcl gives.
 	Fetches, Tests, Builds, Lints []run
@@ -68,7 +70,7 @@ func detect(f kit.Folder) *kit.Build {
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
 		"<additionalDependencies>", "<includeDependencySources>")
-	p.PomsWithTest, p.Opens = p.modules.pomsWithTest(f), jvm.OpensLikeCI(f)
+	p.PomsWithTest, p.Opens, p.Jdk = p.modules.pomsWithTest(f), jvm.OpensLikeCI(f), jvm.JDKLikeCI(f)
 	p.MayReformat = p.modules.mentions(">apply<", ">format<", ">sort<", ">write<", "<parent>") && f.AllowsEdits()
 	if len(p.modules) > 1 {
 		p.Modules = "**/"
@@ -82,6 +84,7 @@ func detect(f kit.Folder) *kit.Build {
 		Shared: kit.Shared{
 			Tools:   []string{"mvn", "java"},
 			Needs:   []string{"test"},
+			Env:     p.Jdk,
 			Reads:   []string{"~/.m2/repository", "~/.m2/wrapper"},
 			Outputs: []string{p.Modules + "target/**"},
 		},

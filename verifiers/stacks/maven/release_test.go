@@ -1,6 +1,9 @@
 package maven_test
 
 import (
+	"maps"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,16 +12,50 @@ import (
 
 func TestJavaIsOpenedOnlyWhereCIHasNoNewerOne(t *testing.T) {
 	for releases, want := range map[string]bool{"1.8": true, "8, 11": true, "8, 17": false, "ea": false} {
-		files := stacktest.Files{
-			"pom.xml": "<project></project>", "src/test/java/ATest.java": "",
-			".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
-				"    strategy: {matrix: {java: [" + releases + "]}}\n" +
-				"    steps: [{uses: actions/setup-java@v4, with: {java-version: '${{ matrix.java }}'}},\n" +
-				"      {run: mvn test}]",
-		}
-		options := files.Stages(t)["maven-test"].Env["JDK_JAVA_OPTIONS"]
+		options := withJavaInCI(releases).Stages(t)["maven-test"].Env["JDK_JAVA_OPTIONS"]
 		if got := strings.Contains(options, "java.base/java.lang="); got != want {
 			t.Errorf("with Java %s in CI, the options are %q", releases, options)
 		}
+	}
+}
+
+func TestAnInstalledJDKOfCIsReleaseIsChosen(t *testing.T) {
+	installed := map[string]string{"java": "17", "/usr/lib/jvm/a/bin/javac": "11", "/usr/lib/jvm/b/bin/javac": "25"}
+	for releases, want := range map[string]struct{ javac, note string }{
+		"25":         {"/usr/lib/jvm/b/bin/javac", ""},
+		"21, 25, 11": {"/usr/lib/jvm/b/bin/javac", "its commands run once here"},
+		"11, 17":     {"", "its commands run once here"},
+		"21":         {"", "it runs with this machine's Java 17"},
+	} {
+		project := withJavaInCI(releases).Project()
+		project.ReadInstalled = func(program, _ string) string { return `JAVA_VERSION="` + installed[program] + `.0"` }
+		project.Glob = func(pattern string) []string {
+			return slices.DeleteFunc(slices.Collect(maps.Keys(installed)), func(program string) bool {
+				matches, _ := path.Match(pattern, program)
+				return !matches
+			})
+		}
+		for name, stage := range stacktest.Stages(t, project) {
+			if got := stage.Env["VERIFY_JAVAC"]; got != want.javac {
+				t.Errorf("with Java %s in CI, %s has the compiler %q, want %q", releases, name, got, want.javac)
+			}
+		}
+		note := ""
+		for _, entry := range stacktest.Load(t, project).NotChecked {
+			note, _, _ = strings.Cut(entry.Reason, ",")
+		}
+		if note != want.note {
+			t.Errorf("with Java %s in CI, the note is %q, want %q", releases, note, want.note)
+		}
+	}
+}
+
+func withJavaInCI(releases string) stacktest.Files {
+	return stacktest.Files{
+		"pom.xml": "<project></project>", "src/test/java/ATest.java": "",
+		".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n" +
+			"    strategy: {matrix: {java: [" + releases + "]}}\n" +
+			"    steps: [{uses: actions/setup-java@v4, with: {java-version: '${{ matrix.java }}'}},\n" +
+			"      {run: mvn test}]",
 	}
 }

@@ -8,6 +8,7 @@ variable "poms_with_test" {}
 variable "may_reformat" {}
 variable "quick_start" {}
 variable "opens" {}
+variable "jdk" {}
 variable "fetches" {}
 variable "tests" {}
 variable "builds" {}
@@ -34,10 +35,10 @@ locals {
 }
 
 defaults {
-  env = {
+  env = merge(var.jdk, {
     VERIFY_MAVEN_QUICK_START = var.quick_start ? "1" : null
     JDK_JAVA_OPTIONS         = var.opens == "" ? null : var.opens
-  }
+  })
   parser = "maven"
 }
 
