@@ -27,6 +27,8 @@ type Stage struct {
 	MissingPackages []string `json:"-"`
 	// MissingSubmodules are the folders of those that are not checked out. They explain a failure too.
 	MissingSubmodules []string `json:"-"`
+	// InCI is nil unless it runs a command of the project's CI.
+	InCI *PlaceInCI `json:"-"`
 	// Installs says that it is a stack's install of dependencies, which judges no code.
 	Installs bool `json:"-"`
 	// Overridden are the attributes that a use block sets for it.
@@ -260,4 +262,12 @@ func formatterWrites(s Stage) []string {
 		return []string{"**"}
 	}
 	return union(s.Inputs, s.Writes)
+}
+
+// A PlaceInCI says which files a stage's command finds when CI runs it.
+type PlaceInCI struct {
+	// Earlier names the stages whose commands come before it in a job.
+	Earlier []string
+	// MayHaveMore says that it may find other files than those of the project and of these stages.
+	MayHaveMore bool
 }

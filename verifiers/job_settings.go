@@ -9,6 +9,7 @@ import (
 	"example.com/verify/dsl"
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/ci"
 )
 
 // giveSettings gives a stage of any stack what it has from the job of one of its commands.
@@ -18,6 +19,27 @@ func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 	if script := absolutePaths(stage, c); script != "" && !slices.Contains(stage.Argv, script) {
 		stage.Argv = append([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, stage.Argv...)
 	}
+}
+
+// jobPlaces holds, for each job, the place of its next command.
+type jobPlaces map[string]dsl.PlaceInCI
+
+// add tells the stages of a command what comes before it. A stage of several commands may have what any has.
+func (places jobPlaces) add(step ci.Step, stages []*dsl.Stage) {
+	here := places[step.CIJob()]
+	next := here
+	for _, stage := range stages {
+		if stage.InCI == nil {
+			stage.InCI = &dsl.PlaceInCI{Earlier: slices.Clip(here.Earlier)}
+		} else {
+			stage.InCI.Earlier = append(stage.InCI.Earlier, here.Earlier...)
+		}
+		stage.InCI.MayHaveMore = stage.InCI.MayHaveMore || here.MayHaveMore || !step.HasAllFiles
+		next.Earlier = append(next.Earlier, stage.Name)
+	}
+	// A build with no stage of its own is part of another's work.
+	next.MayHaveMore = here.MayHaveMore || len(stages) == 0 && ci.Builds(step.Check)
+	places[step.CIJob()] = next
 }
 
 // explainOwnBuilds gives a stack's stages the missing packages of the commands that it could not take over.

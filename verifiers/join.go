@@ -124,7 +124,7 @@ func (s *Survey) order(index stageIndex) {
 		sources[ci.Key(step.Check)] = append(sources[ci.Key(step.Check)], step.Source)
 	}
 	built, tested := map[string][]*dsl.Stage{}, map[string][]*dsl.Stage{}
-	isOfCI := map[*dsl.Stage]bool{}
+	places := jobPlaces{}
 	apart := map[*dsl.Stage]*build{} // the stages of the builds with BuildsApart
 	for _, step := range s.rest.Steps {
 		var stages []*dsl.Stage
@@ -155,8 +155,8 @@ func (s *Survey) order(index stageIndex) {
 		for _, stage := range stages {
 			index.link(stage, needs)
 			s.giveSettings(stage, step.Check)
-			isOfCI[stage] = true
 		}
+		places.add(step, stages)
 		switch {
 		case step.Role == declared.RoleTest, step.BuildsManual():
 			tested[step.Job] = append(tested[step.Job], stages...)
@@ -164,15 +164,15 @@ func (s *Survey) order(index stageIndex) {
 			built[step.Job] = append(built[step.Job], stages...)
 		}
 	}
-	index.completeBuilds(built, isOfCI)
+	index.completeBuilds(built)
 }
 
 // completeBuilds has a stage that a stack chose wait for all that a job builds, if it waits for some of that.
-func (x stageIndex) completeBuilds(built map[string][]*dsl.Stage, isOfCI map[*dsl.Stage]bool) {
+func (x stageIndex) completeBuilds(built map[string][]*dsl.Stage) {
 	jobs := slices.Sorted(maps.Keys(built))
 	for _, name := range slices.Sorted(maps.Keys(x.byName)) {
 		stage := x.byName[name]
-		if !stage.BuiltIn || isOfCI[stage] {
+		if !stage.BuiltIn || stage.InCI != nil {
 			continue
 		}
 		isNeeded := func(build *dsl.Stage) bool { return slices.Contains(stage.Needs, build.Name) }

@@ -49,6 +49,8 @@ type Check struct {
 	HasHiddenSteps bool
 	// FollowsClean says that its job has removed an earlier build, so that it starts from nothing.
 	FollowsClean bool
+	// MayInherit says that its job may have files that none of its commands shows, such as those of another job.
+	MayInherit bool
 	// Edits says that it rewrites sources, as a formatter does.
 	Edits bool
 	// IsJobNote says that it is no command, and only tells how the run of its job here differs from CI's.

@@ -131,6 +131,7 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 		}
 		s, mayRun := values.under(e.get("if"), s)
 		s.job, s.source = workflow.file+"#"+e.key, e.location()
+		s.mayInherit = s.mayInherit || e.get("needs").exists() && restoresFiles(e.get("steps"))
 		switch {
 		case !e.isMapping() || !mayRun:
 		case !deploys:
@@ -222,7 +223,8 @@ func (j *githubJob) callWorkflow(job, uses node) []*Check {
 		return nil
 	}
 	inputs := j.inputs(called.get("on", "workflow_call", "inputs"), job.get("with"))
-	return j.workflow(scope{dir: ".", depth: j.depth + 1, obstacle: j.obstacle}, called, inputs)
+	s := scope{dir: ".", depth: j.depth + 1, obstacle: j.obstacle, mayInherit: job.get("needs").exists()}
+	return j.workflow(s, called, inputs)
 }
 
 // inputs returns the contexts of a workflow or an action that this job calls.

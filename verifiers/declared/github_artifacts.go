@@ -45,6 +45,14 @@ func (j *githubJob) upload(s scope, name, paths string) {
 	j.artifacts = append(j.artifacts, a)
 }
 
+// restoresFiles reports whether one of a job's steps may bring it the files of another job.
+func restoresFiles(steps node) bool {
+	return slices.ContainsFunc(steps.list(), func(step node) bool {
+		uses := step.get("uses").text()
+		return strings.HasPrefix(uses, "./") || hasAny(splitName(uses), "cache artifact artifacts restore download")
+	})
+}
+
 // buildsAmong returns the commands of a job that make files, if all that it does is to build, in a way that runs here.
 func buildsAmong(job []*Check) []*Check {
 	var builds []*Check

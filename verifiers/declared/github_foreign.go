@@ -5,6 +5,8 @@ import "strings"
 // foreign names an action or a workflow of another repository, unless its name shows that it is no check.
 func (j *githubJob) foreign(s scope, uses, obstacle string) []*Check {
 	name, _, _ := strings.Cut(uses, "@")
+	// One that a repository keeps among others mostly sets up the projects of its owner, and may build them.
+	j.mayInherit = j.mayInherit || strings.Count(name, "/") > 1 && !strings.HasPrefix(name, "actions/")
 	if isChore(name) || s.hint == RolePublish {
 		return nil
 	}

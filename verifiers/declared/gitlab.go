@@ -143,6 +143,8 @@ func (p *gitlabPipeline) run(s scope, name string, job gitlabJob) []*Check {
 	if job.get("rules").exists() || job.get("only").exists() {
 		s.condition = "the rules of " + name
 	}
+	keepsFiles := func(other entry) bool { return other.get("artifacts", "paths").exists() }
+	s.mayInherit = p.setting(job, "cache").exists() || slices.ContainsFunc(p.top, keepsFiles)
 	if services := p.setting(job, "services").list(); len(services) > 0 {
 		s.testObstacle = "it needs the service " + cmp.Or(services[0].text(), services[0].get("name").text())
 	}

@@ -48,10 +48,11 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 	var earlier []*Check
 	var system []string
 	files := NewJobFiles(r.exists)
+	mayInherit := false
 	var visit func(checks []*Check, areCalled bool)
 	visit = func(checks []*Check, areCalled bool) {
 		for _, c := range checks {
-			c.System = slices.Clip(system)
+			c.System, c.MayInherit = slices.Clip(system), c.MayInherit || mayInherit
 			r.followChmod(c, earlier)
 			if obstacle := files.Obstacle(c); obstacle != "" && (c.Obstacle == "" || c.IsUnknown()) {
 				c.Obstacle = ""
@@ -67,12 +68,18 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			mayRun := c.RunsAsWritten() || areCalled && c.unread   // Its caller may run whole.
 			files.Add(c, mayRun && !c.Is("tar") && !c.Is("unzip")) // No stage unpacks an archive.
 			system = append(system, systemPackagesOf(c)...)
+			mayInherit = mayInherit || c.installsInOwnWay()
 		}
 	}
 	visit(job, false)
 	settleAll(job)
 	markCleaned(job)
 	return job
+}
+
+// installsInOwnWay reports whether a command counts as an install only by its name, and so may build too.
+func (c *Check) installsInOwnWay() bool {
+	return c.Role == RoleInstall && (c.unfetched || len(c.Tool) != 1 && matchLength(installers, c.Tool) == 0)
 }
 
 // Cleans reports whether a command removes what make has built.

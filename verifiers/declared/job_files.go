@@ -60,6 +60,9 @@ func (f *JobFiles) Add(c *Check, runs bool) {
 	}
 }
 
+// MayLackAny reports whether a command has been left out that may make files which it does not name.
+func (f *JobFiles) MayLackAny() bool { return f.mayLackAny }
+
 func (f *JobFiles) note(c *Check, word string, runs bool) {
 	if name := temporaryIn(word); name != "" {
 		f.temporary[name] = true

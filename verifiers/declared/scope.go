@@ -52,6 +52,8 @@ type scope struct {
 	advisory bool
 	// condition is what decides whether CI gets here, if the project's files do not settle that.
 	condition string
+	// mayInherit is [Check.MayInherit].
+	mayInherit bool
 	// setsAnyVariable says that a program has given variables to the later steps of the job.
 	setsAnyVariable bool
 	// options are those of the shell, which no program that it starts inherits.
@@ -126,7 +128,7 @@ func (s scope) relative(text string) string {
 // check makes a Check of a command or a script. The caller gives it a role.
 func (s scope) check(argv []string, script string) *Check {
 	c := &Check{Script: s.relative(script), Dir: s.dir, Source: s.source, Job: s.job, Obstacle: s.obstacle}
-	c.Generates, c.Advisory, c.options = s.hint == RolePrepare, s.advisory, s.options
+	c.Generates, c.Advisory, c.MayInherit, c.options = s.hint == RolePrepare, s.advisory, s.mayInherit, s.options
 	for _, word := range argv {
 		c.Argv = append(c.Argv, s.relative(word))
 	}

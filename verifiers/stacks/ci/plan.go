@@ -25,6 +25,8 @@ type Step struct {
 	// Label is empty for a command that was claimed.
 	Label, Fetch string
 	Hosts        []Host
+	// HasAllFiles says that its job has no files but those that the steps before it make.
+	HasAllFiles bool
 }
 
 // A Claim says what the other stacks have done with a command.
@@ -236,6 +238,7 @@ func (p *Plan) add(step Step) {
 		}
 		delete(p.waiting, step.Job)
 	}
+	step.HasAllFiles = !step.MayInherit && !p.filesOf(step.Check).MayLackAny()
 	p.filesOf(step.Check).Add(step.Check, p.claimOf(step.Check) != Skipped)
 	if p.claimOf(step.Check) == Skipped {
 		p.noteUnbuilt(step.Check)

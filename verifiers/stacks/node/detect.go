@@ -155,7 +155,7 @@ func (w *workspace) describe() {
 		}
 	}
 	// ESLint's cache is not kept: it hides a problem that an edit to another file causes.
-	w.Scratch = []string{"**/node_modules/.{cache,tmp,vite*}/**", "**/.turbo/**"}
+	w.Scratch = []string{"**/node_modules/.{cache,vite*}/**", "**/.turbo/**"}
 	for _, p := range w.packages {
 		// tsc takes the files that its record lists to be there, so that may last only if there are none.
 		if config := p.tsconfig("tsconfig.json"); config.CompilerOptions.NoEmit && config.References == nil {
