@@ -242,7 +242,7 @@ func (r *round) runOrSkip(ctx context.Context, st *Step) bool {
 
 func (r *round) job(ctx context.Context, st *Step) runner.Job {
 	job := runner.Job{
-		BuiltIn: st.BuiltIn, Workers: st.Workers, WorkersReread: st.WorkersReread,
+		BuiltIn: st.BuiltIn, Declared: st.Declared, Workers: st.Workers, WorkersReread: st.WorkersReread,
 		DiscardEdits: st.DiscardEdits, WatchEdits: st.WatchEdits, WatchNewFiles: st.WatchNewFiles,
 		DiscardNewFiles: st.DiscardNewFiles, MissingPackages: st.MissingPackages,
 		MissingSubmodules: st.MissingSubmodules, PassEdits: st.PassEdits && r.Graph.IsNeeded(st.Name),

@@ -55,7 +55,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Argv, c.Tool, c.Script, c.Role = nil, nil, `test -z "$(git status --porcelain)"`, RoleUnchanged
 		return c
 	}
-	if c.editsWithGit() {
+	if r.editsForCI(c) {
 		c.Role, c.Obstacle = RolePrepare, EditsForCI
 		return c
 	}
@@ -100,10 +100,21 @@ func asPublishing(c *Check) *Check {
 	return c
 }
 
-// editsWithGit reports whether a step of a workflow has git change the sources. A script mostly does so elsewhere.
-func (c *Check) editsWithGit() bool {
-	return c.isInSettings() && !hasAny(c.Tool, "--check") &&
-		matchLength("git+apply git+am git+rm git+revert git+cherry-pick", c.Tool) > 0
+// editsForCI reports whether a step of a workflow has git or find change the sources. A script mostly does so
+// elsewhere.
+func (r *Reader) editsForCI(c *Check) bool {
+	patches := matchLength("git+apply git+am git+rm git+revert git+cherry-pick", c.Tool) > 0 && !hasAny(c.Tool, "--check")
+	restores := matchLength("git+checkout git+restore", c.Tool) > 0 && r.namesSource(c)
+	deletes := c.Is("find") && hasAny(c.Tool, "-delete") && !isOutside(c.Resolve(c.Tool[1]))
+	return c.isInSettings() && (patches || restores || deletes)
+}
+
+// InstallsForUse reports whether a command installs a folder of the project as a program of the machine's.
+func (c *Check) InstallsForUse() bool {
+	isFolder := func(arg string) bool { return strings.HasPrefix(arg, ".") && !strings.HasSuffix(arg, ".tgz") }
+	isGlobal := matchLength("pipx+install uv+tool+install brew+install", c.Tool) > 0 ||
+		matchLength("npm+install npm+i pnpm+add pnpm+install", c.Tool) > 0 && hasAny(c.Tool, "-g --global")
+	return isGlobal && slices.ContainsFunc(c.Tool, isFolder) || c.Is("npm", "link") && len(c.Tool) == 2
 }
 
 // UpdatesDependencies reports whether a command moves all of a project's dependencies to later versions.
@@ -135,6 +146,8 @@ func (r *Reader) checkUnderSudo(s scope, tool []string) *Check {
 	switch {
 	case c != nil && c.Role == RoleBuild && !c.InstallsBuild() && asRoot && r.namesSource(c):
 		return s.leftOut(c.String(), s.obstacle) // As a build, it would keep the rest of its job from running.
+	case c != nil && c.Is("sed") && r.namesSource(c):
+		return c
 	case c == nil || !c.Role.IsCheck() || c.Role == RoleBuild:
 		return nil
 	case c.Role == RoleOther && !roleOfWords(c.Tool, "").IsCheck():

@@ -47,12 +47,38 @@ func (r *Reader) github() []*Check {
 			ofMain = append(ofMain, workflow)
 		}
 	}
-	checks := r.workflows(ofPullRequest)
+	checks := r.workflows(ofPullRequest, runOfChange)
 	if !slices.ContainsFunc(checks, isGate) {
-		checks, ofMain = append(checks, r.workflows(ofMain)...), nil
+		checks, ofMain = append(checks, r.workflows(ofMain, runOfChange)...), nil
 	}
-	r.readDeploying(scope{}, func(scope) []*Check { return r.workflows(ofRelease) })
+	r.readDeploying(scope{}, func(scope) []*Check { return r.workflows(ofRelease, runOfChange) })
+	ofMain = append(ofMain, slices.DeleteFunc(ofPullRequest, r.doesNoMoreAfterMerge)...)
 	return slices.Concat(checks, r.nameDeploying(checks), r.nameAfterMerge(checks, ofMain))
+}
+
+// doesNoMoreAfterMerge reports whether no condition in a workflow can tell a push to the main branch from a change.
+func (r *Reader) doesNoMoreAfterMerge(workflow node) bool {
+	asksForEvent := func(n node) bool {
+		condition := n.get("if").text()
+		return strings.Contains(condition, "github.ref") || strings.Contains(condition, "github.event_name")
+	}
+	_, onPush := trigger(workflow, "push")
+	return !onPush || !slices.ContainsFunc(workflow.get("jobs").entries(), func(job entry) bool {
+		return asksForEvent(job.node) || slices.ContainsFunc(job.get("steps").list(), asksForEvent)
+	})
+}
+
+// A workflowRun is what has started a workflow.
+type workflowRun struct{ event, branch string }
+
+func runOfChange(workflow node) workflowRun { return workflowRun{eventOf(workflow), branchOfChange} }
+
+// runAfterMerge returns the push to the main branch, by the name that a workflow has for that.
+func (r *Reader) runAfterMerge(workflow node) workflowRun {
+	if strings.Contains(r.text(workflow.file), "master'") {
+		return workflowRun{"push", "master"}
+	}
+	return workflowRun{"push", "main"}
 }
 
 // trigger returns the settings of an event, and whether it starts the workflow.
@@ -96,16 +122,17 @@ func checksOutChange(workflow node) bool {
 	})
 }
 
-func (r *Reader) workflows(workflows []node) []*Check {
+func (r *Reader) workflows(workflows []node, runOf func(workflow node) workflowRun) []*Check {
 	var checks []*Check
 	for _, workflow := range workflows {
-		event, ref := eventOf(workflow), "refs/heads/"+branchOfChange
+		run := runOf(workflow)
+		event, ref := run.event, "refs/heads/"+run.branch
 		if event == "pull_request" {
 			ref = refOfPullRequest
 		}
 		values := contexts{
 			"github.event_name": text(event), "github.workspace": text(rootMark),
-			"github.ref": text(ref), "github.ref_type": text("branch"), "github.ref_name": text(branchOfChange),
+			"github.ref": text(ref), "github.ref_type": text("branch"), "github.ref_name": text(run.branch),
 			"github.actor": text("someone"), "github.event.pull_request.user.login": text("someone"),
 			"runner.os": text("Linux"), "runner.arch": text("X64"),
 		}

@@ -18,11 +18,12 @@ func (r *Reader) nameDeploying(checks []*Check) []*Check {
 	return nameOthers(checks, r.beforeDeploying, inDeployingJob)
 }
 
-// nameAfterMerge returns an entry for each check that only the workflows of the main branch run.
+// nameAfterMerge returns an entry for each check that only a push to the main branch runs.
 func (r *Reader) nameAfterMerge(checks []*Check, ofMain []node) []*Check {
 	defer func(ranHooks bool) { r.ranHooks, r.beforeDeploying = ranHooks, nil }(r.ranHooks)
 	isOther := func(c *Check) bool { return c.Role == RoleBuild || c.Obstacle != "" }
-	return nameOthers(checks, slices.DeleteFunc(r.workflows(ofMain), isOther), "CI runs it only after a merge")
+	others := slices.DeleteFunc(r.workflows(ofMain, r.runAfterMerge), isOther)
+	return nameOthers(checks, others, "CI runs it only after a merge")
 }
 
 // nameOthers returns an entry for each of some commands that is a plain check, and is not among those that run.

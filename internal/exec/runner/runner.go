@@ -90,6 +90,8 @@ type Job struct {
 	// BuiltIn, DiscardNewFiles, CachesOnly and OwnCheckout are as for a [dsl.Stage].
 	BuiltIn, DiscardNewFiles, CachesOnly, OwnCheckout bool
 	Expect                                            Expect
+	// Declared is as for a [dsl.Stage].
+	Declared result.Location
 	// PassEdits says that its DiscardEdits stay in the tree, for the stages that need it.
 	PassEdits bool
 	// DiscardEdits, WatchEdits, WatchNewFiles, MissingPackages and MissingSubmodules are as for a [dsl.Stage].

@@ -157,12 +157,16 @@ func (v *verdict) failure() *fault {
 	return nil
 }
 
-// program names what ran. A shell script goes by its $0, if it is given one.
+// program names what ran. A preset's shell script goes by its $0, and one of CI's by its place.
 func (v *verdict) program() string {
-	if argv := v.job.Argv; v.job.BuiltIn && len(argv) > 3 && argv[0] == "sh" && strings.HasSuffix(argv[1], "c") {
-		return argv[3]
+	argv, name := v.job.Argv, filepath.Base(v.job.Argv[0])
+	if v.job.BuiltIn && len(argv) > 3 && argv[0] == "sh" && strings.HasSuffix(argv[1], "c") {
+		name = argv[3]
 	}
-	return filepath.Base(v.job.Argv[0])
+	if at := v.job.Declared; v.job.BuiltIn && name == "bash" && at.Line > 0 {
+		return fmt.Sprintf("the script at %s:%d", at.Path, at.Line)
+	}
+	return name
 }
 
 func faultOf(err error) *fault {

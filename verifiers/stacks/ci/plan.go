@@ -135,6 +135,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, c.Obstacle)
 	case c.UpdatesDependencies():
 		p.undone[c.Job] = append(p.undone[c.Job], c)
+	case c.InstallsForUse() && !c.IsOnOtherSystem():
+		p.left = append(p.left, leftOut{c, "it installs the project as its users would"})
 	case !c.Role.IsCheck():
 		p.noteGenerators(c)
 	case c.InstallsBuild() && c.Calls == nil:

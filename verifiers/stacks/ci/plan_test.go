@@ -647,6 +647,12 @@ func TestAChangeThatTheChecksRunWithoutIsNamed(t *testing.T) {
 		},
 		"a patch":   {Files: files.WithCI("git apply ci.patch\ncc a.c"), Stages: built, NotChecked: reason},
 		"an update": {Files: files.WithCI("npm update\ncc a.c"), Stages: built, NotChecked: reason},
+		"an old version": {
+			Files: files.WithCI("git checkout HEAD~1 -- old.h\ncc a.c"), Stages: built, NotChecked: reason,
+		},
+		"with find":     {Files: files.WithCI("find . -name '*.h' -delete\ncc a.c"), Stages: built, NotChecked: reason},
+		"as root":       {Files: files.WithCI("sudo sed -i s/1/0/ a.c\ncc a.c"), Stages: built, NotChecked: reason},
+		"of the branch": {Files: files.WithCI("git checkout HEAD^2\ncc a.c"), Stages: built},
 		"between two runs": {
 			Files:      files.WithCI("cc a.c\ncp old.h new.h\ncc a.c"),
 			Stages:     map[string]string{"ci-build-cc": "", "ci-prepare-cp": ""},
@@ -670,4 +676,14 @@ func TestAComparisonIsNoRedirection(t *testing.T) {
 		Files:  stacktest.Files{"check.py": ""}.WithCI("missing-check 'a >= 1'\npython check.py 'b = 1'"),
 		Stages: map[string]string{"ci-check-check": "b = 1"}, NotChecked: "missing-check is not installed",
 	}})
+}
+
+func TestAnInstallOfTheProjectForItsUsersIsNamed(t *testing.T) {
+	plans := map[string]stacktest.Plan{"of another": {Files: stacktest.Files{}.WithCI("pipx install tox")}}
+	for _, command := range []string{"pipx install .", "uv tool install ./cli", "npm install -g .", "npm link"} {
+		plans[command] = stacktest.Plan{
+			Files: stacktest.Files{}.WithCI(command), NotChecked: "it installs the project as its users would",
+		}
+	}
+	stacktest.WantPlans(t, plans)
 }
