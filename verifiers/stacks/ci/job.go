@@ -138,7 +138,7 @@ func (w *wholeJob) takeOwn(c *declared.Check) {
 		w.leftOut(c)
 		return
 	}
-	w.nameUndone(c.Job)
+	w.nameUndone(w.jobOf(c))
 	w.script, w.own = append(w.script, c), append(w.own, c)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // missing names a program that a command needs and that neither this machine nor a fetch has, or returns "".
-func (p *Plan) missing(c *declared.Check) string { return p.missingAfter(c, p.built[c.Job]) }
+func (p *Plan) missing(c *declared.Check) string { return p.missingAfter(c, p.jobOf(c).isBuilt) }
 
 // missingAfter is like missing. After a build, a program in the project is taken to be there.
 func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {

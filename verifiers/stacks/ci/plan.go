@@ -62,23 +62,9 @@ type Plan struct {
 	// known mirrors the blocks of facts, for naming their stages.
 	known map[declared.Role][]kit.Check
 	left  []leftOut
-	// waiting holds the commands of each job that prepare for a check still to come.
-	waiting map[string][]*declared.Check
-	// generators are those of such commands, and of the ones that cannot run, that could fail in CI.
+	jobs  map[string]*progress
+	// generators are the commands that only make files, and could fail in CI.
 	generators []*declared.Check
-	// undone holds the commands of each job that would change files for a check still to come, and do not run.
-	undone map[string][]*declared.Check
-	// lastChange holds the last command of each job that makes or changes files.
-	lastChange map[string]change
-	// firstRuns holds the place in Steps at which a job first runs a check.
-	firstRuns map[string]int
-	// built holds the jobs in which a build has run so far.
-	built map[string]bool
-	files map[string]*declared.JobFiles
-	// unbuilt holds, for each job, the first build that is left out.
-	unbuilt map[string]*declared.Check
-	// justLeftOut holds, for each job, the last command that is left out, until another runs.
-	justLeftOut map[string]*declared.Check
 	// configuredBy is the job whose C build, of no stack, is in the tree that the stages share.
 	configuredBy string
 	// wholeJobs are the scripts of the jobs that have a checkout of their own, and inWholeJobs their checks.
@@ -96,11 +82,7 @@ func NewPlan(
 ) *Plan {
 	p := &Plan{
 		root: root, claimOf: claimOf, hosts: hosts, choosesFolders: choosesFolders,
-		known:   map[declared.Role][]kit.Check{},
-		waiting: map[string][]*declared.Check{}, built: map[string]bool{},
-		files: map[string]*declared.JobFiles{}, unbuilt: map[string]*declared.Check{},
-		justLeftOut: map[string]*declared.Check{}, undone: map[string][]*declared.Check{},
-		lastChange: map[string]change{}, firstRuns: map[string]int{},
+		known: map[declared.Role][]kit.Check{}, jobs: map[string]*progress{},
 	}
 	for _, job := range byJob(checks) {
 		if p.needsOwnCheckout(job) {
@@ -122,19 +104,19 @@ func (p *Plan) Variables() any { return p.facts }
 // decide gives a command a stage, takes it apart, or leaves it out. If it is
 // part of a command that is only partly understood, it cannot run alone.
 func (p *Plan) decide(c, partial *declared.Check) {
-	switch {
+	switch job := p.jobOf(c); {
 	case p.claimOf(c) == Deferred: // The rest of its job has a checkout of its own, which has no fetched tools.
 		p.leave(c, needsBuildAndTools)
 	case p.claimOf(c) != Unclaimed:
 		p.addClaimed(c)
-	case !c.Role.IsCheck() && c.InstallsBuild() && c.Obstacle == "" && p.built[c.Job]:
+	case !c.Role.IsCheck() && c.InstallsBuild() && c.Obstacle == "" && job.isBuilt:
 		p.leave(c, declared.InstallsBuild)
 	case c.Role == declared.RolePrepare:
 		p.prepare(c, partial == nil && p.canPrepare(c))
 	case c.Obstacle != "" && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged):
 		p.leave(c, c.Obstacle)
 	case c.UpdatesDependencies():
-		p.undone[c.Job] = append(p.undone[c.Job], c)
+		job.undone = append(job.undone, c)
 	case c.InstallsForUse() && !c.IsOnOtherSystem():
 		p.left = append(p.left, leftOut{c, "it installs the project as its users would"})
 	case !c.Role.IsCheck():
@@ -145,8 +127,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, p.whyNotWhole(c))
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
 		p.takeApart(c, partial)
-	case p.unbuilt[c.Job] != nil && strings.HasPrefix(p.missing(c), "."):
-		p.leave(c, declared.Follows(p.unbuilt[c.Job]))
+	case job.unbuilt != nil && strings.HasPrefix(p.missing(c), "."):
+		p.leave(c, declared.Follows(job.unbuilt))
 	case p.missing(c) != "":
 		p.LacksTestRunner = p.LacksTestRunner || c.Role == declared.RoleTest
 		p.leave(c, lacking(p.missing(c)))
@@ -155,7 +137,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case partial != nil && !c.Role.ReadsOnlySources():
 		p.leave(c, fmt.Sprintf("it is part of `%s`, which cannot run whole", partial))
 	default:
-		if reason := p.lacksEarlierWork(c); reason != "" {
+		if reason := job.obstacle(c); reason != "" {
 			p.leave(c, reason)
 		} else {
 			p.add(p.stageFor(c))
@@ -182,35 +164,13 @@ func (p *Plan) takeApart(c, partial *declared.Check) {
 
 // addClaimed takes in a command that a stack has claimed. The stack did not know what its job would leave out.
 func (p *Plan) addClaimed(c *declared.Check) {
-	before := p.unbuilt[c.Job]
+	before := p.jobOf(c).unbuilt
 	if c.Role == declared.RoleBuild && before != nil && p.claimOf(before) == Unclaimed && before.Obstacle == "" {
 		c.Obstacle, p.IsOutdated = declared.Follows(before), true
 	}
 	if c.Role.IsCheck() {
 		p.add(Step{Check: c})
 	}
-}
-
-// lacksEarlierWork says what a command needs of one that its job has left out, or returns "".
-func (p *Plan) lacksEarlierWork(c *declared.Check) string {
-	switch obstacle := p.filesOf(c).Obstacle(c); {
-	case p.unbuilt[c.Job] != nil && !c.Role.ReadsOnlySources():
-		return declared.Follows(p.unbuilt[c.Job])
-	case obstacle != "":
-		return obstacle
-	case p.justLeftOut[c.Job] != nil && c.Compares():
-		return declared.Follows(p.justLeftOut[c.Job])
-	}
-	return ""
-}
-
-// filesOf returns the files of a command's job. Package declared has followed them too, but did not know
-// which commands this machine cannot run.
-func (p *Plan) filesOf(c *declared.Check) *declared.JobFiles {
-	if p.files[c.Job] == nil {
-		p.files[c.Job] = declared.NewJobFiles(p.root.Exists)
-	}
-	return p.files[c.Job]
 }
 
 // isOneBuild reports whether a task is a build that is only partly understood, whose steps mean nothing apart.
@@ -231,36 +191,22 @@ func (p *Plan) whyNotWhole(c *declared.Check) string {
 
 // add takes in a check, after the commands that prepare for it.
 func (p *Plan) add(step Step) {
-	delete(p.justLeftOut, step.Job)
-	waiting := p.waiting[step.Job]
+	job, runs := p.jobOf(step.Check), p.claimOf(step.Check) != Skipped
 	doesMore := func(c *declared.Check) bool { return !c.Is("mkdir") }
-	if !p.choosesFolders(step.Check) || slices.ContainsFunc(waiting, doesMore) {
-		for _, c := range waiting {
+	if !p.choosesFolders(step.Check) || slices.ContainsFunc(job.waiting, doesMore) {
+		for _, c := range job.waiting {
 			p.Steps = append(p.Steps, p.stageFor(c))
 		}
-		delete(p.waiting, step.Job)
+		job.waiting = nil
 	}
-	step.HasAllFiles = !step.MayInherit && !p.filesOf(step.Check).MayLackAny()
-	p.filesOf(step.Check).Add(step.Check, p.claimOf(step.Check) != Skipped)
-	if p.claimOf(step.Check) == Skipped {
-		p.noteUnbuilt(step.Check)
-	} else if Builds(step.Check) {
-		p.built[step.Job] = true
-	}
-	if p.claimOf(step.Check) != Skipped {
-		p.nameUndone(step.Job)
+	step.HasAllFiles = !step.MayInherit && !job.files.MayLackAny()
+	job.addCheck(step.Check, runs)
+	if runs {
+		p.nameUndone(job)
 		p.nameRepeat(step.Check)
 	}
 	p.nameMissingPackages(step.Check)
 	p.Steps = append(p.Steps, step)
-}
-
-// noteUnbuilt remembers a command that is left out, if it is the first build of its job or sets up another.
-// After a build that runs, one that does not is mostly for another target, or makes an image.
-func (p *Plan) noteUnbuilt(c *declared.Check) {
-	if c.Role == declared.RoleBuild && (!p.built[c.Job] || c.Configures()) && !c.Is("docker") && !c.BuildsManual() {
-		p.unbuilt[c.Job] = cmp.Or(p.unbuilt[c.Job], c)
-	}
 }
 
 // Builds reports whether a command makes files that later ones of its job may need.
@@ -271,14 +217,7 @@ func Builds(c *declared.Check) bool {
 }
 
 func (p *Plan) leave(c *declared.Check, reason string) {
-	p.filesOf(c).Add(c, false)
-	p.noteUnbuilt(c)
-	if !c.Compares() {
-		p.justLeftOut[c.Job] = c
-	}
-	if c.Edits && c.Is("sed") { // It would finish what a generator began.
-		delete(p.waiting, c.Job)
-	}
+	p.jobOf(c).leave(c)
 	if c.Advisory && c.Job == declared.PreCommitFile {
 		return // CI does not run it either.
 	}

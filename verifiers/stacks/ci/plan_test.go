@@ -679,10 +679,15 @@ func TestAComparisonIsNoRedirection(t *testing.T) {
 }
 
 func TestAnInstallOfTheProjectForItsUsersIsNamed(t *testing.T) {
-	plans := map[string]stacktest.Plan{"of another": {Files: stacktest.Files{}.WithCI("pipx install tox")}}
-	for _, command := range []string{"pipx install .", "uv tool install ./cli", "npm install -g .", "npm link"} {
+	const reason = "it installs the project as its users would"
+	plans := map[string]stacktest.Plan{}
+	for command, want := range map[string]string{
+		"pipx install .": reason, "uv tool install ./cli": reason, "npm install -g .": reason, "npm link": reason,
+		"pipx install tox": "", "npm install .": "",
+	} {
 		plans[command] = stacktest.Plan{
-			Files: stacktest.Files{}.WithCI(command), NotChecked: "it installs the project as its users would",
+			Files:  stacktest.Files{"a.c": ""}.WithCI(command + "\ncc a.c"),
+			Stages: map[string]string{"ci-build-cc": "cc a.c"}, NotChecked: want,
 		}
 	}
 	stacktest.WantPlans(t, plans)

@@ -13,21 +13,22 @@ import (
 
 // prepare takes in a command that makes files. If it can run, it does so once a check of its job follows.
 func (p *Plan) prepare(c *declared.Check, canRun bool) {
+	job := p.jobOf(c)
 	fills := func(leaf *declared.Check) bool { return leaf.Role == declared.RolePrepare && !leaf.Is("mkdir") }
 	if slices.ContainsFunc(c.Leaves(), fills) && !c.IsCleanUp() {
-		p.lastChange[c.Job] = change{c, len(p.Steps)}
+		job.lastChange = c
 	}
 	if canRun {
-		p.waiting[c.Job] = append(p.waiting[c.Job], c)
+		job.waiting = append(job.waiting, c)
 	} else if p.changesFiles(c) {
-		p.undone[c.Job] = append(p.undone[c.Job], c)
+		job.undone = append(job.undone, c)
 	}
 	isTask := c.Calls != nil && !c.Edits && !c.IsCleanUp()
-	packsBuild := c.Packs() && p.built[c.Job]
+	packsBuild := c.Packs() && job.isBuilt
 	if (c.IsGenerator() || isTask || c.Reformats() || c.Migrates() || packsBuild) && !c.Advisory {
 		p.generators = append(p.generators, c)
 	}
-	p.filesOf(c).Add(c, canRun)
+	job.files.Add(c, canRun)
 }
 
 // changesFiles reports whether a command edits a file in the project, or moves or removes a source.
@@ -42,27 +43,20 @@ func (p *Plan) changesFiles(c *declared.Check) bool {
 }
 
 // nameUndone lists the changes that a check of a job runs without. It may pass here and fail with them.
-func (p *Plan) nameUndone(job string) {
-	for _, c := range p.undone[job] {
+func (p *Plan) nameUndone(job *progress) {
+	for _, c := range job.undone {
 		p.left = append(p.left, leftOut{c, "the checks after it run without this change"})
 	}
-	delete(p.undone, job)
-}
-
-// A change is a command that makes or changes files, and the number of steps that were planned before it.
-type change struct {
-	*declared.Check
-	stepsBefore int
+	job.undone = nil
 }
 
 // nameRepeat lists a check that its job runs a second time on other files, since equal commands share one stage.
 func (p *Plan) nameRepeat(c *declared.Check) {
-	key := strings.Join(append([]string{c.Job, Key(c)}, c.Environment()...), "\x00")
-	first, hasRun := p.firstRuns[key]
-	if !hasRun {
-		p.firstRuns[key] = len(p.Steps)
-	} else if last := p.lastChange[c.Job]; first < last.stepsBefore {
-		reason := fmt.Sprintf("`%s` runs once here, and not again after `%s`", c, last.Check)
+	job, key := p.jobOf(c), strings.Join(append([]string{Key(c)}, c.Environment()...), "\x00")
+	if before, hasRun := job.changeBefore[key]; !hasRun {
+		job.changeBefore[key] = job.lastChange
+	} else if before != job.lastChange {
+		reason := fmt.Sprintf("`%s` runs once here, and not again after `%s`", c, job.lastChange)
 		p.left = append(p.left, leftOut{c, reason})
 	}
 }
@@ -113,8 +107,8 @@ func (p *Plan) canPrepare(c *declared.Check) bool {
 		}
 		return leaf.MayRemoveFiles()
 	}
-	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.unbuilt[c.Job] == nil &&
-		p.filesOf(c).Obstacle(c) == "" && !leavesProject(c) && !slices.ContainsFunc(c.Leaves(), isUnsafe)
+	return c.RunsAsWritten() && !c.Edits && p.missing(c) == "" && p.jobOf(c).unbuilt == nil &&
+		p.jobOf(c).files.Obstacle(c) == "" && !leavesProject(c) && !slices.ContainsFunc(c.Leaves(), isUnsafe)
 }
 
 // leavesProject reports whether a command may name a path outside the project.
