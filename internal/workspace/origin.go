@@ -54,7 +54,11 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		ReadInstalled: func(program, name string) string { return readInstalled(w.Env, program, name) },
 		Glob:          func(pattern string) []string { return globOn(w.Env, pattern) },
 	}
-	if project.Declared, err = w.readChecks(ctx, snap, project); err != nil {
+	start, err := startOfChange(tree, base)
+	if err != nil {
+		return nil, err
+	}
+	if project.Declared, err = w.readChecks(ctx, snap, project, start); err != nil {
 		return nil, err
 	}
 	if base != nil {
@@ -65,4 +69,16 @@ func (w *Workspace) survey(ctx context.Context, tree Tree, base *origin) (*verif
 		project.Declared = project.Declared.WithBase(before.Declared())
 	}
 	return verifiers.Detect(project)
+}
+
+// startOfChange returns the commit of a tree's base, or its own if it is a base. The worktree alone has none.
+func startOfChange(tree Tree, base *origin) (string, error) {
+	if base != nil {
+		tree = base.tree
+	}
+	snap, err := tree()
+	if err != nil || snap.IsLive() {
+		return "", err
+	}
+	return snap.Head, nil
 }

@@ -18,8 +18,10 @@ import (
 )
 
 // readChecks reads the checks of a project's own files, and those of the repository's CI if it lies in a folder.
-func (w *Workspace) readChecks(ctx context.Context, snap *snapshot.Snapshot, p kit.Project) (declared.Checks, error) {
-	own := declared.Read(declared.Tree{Files: p.Files, Read: p.Read, OS: runtime.GOOS})
+func (w *Workspace) readChecks(
+	ctx context.Context, snap *snapshot.Snapshot, p kit.Project, base string,
+) (declared.Checks, error) {
+	own := declared.Read(declared.Tree{Files: p.Files, Read: p.Read, OS: runtime.GOOS, Base: base})
 	repo := w.Worktree.Git
 	if !repo.Exists() || repo.Prefix == "" {
 		return own, nil
@@ -45,7 +47,7 @@ func (w *Workspace) readChecks(ctx context.Context, snap *snapshot.Snapshot, p k
 		}
 		return rest.read(ctx, name)
 	}
-	whole := declared.Read(declared.Tree{Files: slices.Compact(names), Read: read, OS: runtime.GOOS})
+	whole := declared.Read(declared.Tree{Files: slices.Compact(names), Read: read, OS: runtime.GOOS, Base: base})
 	return own.WithRepository(whole, strings.TrimSuffix(repo.Prefix, "/")), nil
 }
 

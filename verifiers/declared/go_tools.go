@@ -43,8 +43,9 @@ func (j *githubJob) golangciAction(s scope, with func(input, fallback string) st
 	switch {
 	case with("install-only", "") == "true" || hasAny(args, "--help -h --version"):
 		return "go install " + fetch.Names[0], Packages{}
-	case with("only-new-issues", "") == "true": // Edits can be checked here, and earlier commits are named.
-		return run + " --new-from-rev=HEAD; " + run + " --new-from-rev=" + unknown("github.base_ref"), fetch
+	case with("only-new-issues", "") == "true": // A pull request may have earlier commits, which are named.
+		run += " --new-from-rev="
+		return run + cmp.Or(j.tree.Base, "HEAD") + "; " + run + unknown("github.base_ref"), fetch
 	}
 	return run, fetch
 }

@@ -28,6 +28,8 @@ type Tree struct {
 	Read  func(path string) ([]byte, error)
 	// OS is the machine's, as runtime.GOOS spells it. Jobs for Linux are taken on any.
 	OS string
+	// Base is the commit that the change starts from, or "" for the one that is checked out.
+	Base string
 }
 
 // A Reader finds the checks of one tree. It reads each file once.

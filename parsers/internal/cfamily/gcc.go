@@ -1,6 +1,7 @@
 package cfamily
 
 import (
+	"fmt"
 	"encoding/json"
 	"path"
 	"slices"
@@ -231,6 +232,9 @@ func fromSources(printed string) string {
 func (g *Compiler) buildTool(text string) bool {
 	fault := func(at result.Location, message string) {
 		g.End()
+		if at.Path != "" && g.isGenerated(at) {
+			at, message = result.Location{}, fmt.Sprintf("%s:%d: %s", at.Path, at.Line, message)
+		}
 		g.out.Add(kit.Finding{Places: g.withPlaces(nil, at), Problem: result.Problem{
 			Kind: kindCBuild, Category: result.CategoryBuild, Location: at, Message: message,
 		}})
@@ -264,6 +268,14 @@ func (g *Compiler) buildTool(text string) bool {
 		return false
 	}
 	return true
+}
+
+// isGenerated reports whether the project has a template in the place of a Makefile, as with Autotools.
+// A Makefile of another folder would otherwise be taken for it.
+func (g *Compiler) isGenerated(at result.Location) bool {
+	project := g.out.Project
+	name := path.Join(project.Dir, at.Path)
+	return !project.Has(name) && (project.Has(name+".am") || project.Has(name+".in"))
 }
 
 // End implements [kit.LogParser].

@@ -63,7 +63,7 @@ func (p *Plan) runWhole(job []*declared.Check) {
 	for _, c := range job {
 		w.take(c)
 	}
-	if w.own == nil {
+	if !slices.ContainsFunc(w.own, w.isWorthRunning) {
 		return
 	}
 	last := slices.Index(w.script, w.own[len(w.own)-1])
@@ -80,6 +80,12 @@ func (p *Plan) runWhole(job []*declared.Check) {
 	whole.Job += " (whole)" // It waits for no other stage of its job, and none waits for it.
 	p.Steps = append(p.Steps, Step{Check: whole, Label: string(whole.Role) + "-" + p.addStage(whole.Role, s)})
 	p.inWholeJobs = append(p.inWholeJobs, w.own...)
+}
+
+// isWorthRunning is false for a command that another stage runs, and that only sets up a build which is left out.
+func (w *wholeJob) isWorthRunning(c *declared.Check) bool {
+	isSame := func(step Step) bool { return Key(step.Check) == Key(c) }
+	return w.obstacle == "" || !c.Configures() || !slices.ContainsFunc(w.Steps, isSame)
 }
 
 func (w *wholeJob) take(c *declared.Check) {

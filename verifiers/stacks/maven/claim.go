@@ -151,9 +151,16 @@ func (r run) repeats(other run) bool {
 		slices.Equal(r.options.Words(), other.options.Words()) && maps.Equal(r.Env, other.Env)
 }
 
-// isCoveredBy reports whether another call does all that this one does.
+// isCoveredBy reports whether another call does all that this one does. They must have the same options, since
+// any may turn a plugin on or off, but for those with which only this one skips something.
 func (r run) isCoveredBy(other run) bool {
-	const choices = "-P --activate-profiles -pl --projects"
-	return reaches(other.Phase, r.Phase) &&
-		(!r.options.Has(choices) || slices.Equal(r.options.Values(choices), other.options.Values(choices)))
+	theirs := other.options.Values("-D")
+	own := r.options.Drop(func(name, definition string) bool {
+		property, value, _ := strings.Cut(strings.ToLower(definition), "=")
+		return name == "-D" && strings.Contains(property, "skip") && value != "false" &&
+			!slices.Contains(theirs, definition)
+	})
+	sorted := func(args kit.Args) []string { return slices.Sorted(slices.Values(args.Words())) }
+	return reaches(other.Phase, r.Phase) && (r.Advisory || !other.Advisory) && maps.Equal(r.Env, other.Env) &&
+		slices.Equal(sorted(own), sorted(other.options))
 }

@@ -57,6 +57,20 @@ func TestClaims(t *testing.T) {
 			Files:  single.WithCI("mvn package -DskipTests\nmvn -s /etc/mine.xml verify\nmvn spotless:check"),
 			Stages: stages{"maven-test": "--offline clean verify", "maven-lint": "--offline spotless:check"},
 		},
+		"a build that does what the tests skip": {
+			Files: single.WithCI("mvn install -DskipTests\nmvn verify -Dmaven.javadoc.skip"),
+			Stages: stages{
+				"maven-test": "-Dmaven.javadoc.skip clean verify", "maven-build": "-DskipTests clean verify",
+			},
+		},
+		"a build with a property of its own": {
+			Files:  single.WithCI("mvn compile -Dstrict\nmvn verify"),
+			Stages: stages{"maven-test": "--offline clean verify", "maven-build": "-Dstrict compile"},
+		},
+		"a build that skips more": {
+			Files:  single.WithCI("mvn -Pa install -DskipTests -Dgpg.skip -Dx.skip\nmvn -Dx.skip verify -Pa"),
+			Stages: stages{"maven-test": "-Dx.skip -Pa clean verify"},
+		},
 		"tests after an install": {
 			Files: reactor.WithCI("mvn install -DskipTests\nmvn test"),
 			Stages: stages{
