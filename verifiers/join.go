@@ -203,10 +203,7 @@ func (s *Survey) orderDependencies(index stageIndex) {
 
 // mayReadReports reports whether a step may use what the tests and the manuals before it in its job have left.
 func mayReadReports(step ci.Step) bool {
-	tool := step.Tool
-	if leaves := step.Leaves(); tool == nil && len(leaves) == 1 { // A glob makes a script of one command.
-		tool = leaves[0].Tool
-	}
+	tool := step.Only().Tool
 	checksItself := slices.Contains(tool, "--check") || slices.Contains(tool, "--help")
 	return step.Role == declared.RoleOther && !checksItself || step.Role == declared.RolePrepare
 }

@@ -222,6 +222,14 @@ func (c *Check) Leaves() []*Check {
 	return leaves
 }
 
+// Only returns the command within a script that has just one, as for a glob, and otherwise c itself.
+func (c *Check) Only() *Check {
+	if c.Argv == nil && len(c.parts) == 1 {
+		return c.parts[0]
+	}
+	return c
+}
+
 // WithLeaves returns the command, and then its Leaves if those are others.
 func (c *Check) WithLeaves() []*Check {
 	if c.Calls == nil && c.parts == nil {

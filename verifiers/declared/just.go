@@ -35,7 +35,7 @@ type justRecipe struct {
 // just follows the recipes that a just command names.
 func (r *Reader) just(s scope, c *Check, args []string) bool {
 	name := r.nearest(s.dir, append(OptionValues(args, "-f", "--justfile"), "justfile", "Justfile", ".justfile")...)
-	if name == "" || hasAny(args, "--fmt --list") {
+	if name == "" || hasAny(args, "--fmt --list -d --working-directory") {
 		return false
 	}
 	j := &justfile{

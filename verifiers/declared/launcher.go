@@ -107,12 +107,16 @@ func (l *launch) dropPrefix() bool {
 	rest := l.tool[1:]
 	switch l.tool[0] {
 	case "env", "cross-env":
-		for rest = operands(rest, "-u"); len(rest) > 0 && strings.Contains(rest[0], "="); rest = rest[1:] {
+		rest = operands(rest, "-u --unset -C --chdir")
+		for _, dir := range OptionValues(l.tool[:len(l.tool)-len(rest)], "-C", "--chdir") {
+			l.scope = l.scope.in(dir)
+		}
+		for ; len(rest) > 0 && strings.Contains(rest[0], "="); rest = rest[1:] {
 			name, value, _ := strings.Cut(rest[0], "=")
 			l.scope = l.scope.withEnv(name, value)
 		}
 	case "time", "exec", "nice", "retry", "stdbuf", "unbuffer":
-		rest = operands(rest, "-n")
+		rest = operands(rest, "-n --adjustment")
 	case "command":
 		if hasAny(rest[:min(1, len(rest))], "-v -V") {
 			return false
@@ -120,7 +124,7 @@ func (l *launch) dropPrefix() bool {
 	case "eval":
 		rest = []string{"bash", "-c", strings.Join(rest, " ")}
 	case "timeout":
-		rest = operands(rest, "-s -k")
+		rest = operands(rest, "-s --signal -k --kill-after")
 		rest = rest[min(1, len(rest)):]
 	case "pnpm":
 		if !hasAny(rest[:min(1, len(rest))], "--use-node-version") {
@@ -129,7 +133,7 @@ func (l *launch) dropPrefix() bool {
 		rest = append([]string{"pnpm"}, operands(rest, "--use-node-version")...)
 		l.scope.obstacle = cmp.Or(l.scope.obstacle, "it downloads another version of Node.js")
 	case "xvfb-run":
-		rest = operands(rest, "-s -n -e")
+		rest = operands(rest, "-s --server-args -n --server-num -e --error-file")
 		l.scope.testObstacle = "it needs a display"
 	default:
 		return false

@@ -69,7 +69,7 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		overridden: map[string]bool{}, exported: map[string]bool{}, done: map[string]bool{},
 	}
 	var goals []string
-	const valued = "-C -f --file --directory -I"
+	const valued = "-C -f --file --makefile --directory -I"
 	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
 		if name, value, assigns := strings.Cut(args[0], "="); assigns {
 			m.variables[name], m.overridden[name], m.exported[name] = makeVariable{text: value}, true, true
@@ -86,7 +86,8 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		c.Role = RolePublish
 		return true
 	}
-	name := r.first(s.dir, append(OptionValues(c.Tool, "-f", "--file"), "GNUmakefile", "makefile", "Makefile")...)
+	named := OptionValues(c.Tool, "-f", "--file", "--makefile")
+	name := r.first(s.dir, append(named, "GNUmakefile", "makefile", "Makefile")...)
 	installs := slices.Equal(goals, []string{"install"})
 	if name == "" { // An earlier command writes it.
 		role := roleOfName(strings.Replace(strings.Join(goals, " "), "check", "test", 1))

@@ -113,7 +113,7 @@ func classify(s scope, c *Check) bool {
 		return false
 	}
 	if isAmong("npm pnpm yarn cargo go git poetry uv composer bundle", tool[0]) {
-		tool = append(tool[:1:1], operands(tool[1:], "-C --prefix --cwd --dir --filter --directory")...)
+		tool = append(tool[:1:1], operands(tool[1:], "-C --prefix --cwd --dir --filter --directory --color")...)
 	}
 	role, obstacle, known := lookUp(tool)
 	switch {

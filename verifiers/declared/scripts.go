@@ -112,10 +112,14 @@ func parseScriptCall(manager string, args []string) (call scriptCall, explicit b
 // packageScript follows "npm run NAME" and its like.
 func (r *Reader) packageScript(s scope, c *Check, manager string, args []string) bool {
 	if manager == "node" {
-		if len(args) < 2 || args[0] != "--run" {
+		scripts, rest := OptionValues(args, "--run"), slices.Index(args, "--")
+		if scripts == nil || !hasAny(args[:1], "--run") {
 			return false
 		}
-		args = append([]string{"run"}, args[1:]...)
+		if rest < 0 {
+			rest = len(args)
+		}
+		args = slices.Concat([]string{"run", scripts[0]}, args[rest:])
 	}
 	for _, dir := range OptionValues(args, "--prefix", "--cwd", "--dir", "-C") {
 		s = s.in(dir)

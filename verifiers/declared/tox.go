@@ -29,7 +29,7 @@ func (r *Reader) tox(s scope, c *Check, args []string) bool {
 	}
 	asked := append(OptionValues(args, "-e"), s.env["TOXENV"])
 	for _, arg := range args {
-		if joined, ok := strings.CutPrefix(arg, "-e"); ok {
+		if joined, ok := strings.CutPrefix(arg, "-e"); ok && !strings.HasPrefix(joined, "=") {
 			asked = append(asked, joined)
 		}
 	}

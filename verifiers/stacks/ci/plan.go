@@ -109,7 +109,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.leave(c, needsBuildAndTools)
 	case p.claimOf(c) != Unclaimed:
 		p.addClaimed(c)
-	case !c.Role.IsCheck() && c.InstallsBuild() && c.Obstacle == "" && job.isBuilt:
+	case !c.Role.IsCheck() && c.Only().InstallsBuild() && c.Obstacle == "" && job.isBuilt:
 		p.leave(c, declared.InstallsBuild)
 	case c.Role == declared.RolePrepare:
 		p.prepare(c, partial == nil && p.canPrepare(c))

@@ -692,3 +692,19 @@ func TestAnInstallOfTheProjectForItsUsersIsNamed(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
+
+func TestAnInstallOfTheBuildIsNamed(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files:  stacktest.Files{"configure": "", "a.c": ""}.WithCI("./configure\nmake\nDESTDIR=~/a make install-strip"),
+		Stages: map[string]string{"ci-build-configure": "", "ci-build-make": ""}, NotChecked: "it installs what was built",
+	}})
+}
+
+func TestAJobThatCanOnlyConfigureHasNoStage(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files: stacktest.Files{"autogen.sh": "autoreconf", "configure.ac": "", "a.c": ""}.WithCI(
+			"./autogen.sh\n./configure", "./autogen.sh\nCC=missing-cc ./configure"),
+		Stages:     map[string]string{"ci-build-autogen": "", "ci-build-configure": ""},
+		NotChecked: "missing-cc is not installed",
+	}})
+}

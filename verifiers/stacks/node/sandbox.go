@@ -68,6 +68,11 @@ func sandboxNeeds() toolneeds.Tool {
 			"npm info", "npm view", "npm show", "npm install", "npm i", "npm ci", "npm outdated", "npm audit",
 			"pnpm info", "pnpm view", "pnpm install", "pnpm add", "pnpm dlx", "yarn info", "yarn install", "yarn add",
 		},
+		// A native module was built for another release of Node.js.
+		Absent: []string{
+			"module did not self-register", "compiled against a different node.js version",
+			"does not yet support your current environment",
+		},
 		Offline: []string{"<no response> fetch failed", "from google fonts"},
 		TooOld: []string{
 			"node: bad option", "is not allowed in node_options",
