@@ -103,7 +103,8 @@ func asPublishing(c *Check) *Check {
 // editsForCI reports whether a step of a workflow has git or find change the sources. A script mostly does so
 // elsewhere.
 func (r *Reader) editsForCI(c *Check) bool {
-	patches := matchLength("git+apply git+am git+rm git+revert git+cherry-pick", c.Tool) > 0 && !hasAny(c.Tool, "--check")
+	patches := matchLength("git+apply git+am git+rm git+revert git+cherry-pick", c.Tool) > 0 &&
+		!hasAny(c.Tool, "--check")
 	restores := matchLength("git+checkout git+restore", c.Tool) > 0 && r.namesSource(c)
 	deletes := c.Is("find") && hasAny(c.Tool, "-delete") && !isOutside(c.Resolve(c.Tool[1]))
 	return c.isInSettings() && (patches || restores || deletes)

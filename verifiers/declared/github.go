@@ -152,8 +152,9 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 	s = withEnv(s, workflow.get("env"), values)
 	var checks []*Check
 	for _, e := range workflow.get("jobs").entries() {
-		isNamedSo := onlyPublishes(e.key) && !(values["github.event.pull_request"].truthy && checksFirst(e.get("steps")))
-		deploys := isNamedSo || e.get("environment").exists() && !roleOfName(e.key).IsCheck()
+		isOfChange := values["github.event.pull_request"].truthy
+		deploys := onlyPublishes(e.key) && (!isOfChange || !checksFirst(e.get("steps"))) ||
+			e.get("environment").exists() && !roleOfName(e.key).IsCheck()
 		if !e.isMapping() {
 			r.refuse(e.location(), "the job %s is not a mapping", e.key)
 		}
@@ -173,13 +174,14 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 
 // checksFirst reports whether a step tests or lints before any publishes, for all that their names and lines say.
 func checksFirst(steps node) bool {
+	checks := func(r Role) bool { return r == RoleTest || r.ReadsOnlySources() }
 	for _, step := range steps.list() {
 		line, _, _ := strings.Cut(step.get("run").text(), "\n")
 		roles := []Role{roleOfName(step.get("name").text()), roleOfName(line)}
 		switch {
 		case slices.Contains(roles, RolePublish):
 			return false
-		case line != "" && slices.ContainsFunc(roles, func(r Role) bool { return r == RoleTest || r.ReadsOnlySources() }):
+		case line != "" && slices.ContainsFunc(roles, checks):
 			return true
 		}
 	}

@@ -137,7 +137,8 @@ func (c *Check) InstallsBuild() bool {
 	if c.Is("sudo") {
 		tool = operands(tool[1:], "")
 	}
-	return len(tool) > 1 && isAmong("make cmake meson ninja", tool[0]) && hasAny(tool, "install install-strip --install")
+	return len(tool) > 1 && isAmong("make cmake meson ninja", tool[0]) &&
+		hasAny(tool, "install install-strip --install")
 }
 
 func usesApt(c *Check) bool { return hasAny(c.Tool, "apt apt-get") }

@@ -1,8 +1,8 @@
 package cfamily
 
 import (
-	"fmt"
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"

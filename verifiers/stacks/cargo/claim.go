@@ -14,7 +14,7 @@ import (
 const (
 	valued = `--features -F --package -p --exclude --manifest-path --target --target-dir --profile --cargo-profile
 		--color --message-format --test --bin --example --bench --jobs -j --config -Z --output-path --out -o -E -P
-		--run-ignored --path --root`
+		--run-ignored --test-threads --path --root`
 	// presentation changes only what Cargo prints, or what the stack decides for itself.
 	presentation = `--verbose -v -vv --quiet -q --color --message-format --offline --target-dir --no-fail-fast
 		--manifest-path --timings`
@@ -169,13 +169,23 @@ func (in invocation) testSelection() []string {
 	if in.subcommand == "nextest" && !in.args.Has("--all-targets --lib --bins --tests --test") {
 		words = append(words, "--tests") // It runs no test of the documentation.
 	}
-	switch in.args.Value("--run-ignored") {
-	case "all":
-		return append(words, "--", "--include-ignored")
-	case "only", "ignored-only":
-		return append(words, "--", "--ignored")
+	if profile := in.args.Value("--cargo-profile"); profile != "" {
+		words = append(words, "--profile", profile)
 	}
-	return words
+	forTests := slices.Clone(in.args.Rest) // Each of these runners takes the options of Rust's test harness there.
+	switch ignored := in.args.Value("--run-ignored"); {
+	case ignored == "all", in.subcommand == "tarpaulin" && in.args.Has("--ignored -i"):
+		forTests = append(forTests, "--include-ignored")
+	case ignored == "only", ignored == "ignored-only":
+		forTests = append(forTests, "--ignored")
+	}
+	if threads := in.args.Value("--test-threads"); threads == "1" {
+		forTests = append(forTests, "--test-threads=1")
+	}
+	if forTests == nil {
+		return words
+	}
+	return slices.Concat(words, []string{"--"}, forTests)
 }
 
 // installSelection returns the options with which cargo check compiles what cargo install would.

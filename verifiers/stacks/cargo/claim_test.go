@@ -48,6 +48,14 @@ func TestClaims(t *testing.T) {
 				"cargo-doc":    "--no-deps",
 			},
 		},
+		"the tests that other runners choose": {
+			Files: crate.WithCI("cargo llvm-cov --lcov -- --skip online\ncargo tarpaulin --ignored\n" +
+				"cargo nextest run --cargo-profile strict --test-threads 1"),
+			Stages: stages{
+				"cargo-test": "--no-fail-fast -- --skip online", "cargo-test-2": "--no-fail-fast -- --include-ignored",
+				"cargo-test-3": "--tests --profile strict -- --test-threads=1",
+			},
+		},
 		"another runner, and a formatter that CI does not run": {
 			Files: crate.With("rustfmt.toml", "").WithCI("cargo nextest run --profile ci --all-features"),
 			Stages: stages{

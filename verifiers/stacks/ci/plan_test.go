@@ -695,8 +695,9 @@ func TestAnInstallOfTheProjectForItsUsersIsNamed(t *testing.T) {
 
 func TestAnInstallOfTheBuildIsNamed(t *testing.T) {
 	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
-		Files:  stacktest.Files{"configure": "", "a.c": ""}.WithCI("./configure\nmake\nDESTDIR=~/a make install-strip"),
-		Stages: map[string]string{"ci-build-configure": "", "ci-build-make": ""}, NotChecked: "it installs what was built",
+		Files:      stacktest.Files{"configure": "", "a.c": ""}.WithCI("./configure\nmake\nDESTDIR=~/a make install-strip"),
+		Stages:     map[string]string{"ci-build-configure": "", "ci-build-make": ""},
+		NotChecked: "it installs what was built",
 	}})
 }
 

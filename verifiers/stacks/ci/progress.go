@@ -25,7 +25,8 @@ type progress struct {
 
 func (p *Plan) jobOf(c *declared.Check) *progress {
 	if p.jobs[c.Job] == nil {
-		p.jobs[c.Job] = &progress{files: declared.NewJobFiles(p.root.Exists), changeBefore: map[string]*declared.Check{}}
+		files := declared.NewJobFiles(p.root.Exists)
+		p.jobs[c.Job] = &progress{files: files, changeBefore: map[string]*declared.Check{}}
 	}
 	return p.jobs[c.Job]
 }
