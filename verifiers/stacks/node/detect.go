@@ -230,8 +230,25 @@ func (w *workspace) claim(c *declared.Check) bool {
 	if dir := w.unbuiltDependency(); dir != "" && c.Role != declared.RoleFormat {
 		return w.build.Skip(c, "it needs the package in %s, which is not made here", dir)
 	}
-	w.Add(w.stage(check, c))
+	role, check := w.stage(check, c)
+	isSame := func(old scripted.Check) bool { return old.Dir == check.Dir && slices.Equal(old.Command, check.Command) }
+	if i := slices.IndexFunc(w.Builds, isSame); i < 0 || role != declared.RoleBuild {
+		w.Add(role, check)
+	} else if others := otherVariables(c, w.Builds[i].Env); others != nil { // Both would write the same files.
+		w.build.Note(c, "it runs once here, and not again with %s", strings.Join(others, " "))
+	}
 	return true
+}
+
+// otherVariables returns the variables of a command that an earlier one lacks, less those that change no build.
+func otherVariables(c *declared.Check, earlier map[string]string) (others []string) {
+	for _, variable := range c.Environment() {
+		name, value, _ := strings.Cut(variable, "=")
+		if earlier[name] != value && !kit.IsAmong("CI FORCE_COLOR NO_COLOR NODE_OPTIONS NODE_VERSION HUSKY", name) {
+			others = append(others, variable)
+		}
+	}
+	return others
 }
 
 // localDependencies returns the paths from which the package installs others.

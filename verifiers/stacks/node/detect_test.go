@@ -304,6 +304,12 @@ func TestWhatCILeavesOut(t *testing.T) {
 			Stages:     map[string]string{"node-test": ""},
 			NotChecked: "its program comes from `npm install --no-save webpack-cli`, and not from package.json",
 		},
+		"one build with several settings": {
+			Files: stacktest.Files{"package.json": npmWith(`"build": "tsup"`, withTools)}.
+				WithCI("npm run build", "FORCE_COLOR=1 npm run build", "TARGET=web npm run build"),
+			Stages:     map[string]string{"node-build": ""},
+			NotChecked: "it runs once here, and not again with TARGET=web",
+		},
 		"a check of the packed package": {
 			Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools)}.
 				WithCI("npm install\nnpm test\nnpm install shop-1.tgz\nnode_modules/.bin/eslint ."),

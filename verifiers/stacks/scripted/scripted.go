@@ -51,10 +51,6 @@ func (all *Checks) Add(role declared.Role, c Check) {
 		c.Parser = "auto"
 	}
 	inFolder := func(old Check) bool { return old.Dir == c.Dir }
-	isSame := func(old Check) bool { return inFolder(old) && slices.Equal(old.Command, c.Command) }
-	if role == declared.RoleBuild && slices.ContainsFunc(*block, isSame) {
-		return // Two jobs build the same files.
-	}
 	if !slices.ContainsFunc(*block, inFolder) {
 		c.Variant = ""
 	}
