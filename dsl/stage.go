@@ -268,6 +268,8 @@ func formatterWrites(s Stage) []string {
 type PlaceInCI struct {
 	// Earlier names the stages whose commands come before it in a job.
 	Earlier []string
+	// Builds says that its command is a build.
+	Builds bool
 	// MayHaveMore says that it may find other files than those of the project and of these stages.
 	MayHaveMore bool
 }

@@ -30,7 +30,7 @@ func (places jobPlaces) add(step ci.Step, stages []*dsl.Stage) {
 	next := here
 	for _, stage := range stages {
 		if stage.InCI == nil {
-			stage.InCI = &dsl.PlaceInCI{Earlier: slices.Clip(here.Earlier)}
+			stage.InCI = &dsl.PlaceInCI{Earlier: slices.Clip(here.Earlier), Builds: step.Role == declared.RoleBuild}
 		} else {
 			stage.InCI.Earlier = append(stage.InCI.Earlier, here.Earlier...)
 		}

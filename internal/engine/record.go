@@ -152,7 +152,7 @@ func (r *round) checkNeeds(st *Step) bool {
 		owner := r.byName[name]
 		comesFirst := owner != nil && owner.position < st.position && owner.entry != nil
 		ranNow := comesFirst && slices.Contains(r.ran, owner)
-		isUnknownToCI := owner != nil && (r.neverPrecedesInCI(owner, st) || st.isApartInCI(owner))
+		isUnknownToCI := owner != nil && (r.neverPrecedesInCI(owner.Stage, st.Stage) || st.isApartInCI(owner))
 		if !isUnknownToCI && (r.current[name] && comesFirst || ranNow && owner.ended < st.began) {
 			continue
 		}
@@ -165,24 +165,6 @@ func (r *round) checkNeeds(st *Step) bool {
 		st.Problems = append(st.Problems, st.warnings...)
 	}
 	return len(owners) > 0
-}
-
-// neverPrecedesInCI reports whether CI is known to run a step without the files of another stage: one that
-// comes later in its job, or is in another.
-func (r *round) neverPrecedesInCI(owner, st *Step) bool {
-	return st.InCI != nil && !st.InCI.MayHaveMore && owner.InCI != nil && !owner.Installs &&
-		!r.Graph.Closure(st.InCI.Earlier...)[owner.Name]
-}
-
-// isApartInCI reports whether CI's run of a step would not find what it read of a stage that it does not need.
-// CI does not run a preset's advisory stage, and another job has the sources as they are committed.
-// Nor has it the other files that a job leaves, though only a failure is worth a run without those.
-func (st *Step) isApartInCI(owner *Step) bool {
-	arePresets := owner.BuiltIn && st.BuiltIn && !st.Advisory
-	return arePresets && owner.Advisory || slices.ContainsFunc(st.commands(), func(command *buildtree.Command) bool {
-		edited, added := command.ReadBesideOutputs(owner.Name)
-		return edited && owner.PassEdits || added && arePresets && !st.Report.OK
-	})
 }
 
 // commands returns those of a step's last run in the build tree.

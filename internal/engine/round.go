@@ -32,6 +32,8 @@ type round struct {
 	// alone holds the steps that must have the tree to themselves.
 	alone  plan.Set
 	merges map[*Step]*merge
+	// inTheWay holds, for some builds, the stages that must not find their files.
+	inTheWay map[string][]*dsl.Stage
 
 	overlooked func() []overlooked
 
@@ -50,6 +52,7 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 	e.runner.Sandbox.Warm(ctx, dsl.Network{}, min(2, runtime.NumCPU(), len(todo)))
 	r := &round{engine: e, alone: plan.Set{}, current: plan.Set{}}
 	r.overlooked = sync.OnceValue(func() []overlooked { return e.findOverlooked(ctx) })
+	r.inTheWay = r.buildsInTheWay(todo)
 	if err := r.prepare(ctx, todo); err != nil {
 		return nil, err
 	}
@@ -74,6 +77,7 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 			return failfirst.Compare(e.history.Get(a.Name), e.history.Get(b.Name))
 		})
 	}
+	slices.SortStableFunc(steps, r.givingWay)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	parallel := min(cmp.Or(e.Config.Budget.Parallel, runtime.NumCPU()), schedule.MaxCommands())
@@ -109,6 +113,7 @@ func (r *round) prepare(ctx context.Context, todo plan.Reasons) (err error) {
 			r.tree.Invalidate(stage.Name)
 		}
 	}
+	r.clearTheWay()
 	if err := r.tree.Sync(ctx, r.state.Contents, stages); err != nil {
 		return err
 	}

@@ -152,8 +152,8 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 	s = withEnv(s, workflow.get("env"), values)
 	var checks []*Check
 	for _, e := range workflow.get("jobs").entries() {
-		isOfChange := values["github.event.pull_request"].truthy
-		deploys := onlyPublishes(e.key) && (!isOfChange || !checksFirst(e.get("steps"))) ||
+		isNamedSo := onlyPublishes(e.key)
+		deploys := isNamedSo && !values["github.event.pull_request"].truthy ||
 			e.get("environment").exists() && !roleOfName(e.key).IsCheck()
 		if !e.isMapping() {
 			r.refuse(e.location(), "the job %s is not a mapping", e.key)
@@ -163,29 +163,17 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 		s.mayInherit = s.mayInherit || e.get("needs").exists() && restoresFiles(e.get("steps"))
 		switch {
 		case !e.isMapping() || !mayRun:
-		case !deploys:
-			checks = append(checks, oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))...)
-		default:
+		case deploys:
 			r.readDeploying(s, func(s scope) []*Check { return r.runRows(s, e.node, workflow, values)[0].checks })
+		default:
+			job := oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))
+			if isNamedSo {
+				job = r.untilItDeploys(job)
+			}
+			checks = append(checks, job...)
 		}
 	}
 	return checks
-}
-
-// checksFirst reports whether a step tests or lints before any publishes, for all that their names and lines say.
-func checksFirst(steps node) bool {
-	checks := func(r Role) bool { return r == RoleTest || r.ReadsOnlySources() }
-	for _, step := range steps.list() {
-		line, _, _ := strings.Cut(step.get("run").text(), "\n")
-		roles := []Role{roleOfName(step.get("name").text()), roleOfName(line)}
-		switch {
-		case slices.Contains(roles, RolePublish):
-			return false
-		case line != "" && slices.ContainsFunc(roles, checks):
-			return true
-		}
-	}
-	return false
 }
 
 // runRows follows a job for each row of its matrix. Once that has taken long, the

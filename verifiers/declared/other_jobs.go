@@ -12,6 +12,19 @@ func (r *Reader) readDeploying(s scope, read func(scope) []*Check) {
 	r.beforeDeploying = append(r.beforeDeploying, commands...)
 }
 
+// untilItDeploys returns the commands of a job before the first that may publish or deploy,
+// and keeps the rest for nameDeploying.
+func (r *Reader) untilItDeploys(job []*Check) []*Check {
+	mayDeploy := func(c *Check) bool { return c.Role == RolePublish || c.IsUnknown() }
+	end := slices.IndexFunc(job, func(c *Check) bool { return slices.ContainsFunc(c.WithLeaves(), mayDeploy) })
+	if end < 0 {
+		return job
+	}
+	r.beforeDeploying = append(r.beforeDeploying, job[end:]...)
+	isNoNote := func(c *Check) bool { return !c.IsJobNote }
+	return slices.Concat(job[:end], slices.DeleteFunc(slices.Clone(job[end:]), isNoNote))
+}
+
 // nameDeploying returns an entry for each check that only such jobs run, of those read since the last call.
 func (r *Reader) nameDeploying(checks []*Check) []*Check {
 	defer func() { r.beforeDeploying = nil }()

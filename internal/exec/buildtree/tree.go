@@ -110,6 +110,18 @@ func (t *Tree) HasFiles(stage string) bool {
 	return r != nil && r.HasFiles
 }
 
+// HasFilesBeside reports whether a stage has left any file in the tree that some globs do not match.
+func (t *Tree) HasFilesBeside(stage string, globs glob.Set) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for name, e := range t.index.Files {
+		if e.Owner == stage && e.Stamp != emptyFolder && !globs.Match(name) {
+			return true
+		}
+	}
+	return false
+}
+
 // SetKey notes the cache key of the run that a stage has just ended.
 func (t *Tree) SetKey(stage, key string) {
 	t.mu.Lock()

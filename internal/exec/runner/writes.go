@@ -155,6 +155,9 @@ func (w *writes) forbid(ch result.Change, kept bool) {
 	if kept {
 		fate = "the change is in the worktree"
 	}
-	w.violations = append(w.violations, commandProblem(result.Kind(result.CodeWorkspaceMutated), ch.Path,
-		fmt.Sprintf("the command %s this file, which its writes do not allow; %s", ch.Kind, fate)))
+	message := fmt.Sprintf("the command %s this file, which its writes do not allow; %s", ch.Kind, fate)
+	if w.job.BuiltIn && !kept { // A person has not chosen its writes.
+		message = fmt.Sprintf("the command %s this file, so your copy may be out of date; %s", ch.Kind, fate)
+	}
+	w.violations = append(w.violations, commandProblem(result.Kind(result.CodeWorkspaceMutated), ch.Path, message))
 }

@@ -22,5 +22,6 @@ func Tools() []kit.Tool {
 		{Name: "eslint", Log: newESLint, Document: readESLint, Opens: opensESLint, Clean: eslintClean},
 		{Name: "biome", Log: newBiome},
 		{Name: "oxlint", Log: newOxlint},
+		{Name: "knip", Log: newKnip},
 	}
 }

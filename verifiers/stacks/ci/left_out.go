@@ -42,7 +42,7 @@ func (p *Plan) nameLeftOut() {
 	lacksStage := func(c *declared.Check) bool {
 		return !hasStage[Key(c)] && (c.Role.IsCheck() || c.Role == declared.RoleUnchanged || c.IsGenerator())
 	}
-	counts := map[string]int{}
+	counts, entryOfLine, alike := map[string]int{}, map[string]int{}, map[int]int{}
 	for _, c := range p.left {
 		counts[c.Job]++
 	}
@@ -52,7 +52,7 @@ func (p *Plan) nameLeftOut() {
 		}
 		entry := c.entry(runsHere[c.CIJob()])
 		// Each row of a matrix spells one line in its own way.
-		line := entry.Source + "\x00" + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
+		line := entry.Source + "\x00" + string(c.Role) + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
 		key := Key(c.Check)
 		switch {
 		case hasStage[key] || c.IsOnOtherSystem() && counts[c.Job] > 2 ||
@@ -61,9 +61,17 @@ func (p *Plan) nameLeftOut() {
 		case c.Argv == nil && c.Role == declared.RoleOther:
 			key, line = key+c.reason, line+c.reason // The same words may stand for several things.
 		}
-		if !listed[key] && !listed[line] {
-			listed[key], listed[line] = true, true
+		switch i, isOfLine := entryOfLine[line]; {
+		case listed[key]:
+		case !isOfLine:
+			listed[key], entryOfLine[line] = true, len(p.NotChecked)
 			p.NotChecked = append(p.NotChecked, entry)
+		case entry.Reason == p.NotChecked[i].Reason && entry.Command != p.NotChecked[i].Command:
+			listed[key] = true
+			alike[i]++
 		}
+	}
+	for i, count := range alike {
+		p.NotChecked[i].Reason += " (and " + strconv.Itoa(count) + " more from that line)"
 	}
 }

@@ -695,7 +695,8 @@ func TestAnInstallOfTheProjectForItsUsersIsNamed(t *testing.T) {
 
 func TestAnInstallOfTheBuildIsNamed(t *testing.T) {
 	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
-		Files:      stacktest.Files{"configure": "", "a.c": ""}.WithCI("./configure\nmake\nDESTDIR=~/a make install-strip"),
+		Files: stacktest.Files{"configure": "", "a.c": ""}.
+			WithCI("./configure\nmake\nDESTDIR=~/a make install-strip"),
 		Stages:     map[string]string{"ci-build-configure": "", "ci-build-make": ""},
 		NotChecked: "it installs what was built",
 	}})
@@ -707,5 +708,18 @@ func TestAJobThatCanOnlyConfigureHasNoStage(t *testing.T) {
 			"./autogen.sh\n./configure", "./autogen.sh\nCC=missing-cc ./configure"),
 		Stages:     map[string]string{"ci-build-autogen": "", "ci-build-configure": ""},
 		NotChecked: "missing-cc is not installed",
+	}})
+}
+
+func TestTheOtherRowsOfALineAreCounted(t *testing.T) {
+	const workflow = `on: pull_request
+jobs:
+  a:
+    strategy: {matrix: {level: [0, 1, 2, 3]}}
+    steps: [{run: "cc a.c -O${{ matrix.level }}"}]`
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files:      stacktest.Files{".github/workflows/ci.yml": workflow, "a.c": ""},
+		Stages:     map[string]string{"ci-build-cc": "-O0"},
+		NotChecked: "it belongs to another row of the matrix (and 2 more from that line)",
 	}})
 }

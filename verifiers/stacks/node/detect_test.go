@@ -310,6 +310,15 @@ func TestWhatCILeavesOut(t *testing.T) {
 			Stages:     map[string]string{"node-build": ""},
 			NotChecked: "it runs once here, and not again with TARGET=web",
 		},
+		"scripts that CI runs after an install without them": {
+			Files: stacktest.Files{"package.json": npmWith(`"test": "jest", "postinstall": "patch-package"`, "")}.
+				WithCI("npm install --ignore-scripts && npm run postinstall\nnpm rebuild esbuild\nnpm test"),
+			Stages: map[string]string{
+				"node-test": "",
+				"node-fetch": `"$@" && npm run postinstall && npm rebuild esbuild npm ` +
+					"npm install --no-save --no-audit --no-fund --cache ~/.cache/npm --ignore-scripts",
+			},
+		},
 		"a check of the packed package": {
 			Files: stacktest.Files{"package.json": npmWith(`"test": "jest"`, withTools)}.
 				WithCI("npm install\nnpm test\nnpm install shop-1.tgz\nnode_modules/.bin/eslint ."),

@@ -94,6 +94,10 @@ func (p pkg) manager() manager {
 			}
 		}
 	}
+	if scripts := p.scriptsAfterInstall(m); scripts != nil {
+		script := `"$@" && ` + strings.Join(scripts, " && ")
+		m.Install = append([]string{"sh", "-c", script, m.name}, m.Install...)
+	}
 	var wanted []string
 	if source != "" && !p.Installed(m.name) {
 		wanted = []string{source}
@@ -109,6 +113,24 @@ func (p pkg) manager() manager {
 		m.Install = kit.WithPath(".", m.bin, m.Install)
 	}
 	return m
+}
+
+// scriptsAfterInstall returns the commands with which CI patches the packages, or runs some of the scripts that
+// its install has ignored.
+func (p pkg) scriptsAfterInstall(m manager) (scripts []string) {
+	isScript := func(word string) bool { return kit.IsAmong("rebuild postinstall prepare", word) }
+	ignoresScripts := slices.Contains(m.Install, "--ignore-scripts")
+	for _, c := range p.Outermost() {
+		if c.Dir != p.Dir || c.Argv == nil || c.IsOnOtherSystem() || c.Role.IsCheck() && c.RunsAsWritten() {
+			continue
+		}
+		if c.Is("patch-package") {
+			scripts = kit.Union(scripts, []string{declared.ShellLine(m.exec(c.Tool...))})
+		} else if ignoresScripts && c.Is(m.name) && slices.ContainsFunc(c.Tool[1:min(3, len(c.Tool))], isScript) {
+			scripts = kit.Union(scripts, []string{c.String()})
+		}
+	}
+	return scripts
 }
 
 // installsWith returns the commands with which the project's own files install this package's dependencies.
