@@ -106,4 +106,6 @@ func (l *ProblemList) dropExplained() {
 }
 
 // isVague reports whether p has no more than a log statement has: a file, a line and some words.
-func isVague(p result.Problem) bool { return p.Kind == result.KindLocatedMessage && p.Column == 0 }
+func isVague(p result.Problem) bool {
+	return p.Kind == result.KindLocatedMessage && p.Line > 0 && p.Column == 0
+}
