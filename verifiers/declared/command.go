@@ -110,12 +110,14 @@ func (r *Reader) editsForCI(c *Check) bool {
 	return c.isInSettings() && (patches || restores || deletes)
 }
 
-// InstallsForUse reports whether a command installs a folder of the project as a program of the machine's.
+// InstallsForUse reports whether a command installs a folder of the project as a program of the machine's,
+// in a way that no stack makes a build of.
 func (c *Check) InstallsForUse() bool {
 	isFolder := func(arg string) bool { return strings.HasPrefix(arg, ".") && !strings.HasSuffix(arg, ".tgz") }
 	isGlobal := matchLength("pipx+install uv+tool+install brew+install", c.Tool) > 0 ||
 		matchLength("npm+install npm+i pnpm+add pnpm+install", c.Tool) > 0 && hasAny(c.Tool, "-g --global")
-	return isGlobal && slices.ContainsFunc(c.Tool, isFolder) || c.Is("npm", "link") && len(c.Tool) == 2
+	isUnread := c.Obstacle != "" && matchLength("cargo+install go+install", c.Tool) > 0
+	return (isGlobal || isUnread) && slices.ContainsFunc(c.Tool, isFolder) || c.Is("npm", "link") && len(c.Tool) == 2
 }
 
 // UpdatesDependencies reports whether a command moves all of a project's dependencies to later versions.

@@ -75,7 +75,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			return []*Check{s.leftOut(name, onlyOnGitHub)}
 		}
 	}
-	checks := j.publishedAction(s, uses, with)
+	checks := j.publishedAction(s, uses, releaseOf(step.get("uses")), with)
 	if checks == nil && hasThreshold(step) {
 		return []*Check{s.leftOut(name, onlyOnGitHub)}
 	}
@@ -91,9 +91,9 @@ func hasThreshold(step node) bool {
 }
 
 // publishedAction returns the commands that a well-known action runs, or names any other.
-func (j *githubJob) publishedAction(s scope, uses string, with func(input, fallback string) string) []*Check {
-	name, ref, _ := strings.Cut(strings.ToLower(uses), "@")
-	line, fetch := actionCommand(name, ref, with)
+func (j *githubJob) publishedAction(s scope, uses, release string, with func(input, fallback string) string) []*Check {
+	name, _, _ := strings.Cut(strings.ToLower(uses), "@")
+	line, fetch := actionCommand(name, release, with)
 	if name == "golangci/golangci-lint-action" {
 		line, fetch = j.golangciAction(s, with)
 	}

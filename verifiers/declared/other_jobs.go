@@ -34,7 +34,7 @@ func (r *Reader) nameDeploying(checks []*Check) []*Check {
 // nameAfterMerge returns an entry for each check that only a push to the main branch runs.
 func (r *Reader) nameAfterMerge(checks []*Check, ofMain []node) []*Check {
 	defer func(ranHooks bool) { r.ranHooks, r.beforeDeploying = ranHooks, nil }(r.ranHooks)
-	isOther := func(c *Check) bool { return c.Role == RoleBuild || c.Obstacle != "" }
+	isOther := func(c *Check) bool { return c.Role == RoleBuild || c.Obstacle != "" && !c.IsOnOtherSystem() }
 	others := slices.DeleteFunc(r.workflows(ofMain, r.runAfterMerge), isOther)
 	return nameOthers(checks, others, "CI runs it only after a merge")
 }

@@ -122,12 +122,14 @@ func repositoryName(url string) string {
 	return strings.ToLower(strings.TrimSuffix(path.Base(url), ".git"))
 }
 
-// releaseOf returns the version that a rev names. A commit may have its tag in a comment.
+// releaseOf returns the version that a rev names, or the name of an action ends in.
+// A commit may have its tag in a comment.
 func releaseOf(rev node) string {
 	if !rev.exists() {
 		return ""
 	}
 	version := rev.text()
+	version = version[strings.LastIndex(version, "@")+1:]
 	comment := strings.Fields(strings.NewReplacer("#", "", "frozen:", "").Replace(rev.LineComment))
 	if !strings.Contains(version, ".") && len(comment) > 0 && strings.ContainsAny(comment[0][:1], "v0123456789") {
 		version = comment[0]

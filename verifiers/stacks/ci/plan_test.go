@@ -683,7 +683,8 @@ func TestAnInstallOfTheProjectForItsUsersIsNamed(t *testing.T) {
 	plans := map[string]stacktest.Plan{}
 	for command, want := range map[string]string{
 		"pipx install .": reason, "uv tool install ./cli": reason, "npm install -g .": reason, "npm link": reason,
-		"pipx install tox": "", "npm install .": "",
+		"cargo install --path . --root $RUNNER_TEMP": reason,
+		"pipx install tox":                           "", "npm install .": "",
 	} {
 		plans[command] = stacktest.Plan{
 			Files:  stacktest.Files{"a.c": ""}.WithCI(command + "\ncc a.c"),

@@ -85,10 +85,11 @@ func (p *Plan) nameIdleGenerators() {
 		case c.Reformats():
 			reason = "it only rewrites files, and fails only on one that does not parse"
 		case c.Packs() && !c.IsGenerator():
-			if packs[c.Job] { // One entry stands for all such steps of a job.
+			step := c.Job + "\x00" + c.Step
+			if packs[step] { // One entry stands for all such commands of a step.
 				continue
 			}
-			packs[c.Job], reason = true, "it packs what was built, and fails only if a file is missing"
+			packs[step], reason = true, "it packs what was built, and fails only if a file is missing"
 		case c.Migrates():
 			reason = cmp.Or(p.whyNotWhole(c), "it sets up a database that no check here uses")
 		default:

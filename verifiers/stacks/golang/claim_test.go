@@ -187,6 +187,13 @@ func TestClaims(t *testing.T) {
 				"go-vet?": "./...", "go-vet:v2?": "./...",
 			},
 		},
+		"a module that CI adds for the tests": {
+			Files: module.With("b_test.go", `const source = "example.org/added/v2"`).
+				WithCI("go get -t ./... example.org/added/v2@v2.1.0 example.org/tool\ngo test ./..."),
+			Stages: stages{
+				"go-fetch-added": "go get example.org/added/v2@v2.1.0", "go-test": "./...", "go-vet?": "./...",
+			},
+		},
 		"a module of a workspace that CI forgets": {
 			Files:  workspace.WithCI("go vet ./a/... ./b/...\ncd a\ngo test ./..."),
 			Stages: stages{"go-test:a": "-count=1 ./...", "go-test": "-count=1 ./b", "go-vet": "./b/..."},

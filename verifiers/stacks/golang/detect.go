@@ -19,8 +19,8 @@ type facts struct {
 	// Workspace means a go.work. Apart means a module that the go.work above it does not use.
 	Workspace, Apart bool
 
-	Tests                                []test
-	Fetches, Builds, Vets, Lints, Tidies []kit.Check
+	Tests                                      []test
+	Fetches, Gets, Builds, Vets, Lints, Tidies []kit.Check
 }
 
 type test struct {
@@ -83,6 +83,7 @@ func detect(f kit.Folder) *kit.Build {
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
 	p.fetchTools()
+	p.getModules()
 	if untested := p.untested(); len(untested) > 0 && !p.scripted {
 		command := testCommand(slices.Concat(p.tags, untested))
 		kit.AddCheck(&p.Tests, test{Check: kit.Check{Command: command, Advisory: p.isAside()}})
@@ -134,6 +135,31 @@ func (p *project) fetchTools() {
 	for _, fetch := range p.Fetches[1:] {
 		p.Shared.Needs = kit.Union(p.Shared.Needs, []string{"fetch-" + fetch.Variant})
 	}
+}
+
+// getModules adds a stage for the modules that CI adds with go get, if the sources name them and go.mod does not.
+func (p *project) getModules() {
+	var modules []string
+	for _, c := range p.folder.Commands() {
+		if c.Is("go", "get") && c.Dir == p.folder.Dir && !p.Workspace && !p.folder.Has("vendor/modules.txt") {
+			modules = kit.Union(modules, slices.DeleteFunc(parseArgs(c.Tool[2:]).Operands(), p.doesWithout))
+		}
+	}
+	if len(modules) > 0 {
+		p.Gets = []kit.Check{{Command: append([]string{"go", "get"}, modules...)}}
+		p.Shared.Needs = append(p.Shared.Needs, "fetch-added")
+	}
+}
+
+// doesWithout reports whether go.mod provides a package, or no source has its path in quotes.
+func (p *project) doesWithout(pattern string) bool {
+	pkg, _, _ := strings.Cut(strings.TrimSuffix(pattern, "/..."), "@")
+	provides := func(word string) bool { return strings.Contains(word, ".") && glob.Within(word, pkg) }
+	imports := func(name string) bool {
+		return path.Ext(name) == ".go" && strings.Contains(p.folder.Read(name), `"`+pkg)
+	}
+	return strings.HasPrefix(pkg, ".") || !strings.Contains(pkg, ".") ||
+		slices.ContainsFunc(strings.Fields(p.folder.Read("go.mod")), provides) || !p.folder.Holds(imports)
 }
 
 // otherModFiles returns the paths from the folder that a command, or a generator that it runs, gives to -modfile.

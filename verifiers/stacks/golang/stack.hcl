@@ -2,6 +2,7 @@
 variable "workspace" {}
 variable "apart" {}
 variable "fetches" {}
+variable "gets" {}
 variable "tests" {}
 variable "builds" {}
 variable "vets" {}
@@ -27,6 +28,22 @@ stage "fetch" {
   caches_only = !var.workspace
 }
 
+# As in CI, the later stages see the go.mod that this one has changed.
+stage "fetch-added" {
+  checks        = var.gets
+  needs         = [stage.fetch]
+  env           = local.work
+  inputs        = ["go.{mod,sum}"]
+  discard_edits = ["go.{mod,sum}"]
+  pass_edits    = true
+  caches        = local.caches
+  network       = true
+  cache         = true
+  parser        = "go"
+
+  discard_new_files = true
+}
+
 # It has network, since it looks at modules that no build needs. It runs none of the project's code.
 stage "tidy" {
   checks  = var.tidies
@@ -38,7 +55,7 @@ stage "tidy" {
 # This compiles every package too.
 stage "test" {
   checks           = var.tests
-  needs            = [stage.fetch]
+  needs            = [stage.fetch, stage.fetch-added]
   env              = local.env
   reads            = local.caches
   outputs          = each.value.outputs
@@ -53,7 +70,7 @@ stage "test" {
 
 stage "build" {
   checks = var.builds
-  needs  = [stage.fetch]
+  needs  = [stage.fetch, stage.fetch-added]
   env    = local.env
   reads  = local.caches
   parser = "go"
@@ -63,7 +80,7 @@ stage "build" {
 
 stage "vet" {
   checks = var.vets
-  needs  = [stage.fetch]
+  needs  = [stage.fetch, stage.fetch-added]
   env    = local.env
   reads  = local.caches
   parser = "go"
@@ -71,7 +88,7 @@ stage "vet" {
 
 stage "lint" {
   checks = var.lints
-  needs  = [stage.fetch]
+  needs  = [stage.fetch, stage.fetch-added]
   env    = local.env
   reads  = local.caches
   parser = "golangci-lint"

@@ -71,6 +71,11 @@ func TestClaims(t *testing.T) {
 			Files:  single.WithCI("mvn -Pa install -DskipTests -Dgpg.skip -Dx.skip\nmvn -Dx.skip verify -Pa"),
 			Stages: stages{"maven-test": "-Dx.skip -Pa clean verify"},
 		},
+		"a module of a reactor that is gone": {
+			Files: single.With("old/a/pom.xml",
+				"<project><parent><artifactId>old</artifactId><version>1-SNAPSHOT</version></parent></project>"),
+			Stages: stages{"maven-test": " test"},
+		},
 		"tests after an install": {
 			Files: reactor.WithCI("mvn install -DskipTests\nmvn test"),
 			Stages: stages{

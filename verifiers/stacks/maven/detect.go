@@ -66,6 +66,9 @@ type project struct {
 func detect(f kit.Folder) *kit.Build {
 	p := &project{folder: f, modules: reactor{}, broken: map[string]bool{}}
 	p.modules.add(f, ".", true)
+	if f.Dir != "." && p.modules["."].lacksItsParent(f) && !p.hasTests() && len(f.Commands()) == 0 {
+		return nil // It is left over from a reactor that is gone.
+	}
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",

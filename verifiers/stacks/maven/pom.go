@@ -26,6 +26,7 @@ type pom struct {
 	ModelVersion   string   `xml:"modelVersion"`
 	Parent         string   `xml:"parent>relativePath"`
 	ParentName     string   `xml:"parent>artifactId"`
+	ParentVersion  string   `xml:"parent>version"`
 	Packaging      string   `xml:"packaging"`
 	Modules        []string `xml:"modules>module"`
 	Subprojects    []string `xml:"subprojects>subproject"`
@@ -82,6 +83,12 @@ func (r reactor) add(top kit.Folder, dir string, built bool) {
 	if p.discoversSubprojects() {
 		add(f.Matching("*/pom.xml"), built)
 	}
+}
+
+// lacksItsParent reports whether the POM in a folder has a parent that is neither released nor where it says.
+func (p pom) lacksItsParent(f kit.Folder) bool {
+	file := path.Join(strings.TrimSuffix(cmp.Or(p.Parent, ".."), "pom.xml"), "pom.xml")
+	return strings.HasSuffix(p.ParentVersion, "-SNAPSHOT") && !strings.Contains(f.Read(file), ">"+p.ParentName+"<")
 }
 
 // discoversSubprojects reports whether Maven 4 takes each folder with a POM below this one for a subproject.
