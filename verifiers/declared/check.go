@@ -69,6 +69,8 @@ type Check struct {
 	Isolates bool
 	// InstallsSdist says that it installs the project by way of its source distribution, as tox does.
 	InstallsSdist bool
+	// IsLocked says that it stands for an install that refuses a stale uv.lock, as those of tox-uv and nox-uv do.
+	IsLocked bool
 	// Advisory says that CI may pass though it fails, mostly because CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.

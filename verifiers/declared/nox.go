@@ -167,6 +167,7 @@ func withPythonEnv(s scope, arguments, before string) scope {
 
 func (r *Reader) noxSession(s scope, session noxSession, module string) []*Check {
 	body, env := session.body, pythonEnvironment{groups: session.groups(), skipsProject: session.groups() == nil}
+	env.isLocked = strings.Contains(module, "nox_uv") && !strings.Contains(session.options, "uv_sync_locked=False")
 	var commands []*Check
 	dictionary := regexp.MustCompile(`(?m)^\w+ = (?:\{[^}]*\}|dict\([^)]*\))\n`)
 	globals := strings.Join(dictionary.FindAllString(module, -1), "")

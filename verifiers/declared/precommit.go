@@ -18,7 +18,6 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 	if !runs {
 		return false
 	}
-	r.ranHooks = true
 	if hasAny(args, "--from-ref") && unknownIn(strings.Join(args, " ")) != "" {
 		c.Obstacle = s.obstacle // Its hooks are given every file, and not only the changed ones.
 	}
@@ -32,6 +31,7 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 	if given := OptionValues(args, "-c", "--config"); given != nil {
 		file = s.resolve(given[0])
 	}
+	r.ranHooks = r.ranHooks || len(choice.only) == 0 && file == PreCommitFile
 	if skipped := s.env["PREK_SKIP"]; skipped != "" && c.Is("prek") {
 		s = s.withEnv("SKIP", skipped)
 	}

@@ -15,6 +15,8 @@ type pythonEnvironment struct {
 	skipsProject                 bool
 	// isEditable and usesSdist say how it installs the project. With neither, it builds a wheel from the sources.
 	isEditable, usesSdist bool
+	// isLocked is [Check.IsLocked].
+	isLocked bool
 }
 
 // provide returns the commands, after one that installs what they need. Where that is
@@ -46,7 +48,7 @@ func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
 	}
 	install := s.check(argv, "")
 	install.Tool, install.Role, install.Isolates = install.Argv, RoleInstall, runsTests
-	install.InstallsSdist = e.usesSdist
+	install.InstallsSdist, install.IsLocked = e.usesSdist, e.isLocked
 	return append([]*Check{install}, commands...)
 }
 

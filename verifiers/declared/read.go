@@ -45,7 +45,7 @@ type Reader struct {
 	artifacts []artifact
 	// beforeDeploying are the commands of the jobs that deploy a change. None of them runs.
 	beforeDeploying []*Check
-	// ranHooks says that some command runs pre-commit.
+	// ranHooks says that some command runs the hooks of PreCommitFile, and not only those that it names.
 	ranHooks bool
 	// hookTable is hooks.yaml, and types holds pre-commit's types of files. Both are filled on first use.
 	hookTable node

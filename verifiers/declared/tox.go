@@ -147,6 +147,8 @@ func toxLines(key string, value table) []string {
 	switch {
 	case value.value == true:
 		return []string{"true"}
+	case value.value == false:
+		return []string{"false"}
 	case key == "set_env":
 		for _, name := range value.keys() {
 			setting := value.get(name) // A table reads a variable, which CI is taken not to set.
@@ -379,6 +381,8 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 		isEditable: isTrue(texts("usedevelop")) || hasAny(texts("package"), "editable editable-legacy"),
 	}
 	env.usesSdist = !env.skipsProject && !env.isEditable && !hasAny(texts("package"), "wheel external")
+	env.isLocked = hasAny(texts("runner"), "uv-venv-lock-runner") && !hasAny(texts("uvsynclocked"), "false False") &&
+		!hasAny(words("uvsyncflags"), "--frozen") && e.scope.env["UV_FROZEN"] == ""
 	for _, requirement := range texts("deps") {
 		if len(requirement) > 2 && isAmong("-r -c -e", requirement[:2]) {
 			env.requirements = append(env.requirements, requirement[:2], strings.TrimSpace(requirement[2:]))

@@ -147,6 +147,13 @@ func TestPlans(t *testing.T) {
 				"python-test":  "pytest pytest" + report,
 			},
 		},
+		"a lock file that tox insists on": {
+			Files: stacktest.Files{
+				"pyproject.toml": pep621, "uv.lock": "name = \"pytest\"",
+				"tox.ini": "[testenv]\nrunner = uv-venv-lock-runner\npackage = editable\ncommands = pytest",
+			}.WithCI("tox"),
+			Stages: map[string]string{"python-fetch": "--all-packages --locked", "python-test": "pytest" + report},
+		},
 		"what tox would install": {
 			Files: stacktest.Files{
 				"tox.ini":   "[testenv]\ndeps =\n  pytest\n  six\ncommands = pytest",

@@ -67,7 +67,7 @@ func (b *build) managerLines(manager string, r request) []string {
 		if slices.ContainsFunc(b.Declared(), func(c *declared.Check) bool {
 			isLocked := slices.Contains(c.Argv, "--locked") || c.Env["UV_LOCKED"] != "" ||
 				c.MustNotEdit(b.Path("uv.lock")) && b.Has("uv.lock") && rewritesUVLock(c)
-			return c.Argv != nil && c.Argv[0] == "uv" && isLocked
+			return c.Argv != nil && c.Argv[0] == "uv" && isLocked || c.IsLocked
 		}) {
 			r.options = kit.Union(r.options, []string{"--locked"})
 		}
