@@ -52,12 +52,12 @@ func (r *Reader) github() []*Check {
 		checks, ofMain = append(checks, r.workflows(ofMain, runOfChange)...), nil
 	}
 	r.readDeploying(scope{}, func(scope) []*Check { return r.workflows(ofRelease, runOfChange) })
-	ofMain = append(ofMain, slices.DeleteFunc(ofPullRequest, r.doesNoMoreAfterMerge)...)
+	ofMain = append(ofMain, slices.DeleteFunc(ofPullRequest, doesNoMoreAfterMerge)...)
 	return slices.Concat(checks, r.nameDeploying(checks), r.nameAfterMerge(checks, ofMain))
 }
 
 // doesNoMoreAfterMerge reports whether no condition in a workflow can tell a push to the main branch from a change.
-func (r *Reader) doesNoMoreAfterMerge(workflow node) bool {
+func doesNoMoreAfterMerge(workflow node) bool {
 	asksForEvent := func(n node) bool {
 		condition := n.get("if").text()
 		return strings.Contains(condition, "github.ref") || strings.Contains(condition, "github.event_name")

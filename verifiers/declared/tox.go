@@ -382,7 +382,7 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 	}
 	env.usesSdist = !env.skipsProject && !env.isEditable && !hasAny(texts("package"), "wheel external")
 	env.isLocked = hasAny(texts("runner"), "uv-venv-lock-runner") && !hasAny(texts("uvsynclocked"), "false False") &&
-		!hasAny(words("uvsyncflags"), "--frozen") && e.scope.env["UV_FROZEN"] == ""
+		!hasAny(words("uvsyncflags"), "--frozen") && e.env["UV_FROZEN"] == ""
 	for _, requirement := range texts("deps") {
 		if len(requirement) > 2 && isAmong("-r -c -e", requirement[:2]) {
 			env.requirements = append(env.requirements, requirement[:2], strings.TrimSpace(requirement[2:]))
