@@ -159,7 +159,12 @@ func (m *makefile) target(s scope, name string) []*Check {
 	m.variables["@D"], m.variables["@F"] = makeVariable{path.Dir(name), true}, makeVariable{path.Base(name), true}
 	m.variables["^"] = makeVariable{strings.Join(rule.prerequisites, " "), true}
 	m.variables["<"] = makeVariable{append(rule.prerequisites, "")[0], true}
-	return slices.Concat(checks, m.recipe(s, rule.recipe), m.undecided(s, rule))
+	own := slices.Concat(m.recipe(s, rule.recipe), m.undecided(s, rule))
+	ignored := m.prerequisites(".IGNORE")
+	if m.rules[".IGNORE"] != nil && len(ignored) == 0 || slices.Contains(ignored, name) {
+		own = withoutChecks(own)
+	}
+	return append(checks, own...)
 }
 
 // targets returns the commands of some targets. A check that only make can work out stays a call of make,

@@ -57,7 +57,8 @@ func (s *changeHandler) handle(ctx context.Context, changes []buildtree.Change, 
 		s.decide(ch, ignored[ch.Path])
 	}
 	if err == nil && finished && len(changes) > 0 {
-		err = s.checkDiskSpace()
+		w.restored, err = s.findRestored(ctx, changes)
+		err = errors.Join(err, s.checkDiskSpace())
 	}
 	before, after := sourceContent(ctx, tree.Contents().Sources), treeContent(tree.FS())
 	export := err == nil && finished && !s.job.Detached && len(s.job.Writes) > 0

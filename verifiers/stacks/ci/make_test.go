@@ -22,6 +22,10 @@ func TestWhatOnlyMakeCanWorkOut(t *testing.T) {
 			Files:  project(needsNetwork + "format:\nifneq ($(shell gofmt -l .),)\n\t$(error run gofmt)\nendif\n"),
 			Stages: alone, NotChecked: "it needs the network",
 		},
+		"a target whose errors are ignored": {
+			Files:  project(".IGNORE: style\nlint: style\n\tpip-audit\n\txo\nstyle:\n\tstandard\n"),
+			Stages: map[string]string{"ci-lint-xo": "xo"}, NotChecked: "it needs the network",
+		},
 		"a line under a guess": {
 			Files:      project("lint:\n\tpip-audit\nifeq ($(shell uname -m),x86_64)\n\tgo test -race\nendif\n"),
 			NotChecked: "it needs the network; make decides whether it runs",
