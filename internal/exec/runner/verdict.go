@@ -133,9 +133,6 @@ func (v *verdict) failure() *fault {
 	case len(w.conflicts) > 0:
 		return &fault{result.CodeInputsChanged, "someone else changed " + firstAndCount(w.conflicts) +
 			" while the command was writing it; their version stands, so run it again when they are done"}
-	case len(w.restored) > 0 && v.exit.Code == 0:
-		return &fault{result.CodeInputsChanged, "it had git undo your edits of " + firstAndCount(w.restored) +
-			" in its copy of the project, and so did not check them; commit them, and run it again"}
 	case v.exit.Signal != "":
 		return &fault{result.CodeExitNonzero, v.program() + " was ended by " + v.exit.Signal + mendThem}
 	case v.machine != nil:
@@ -153,6 +150,9 @@ func (v *verdict) failure() *fault {
 			"look at changes, and stop the write or have a person add the path to writes"}
 	case w.overBudget != "":
 		return &fault{result.CodeWorkspaceMutated, w.overBudget + "; look at changes"}
+	case len(w.restored) > 0:
+		return &fault{result.CodeInputsChanged, "it had git undo your edits of " + firstAndCount(w.restored) +
+			" in its copy of the project, and so did not check them; commit them, and run it again"}
 	}
 	if shortfall := v.reasonNotPassed(); shortfall != "" {
 		return &fault{result.CodeProblemsReported, v.program() + " exited with status 0, but " + shortfall}
