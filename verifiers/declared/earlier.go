@@ -86,8 +86,8 @@ func followInstall(c, install *Check) {
 		if c.Fetch = provider(install, path.Base(c.Tool[0])); c.Fetch.Manager != "" {
 			c.Tool[0] = path.Base(c.Tool[0])
 		}
-	case len(c.parts) == 1 && c.parts[0].Tool != nil: // as when a linter is given a glob, or reads a pipe
-		c.Fetch = provider(install, c.parts[0].ForEachFile().Tool[0])
+	case c.Only().Tool != nil: // as when a linter is given a glob, or reads a pipe
+		c.Fetch = provider(install, c.Only().ForEachFile().Tool[0])
 	}
 }
 

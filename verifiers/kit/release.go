@@ -40,11 +40,14 @@ func (f Folder) Installation(l Language) string {
 }
 
 func (f Folder) findInstallation(l Language) string {
+	if l.Others == nil || f.tree.Glob == nil {
+		return ""
+	}
 	var wanted []int
 	for _, setup := range f.setupsOfChecks(l) {
 		wanted = append(wanted, releaseOfSetup(setup))
 	}
-	if wanted == nil || l.Others == nil || f.tree.Glob == nil || slices.Contains(wanted, f.releaseOf(l, l.Program)) {
+	if wanted == nil || slices.Contains(wanted, f.releaseOf(l, l.Program)) {
 		return ""
 	}
 	byRelease := map[int]string{}
