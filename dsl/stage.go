@@ -66,6 +66,8 @@ type Stage struct {
 	PassEdits bool
 	// OwnCheckout runs it in a build tree that has no other stage's files, and keeps none of its own.
 	OwnCheckout bool
+	// AsCommitted says that git in its build tree shows the uncommitted work as a commit.
+	AsCommitted bool
 	// Workers are texts that mark the command lines of the processes that may outlast the command.
 	// WorkersReread matches the files whose changes those notice.
 	Workers, WorkersReread []string
@@ -137,6 +139,8 @@ var stageFields = sync.OnceValue(func() fields[Stage] {
 			"lets the stages that need it see the edits of `discard_edits`"),
 		bind("own_checkout", boolType(), func(s *Stage) *bool { return &s.OwnCheckout },
 			"runs it in a copy of the project that has no other stage's files, and drops its new files"),
+		bind("as_committed", boolType(), func(s *Stage) *bool { return &s.AsCommitted },
+			"has git show it your uncommitted work as a commit, as in CI. The presets have it"),
 		bind("merge_args", textsType(), func(s *Stage) *[]string { return &s.MergeArgs },
 			"the last arguments of a linter's command. If another stage's command starts like the rest, these "+
 				"are added to that command, so that the tool starts once"),

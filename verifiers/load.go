@@ -34,6 +34,9 @@ func Load(sources []dsl.Source, survey func() (*Survey, error), opts dsl.Options
 	s.allowEdits(config.Stages)
 	for i, stage := range config.Stages {
 		config.Stages[i].Installs = stage.BuiltIn && workOf(stage) == "fetch"
+		if stage.BuiltIn && !slices.Contains(stage.Overridden, "as_committed") {
+			config.Stages[i].AsCommitted = true
+		}
 	}
 	return config, s, nil
 }

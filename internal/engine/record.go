@@ -100,6 +100,9 @@ func (r *round) storeResults() {
 
 // checkTree has a step run again if the state of the tree may have decided its result.
 func (r *round) checkTree(st *Step) {
+	if r.sawWrongCommit(st) {
+		r.requestRerun(st, "it may use git, which showed your uncommitted work as a commit to the stages beside it")
+	}
 	// A build that fails may stop before it comes to a file, and an installer reads much that it does not need.
 	if isBuilt := st.Report.OK || st.last.Tests != nil; isBuilt && !st.Report.Partial && !st.Network.IsUsed() {
 		if name := r.tree.UnreadEdit(st.Name); name != "" {

@@ -30,8 +30,10 @@ type round struct {
 	// rebuilds holds the steps whose results hold, and that run only to make their files again.
 	rebuilds plan.Reasons
 	// alone holds the steps that must have the tree to themselves.
-	alone  plan.Set
-	merges map[*Step]*merge
+	alone plan.Set
+	// committed holds the steps to which git shows the uncommitted work as a commit.
+	committed plan.Set
+	merges    map[*Step]*merge
 	// inTheWay holds, for some builds, the stages that must not find their files.
 	inTheWay map[string][]*dsl.Stage
 
@@ -68,7 +70,7 @@ func (e *engine) runRound(ctx context.Context, todo plan.Reasons) (exporters []*
 	if err := errors.Join(r.clearAhead(ctx, steps), r.prepareOwnCheckout(ctx, steps)); err != nil {
 		return nil, err
 	}
-	r.merges = r.planMerges(steps)
+	r.merges, r.committed = r.planMerges(steps), r.chooseCommitted(ctx, steps)
 	if e.BeforeRound != nil {
 		e.BeforeRound(plan.Names(e.Graph.InOrder(todo.Set())))
 	}
@@ -192,6 +194,7 @@ func (r *round) needsTreeAlone(st *Step) bool {
 // conflicts reports whether two steps may write the same files, or must see different ones.
 func (r *round) conflicts(a, b *Step) bool {
 	return r.alone[a.Name] || r.alone[b.Name] || a.OwnCheckout && b.OwnCheckout ||
+		r.committed[a.Name] != r.committed[b.Name] ||
 		runner.WriteGlobs(a.Command).Overlaps(runner.WriteGlobs(b.Command)) || glob.Set(a.Caches).Overlaps(b.Caches) ||
 		!slices.Equal(a.Hide, b.Hide) || !slices.Equal(r.state.NamedBy(a.Name).Secrets, r.state.NamedBy(b.Name).Secrets)
 }
@@ -260,6 +263,7 @@ func (r *round) job(ctx context.Context, st *Step) runner.Job {
 	}
 	if !r.inProject(st.Stage) {
 		job.Tree, job.Stage = r.tree, r.treeStage(st.Stage)
+		job.Stage.AsCommitted = r.committed[st.Name]
 		if job.OwnCheckout = st.OwnCheckout; job.OwnCheckout {
 			job.Tree = r.ownCheckout
 		}

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"example.com/verify/internal/repo/git"
 )
 
 // goTools are the programs that projects often install in a bin folder of their own.
@@ -45,7 +47,7 @@ func (j *githubJob) golangciAction(s scope, with func(input, fallback string) st
 		return "go install " + fetch.Names[0], Packages{}
 	case with("only-new-issues", "") == "true": // A pull request may have earlier commits, which are named.
 		run += " --new-from-rev="
-		return run + cmp.Or(j.tree.Base, "HEAD") + "; " + run + unknown("github.base_ref"), fetch
+		return run + cmp.Or(j.tree.Base, git.ProjectHead) + "; " + run + unknown("github.base_ref"), fetch
 	}
 	return run, fetch
 }

@@ -70,7 +70,7 @@ pycqa/flake8: {hooks: {flake8: *python}}
 blankspruce/gersemi: {hooks: {gersemi: {entry: gersemi --check, types: [cmake]}}}
 golangci/golangci-lint:
   hooks:
-    golangci-lint: {entry: golangci-lint run --new-from-rev HEAD, pass_filenames: false}
+    golangci-lint: {entry: golangci-lint run --new-from-rev VERIFY_HEAD, pass_filenames: false}
     golangci-lint-full: {entry: golangci-lint run, pass_filenames: false}
 econchick/interrogate: {hooks: {interrogate: *python}}
 (pycqa|timothycrosley)/isort: &isort

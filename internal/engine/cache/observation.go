@@ -37,6 +37,8 @@ const (
 	// GitRefs and GitIndex are the repository's.
 	GitRefs  Kind = "refs"
 	GitIndex Kind = "index"
+	// GitCommit is the commit that holds the uncommitted work, and so every source.
+	GitCommit Kind = "commit"
 
 	// These stand in for the rest where a stage was not traced. EveryFile is all that its tree is
 	// given. Tools is the top two levels of a folder, and Neighbour all of one.
@@ -79,6 +81,8 @@ func (c *Cache) valueOf(ctx context.Context, o Observation, state *State) string
 		return state.refs()
 	case GitIndex:
 		return state.index()
+	case GitCommit:
+		return state.Sources.Digest()
 	case EveryFile:
 		return state.Sources.Digest() + " " + state.ignored()
 	case Tools:
@@ -93,6 +97,8 @@ func (o Observation) miss() *Miss {
 	switch {
 	case o.Kind == GitRefs || o.Kind == GitIndex:
 		return &Miss{Reason: changedSince([]string{o.subject() + ", which it may read"})}
+	case o.Kind == GitCommit:
+		return &Miss{Reason: "a file changed, and it may read any through git"}
 	case o.Kind == EveryFile:
 		return &Miss{Reason: "a file changed, and what it opens could not be traced"}
 	case filepath.IsAbs(o.Path):
@@ -104,7 +110,7 @@ func (o Observation) miss() *Miss {
 // subject names what was observed.
 func (o Observation) subject() string {
 	switch o.Kind {
-	case GitRefs, GitIndex:
+	case GitRefs, GitIndex, GitCommit:
 		return "git's " + string(o.Kind)
 	case EveryFile:
 		return "some file of the project, for the stage was not traced"

@@ -110,3 +110,6 @@ func (c *Cache) SawUntraced() bool {
 	defer c.opened.lock()()
 	return c.opened.doc.All
 }
+
+// MayUseGit reports whether a stage has been seen to open the repository, or could do so unseen.
+func (c *Cache) MayUseGit(stage string) bool { return c.opened.hasBy(stage, ".git/HEAD") }

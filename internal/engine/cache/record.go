@@ -105,7 +105,7 @@ func rank(o Observation) int {
 // to tell, within one run, whether an edit has made it stale.
 func (e *Entry) OfProject() *Entry {
 	short := *e
-	isOutside := func(o Observation) bool { return rank(o) > 0 && o.Kind != EveryFile }
+	isOutside := func(o Observation) bool { return rank(o) > 0 && o.Kind != EveryFile && o.Kind != GitCommit }
 	short.Observed = slices.DeleteFunc(slices.Clone(e.Observed), isOutside)
 	return &short
 }
@@ -206,7 +206,11 @@ func (r *recorder) observeSource(name string, kind Kind, isDeclared func(string,
 }
 
 func (r *recorder) observeGit(name string, use trace.Use) {
-	switch first, _, _ := strings.Cut(name, "/"); {
+	first, _, _ := strings.Cut(name, "/")
+	if r.Stage.AsCommitted && (first == "index" && use.Reads() || first == "objects" && name != first) {
+		r.add(GitCommit, "")
+	}
+	switch {
 	case first == "index" && use.Reads():
 		r.add(GitIndex, "")
 	case first == "HEAD" && use.Reads(), first == "refs" && name != first, first == "packed-refs", first == "shallow":

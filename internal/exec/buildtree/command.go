@@ -50,7 +50,7 @@ type Change struct {
 }
 
 // Begin readies the tree for a stage. It removes what the stage's last run left outside its outputs.
-// Commands may run together only if they have the same Secrets and Hide.
+// Commands may run together only if they have the same Secrets, Hide and AsCommitted.
 func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -59,6 +59,9 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 		return nil, Failure("prepare", err)
 	}
 	if len(t.running) == 0 {
+		if err := t.switchView(ctx, stage.gitView()); err != nil {
+			return nil, Failure("prepare", err)
+		}
 		if err := t.hideAndAddSecrets(ctx, stage); err != nil {
 			return nil, Failure("prepare", err)
 		}

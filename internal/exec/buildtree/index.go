@@ -27,6 +27,7 @@ type index struct {
 	// Exported holds the stamps of the ignored files that stages have written to the project, as we left them.
 	Exported     map[string]stamp.Hash
 	Repositories map[string]repositoryRecord
+	View         gitView
 
 	dirty bool
 }

@@ -25,26 +25,27 @@ type Borrowed struct{ Source, Path string }
 // A repositoryRecord says what one of the tree's repositories was made from, and how we left it.
 type repositoryRecord struct {
 	From string
-	Left uint64
+	// Sources identifies the files of its commit, if it has one of uncommitted work.
+	Sources string
+	Left    uint64
 }
 
-// findRepositories returns the project's repositories by folder, with a final slash. Its own is at "".
-func (t *Tree) findRepositories(ctx context.Context) (map[string]git.Repository, error) {
+func (t *Tree) findRepositories(ctx context.Context) error {
 	repositories, err := t.worktree.Nested(ctx, t.contents.Sources)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if t.worktree.Git.Exists() {
 		repositories[""] = t.worktree.Git
 	} else if err := files.RemoveAll(filepath.Join(t.Top, ".git")); err != nil {
-		return nil, err
+		return err
 	}
 	records := map[string]repositoryRecord{}
 	for folder := range repositories {
 		records[folder] = t.index.Repositories[folder]
 	}
-	t.index.Repositories = records
-	return repositories, nil
+	t.repositories, t.index.Repositories = repositories, records
+	return nil
 }
 
 func (t *Tree) isRepository(name string) bool {
@@ -59,39 +60,56 @@ func (t *Tree) isRepository(name string) bool {
 // syncRepositories resets each of the tree's repositories, unless both it and the project's are as they were.
 // If files were written, its index is written again too, so that git knows them to be unchanged.
 // seen holds the stamps that the tree's files had before that.
-func (t *Tree) syncRepositories(
-	ctx context.Context, repositories map[string]git.Repository, wrote bool, seen map[string]stamp.Stamp,
-) error {
+func (t *Tree) syncRepositories(ctx context.Context, wrote bool, seen map[string]stamp.Stamp) error {
 	t.Borrowed = nil
 	// A commit says where its submodules stand.
-	commits := map[string]string{}
-	if sources := t.contents.Sources; !sources.IsLive() {
-		commits[""] = sources.Head
+	commits, sources := map[string]string{}, ""
+	if !t.contents.Sources.IsLive() {
+		commits[""] = t.contents.Sources.Head
 	}
-	for _, folder := range slices.Sorted(maps.Keys(repositories)) {
-		c := clone{Repository: repositories[folder], folder: folder, gitDir: filepath.Join(t.Top, ".git")}
+	if t.index.View.Committed {
+		sources = t.contents.Sources.Digest()
+	}
+	var changed []clone
+	for _, folder := range slices.Sorted(maps.Keys(t.repositories)) {
+		c := clone{Repository: t.repositories[folder], folder: folder, gitDir: filepath.Join(t.Top, ".git")}
 		if folder != "" {
 			c.gitDir = filepath.Join(t.Root, folder, ".git")
 		}
-		objects := t.borrow(c.Location)
-		from := fmt.Sprint(c.Stamp(), commits[""], objects)
-		reset := t.index.Repositories[folder] != repositoryRecord{from, stampOfFolder(c.gitDir)}
-		if !reset && !wrote {
-			continue
-		}
-		if commit := commits[folder]; commit != "" {
-			// A frozen tree may outlast its commit.
-			c.commit, _ = c.FindCommit(ctx, commit)
-		}
-		if reset {
-			if err := c.reset(ctx, objects); err != nil {
+		objects, record := t.borrow(c.Location), t.index.Repositories[folder]
+		c.from = fmt.Sprint(c.Stamp(), commits[""], objects, t.index.View)
+		isStale := record.From != c.from || record.Left != stampOfFolder(c.gitDir)
+		if isStale || wrote && !t.index.View.Committed {
+			if commit := commits[folder]; commit != "" {
+				// A frozen tree may outlast its commit.
+				c.commit, _ = c.FindCommit(ctx, commit)
+			}
+			if isStale {
+				if err := c.reset(ctx, objects); err != nil {
+					return fmt.Errorf("make its repository: %w", err)
+				}
+			}
+			if err := t.writeIndex(ctx, c, commits, seen); err != nil {
 				return fmt.Errorf("make its repository: %w", err)
 			}
 		}
-		if err := t.writeIndex(ctx, c, commits, seen); err != nil {
-			return fmt.Errorf("make its repository: %w", err)
+		if isStale || wrote || record.Sources != sources {
+			changed = append(changed, c)
 		}
-		t.index.Repositories[folder], t.index.dirty = repositoryRecord{from, stampOfFolder(c.gitDir)}, true
+	}
+	return t.finishRepositories(ctx, changed, sources)
+}
+
+// finishRepositories commits the sources, if the view asks for that, and notes how it leaves the clones.
+func (t *Tree) finishRepositories(ctx context.Context, clones []clone, sources string) error {
+	for _, c := range slices.Backward(clones) {
+		if t.index.View.Committed {
+			if err := t.commit(ctx, c); err != nil {
+				return fmt.Errorf("commit your work in its repository: %w", err)
+			}
+		}
+		t.index.Repositories[c.folder] = repositoryRecord{c.from, sources, stampOfFolder(c.gitDir)}
+		t.index.dirty = true
 	}
 	return nil
 }
@@ -102,6 +120,8 @@ type clone struct {
 	folder, gitDir string
 	// commit is where it stands. If that is empty, it has the project's HEAD and index.
 	commit string
+	// from identifies all that it is made from, but for the sources.
+	from string
 }
 
 func (c clone) reset(ctx context.Context, objects []string) error {
@@ -134,6 +154,9 @@ func (t *Tree) writeIndex(ctx context.Context, c clone, commits map[string]strin
 	entries, err := c.Index(ctx, c.commit)
 	if err != nil {
 		return err
+	}
+	if t.index.View.Committed {
+		entries = withoutConflicts(entries)
 	}
 	root, err := os.Open(t.Root)
 	if err != nil {

@@ -58,8 +58,7 @@ func (t *Tree) sync(ctx context.Context, stages []Stage) error {
 	if err := t.disk.open(t.Layout); err != nil {
 		return err
 	}
-	repositories, err := t.findRepositories(ctx)
-	if err != nil {
+	if err := t.findRepositories(ctx); err != nil {
 		return err
 	}
 	origins := t.origins()
@@ -93,7 +92,7 @@ func (t *Tree) sync(ctx context.Context, stages []Stage) error {
 	if err := t.linkShared(); err != nil {
 		return err
 	}
-	return t.syncRepositories(ctx, repositories, len(missing) > 0, stamps)
+	return t.syncRepositories(ctx, len(missing) > 0, stamps)
 }
 
 // remove removes files or whole folders, and the folders that this leaves empty, but for those that a stage made so.

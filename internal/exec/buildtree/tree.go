@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"example.com/verify/internal/glob"
+	"example.com/verify/internal/repo/git"
 	"example.com/verify/internal/repo/snapshot"
 )
 
@@ -59,6 +60,8 @@ type Stage struct {
 	// Secrets are the secret files that are there only while it runs, and Hide the files that are not.
 	Secrets []string
 	Hide    glob.Set
+	// AsCommitted means that git shows it the uncommitted work as a commit.
+	AsCommitted bool
 }
 
 // A Tree is an open build tree. It is safe for concurrent use, but for Sync and Seed,
@@ -76,7 +79,9 @@ type Tree struct {
 	mu       sync.Mutex
 	index    *index
 	contents *Contents
-	running  []*Command
+	// repositories are the project's, by folder with a final slash. Its own is at "".
+	repositories map[string]git.Repository
+	running      []*Command
 	// hidden are the files that were taken out for the running commands, and secrets those that were put in.
 	hidden, secrets []string
 	size            int64

@@ -57,8 +57,7 @@ func (s *changeHandler) handle(ctx context.Context, changes []buildtree.Change, 
 		s.decide(ch, ignored[ch.Path])
 	}
 	if err == nil && finished && len(changes) > 0 {
-		w.restored, err = s.findRestored(ctx, changes)
-		err = errors.Join(err, s.checkDiskSpace())
+		err = s.checkDiskSpace()
 	}
 	before, after := sourceContent(ctx, tree.Contents().Sources), treeContent(tree.FS())
 	export := err == nil && finished && !s.job.Detached && len(s.job.Writes) > 0

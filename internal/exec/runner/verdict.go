@@ -150,9 +150,6 @@ func (v *verdict) failure() *fault {
 			"look at changes, and stop the write or have a person add the path to writes"}
 	case w.overBudget != "":
 		return &fault{result.CodeWorkspaceMutated, w.overBudget + "; look at changes"}
-	case len(w.restored) > 0:
-		return &fault{result.CodeInputsChanged, "it had git undo your edits of " + firstAndCount(w.restored) +
-			" in its copy of the project, and so did not check them; commit them, and run it again"}
 	}
 	if shortfall := v.reasonNotPassed(); shortfall != "" {
 		return &fault{result.CodeProblemsReported, v.program() + " exited with status 0, but " + shortfall}

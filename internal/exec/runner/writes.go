@@ -33,8 +33,6 @@ type writes struct {
 	overBudget string
 	// conflicts are files that both it and a person wrote. exported is [Result.Exported].
 	conflicts, exported []string
-	// restored are the sources whose uncommitted edits it has had git undo.
-	restored []string
 	// droppedFix means that a formatter's edits were not kept, because it failed.
 	droppedFix bool
 }

@@ -95,6 +95,7 @@ func (r Repository) WriteClone(ctx context.Context, gitDir string, refs Refs, ob
 		read(filepath.Join(r.CommonDir, "info", "exclude"))
 	contents := map[string]string{
 		"HEAD":                    refs.Head + "\n",
+		ProjectHead:               refs.Head,
 		"packed-refs":             refs.Packed,
 		"config":                  config.forClone(r.Format),
 		"objects/info/alternates": strings.Join(objectDirs, "\n") + "\n",

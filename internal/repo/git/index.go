@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 	"time"
@@ -27,6 +28,14 @@ type IndexEntry struct {
 
 // SubmoduleMode is the mode of an entry whose ID is a commit of another repository.
 const SubmoduleMode = 0o160000
+
+// ModeOf returns the mode that git gives a link, or a regular file of mode 0o644 or 0o755.
+func ModeOf(mode fs.FileMode) uint32 {
+	if mode&fs.ModeSymlink != 0 {
+		return 0o120000
+	}
+	return 0o100000 | uint32(mode.Perm())
+}
 
 // Index lists what the repository's index holds or, if commit is not empty, what that commit does.
 func (r Repository) Index(ctx context.Context, commit string) ([]IndexEntry, error) {
