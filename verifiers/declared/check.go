@@ -192,16 +192,21 @@ func (c *Check) WhyNot() string {
 }
 
 // hindrance returns the command, itself or one within it, that keeps it from running whole.
-func (c *Check) hindrance() *Check {
+func (c *Check) hindrance() *Check { return c.hindranceWithin(false) }
+
+// hindranceWithin lets a command ask git what has changed only within one that cannot be taken apart.
+// Elsewhere verify watches the files itself, and so can say which step changed which.
+func (c *Check) hindranceWithin(isWhole bool) *Check {
+	isWhole = isWhole || c.Role.IsCheck() && (c.parts != nil || c.Inseparable)
 	for _, inner := range c.Inner() {
-		if h := inner.hindrance(); h != nil {
+		if h := inner.hindranceWithin(isWhole); h != nil {
 			return h
 		}
 		if inner.Fetch.Manager != "" || inner.rewritten || inner.replaced {
 			return inner
 		}
 	}
-	isBarred := c.Role == RoleInstall || c.Role == RolePublish || c.Role == RoleUnchanged
+	isBarred := c.Role == RoleInstall || c.Role == RolePublish || c.Role == RoleUnchanged && !isWhole
 	if isBarred || c.Obstacle != "" && !c.unread {
 		return c
 	}

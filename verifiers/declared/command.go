@@ -255,7 +255,7 @@ func (c *Check) whyNotWithin() string {
 	case RoleInstall:
 		return "it installs or downloads as it goes, and checks have no network"
 	case RoleUnchanged:
-		return "it compares files with the last commit, so any uncommitted change would fail it"
+		return "it asks git what has changed, and verify cannot tell by which command"
 	}
 	if c.rewritten || c.replaced {
 		return cmp.Or(c.Obstacle, "its `"+c.String()+"` cannot run as it is written there")

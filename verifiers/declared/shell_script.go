@@ -58,7 +58,8 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		c.Role, c.parts = RoleInstall, nil
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
-	case asserts && !slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):
+	case (asserts || roleAmong(parts, []Role{RoleUnchanged}) != "") &&
+		!slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):
 		c.Role = RoleOther
 	case !slices.ContainsFunc(parts, doesWork) && slices.ContainsFunc(list[0].Redirs, sh.redirectsData):
 		c.Role = RolePrepare
