@@ -23,7 +23,7 @@ func asksGit(script string) bool {
 // asksGitInCode reports whether a command runs a program of the project's, such as check-clean.ts,
 // that is there to ask git what has changed.
 func (r *Reader) asksGitInCode(c *Check) bool {
-	program := c.ownProgram()
+	program := c.OwnProgram()
 	if !r.has(program) || !hasAny(splitName(path.Base(program)), "clean dirty uncommitted unchanged porcelain") {
 		return false
 	}

@@ -179,8 +179,8 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 		return false
 	}
 	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
-	isBuilt := c.ownProgram() != "" && !r.exists(c.ownProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
-	return isBuilt || r.isProgramOfPackage(c.ownProgram()) || r.importsOwnPackage(c) ||
+	isBuilt := c.OwnProgram() != "" && !r.exists(c.OwnProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
+	return isBuilt || r.isProgramOfPackage(c.OwnProgram()) || r.importsOwnPackage(c) ||
 		c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
 }
 
@@ -213,7 +213,7 @@ func (r *Reader) namesSource(c *Check) bool {
 // lacksWorkOf reports whether a command is likely to need what an earlier one would make, which no stage runs.
 func lacksWorkOf(c, before *Check) bool {
 	usesLibraries := c.Fetch.Manager == "" &&
-		(c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther || c.ownProgram() != "")
+		(c.Role == RoleTest || c.Role == RoleTypes || c.Role == RoleOther || c.OwnProgram() != "")
 	cannotRun := before.Obstacle != "" && !before.unread && before.Job == c.Job
 	switch {
 	case before.installsTarball():

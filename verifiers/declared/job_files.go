@@ -73,7 +73,7 @@ func (f *JobFiles) note(c *Check, word string, runs bool) {
 			f.downloaded[part] = true
 		}
 		fallthrough
-	case !runs && c.Role != RoleTest && c.Resolve(word) != c.ownProgram():
+	case !runs && c.Role != RoleTest && c.Resolve(word) != c.OwnProgram():
 		f.mentioned[c.Resolve(word)] = true
 	}
 	if runs {
@@ -98,7 +98,7 @@ func (f *JobFiles) lacks(c *Check) string {
 	if !c.Role.IsCheck() && c.Role != RolePrepare {
 		return ""
 	}
-	if name := c.ownProgram(); name != "" && f.mayLack(name) && !f.exists(name) {
+	if name := c.OwnProgram(); name != "" && f.mayLack(name) && !f.exists(name) {
 		return name
 	}
 	words := c.Words()
@@ -162,8 +162,8 @@ func (f *JobFiles) absentFolder(dir string) (absent string) {
 	return absent
 }
 
-// ownProgram returns the path from the root of the program or script that a command runs, if that is in the project.
-func (c *Check) ownProgram() string {
+// OwnProgram returns the path from the root of the program or script that a command runs, if that is in the project.
+func (c *Check) OwnProgram() string {
 	words := c.Tool
 	if len(words) > 1 && isInterpreter(words[0]) {
 		words = words[1:]

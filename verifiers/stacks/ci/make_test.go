@@ -60,3 +60,11 @@ func TestAComparisonThatCannotBeTakenApartRunsWhole(t *testing.T) {
 		"a loop":   {Files: files.WithCI(loop), Stages: map[string]string{"ci-check-python": "bash -ec " + loop}},
 	})
 }
+
+func TestAProgramOfTheProjectsThatSetsUpIsNamed(t *testing.T) {
+	files := stacktest.Files{"Makefile": "install:\n\tpython3 tools/arrange.py\n", "tools/arrange.py": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"in a target": {
+		Files: files.WithCI("make install", "xo"), Stages: map[string]string{"ci-lint-xo": "xo"},
+		NotChecked: "it is a program of the project's that CI runs to set up",
+	}})
+}

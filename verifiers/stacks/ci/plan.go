@@ -120,7 +120,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 	case c.InstallsForUse() && !c.IsOnOtherSystem():
 		p.left = append(p.left, leftOut{c, "it installs the project as its users would"})
 	case !c.Role.IsCheck():
-		p.noteGenerators(c)
+		p.noteOwnCode(c)
 	case c.InstallsBuild() && c.Calls == nil:
 		p.leave(c, declared.InstallsBuild)
 	case p.isOneBuild(c) && p.whyNotWhole(c) != "":

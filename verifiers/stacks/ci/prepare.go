@@ -61,11 +61,14 @@ func (p *Plan) nameRepeat(c *declared.Check) {
 	}
 }
 
-// noteGenerators takes in those that a task calls beside its install. No stage runs them.
-func (p *Plan) noteGenerators(task *declared.Check) {
+// noteOwnCode takes in the generators and the project's programs that an install calls. No stage runs them.
+func (p *Plan) noteOwnCode(task *declared.Check) {
 	for _, c := range task.Leaves() {
 		if task.Role == declared.RoleInstall && c.IsGenerator() && !c.Advisory {
 			p.generators = append(p.generators, c)
+		}
+		if c.Role == declared.RoleInstall && !c.Advisory && !c.IsOnOtherSystem() && p.root.Has(c.OwnProgram()) {
+			p.left = append(p.left, leftOut{c, "it is a program of the project's that CI runs to set up"})
 		}
 	}
 }
