@@ -116,6 +116,8 @@ func (r *round) checkTree(st *Step) {
 		case st.Report.OK:
 		case command.MayHaveSeenScratch():
 			r.requestRerun(st, "it may have failed on a temporary file of a stage that ran beside it")
+		case command.MayHaveSeenStaleTimes():
+			r.requestRerun(st, "git may have shown it a file as changed that another stage had rewritten")
 		case command.MissedFile() != "":
 			const format = "it expected %q from its last run, which is no output"
 			r.requestRerun(st, fmt.Sprintf(format, command.MissedFile()))

@@ -32,6 +32,8 @@ type Command struct {
 	// removed are the files of the stage's last run that went as this one began.
 	// cleared are all that went before it, if its outputs stayed.
 	removed, cleared []string
+	// staleTimes is that of the tree's index as it began.
+	staleTimes bool
 }
 
 // A Change is what a command did to one path.
@@ -59,14 +61,14 @@ func (t *Tree) Begin(ctx context.Context, stage Stage) (*Command, error) {
 		return nil, Failure("prepare", err)
 	}
 	if len(t.running) == 0 {
-		if err := t.switchView(ctx, stage.gitView()); err != nil {
+		if err := t.showView(ctx, stage.gitView()); err != nil {
 			return nil, Failure("prepare", err)
 		}
 		if err := t.hideAndAddSecrets(ctx, stage); err != nil {
 			return nil, Failure("prepare", err)
 		}
 	}
-	c.began = time.Now()
+	c.began, c.staleTimes = time.Now(), t.index.StaleTimes
 	for _, other := range t.running {
 		other.overlapped = append(other.overlapped, c)
 	}
@@ -140,6 +142,7 @@ func (t *Tree) revert(ctx context.Context, names []string) error {
 		}
 		if e := t.index.Files[name]; e.Origin != "" {
 			restored, old[name] = append(restored, name), stamp.OfLink(filepath.Join(t.Root, name))
+			t.index.StaleTimes = t.index.StaleTimes || e.isSource() && t.index.View.Committed
 		} else {
 			t.index.drop(name)
 		}

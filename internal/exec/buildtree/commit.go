@@ -25,13 +25,20 @@ func (s Stage) gitView() gitView {
 	return gitView{Committed: true, Hide: s.Hide}
 }
 
-// switchView makes the repositories what a stage is to find. No command may be running.
-func (t *Tree) switchView(ctx context.Context, view gitView) error {
-	if old := t.index.View; old.Committed == view.Committed && slices.Equal(old.Hide, view.Hide) {
+// showView makes the repositories what a stage is to find. No command may be running.
+func (t *Tree) showView(ctx context.Context, view gitView) error {
+	old := t.index.View
+	if old.Committed == view.Committed && slices.Equal(old.Hide, view.Hide) && !t.index.StaleTimes {
 		return nil
 	}
 	t.index.View, t.index.dirty = view, true
-	return t.syncRepositories(ctx, false, nil)
+	return t.syncRepositories(ctx, true, nil)
+}
+
+// MayHaveSeenStaleTimes reports whether git may have told the command that a file had changed, since another
+// stage's edit of it had just been undone. Commands such as git diff-index go by the time alone.
+func (c *Command) MayHaveSeenStaleTimes() bool {
+	return c.staleTimes && (c.uses == nil || c.uses[".git/index"].Reads())
 }
 
 // commit puts the sources into a commit of a clone that is as we left it. Its submodules must have theirs already.

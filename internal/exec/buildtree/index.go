@@ -28,6 +28,8 @@ type index struct {
 	Exported     map[string]stamp.Hash
 	Repositories map[string]repositoryRecord
 	View         gitView
+	// StaleTimes means that sources were put back since git's index was written for a commit.
+	StaleTimes bool
 
 	dirty bool
 }

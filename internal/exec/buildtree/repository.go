@@ -61,7 +61,7 @@ func (t *Tree) isRepository(name string) bool {
 // If files were written, its index is written again too, so that git knows them to be unchanged.
 // seen holds the stamps that the tree's files had before that.
 func (t *Tree) syncRepositories(ctx context.Context, wrote bool, seen map[string]stamp.Stamp) error {
-	t.Borrowed = nil
+	t.Borrowed, wrote, t.index.StaleTimes = nil, wrote || t.index.StaleTimes, false
 	// A commit says where its submodules stand.
 	commits, sources := map[string]string{}, ""
 	if !t.contents.Sources.IsLive() {
