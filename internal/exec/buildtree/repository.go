@@ -76,20 +76,13 @@ func (t *Tree) syncRepositories(ctx context.Context, wrote bool, seen map[string
 		if folder != "" {
 			c.gitDir = filepath.Join(t.Root, folder, ".git")
 		}
-		objects, record := t.borrow(c.Location), t.index.Repositories[folder]
-		c.from = fmt.Sprint(c.Stamp(), commits[""], objects, t.index.View)
+		c.objects = t.borrow(c.Location)
+		c.from = fmt.Sprint(c.Stamp(), commits[""], c.objects, t.index.View)
+		record := t.index.Repositories[folder]
 		isStale := record.From != c.from || record.Left != stampOfFolder(c.gitDir)
+		// A commit brings the index up to date by itself.
 		if isStale || wrote && !t.index.View.Committed {
-			if commit := commits[folder]; commit != "" {
-				// A frozen tree may outlast its commit.
-				c.commit, _ = c.FindCommit(ctx, commit)
-			}
-			if isStale {
-				if err := c.reset(ctx, objects); err != nil {
-					return fmt.Errorf("make its repository: %w", err)
-				}
-			}
-			if err := t.writeIndex(ctx, c, commits, seen); err != nil {
+			if err := t.copyRepository(ctx, c, isStale, commits, seen); err != nil {
 				return fmt.Errorf("make its repository: %w", err)
 			}
 		}
@@ -98,6 +91,22 @@ func (t *Tree) syncRepositories(ctx context.Context, wrote bool, seen map[string
 		}
 	}
 	return t.finishRepositories(ctx, changed, sources)
+}
+
+// copyRepository gives a clone the project's index and, with reset, all else.
+func (t *Tree) copyRepository(
+	ctx context.Context, c clone, reset bool, commits map[string]string, seen map[string]stamp.Stamp,
+) error {
+	if commit := commits[c.folder]; commit != "" {
+		// A frozen tree may outlast its commit.
+		c.commit, _ = c.FindCommit(ctx, commit)
+	}
+	if reset {
+		if err := c.reset(ctx); err != nil {
+			return err
+		}
+	}
+	return t.writeIndex(ctx, c, commits, seen)
 }
 
 // finishRepositories commits the sources, if the view asks for that, and notes how it leaves the clones.
@@ -122,14 +131,16 @@ type clone struct {
 	commit string
 	// from identifies all that it is made from, but for the sources.
 	from string
+	// objects are the paths at which it finds the project's.
+	objects []string
 }
 
-func (c clone) reset(ctx context.Context, objects []string) error {
+func (c clone) reset(ctx context.Context) error {
 	refs, err := c.Refs(ctx, c.commit)
 	if err = errors.Join(err, files.RemoveAll(c.gitDir)); err != nil {
 		return err
 	}
-	return c.WriteClone(ctx, c.gitDir, refs, objects)
+	return c.WriteClone(ctx, c.gitDir, refs, c.objects)
 }
 
 // borrow notes the folders that a clone reads, and returns the paths at which it finds those of objects.

@@ -30,7 +30,7 @@ func (r Repository) OpenClone(gitDir, top string) Clone {
 // Add puts a file into the index, whatever the worktree has at its path.
 func (c Clone) Add(ctx context.Context, path string, mode fs.FileMode, data []byte) error {
 	g := c.Client()
-	id, err := g.RunWithInput(ctx, string(data), "-c", "core.safecrlf=false", "hash-object", "-w", "--stdin", "--path="+path)
+	id, err := g.RunWithInput(ctx, string(data), "hash-object", "-w", "--stdin", "--path="+path)
 	if err == nil {
 		entry := fmt.Sprintf("%o,%s,%s", ModeOf(mode), strings.TrimSpace(id), path)
 		_, err = g.Run(ctx, "update-index", "--add", "--replace", "--cacheinfo", entry)
@@ -44,11 +44,12 @@ func (c Clone) Add(ctx context.Context, path string, mode fs.FileMode, data []by
 func (c Clone) Commit(ctx context.Context, updated, removed []string) error {
 	g := c.Client()
 	if len(removed) > 0 {
-		if _, err := g.RunWithInput(ctx, nulEnded(removed), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		_, err := g.RunWithInput(ctx, nulEnded(removed), "update-index", "--force-remove", "-z", "--stdin")
+		if err != nil {
 			return err
 		}
 	}
-	if _, err := g.RunWithInput(ctx, nulEnded(updated), "-c", "core.safecrlf=false", "update-index", "-q",
+	if _, err := g.RunWithInput(ctx, nulEnded(updated), "update-index", "-q",
 		"--ignore-submodules", "--refresh", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func TestAComparisonThatCannotBeTakenApartRunsWhole(t *testing.T) {
 	files := stacktest.Files{
 		"list": "a\n", "gen.py": "",
 		"Makefile": "regen:\n\t$(foreach f,$(shell cat list | sort),python3 gen.py $(f);)\n\tgit diff --exit-code\n",
-		"regen.sh": "#!/bin/sh\ngen() { python3 gen.py $1; }\nfor f in $(cat list); do gen $f; done\ngit diff --quiet\n",
+		"regen.sh": "gen() { python3 gen.py $1; }\nfor f in $(cat list); do gen $f; done\ngit diff --quiet\n",
 	}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
 		"a target": {Files: files.WithCI("make regen"), Stages: map[string]string{"ci-check-make-regen": "make regen"}},
