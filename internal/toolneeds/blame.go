@@ -46,9 +46,14 @@ func DescribeDownload(tools []Tool, argv []string) string {
 			}
 		}
 	}
-	start := strings.Join(append([]string{program}, argv[1:min(2, len(argv))]...), " ")
-	if slices.ContainsFunc(tools, func(tool Tool) bool { return slices.Contains(tool.Downloaders, start) }) {
-		return start
+	for _, words := range [][]string{argv, argv[1:]} { // An interpreter may come first.
+		if len(words) == 0 {
+			break
+		}
+		start := strings.Join(append([]string{path.Base(words[0])}, words[1:min(2, len(words))]...), " ")
+		if slices.ContainsFunc(tools, func(tool Tool) bool { return slices.Contains(tool.Downloaders, start) }) {
+			return start
+		}
 	}
 	return ""
 }

@@ -111,8 +111,10 @@ func (v *verdict) deniedNetwork(output string) []lack {
 		return nil
 	}
 	download := ""
-	if output != "" && v.exit.TriedNetwork { // A script may hide what a download prints.
+	if v.exit.TriedNetwork {
 		download = v.startedDownload()
+	}
+	if output != "" && v.exit.TriedNetwork { // A script may hide what a download prints.
 		output += "\n" + download
 	}
 	find := func(text string) string {
@@ -120,7 +122,7 @@ func (v *verdict) deniedNetwork(output string) []lack {
 		if line == "" && v.exit.TriedNetwork {
 			line = toolneeds.Download(text)
 		}
-		if line == "" && strings.HasSuffix(text, download) {
+		if line == "" && (strings.HasSuffix(text, download) || download != "" && tellsOfTimeout(text)) {
 			line = download
 		}
 		return line
@@ -128,6 +130,13 @@ func (v *verdict) deniedNetwork(output string) []lack {
 	const advice = "it needs the network, which the presets give only to downloads: %q; " +
 		"run `verify init`, and give this stage `network = true` or turn it off"
 	return []lack{{code: result.CodeNetworkNeeded, advice: advice, find: find, output: output}}
+}
+
+// tellsOfTimeout reports whether a failure's first line says that a test ran out of time, as one does that waits
+// for a download which is tried again and again.
+func tellsOfTimeout(text string) bool {
+	message, _, _ := strings.Cut(strings.ToLower(text), "\n")
+	return regexp.MustCompile(`timed out|timeout of \d|\dms timeout`).MatchString(message)
 }
 
 // startedDownload describes the first program that the command has started and that needs the network, or returns "".

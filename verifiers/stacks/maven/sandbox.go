@@ -17,7 +17,11 @@ const repository = ".m2/repository"
 func sandboxNeeds() toolneeds.Tool {
 	return toolneeds.Tool{
 		Programs: []string{"mvn", "mvnw", "mvnd"},
-		TooOld:   []string{"requires maven version", "detected maven version", "detected jdk version"},
+		TooOld: []string{
+			"requires maven version", "detected maven version", "detected jdk version",
+			// A project may give these rules of Enforcer a message of its own.
+			"requiremavenversion failed", "requirejavaversion failed", "requirejavavendor failed",
+		},
 		Unreachable: []string{
 			// The wrapper says these when it cannot get Maven, or its own archive.
 			"wget: failed to fetch", "curl: failed to fetch", "wrapper.mavenwrappermain",
