@@ -91,7 +91,7 @@ type Check struct {
 	// unfetched says that it installs libraries or versions that no stack's fetch does.
 	unfetched bool
 	// generators returns the words of the lines that go generate runs, if it is that command.
-	generators func() []string
+	generators func() [][]string
 	// rewritten says that Argv is not what the project's files say, so its caller cannot run as written.
 	rewritten bool
 	// unread says that Obstacle is a limit of this package, which the command that calls this one does not have.

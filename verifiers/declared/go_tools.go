@@ -177,12 +177,20 @@ func (c *Check) Generators() []string {
 	if c.generators == nil {
 		return nil
 	}
-	return c.generators()
+	return slices.Concat(c.generators()...)
 }
 
-// generators returns the words of the project's go:generate lines.
-func (r *Reader) generators() []string {
-	var words []string
+// HasOwnGenerators reports whether the command is go generate, and runs only programs of the project's.
+func (c *Check) HasOwnGenerators() bool {
+	isOwn := func(line []string) bool {
+		program := append(operands(line[min(2, len(line)):], goBuildValued), "")[0]
+		return matchLength("go+run", line) > 0 && (strings.HasPrefix(program, ".") || path.Ext(program) == ".go")
+	}
+	return c.generators != nil && len(c.generators()) > 0 && all(c.generators(), isOwn)
+}
+
+// generators returns the words of each of the project's go:generate lines.
+func (r *Reader) generators() (lines [][]string) {
 	for _, name := range r.tree.Files {
 		if !strings.HasSuffix(name, ".go") || strings.HasPrefix(name, "vendor/") {
 			continue
@@ -190,11 +198,11 @@ func (r *Reader) generators() []string {
 		text, _ := r.tree.Read(name) // The compiler will say if it cannot be read.
 		for line := range bytes.Lines(text) {
 			if directive, ok := bytes.CutPrefix(line, []byte("//go:generate ")); ok {
-				words = append(words, strings.Fields(string(directive))...)
+				lines = append(lines, strings.Fields(string(directive)))
 			}
 		}
 	}
-	return words
+	return lines
 }
 
 // followGoInstall gives a command what an earlier "go install" of its job put on the PATH. A package with
@@ -227,7 +235,7 @@ func installForGenerators(c *Check, pkg string) {
 	program := goProgram(pkg)
 	isInBin := func(word string) bool { return strings.HasSuffix(word, "bin/"+program) }
 	switch {
-	case slices.ContainsFunc(c.generators(), isInBin):
+	case slices.ContainsFunc(c.Generators(), isInBin):
 		c.Argv, c.rewritten = append(afterGoInstall(`"$PWD"/bin`, []string{pkg}), c.Argv...), true
 	case mayStart(c, program):
 		c.Argv, c.rewritten = append(AfterGoInstall([]string{pkg}), c.Argv...), true

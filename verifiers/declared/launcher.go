@@ -254,8 +254,18 @@ func (l *launch) dropPythonFetcher() bool {
 	if names == nil {
 		names = []string{strings.Replace(strings.TrimSuffix(rest[0], "@latest"), "@", "==", 1)}
 	}
-	l.fetch = Packages{"pip", append(names, OptionValues(options, "--with")...)}
+	names = append(names, OptionValues(options, "--with", "--with-editable")...)
 	l.tool = append([]string{RequirementName(rest[0])}, rest[1:]...)
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }) {
+		l.fetch = Packages{"pip", names}
+		return true
+	}
+	// It asks for the project too, so it runs in the project's environment.
+	l.argv, l.rewritten = []string{"uv", "run"}, true
+	for _, name := range names {
+		l.argv = append(l.argv, "--with", name)
+	}
+	l.argv = append(l.argv, l.tool...)
 	return true
 }
 

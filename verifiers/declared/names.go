@@ -30,7 +30,8 @@ func roleOfWords(tool []string, hint Role) Role {
 		return RoleTest
 	}
 	startsScript := len(tool) == 3 && isInterpreter(tool[0]) && isAmong("--help --version", tool[2])
-	if slices.Contains(tool, "--check") || len(tool) == 2 && isAmong("--help "+versionOptions, tool[1]) ||
+	rehearses := isInterpreter(tool[0]) && hasAny(tool, "--dry-run --dryrun") // It is run for its status alone.
+	if slices.Contains(tool, "--check") || rehearses || len(tool) == 2 && isAmong("--help "+versionOptions, tool[1]) ||
 		startsScript {
 		return RoleOther
 	}

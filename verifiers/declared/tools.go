@@ -32,7 +32,8 @@ const (
 		useradd adduser groupadd usermod chown chgrp createdb createuser mount modprobe ldconfig update-alternatives
 		add-apt-repository maturin+develop
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install pre-commit+uninstall
-		patch-package lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create`
+		patch-package lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create
+		pre-commit+install-hooks`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
 		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version

@@ -104,6 +104,17 @@ func (f Folder) Setups(program string) []*declared.Check { return f.tree.setups[
 // AllowsEdits reports whether the project's own files let a build rewrite a tracked file.
 func (f Folder) AllowsEdits() bool { return !f.tree.asksWhatChanged() }
 
+// RunsWithoutPackages reports whether a command is a hook with a package of its own from npm, which CI runs
+// without installing the project's.
+func (f Folder) RunsWithoutPackages(c *declared.Check) bool {
+	if !c.InHook || c.Fetch.Manager != "npm" || c.Advisory || c.MayInherit || !f.HasCI() {
+		return false
+	}
+	return !slices.ContainsFunc(f.Outermost(), func(step *declared.Check) bool {
+		return step.Job == c.Job && (step.Runs("npm") || step.Runs("yarn") || step.Runs("pnpm") || step.Runs("bun"))
+	})
+}
+
 // Outermost returns the outermost commands of the whole project, also those that cannot run here.
 func (f Folder) Outermost() []*declared.Check { return f.tree.Declared.List }
 

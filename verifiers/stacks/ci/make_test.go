@@ -46,25 +46,3 @@ func TestWhatOnlyMakeCanWorkOut(t *testing.T) {
 		},
 	})
 }
-
-func TestAComparisonThatCannotBeTakenApartRunsWhole(t *testing.T) {
-	const loop = "for f in $(cat list); do\n\tpython3 gen.py $f\n\tgit diff --exit-code\ndone"
-	files := stacktest.Files{
-		"list": "a\n", "gen.py": "",
-		"Makefile": "regen:\n\t$(foreach f,$(shell cat list | sort),python3 gen.py $(f);)\n\tgit diff --exit-code\n",
-		"regen.sh": "gen() { python3 gen.py $1; }\nfor f in $(cat list); do gen $f; done\ngit diff --quiet\n",
-	}
-	stacktest.WantPlans(t, map[string]stacktest.Plan{
-		"a target": {Files: files.WithCI("make regen"), Stages: map[string]string{"ci-check-make-regen": "make regen"}},
-		"a script": {Files: files.WithCI("sh regen.sh"), Stages: map[string]string{"ci-check-regen": "sh regen.sh"}},
-		"a loop":   {Files: files.WithCI(loop), Stages: map[string]string{"ci-check-python": "bash -ec " + loop}},
-	})
-}
-
-func TestAProgramOfTheProjectsThatSetsUpIsNamed(t *testing.T) {
-	files := stacktest.Files{"Makefile": "install:\n\tpython3 tools/arrange.py\n", "tools/arrange.py": ""}
-	stacktest.WantPlans(t, map[string]stacktest.Plan{"in a target": {
-		Files: files.WithCI("make install", "xo"), Stages: map[string]string{"ci-lint-xo": "xo"},
-		NotChecked: "it is a program of the project's that CI runs to set up",
-	}})
-}

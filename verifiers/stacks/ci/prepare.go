@@ -106,8 +106,9 @@ func (p *Plan) nameIdleGenerators() {
 func (p *Plan) canPrepare(c *declared.Check) bool {
 	isUnsafe := func(leaf *declared.Check) bool {
 		leaf = leaf.ForEachFile()
-		if leaf.Is("go", "generate") { // It is needed only if what it writes is not committed.
-			return !strings.Contains(p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore"))+"\n", ".go\n")
+		if leaf.Is("go", "generate") { // Another's generator is worth its risk only if what it writes is not committed.
+			ignored := p.root.ReadAll(".gitignore", path.Join(leaf.Dir, ".gitignore")) + "\n"
+			return !strings.Contains(ignored, ".go\n") && !leaf.HasOwnGenerators()
 		}
 		return leaf.MayRemoveFiles()
 	}

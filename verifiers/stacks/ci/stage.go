@@ -48,7 +48,8 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 		step.Fetch, bin = p.fetch(c)
 		s.Command, folders = c.Tool, []string{bin}
 	}
-	if c.Fetch.Manager != "pip" { // A Python tool of its own must not see the project's packages.
+	// A Python tool of its own must not see the project's packages.
+	if c.Fetch.Manager != "pip" && !p.root.RunsWithoutPackages(c) {
 		step.Hosts = p.hostsOf(c)
 	}
 	for _, h := range step.Hosts {

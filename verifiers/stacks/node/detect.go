@@ -70,7 +70,7 @@ func detect(f kit.Folder) *kit.Build {
 
 	// The stages that are chosen here come after those that are claimed, which take the plain names.
 	chosen := w.choose()
-	if chosen == nil && w.build.Problems == nil && !slices.ContainsFunc(f.Commands(), w.provides) {
+	if chosen == nil && w.build.Problems == nil && !w.isUsed() {
 		return nil
 	}
 	w.build.Includes = func(dir string) bool {
@@ -96,6 +96,19 @@ func detect(f kit.Folder) *kit.Build {
 		Needs: []string{"manager", "fetch"}, Reads: w.Caches, Outputs: w.Scratch, Env: w.Env,
 	}
 	return w.build
+}
+
+// isUsed reports whether CI runs one of the workspace's programs, other than in a folder that it installs instead.
+func (w *workspace) isUsed() bool {
+	installs := map[string]bool{}
+	for _, c := range w.root.Commands() {
+		installs[c.Dir] = installs[c.Dir] || c.Role == declared.RoleInstall && c.Is(w.name)
+	}
+	return slices.ContainsFunc(w.root.Commands(), func(c *declared.Check) bool {
+		isMember := func(p pkg) bool { return p.Dir == c.Dir }
+		isApart := installs[c.Dir] && !installs[w.root.Dir] && !slices.ContainsFunc(w.packages, isMember)
+		return !isApart && w.provides(c)
+	})
 }
 
 // nameOtherInstalls names the installs of CI's that are stricter than the one here.
@@ -193,7 +206,7 @@ const foreignPrograms = `python pytest ruff mypy black uv poetry go gofmt golang
 // provides reports whether a command's program is the package manager, or comes from the install.
 func (w *workspace) provides(c *declared.Check) bool {
 	switch {
-	case c.Tool == nil || !c.Role.IsCheck() && c.Role != declared.RolePrepare:
+	case c.Tool == nil || !c.Role.IsCheck() && c.Role != declared.RolePrepare, w.root.RunsWithoutPackages(c):
 		return false
 	case c.Argv[0] == w.name, c.Argv[0] == "bun" && w.fetchesBun,
 		c.Is("node") && (c.Role == declared.RoleTest || strings.HasSuffix(c.Source.Path, "package.json")):

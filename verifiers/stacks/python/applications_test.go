@@ -24,6 +24,10 @@ func TestApplications(t *testing.T) {
 `))
 	locked := stacktest.Files{"pyproject.toml": pep621 + "[tool.setuptools]", "uv.lock": ""}
 	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"a tool that uvx starts with the project": {
+			Files:  stacktest.Files{"pyproject.toml": pep621, "shop.py": ""}.WithCI("uvx --with . mypy shop.py"),
+			Stages: map[string]string{"python-fetch": "install mypy", "python-types": "mypy shop.py"},
+		},
 		"scripts that uv starts": {
 			Files: stacktest.Files{
 				"pyproject.toml": "[project]", "uv.lock": "", "check_a.py": "",
@@ -81,7 +85,7 @@ func TestApplications(t *testing.T) {
 			Files: locked.With("tox.ini", "[testenv]\ndeps = pytest\ncommands = pytest").WithCI("tox -e py"),
 			Stages: map[string]string{
 				"python-packager": "", "python-installed": "pytest",
-				"python-test": "pytest" + pytestReport, "python-fetch": "--no-default-groups install pytest",
+				"python-test": "pytest", "python-fetch": "--no-default-groups install pytest",
 			},
 		},
 		"tests that CI gives fewer packages than its linters": {
@@ -89,7 +93,7 @@ func TestApplications(t *testing.T) {
 				WithCI("pip install . pytest\npytest", "pip install . mypy\nmypy ."),
 			Stages: map[string]string{
 				"python-packager": "", "python-installed": "pytest",
-				"python-test": "pytest" + pytestReport, "python-types": "mypy .",
+				"python-test": "pytest", "python-types": "mypy .",
 				"python-fetch": "install mypy install pytest", "python-fetch-tests": "install -e . install pytest",
 			},
 		},
@@ -97,7 +101,7 @@ func TestApplications(t *testing.T) {
 			Files: stacktest.Files{
 				"requirements.txt": "missing-djhtml\npytest", "e2e_tests/golden/pyproject.toml": "[tool.pytest]",
 			}.WithCI("pip install -r requirements.txt\npytest\ngit ls-files | xargs missing-djhtml --check"),
-			Stages: map[string]string{"python-test": "pytest" + pytestReport, "ci-check-xargs": "--check"},
+			Stages: map[string]string{"python-test": "pytest", "ci-check-xargs": "--check"},
 		},
 		"tests in a browser": {
 			Files:      locked.WithCI("uv run playwright install\nuv run pytest unit\nuv run pytest e2e"),
@@ -107,7 +111,7 @@ func TestApplications(t *testing.T) {
 		"the lock file and the distributions": {
 			Files: locked.WithCI("uv run pytest\nuv lock --check\nuv build\nuvx twine check --strict dist/*"),
 			Stages: map[string]string{
-				"python-test": pytestReport,
+				"python-test": " pytest",
 				"python-lock": "uv lock --check", "python-packager": "build wheel setuptools twine",
 				"python-package": "--skip-dependency-check twine check --strict dist/*",
 			},
@@ -122,7 +126,7 @@ func TestApplications(t *testing.T) {
 			Files: locked.WithCI("uv run pytest\nuv build -o out\n" +
 				"check-wheel-contents --no-config out\npython check.py"),
 			Stages: map[string]string{
-				"python-test": pytestReport, "python-packager": "check-wheel-contents",
+				"python-test": " pytest", "python-packager": "check-wheel-contents",
 				"python-package": "check-wheel-contents --no-config dist",
 			},
 			NotChecked: "it needs what `uv build -o out` builds, which no stage keeps",
@@ -130,7 +134,7 @@ func TestApplications(t *testing.T) {
 		"a build that may download": {
 			Files: locked.With("pyproject.toml", pep621+"[tool.hatch.build.hooks.jupyter]").
 				WithCI("uv run pytest\nuv build"),
-			Stages: map[string]string{"python-test": pytestReport}, NotChecked: "it needs the network",
+			Stages: map[string]string{"python-test": " pytest"}, NotChecked: "it needs the network",
 		},
 		"a sequence of Poe's commands": {
 			Files: locked.With("pyproject.toml", pep621+"[tool.poe.tasks]\nlint.default_item_type = 'cmd'\n"+
@@ -141,14 +145,14 @@ func TestApplications(t *testing.T) {
 			Files: locked.With("private.txt", "git+https://${TOKEN}@example.invalid/a.git").
 				WithCI("pip install -r private.txt six\nuv run pytest\nuv build\ncd dist/a*/ && pytest"),
 			Stages: map[string]string{
-				"python-fetch": "install six install pytest", "python-test": pytestReport,
+				"python-fetch": "install six install pytest", "python-test": " pytest",
 				"python-packager": "setuptools", "python-package": "--skip-dependency-check",
 			},
 			NotChecked: "it needs what `uv build` builds, which no stage keeps",
 		},
 		"mypy in a job that has no libraries": {
 			Files:  locked.WithCI("uv run pytest", "pip install -U pip mypy types-six\nmypy ."),
-			Stages: map[string]string{"python-test": pytestReport, "ci-types-mypy": "mypy ."},
+			Stages: map[string]string{"python-test": " pytest", "ci-types-mypy": "mypy ."},
 		},
 		"a session of nox with a dependency group": {
 			Files: stacktest.Files{
@@ -159,7 +163,7 @@ func TestApplications(t *testing.T) {
 			}.WithCI("nox -s test"),
 			Stages: map[string]string{
 				"python-packager": "", "python-installed": "pytest",
-				"python-fetch": "pytest rich -e .", "python-test": "pytest" + pytestReport,
+				"python-fetch": "pytest rich -e .", "python-test": "pytest",
 			},
 		},
 		"mypy's hook, for another Python": {
@@ -170,7 +174,7 @@ repos: [{repo: "pre-commit/mirrors-mypy", rev: v1.9.0, hooks: [{id: mypy}]}]`},
 		},
 		"PDM": {
 			Files:  stacktest.Files{"pyproject.toml": pep621}.WithCI("pdm install -G test\npdm run pytest"),
-			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": pytestReport},
+			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": " pytest"},
 		},
 		"a program of a file that another includes": {
 			Files: stacktest.Files{"setup.py": "", "ci/all.txt": "-r docs.txt", "ci/docs.txt": "doc8"}.

@@ -33,7 +33,7 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 		})
 	switch {
 	case c.Is("pytest"):
-		listPytestTests(&check)
+		listPytestTests(&check, c)
 	case c.Is("unittest"):
 		check.Parser, check.MinTests = "unittest", 1
 	case isDjango:
@@ -87,9 +87,18 @@ func (b *build) testsNeedServices() bool {
 }
 
 // listPytestTests has pytest write a report, in place of any that CI asks for.
-func listPytestTests(check *scripted.Check) {
+// If CI gives it no arguments, a test may parse sys.argv, so they go in the environment.
+func listPytestTests(check *scripted.Check, c *declared.Check) {
 	report := "__pycache__/" + scripted.ReportName(*check) + ".xml"
-	check.Command = kit.Union(check.Command, []string{"--continue-on-collection-errors", "--junitxml=" + report})
+	options := []string{"--continue-on-collection-errors", "--junitxml=" + report}
+	if len(c.Tool) == 1 && c.Job != "" && check.Env["PYTEST_ADDOPTS"] == "" {
+		own := check.Env
+		check.Env = map[string]string{}
+		maps.Copy(check.Env, own)
+		check.Env["PYTEST_ADDOPTS"] = strings.Join(options, " ")
+	} else {
+		check.Command = kit.Union(check.Command, options)
+	}
 	check.Parser, check.MinTests = "pytest", 1
 	check.Report, check.ReportParser = kit.Globs(check.Dir, report)[0], "junit"
 }

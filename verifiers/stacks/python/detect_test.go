@@ -110,13 +110,13 @@ func TestPlans(t *testing.T) {
 		"a manager that is started as a module": {
 			Files: stacktest.Files{"pyproject.toml": "[tool.poetry]\n", "poetry.lock": "", "test_a.py": ""}.
 				WithCI("python -m poetry install\npython3 -m poetry run pytest"),
-			Stages: map[string]string{"python-test": " pytest pytest" + report},
+			Stages: map[string]string{"python-test": " pytest pytest"},
 		},
 		"a check without the development packages": {
 			Files: stacktest.Files{
 				"pyproject.toml": "[project]\nname = 'shop'\n", "uv.lock": "", "shop.py": "", "test_a.py": "",
 			}.WithCI("uv run --no-dev python -c 'import shop'\nuv sync --dev\nuv run pytest"),
-			Stages:     map[string]string{"python-check": "import shop", "python-test": "pytest" + report},
+			Stages:     map[string]string{"python-check": "import shop", "python-test": "pytest"},
 			NotChecked: "CI runs it with --no-dev, and here it has the packages that this leaves out",
 		},
 		"Pyright, for CI's Python": {
@@ -144,7 +144,7 @@ func TestPlans(t *testing.T) {
 			),
 			Stages: map[string]string{
 				"python-fetch": "--all-packages --locked --extra cli",
-				"python-test":  "pytest pytest" + report,
+				"python-test":  "pytest pytest",
 			},
 		},
 		"a lock file that tox insists on": {
@@ -152,7 +152,7 @@ func TestPlans(t *testing.T) {
 				"pyproject.toml": pep621, "uv.lock": "name = \"pytest\"",
 				"tox.ini": "[testenv]\nrunner = uv-venv-lock-runner\npackage = editable\ncommands = pytest",
 			}.WithCI("tox"),
-			Stages: map[string]string{"python-fetch": "--all-packages --locked", "python-test": "pytest" + report},
+			Stages: map[string]string{"python-fetch": "--all-packages --locked", "python-test": "pytest"},
 		},
 		"what tox would install": {
 			Files: stacktest.Files{
@@ -166,7 +166,7 @@ func TestPlans(t *testing.T) {
 				"pyproject.toml":      pep621 + "[project.optional-dependencies]\ndev = ['pytest']",
 				"requirements-ci.txt": "pytest\nsix",
 			}.WithCI("pip install -r requirements-ci.txt\npytest"),
-			Stages: map[string]string{"python-fetch": "create  install -r requirements-ci.txt", "python-test": report},
+			Stages: map[string]string{"python-fetch": "create  install -r requirements-ci.txt", "python-test": " pytest"},
 		},
 		"a program that is not named like its package": {
 			Files: stacktest.Files{

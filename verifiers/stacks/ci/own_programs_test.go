@@ -1,0 +1,78 @@
+package ci_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func TestAComparisonThatCannotBeTakenApartRunsWhole(t *testing.T) {
+	const loop = "for f in $(cat list); do\n\tpython3 gen.py $f\n\tgit diff --exit-code\ndone"
+	files := stacktest.Files{
+		"list": "a\n", "gen.py": "",
+		"Makefile": "regen:\n\t$(foreach f,$(shell cat list | sort),python3 gen.py $(f);)\n\tgit diff --exit-code\n",
+		"regen.sh": "gen() { python3 gen.py $1; }\nfor f in $(cat list); do gen $f; done\ngit diff --quiet\n",
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"a target": {Files: files.WithCI("make regen"), Stages: map[string]string{"ci-check-make-regen": "make regen"}},
+		"a script": {Files: files.WithCI("sh regen.sh"), Stages: map[string]string{"ci-check-regen": "sh regen.sh"}},
+		"a loop":   {Files: files.WithCI(loop), Stages: map[string]string{"ci-check-python": "bash -ec " + loop}},
+	})
+}
+
+func TestAProgramOfTheProjectsThatSetsUpIsNamed(t *testing.T) {
+	files := stacktest.Files{"Makefile": "install:\n\tpython3 tools/arrange.py\n", "tools/arrange.py": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"in a target": {
+		Files: files.WithCI("make install", "xo"), Stages: map[string]string{"ci-lint-xo": "xo"},
+		NotChecked: "it is a program of the project's that CI runs to set up",
+	}})
+}
+
+func TestTheProjectsOwnPrograms(t *testing.T) {
+	generated := func(line string) stacktest.Files {
+		return stacktest.Files{"go.mod": "module a\n", "a.go": "package a\n//go:generate " + line + "\n"}.
+			WithCI("go generate ./...\ngo test ./...")
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"a generator": {
+			Files:  generated("go run -tags gen ./cmd/gen"),
+			Stages: map[string]string{"ci-prepare-go-generate": "go generate ./...", "go-test": "", "go-vet?": ""},
+		},
+		"another's generator": {
+			Files:      generated("go run example.com/gen@latest"),
+			Stages:     map[string]string{"go-test": "", "go-vet?": ""},
+			NotChecked: "it only generates files, and the checks use those that you have",
+		},
+		"a dry run": {
+			Files:  stacktest.Files{"toc.py": ""}.WithCI("python3 toc.py README.md --dry-run"),
+			Stages: map[string]string{"ci-check-toc": "--dry-run"},
+		},
+	})
+}
+
+func TestAHookHasTheProjectsPackagesOnlyIfItsJobHas(t *testing.T) {
+	files := stacktest.Files{
+		"package.json": `{"devDependencies": {"prettier": "3"}}`,
+		".pre-commit-config.yaml": "repos: [{repo: 'https://github.com/rbubley/mirrors-prettier', rev: v3.0.0, " +
+			"hooks: [{id: prettier}]}]",
+	}
+	for job, want := range map[string]bool{"pre-commit run -a": false, "npm ci\npre-commit run -a": true} {
+		stage, exists := stacktest.Stages(t, files.WithCI(job).Project())["ci-format-prettier"]
+		if !exists || slices.Contains(stage.Needs, "node-fetch") != want {
+			t.Errorf("after %q, the hook's stage exists: %t, and needs %q", job, exists, stage.Needs)
+		}
+	}
+}
+
+func TestAPackageIsNotInstalledForAFolderThatCIInstallsInstead(t *testing.T) {
+	files := stacktest.Files{
+		"package.json":      `{"devDependencies": {"a": "1"}}`,
+		"docs/package.json": `{"name": "docs", "devDependencies": {"b": "1"}, "scripts": {"build": "b"}}`,
+	}
+	stages := stacktest.Stages(t, files.WithCI("cd docs\nnpm install\nnpm run build").Project())
+	if _, exists := stages["node-fetch"]; exists || len(stages) != 2 {
+		t.Errorf("the stages are %q, want the two of docs", slices.Sorted(maps.Keys(stages)))
+	}
+}
