@@ -11,8 +11,6 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
-
-	"example.com/verify/internal/repo/git"
 )
 
 // goTools are the programs that projects often install in a bin folder of their own.
@@ -23,34 +21,6 @@ const goBuildValued = "-modfile -mod -tags -ldflags"
 
 // lastOldLinter is the last release of golangci-lint that reads a configuration for version 1.
 const lastOldLinter = "v1.64.8"
-
-// golangciAction returns the commands that golangci-lint's action runs, and where its program comes from.
-func (j *githubJob) golangciAction(s scope, with func(input, fallback string) string) (string, Packages) {
-	version := with("version", "")
-	if unknownIn(version) != "" { // A step mostly reads it from there.
-		version = j.requiredVersion("github.com/golangci/golangci-lint", "go.mod", "tools/go.mod")
-	}
-	if !semver.IsValid(version) {
-		version = "latest"
-		dir := j.inWorkspace(s, with("working-directory", ".")).dir
-		names := []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
-		config := cmp.Or(j.first(dir, names...), j.first(".", names...))
-		if config != "" && IsForOldGolangci(j.text(config)) {
-			version = lastOldLinter
-		}
-	}
-	fetch := golangciLint(version)
-	args := strings.Fields(with("args", ""))
-	run := "golangci-lint run " + strings.Join(args, " ")
-	switch {
-	case with("install-only", "") == "true" || hasAny(args, "--help -h --version"):
-		return "go install " + fetch.Names[0], Packages{}
-	case with("only-new-issues", "") == "true": // A pull request may have earlier commits, which are named.
-		run += " --new-from-rev="
-		return run + cmp.Or(j.tree.Base, git.ProjectHead) + "; " + run + unknown("github.base_ref"), fetch
-	}
-	return run, fetch
-}
 
 // requiredVersion returns the version of a module, of any major version, in the first of some go.mod files that has it.
 func (r *Reader) requiredVersion(modulePath string, names ...string) string {

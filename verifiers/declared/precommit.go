@@ -123,7 +123,7 @@ func (r *Reader) hookCheck(s scope, config node, h hook) *Check {
 	case !takesFiles || !r.takesAny(filter):
 		return c
 	}
-	c.Files, c.filter = r.globs(filter), filter.String()
+	c.Files, c.filter = r.globs(func(name string) bool { return filter.takes(name, r.typesOf) }), filter.String()
 	c.parts, c.Calls = c.Inner(), nil // Only the whole command can be given the files.
 	return settle(c)
 }

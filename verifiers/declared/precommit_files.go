@@ -39,10 +39,17 @@ func fileTypes() map[string]string {
 	return types
 }
 
+func (r *Reader) knownTypes() map[string]string {
+	if r.types == nil {
+		r.types = fileTypes()
+	}
+	return r.types
+}
+
 // typesOf returns pre-commit's types for a file, with spaces between them. It reads one whose name does not tell.
 func (r *Reader) typesOf(name string) string {
 	for _, key := range []string{path.Base(name), path.Ext(name), "/" + name} {
-		if types, known := r.types[key]; known {
+		if types, known := r.knownTypes()[key]; known {
 			return types
 		}
 	}
@@ -72,9 +79,6 @@ type fileFilter struct {
 }
 
 func (r *Reader) newFileFilter(config node, h hook) (fileFilter, error) {
-	if r.types == nil {
-		r.types = fileTypes()
-	}
 	f := fileFilter{
 		types: h.setting("types").texts(), anyType: h.setting("types_or").texts(),
 		excludedTypes: h.setting("exclude_types").texts(),
@@ -99,7 +103,7 @@ func (r *Reader) newFileFilter(config node, h hook) (fileFilter, error) {
 }
 
 func (r *Reader) knowsType(name string) bool {
-	for _, types := range r.types {
+	for _, types := range r.knownTypes() {
 		if isAmong(types, name) {
 			return true
 		}
@@ -127,14 +131,14 @@ func all[T any](list []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(list, func(item T) bool { return !holds(item) })
 }
 
-// globs returns globs for the files that a filter takes, or nil if there is none.
-func (r *Reader) globs(f fileFilter) []string {
+// globs returns globs for the files that takes chooses, or nil if there is none.
+func (r *Reader) globs(takes func(name string) bool) []string {
 	var globs, left []string
 	holdsTaken, extensions := map[string]bool{".": true}, map[string]bool{}
 	for _, name := range r.tree.Files {
 		extension := path.Ext(name)
 		switch {
-		case !f.takes(name, r.typesOf):
+		case !takes(name):
 			left = append(left, name)
 			continue
 		case extension == "":

@@ -77,7 +77,8 @@ func (v *verdict) result() Result {
 	if failure := v.failure(); failure == nil {
 		res.OK, res.Message = true, cmp.Or(v.job.Answers[v.exit.Code], "it succeeded")
 		if v.job.CachesOnly { // Its result outlasts the sources of which they speak.
-			res.Problems = slices.DeleteFunc(slices.Clone(res.Problems), func(p result.Problem) bool { return p.Line > 0 })
+			isLocated := func(p result.Problem) bool { return p.Line > 0 }
+			res.Problems = slices.DeleteFunc(slices.Clone(res.Problems), isLocated)
 		}
 	} else {
 		res.Code, res.TimedOut = failure.code, failure.code == result.CodeTimeout

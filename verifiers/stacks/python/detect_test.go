@@ -166,7 +166,9 @@ func TestPlans(t *testing.T) {
 				"pyproject.toml":      pep621 + "[project.optional-dependencies]\ndev = ['pytest']",
 				"requirements-ci.txt": "pytest\nsix",
 			}.WithCI("pip install -r requirements-ci.txt\npytest"),
-			Stages: map[string]string{"python-fetch": "create  install -r requirements-ci.txt", "python-test": " pytest"},
+			Stages: map[string]string{
+				"python-fetch": "create  install -r requirements-ci.txt", "python-test": " pytest",
+			},
 		},
 		"a program that is not named like its package": {
 			Files: stacktest.Files{
