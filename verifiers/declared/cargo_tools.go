@@ -75,3 +75,14 @@ func chosenToolchain(argv []string) string {
 	}
 	return ""
 }
+
+// asCargoPackage returns the command that does the checks of "cargo publish --dry-run" and cannot publish.
+// For any other command it returns nil.
+func asCargoPackage(tool []string) []string {
+	isDryRun := func(arg string) bool { return arg == "--dry-run" || arg == "-n" }
+	if matchLength("cargo+publish", tool) == 0 || !slices.ContainsFunc(tool, isDryRun) ||
+		hasAny(tool, "--token --registry --index") {
+		return nil
+	}
+	return append([]string{"cargo", "package"}, slices.DeleteFunc(slices.Clone(tool[2:]), isDryRun)...)
+}

@@ -92,6 +92,10 @@ func (s scope) applyTestObstacle(c *Check) {
 // asPublishing marks a command that never runs. A dry run of one is a check, and so is named, as is one
 // that is given a check as another of its tasks.
 func asPublishing(c *Check) *Check {
+	if packs := asCargoPackage(c.Tool); packs != nil {
+		c.Role, c.Argv, c.Tool, c.rewritten = RoleBuild, packs, packs, true
+		return c
+	}
 	if c.Role = RolePublish; rehearsesRelease(c.Tool) {
 		c.Role, c.Obstacle = RoleOther, "it rehearses a release, and verify starts no tool that publishes"
 	} else if isAmong("mvn gradle rake", c.Tool[0]) && hasAny(c.Tool, "test check verify build spec") {

@@ -229,6 +229,8 @@ func lacksWorkOf(c, before *Check) bool {
 		return true
 	case before.Is("sudo") && before.InstallsBuild():
 		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
+	case c.Role == RoleBuild && hasAny(before.Tool, "--dry-run"):
+		return false
 	case before.Role == RolePublish, rehearsesRelease(before.Tool): // It may look at what was released or deployed.
 		return matchLength(publishers, before.Tool) > 0 && !isAmong("git gh glab", before.Tool[0]) &&
 			(c.Role == RoleOther || c.Role == RoleBuild)

@@ -75,6 +75,9 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			return []*Check{s.leftOut(name, onlyOnGitHub)}
 		}
 	}
+	if tools := toolsOfAction(name, ref, with); tools != nil {
+		return j.installs(s, tools...)
+	}
 	if checks, isLinter := j.linterAction(s, step, name); isLinter {
 		return checks
 	}

@@ -350,6 +350,9 @@ func provider(install *Check, program string) Packages {
 	if install.Is("sudo") {
 		install = &Check{Tool: operands(install.Tool[1:], "")}
 	}
+	if prebuilt := prebuiltInstall(install, program); prebuilt != nil {
+		install = &Check{Tool: prebuilt}
+	}
 	isOption := func(arg string) bool { return strings.HasPrefix(arg, "-") }
 	isGlobal := slices.Contains(install.Tool, "-g") || slices.Contains(install.Tool, "--global")
 	verb := slices.IndexFunc(install.Tool, func(word string) bool { return word == "install" || word == "i" })

@@ -229,7 +229,23 @@ func (p *project) obstacle(in invocation) string {
 	if target := in.otherTarget(); target != "" && (!isStatic || p.namesTargetFolder(in.Job, target)) {
 		return "it builds for " + target
 	}
+	if in.subcommand == "package" && !in.args.Has("--list -l") && p.dependsOnOwnCrates() {
+		return "Cargo needs the network to pack a crate that depends on another of the project's"
+	}
 	return p.toolchainObstacle(in)
+}
+
+var pathOfCrate = kit.LazyRegexp(`\bpath *= *["']([^"']*)`)
+
+// dependsOnOwnCrates reports whether any manifest gives the path of another crate, as against that of a source.
+func (p *project) dependsOnOwnCrates() bool {
+	return p.folder.Holds(func(name string) bool {
+		if path.Base(name) != "Cargo.toml" || !p.owns(path.Dir(name)) {
+			return false
+		}
+		return slices.ContainsFunc(pathOfCrate().FindAllStringSubmatch(p.folder.Read(name), -1),
+			func(match []string) bool { return path.Ext(match[1]) != ".rs" })
+	})
 }
 
 // otherTarget returns the target that a command builds for, unless that is this machine.

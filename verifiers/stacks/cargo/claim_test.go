@@ -93,6 +93,19 @@ func TestClaims(t *testing.T) {
 			},
 			NotChecked: "it installs older toolchains",
 		},
+		"a dry run of a release, and a build after it": {
+			Files:  crate.WithCI("cargo publish --dry-run --locked\ncargo doc"),
+			Stages: stages{"cargo-test": "", "cargo-build": "--locked --allow-dirty", "cargo-doc": ""},
+		},
+		"a package that needs another crate of the workspace": {
+			Files: stacktest.Files{
+				"Cargo.toml":   "[workspace]\nmembers = ['a', 'b']",
+				"a/Cargo.toml": "[package]\nname = 'a'",
+				"b/Cargo.toml": "[package]\nname = 'b'\n[dependencies]\na = { path = \"../a\", version = '1' }",
+			}.WithCI("cargo package -p b", "cargo package --workspace"),
+			Stages:     stages{"cargo-test": ""},
+			NotChecked: "Cargo needs the network to pack a crate that depends on another of the project's",
+		},
 		"a job that names the folder of its target": {
 			Files: crate.WithCI("cargo build --target " + host + "\ngrep a target/" + host + "/debug/a\n" +
 				"cargo bench --no-run"),

@@ -1,0 +1,101 @@
+package declared
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// installOf returns the command that gets a linter from its own ecosystem, or nil if none is known. The tool is
+// named as mise does, such as "typos", "npm:prettier" or "aqua:rhysd/actionlint".
+// A version such as 2.5 means the latest that starts so.
+func installOf(tool, version string) []string {
+	backend, name, found := strings.Cut(tool, ":")
+	if !found {
+		backend, name = "", tool
+	}
+	version = strings.TrimLeft(version, "=v")
+	goVersion, pattern := "v"+version, version
+	switch {
+	case version == "latest":
+		goVersion, pattern = version, ""
+	case strings.IndexFunc(version, unicode.IsDigit) != 0: // a range, or a value that only CI knows
+		return nil
+	case strings.Count(version, ".") < 2:
+		pattern += ".*"
+	}
+	program := strings.TrimSuffix(path.Base(name), "-cli")
+	goPackage := goLinter(program, version)
+	switch {
+	case backend == "go":
+		return []string{"go", "install", name + "@" + goVersion}
+	case program == "golangci-lint":
+		return append([]string{"go", "install"}, golangciLint(goVersion).Names...)
+	case program == "staticcheck": // Its releases go by year, with no "v".
+		return []string{"go", "install", goPackage + "@" + version}
+	case goPackage != "":
+		return []string{"go", "install", goPackage + "@" + goVersion}
+	case backend == "npm", isAmong("prettier markdownlint-cli markdownlint-cli2 cspell", tool):
+		return []string{"npm", "install", "--global", name + "@" + version}
+	case isAmong(standaloneLinters, program):
+		return append([]string{"pipx", "install"}, pinned(program, pattern).Names...)
+	case strings.HasPrefix(program, "cargo-") && pattern != "":
+		return []string{"cargo", "install", program + "@" + pattern}
+	}
+	return nil
+}
+
+// goLinter returns the package of a linter that is written in Go, or "".
+func goLinter(program, version string) string {
+	if program == "editorconfig-checker" && (version == "latest" || strings.HasPrefix(version, "3")) {
+		return "github.com/editorconfig-checker/editorconfig-checker/v3/cmd/editorconfig-checker"
+	}
+	return map[string]string{
+		"actionlint": "github.com/rhysd/actionlint/cmd/actionlint", "gofumpt": "mvdan.cc/gofumpt",
+		"revive": "github.com/mgechev/revive", "shfmt": "mvdan.cc/sh/v3/cmd/shfmt",
+		"staticcheck": "honnef.co/go/tools/cmd/staticcheck", "yamlfmt": "github.com/google/yamlfmt/cmd/yamlfmt",
+	}[program]
+}
+
+// installs returns the commands that get the linters among some tools, each a name with any "@" and version.
+func (r *Reader) installs(s scope, tools ...string) (installs []*Check) {
+	for _, tool := range tools {
+		name, version, _ := strings.Cut(tool, "@")
+		if c := r.command(s, installOf(name, cmp.Or(version, "latest"))); c != nil {
+			installs = append(installs, c)
+		}
+	}
+	return installs
+}
+
+// toolsOfAction returns the tools that an action installs, for [Reader.installs], or nil if it is no such action.
+func toolsOfAction(name, ref string, with func(input, fallback string) string) []string {
+	switch name {
+	case "taiki-e/install-action", "taiki-e/cache-cargo-install-action":
+		return strings.Fields(strings.ReplaceAll(with("tool", ref), ",", " "))
+	case "actions-rs/install", "baptiste0928/cargo-install":
+		return []string{with("crate", "") + "@" + with("version", "")}
+	case "mfinelli/setup-shfmt":
+		return []string{"shfmt@" + with("shfmt-version", "")}
+	case "editorconfig-checker/action-editorconfig-checker":
+		return []string{"editorconfig-checker@" + with("version", "")}
+	}
+	return nil
+}
+
+// prebuiltInstall returns the command that gets from PyPI the linter which "cargo install" would take minutes to build.
+// It returns nil if the install is no such command for this program.
+func prebuiltInstall(install *Check, program string) []string {
+	if matchLength("cargo+install cargo+binstall", install.Tool) == 0 || hasAny(install.Tool, "--git --path") {
+		return nil
+	}
+	for _, word := range install.Tool[2:] {
+		if crate, version, _ := strings.Cut(word, "@"); strings.TrimSuffix(crate, "-cli") == program {
+			versions := slices.Concat([]string{version}, OptionValues(install.Tool, "--version", "--vers"))
+			return installOf(crate, cmp.Or(cmp.Or(versions...), "latest"))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package ci_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func TestLintersThatCIInstallsAreFetched(t *testing.T) {
+	plans := map[string]stacktest.Plan{
+		"a crate that PyPI has built": {
+			Files:  stacktest.Files{}.WithCI("cargo install typos-cli --version 1.30.2 --locked\ntypos"),
+			Stages: map[string]string{"ci-fetch-typos": "typos==1.30.2", "ci-lint-typos": "typos"},
+		},
+		"a range is not guessed": {
+			Files: stacktest.Files{}.WithCI("cargo install typos-cli@^1\ntypos\nxo"), Lacks: "typos",
+			Stages: map[string]string{"ci-lint-xo": "xo"}, NotChecked: "typos is not installed",
+		},
+	}
+	for _, row := range []struct{ uses, inputs, command, stage, fetch, pkg string }{
+		{"taiki-e/install-action@v2", `tool: "just,typos@1.30"`, "typos", "lint-typos", "typos", "typos==1.30.*"},
+		{"taiki-e/install-action@zizmor", "", "zizmor .", "lint-zizmor", "zizmor", " zizmor"},
+		{
+			"baptiste0928/cargo-install@v3", "crate: cargo-sort, version: 1.0.9", "cargo sort --check",
+			"lint-cargo-sort", "cargo-sort", "cargo-sort@1.0.9",
+		},
+		{"mfinelli/setup-shfmt@v3", "shfmt-version: 3.8.0", "shfmt -d .", "format-shfmt", "shfmt", "shfmt@v3.8.0"},
+		{
+			"editorconfig-checker/action-editorconfig-checker@v2", "", "editorconfig-checker",
+			"lint-editorconfig-checker", "editorconfig-checker", "/v3/cmd/editorconfig-checker@latest",
+		},
+	} {
+		files := usingAction(row.uses, row.inputs)
+		files[".github/workflows/ci.yml"] += "      - run: " + row.command + "\n"
+		plans[row.uses] = stacktest.Plan{
+			Files: files, Stages: map[string]string{"ci-" + row.stage: row.command, "ci-fetch-" + row.fetch: row.pkg},
+		}
+	}
+	stacktest.WantPlans(t, plans)
+}
