@@ -20,12 +20,15 @@ type gitlabPipeline struct {
 	top    []entry
 	checks []*Check
 	seen   map[string]bool
+	// hasArtifacts says that some job keeps files, which those of later stages then get.
+	hasArtifacts bool
 }
 
 // gitlab returns the checks of the jobs that run for a merge request or a branch.
 func (r *Reader) gitlab() []*Check {
 	p := &gitlabPipeline{Reader: r, seen: map[string]bool{}}
 	p.load(gitlabFile, 0)
+	p.hasArtifacts = slices.ContainsFunc(p.top, func(e entry) bool { return e.get("artifacts", "paths").exists() })
 	done := map[string]bool{}
 	for _, e := range p.top {
 		if !done[e.key] && !strings.HasPrefix(e.key, ".") && !isAmong(gitlabKeywords+" pages", e.key) {
@@ -143,8 +146,7 @@ func (p *gitlabPipeline) run(s scope, name string, job gitlabJob) []*Check {
 	if job.get("rules").exists() || job.get("only").exists() {
 		s.condition = "the rules of " + name
 	}
-	keepsFiles := func(other entry) bool { return other.get("artifacts", "paths").exists() }
-	s.mayInherit = p.setting(job, "cache").exists() || slices.ContainsFunc(p.top, keepsFiles)
+	s.mayInherit = p.setting(job, "cache").exists() || p.hasArtifacts
 	if services := p.setting(job, "services").list(); len(services) > 0 {
 		s.testObstacle = "it needs the service " + cmp.Or(services[0].text(), services[0].get("name").text())
 	}
