@@ -164,6 +164,16 @@ const unknownPurpose = "verify cannot tell whether it is a check"
 // IsUnknown reports whether it is left out only because nothing shows what it is for.
 func (c *Check) IsUnknown() bool { return c.Obstacle == unknownPurpose }
 
+// obstruct gives a command an obstacle unless it has one. One that is only a limit of this package
+// does not hide it, since the command's caller would then run.
+func (c *Check) obstruct(obstacle string) {
+	if c.Obstacle == "" {
+		c.Obstacle = obstacle
+	} else if c.unread && obstacle != "" && obstacle != unknownPurpose {
+		c.Obstacle, c.unread = obstacle+", and "+c.Obstacle, false
+	}
+}
+
 // CanRun reports whether a stage may be made of the command.
 func (c *Check) CanRun() bool { return c.Obstacle == "" && c.Role != RolePublish && !c.replaced }
 

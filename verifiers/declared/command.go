@@ -85,7 +85,8 @@ func (s scope) applyTestObstacle(c *Check) {
 	needsOnlySources := s.testObstacle == needsDistribution && isPlainCheck(c.Tool) &&
 		!strings.Contains(c.String(), "dist")
 	if (c.Role == RoleTest || c.Role == RoleOther || migrates(c.Tool)) && !needsOnlySources {
-		c.Obstacle, c.otherObstacle = cmp.Or(c.Obstacle, s.testObstacle), s.testObstacle
+		c.obstruct(s.testObstacle)
+		c.otherObstacle = s.testObstacle
 	}
 }
 

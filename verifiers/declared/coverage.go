@@ -8,7 +8,7 @@ import (
 
 // coverageReporters turn the data of earlier tests into a report. Each fails if it is given a threshold.
 const coverageReporters = `coverage+xml coverage+html coverage+lcov coverage+json nyc+report c8+report
-	lcov genhtml gcovr`
+	lcov genhtml gcovr gocover-cobertura gcov2lcov gocov-xml`
 
 // gatesCoverage reports whether a command that otherwise only reports on coverage has a threshold.
 func (r *Reader) gatesCoverage(c *Check) bool {

@@ -237,9 +237,10 @@ func (j *githubJob) run(job node) []*Check {
 		j.testObstacle = "it needs the service " + services[0].key
 	}
 	j.scope = withEnv(withEnv(j.scope, job.get("container", "env"), j.values), job.get("env"), j.values)
-	image := cmp.Or(j.fill(job.get("container")), j.fill(job.get("container", "image")))
-	checks := j.finishJob(j.runSteps(job.get("steps")))
-	return nameContainer(j.scope, image, nameAdvisory(j.scope, checks))
+	container := image(cmp.Or(j.fill(job.get("container")), j.fill(job.get("container", "image"))))
+	j.scope = container.enter(j.scope)
+	steps := j.runSteps(job.get("steps"))
+	return nameAdvisory(j.scope, j.finishJobIn(j.scope, container, steps))
 }
 
 func (j *githubJob) callWorkflow(job, uses node) []*Check {

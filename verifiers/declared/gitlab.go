@@ -156,15 +156,15 @@ func (p *gitlabPipeline) run(s scope, name string, job gitlabJob) []*Check {
 	for _, step := range job.get("run").list() {
 		lines = append(lines, p.flatten(step.get("script"), 0)...)
 	}
-	image := p.setting(job, "image")
+	setting := p.setting(job, "image")
 	var rows []jobRun
 	for _, row := range gitlabRows(job.get("parallel", "matrix")) {
 		s, run := withVariables(s, row), jobRun{}
 		for _, e := range row {
 			run.values = append(run.values, e.key+"="+e.text())
 		}
-		name := s.expandVariables(cmp.Or(image.text(), image.get("name").text()))
-		run.checks = nameContainer(s, name, p.finishJob(p.runLines(s, lines)))
+		container := image(s.expandVariables(cmp.Or(setting.text(), setting.get("name").text())))
+		run.checks = p.finishJobIn(s, container, p.runLines(container.enter(s), lines))
 		rows = append(rows, run)
 	}
 	return oneRow(s, DescribeJob(s.job), rows)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // goTools are the programs that projects often install in a bin folder of their own.
@@ -102,6 +104,30 @@ func (l *launch) toolOfModule() []string {
 		l.fetch = Packages{"go", rest[:1]}
 	}
 	return append([]string{goProgram(rest[0])}, rest[1:]...)
+}
+
+// withGoPath returns the words of a command, with a program in ~/go/bin spelt as $(go env GOPATH) would.
+func (sh *shell) withGoPath(words []*syntax.Word) []*syntax.Word {
+	if words[0].Lit() != "" && !strings.HasPrefix(words[0].Lit(), "~") {
+		return words
+	}
+	folder, program := path.Split(strings.ReplaceAll(sh.textOf(words[0]), `"`, ""))
+	if !isAmong("~/go/bin/ $HOME/go/bin/ ${HOME}/go/bin/", folder) || strings.ContainsFunc(program, needsQuotes) {
+		return words
+	}
+	spelt := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "GOPATH/bin/" + program}}}
+	return append([]*syntax.Word{spelt}, words[1:]...)
+}
+
+// stamp matches an option of Go's linker that gives a variable a value which only CI knows, such as the commit.
+var stamp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-X[ =]['"]?[\w./-]+=[\w.+-]*` + unknownMark + `[\w.-]+` + unknownMark)
+})
+
+// isStamp reports whether all that is unknown in an argument is such values. Their names serve as well.
+func isStamp(arg string) bool {
+	return strings.Contains(arg, unknownMark) &&
+		!strings.ContainsAny(stamp().ReplaceAllString(arg, ""), unknownMark+unreadMark)
 }
 
 // installAsBuild turns a "go install" of the project's own programs into one of its folders

@@ -162,18 +162,6 @@ func joinByAxis(values []string) string {
 	return strings.Join(parts, ", ")
 }
 
-// nameContainer adds an entry for a job whose image is another system than the usual one, and not only a toolchain.
-func nameContainer(s scope, image string, job []*Check) []*Check {
-	const usual = `ubuntu debian node python golang rust ruby php composer maven gradle openjdk temurin gcc uv bun`
-	words := splitName(image)
-	isUsual := image == "" || hasAny(words, usual) && !hasAny(words, "alpine musl")
-	if isUsual || !slices.ContainsFunc(job, isRunnableCheck) {
-		return job
-	}
-	obstacle := "its commands run on this machine, and not in the image " + s.relative(image)
-	return append(job, s.jobNote(DescribeJob(s.job), obstacle))
-}
-
 // block gives a command an obstacle, and forgets what it calls.
 func (c *Check) block(obstacle string) {
 	c.Obstacle, c.Calls, c.unread = cmp.Or(c.Obstacle, obstacle), nil, false

@@ -14,6 +14,9 @@ func roleOfWords(tool []string, hint Role) Role {
 	if rest := operands(tool[1:], ""); len(rest) > 0 && !hasAny(tool[1:2], "-c -e") {
 		words = append(words, rest[:min(2, len(rest))]...)
 	}
+	if len(words) > 1 && isAmong("build lint test", words[1]) && roleOfName(path.Base(tool[0])) == RolePrepare {
+		return roleOfName(words[1]) // A subcommand says more than the name of a program such as clean-scripts.
+	}
 	for i, word := range words {
 		role := roleOfName(path.Base(word))
 		if strings.Contains(word, ".test.") || strings.Contains(word, ".spec.") {

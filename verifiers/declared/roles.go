@@ -137,9 +137,9 @@ func classify(s scope, c *Check) bool {
 		role, c.Edits = RolePrepare, true // By itself it fails nothing.
 	}
 	c.Edits = c.Edits || role == RoleLint && hasAny(tool, "--fix --write --apply --autocorrect")
-	c.Role, c.Obstacle = role, cmp.Or(c.Obstacle, obstacle)
+	c.Role = role
+	c.obstruct(cmp.Or(obstacle, obstacleInArguments(c, tool)))
 	c.Generates = c.Generates || c.Is("api-extractor") // It writes what api-documenter reads.
-	c.Obstacle = cmp.Or(c.Obstacle, obstacleInArguments(c, tool))
 	return role != ""
 }
 

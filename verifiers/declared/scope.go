@@ -133,7 +133,7 @@ func (s scope) check(argv []string, script string) *Check {
 		c.Argv = append(c.Argv, s.relative(word))
 	}
 	c.Env, c.Rooted = s.variables()
-	needed := slices.DeleteFunc(slices.Clone(argv), isLabel)
+	needed := slices.DeleteFunc(slices.Clone(argv), func(arg string) bool { return isLabel(arg) || isStamp(arg) })
 	switch text := s.dir + script + strings.Join(needed, " "); {
 	case c.Obstacle != "":
 	case unknownIn(text) != "":

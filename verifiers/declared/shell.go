@@ -113,7 +113,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	if len(cmd.Args) == 0 {
 		return sh.assign(cmd.Assigns, false)
 	}
-	argv, ok := sh.fields(withoutToxPackage(cmd.Args))
+	argv, ok := sh.fields(sh.withGoPath(withoutToxPackage(cmd.Args)))
 	if !ok || len(argv) == 0 {
 		return ok || isAmong("echo printf eval", cmd.Args[0].Lit())
 	}

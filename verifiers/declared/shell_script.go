@@ -161,7 +161,7 @@ func (sh *shell) partsOf(s scope, call *syntax.CallExpr, script []*syntax.Stmt, 
 	if program := strings.Trim(part.Tool[0], `"`); isInHome(program) && part.Role != RoleInstall {
 		part.Obstacle = "it needs " + program + ", which is not made here"
 	}
-	part.MayBeAbsent = sh.doesWithout(argv[0], call.Args[0].Lit() == "")
+	part.MayBeAbsent = sh.doesWithout(argv[0], sh.isComputed(call.Args[0], script))
 	if !isGate(part) {
 		return []*Check{part}
 	}
@@ -196,6 +196,14 @@ func (sh *shell) doesWithout(program string, isComputed bool) bool {
 	_, _, isKnown := lookUp([]string{program})
 	return sh.mentions("command -v "+program, "which "+program, "type "+program, "type -p "+program, "hash "+program) ||
 		!isKnown && (isComputed || sh.mayProvide(program))
+}
+
+// isComputed reports whether a word may be another when the script runs than it is to this reader.
+func (sh *shell) isComputed(word *syntax.Word, script []*syntax.Stmt) bool {
+	return word.Lit() == "" && (!sh.isStatic(word) || holds(word, func(node syntax.Node) bool {
+		param, ok := node.(*syntax.ParamExp)
+		return ok && (sh.env[param.Param.Value] == "" || slices.Contains(assignedIn(script), param.Param.Value))
+	}))
 }
 
 // mayProvide reports whether the script may have a function or a folder of its own that supplies a program.

@@ -88,6 +88,10 @@ func TestPlans(t *testing.T) {
 			),
 			Stages: map[string]string{"ci-check-owners": "sh tools/owners.sh"},
 		},
+		"a missing program that a variable of the job names": {
+			Files:      scripts.WithCI("echo RUN=missing-runner >>$GITHUB_ENV", "echo a | $RUN test"),
+			NotChecked: "missing-runner is not installed",
+		},
 		"a task runs as far as it can": {
 			Files: scripts.WithCI("make lint"), Stages: map[string]string{"ci-lint-shellcheck": "shellcheck a.sh"},
 			NotChecked: "missing-linter is not installed",

@@ -123,10 +123,15 @@ func (p *project) leavesProgram(c *declared.Check, args kit.Args) bool {
 // claimTidy takes the modules below the project's too, since one that only pins tools is no project.
 func (p *project) claimTidy(c *declared.Check) bool {
 	dir, ok := p.folder.Rel(c.Dir)
-	if !ok || !parseArgs(c.Tool[3:]).Has("-diff") || !p.folder.Sub(dir).Has("go.mod") {
+	if !ok || !p.folder.Sub(dir).Has("go.mod") {
 		return false
 	}
-	command := slices.Concat([]string{"go", "mod", "tidy", "-diff"}, parseArgs(c.Tool[3:]).Without("-diff -v").Words())
+	args := parseArgs(c.Tool[3:])
+	command := []string{"go", "mod", "tidy"} // By itself it fails on an import that nothing provides, for any system.
+	if args.Has("-diff") {
+		command = append(command, "-diff")
+	}
+	command = append(command, args.Without("-diff -v").Words()...)
 	kit.AddCheck(&p.Tidies, kit.CheckOf(c, dir, command))
 	return true
 }

@@ -103,6 +103,10 @@ func TestClaims(t *testing.T) {
 				"go-test": "./...", "go-vet": "vet .", "go-tidy": "tidy -diff", "go-tidy:tools": "tidy -diff",
 			},
 		},
+		"go mod tidy by itself, which fails on an import that nothing provides": {
+			Files:  module.WithCI("go mod tidy -v\ngo vet ."),
+			Stages: stages{"go-test": "./...", "go-vet": "vet .", "go-tidy": "go mod tidy"},
+		},
 		"tools that a go.mod pins": {
 			Files: module.With("tools/go.mod", "").With("Makefile", "lint:\n\tmissinglint ./...\n").WithCI(
 				"go tool staticcheck ./...\ngo tool -modfile=tools/go.mod golangci-lint run -v",

@@ -46,10 +46,13 @@ stage "fetch-added" {
 
 # It has network, since it looks at modules that no build needs. It runs none of the project's code.
 stage "tidy" {
-  checks  = var.tidies
-  caches  = local.caches
-  network = true
-  cache   = true
+  checks        = var.tidies
+  discard_edits = ["**/go.{mod,sum}"]
+  caches        = local.caches
+  network       = true
+  cache         = true
+
+  discard_new_files = true
 }
 
 # This compiles every package too.
