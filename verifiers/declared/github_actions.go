@@ -29,14 +29,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		j.checkOut(with("repository", ""), with("ref", ""), with("path", "."))
 		return nil
 	case "dtolnay/rust-toolchain", "actions-rs/toolchain", "actions-rust-lang/setup-rust-toolchain":
-		if name != "dtolnay/rust-toolchain" || ref == "master" || ref == "v1" || len(ref) >= 40 {
-			ref = "stable"
-		}
-		if toolchain := with("toolchain", ref); toolchain != "stable" {
-			j.export("RUSTUP_TOOLCHAIN", toolchain)
-			return nameUnknownRelease(s, toolchain)
-		}
-		return nil
+		return j.setUpRust(s, name, ref, with)
 	case "actions/upload-artifact":
 		j.upload(s, with("name", "artifact"), with("path", "."))
 		return nil

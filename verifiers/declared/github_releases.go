@@ -25,6 +25,18 @@ func (j *githubJob) setUpRelease(s scope, manager, input string, with func(input
 	return j.script(s, ShellLine([]string{manager, "install", strings.TrimPrefix(version, "~")}))
 }
 
+// setUpRust follows an action that chooses a toolchain. One of them takes that from the ref after its "@".
+func (j *githubJob) setUpRust(s scope, action, ref string, with func(input, fallback string) string) []*Check {
+	if action != "dtolnay/rust-toolchain" || ref == "master" || ref == "v1" || len(ref) >= 40 {
+		ref = "stable"
+	}
+	toolchain := with("toolchain", ref)
+	if toolchain != "stable" {
+		j.export("RUSTUP_TOOLCHAIN", toolchain)
+	}
+	return nameUnknownRelease(s, toolchain)
+}
+
 // nameUnknownRelease returns an entry for a job whose version of a language only CI knows, as when
 // another job works out the oldest that the project supports. For any other version it returns nil.
 func nameUnknownRelease(s scope, version string) []*Check {

@@ -89,7 +89,7 @@ func TestPlans(t *testing.T) {
 			Stages: map[string]string{"ci-check-owners": "sh tools/owners.sh"},
 		},
 		"a missing program that a variable of the job names": {
-			Files:      scripts.WithCI("echo RUN=missing-runner >>$GITHUB_ENV", "echo a | $RUN test"),
+			Files:      scripts.WithCI("export RUN=missing-runner\necho a | $RUN test"),
 			NotChecked: "missing-runner is not installed",
 		},
 		"a task runs as far as it can": {
