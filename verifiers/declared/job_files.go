@@ -108,6 +108,9 @@ func (f *JobFiles) lacks(c *Check) string {
 		if mayLookForAny && isTested && word != "]" && !f.exists(c.Resolve(word)) && !f.used[path.Base(word)] {
 			return word
 		}
+		if dir := f.unbuiltFolder(c, word); dir != "" && !slices.Contains(writtenAmong(words), word) {
+			return "the folder " + dir
+		}
 		if f.isUnmade(c.Resolve(word)) && !slices.Contains(writtenAmong(words), word) {
 			return word
 		}
@@ -120,6 +123,17 @@ func (f *JobFiles) lacks(c *Check) string {
 		}
 	}
 	return f.absentInput(c, words[min(2, len(words)):])
+}
+
+// unbuiltFolder returns the usual folder of a build that a check's word leads into,
+// if only a command that is left out may have made it. Otherwise it returns "".
+func (f *JobFiles) unbuiltFolder(c *Check, word string) string {
+	dir, _, isPath := strings.Cut(word, "/")
+	if f.mayLackLatest && c.Role == RoleOther && isPath && isAmong("dist build out", dir) &&
+		!f.used[dir] && !f.exists(c.Resolve(dir)) {
+		return c.Resolve(dir)
+	}
+	return ""
 }
 
 func (f *JobFiles) isUnmade(name string) bool { return f.unmade[name] && !f.exists(name) }

@@ -216,6 +216,8 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 		return RoleTest, NeedsDocker, true
 	case isAmong(needDocker, tool[0]) && hasAny(tool, "up") && hasAny(tool, "--build"):
 		return RoleOther, NeedsDocker, true
+	case strings.Contains(tool[0], "$") && hasAny(splitName(tool[0]), needDocker): // It picks one of them.
+		return RoleBuild, NeedsDocker, true
 	case isCheckByOption(tool):
 		return RoleOther, "", true
 	case matchLength("cargo+metadata cargo+tree", tool) > 0 && hasAny(tool, "--locked"):

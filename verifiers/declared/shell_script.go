@@ -54,7 +54,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		return // It only works out values for later steps.
 	case strings.Contains(c.Script, "codecov.io"):
 		c.Role, c.parts = RolePublish, nil
-	case len(list) == 1 && downloadedGolangci(c).Manager != "":
+	case len(list) == 1 && (downloadedGolangci(c).Manager != "" || s.hint == RoleBuild && runsInstaller(list[0])):
 		c.Role, c.parts = RoleInstall, nil
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
@@ -77,6 +77,13 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		c.Obstacle = cmp.Or(c.Obstacle, s.testObstacle)
 	}
 	sh.add(settle(c))
+}
+
+// runsInstaller reports whether a statement is like "curl URL | sh".
+func runsInstaller(st *syntax.Stmt) bool {
+	pipe, ok := st.Cmd.(*syntax.BinaryCmd)
+	return ok && pipe.Op == syntax.Pipe && isAmong("curl wget", programOf(pipe.X)) &&
+		isAmong("sh bash", programOf(pipe.Y))
 }
 
 // standalone returns a part of the script, after lines that give it the functions and the variables which it uses.

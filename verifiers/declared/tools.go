@@ -28,7 +28,7 @@ const (
 		bundle+install bundle+update composer+install composer+update composer+require
 		composer+global composer+remove composer+self-update playwright+install playwright+install-deps cypress+install
 		git+clone git+fetch git+submodule git+lfs git+pull docker+pull docker+compose+up docker+compose+down
-		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan gpg dpkg-reconfigure locale-gen
+		docker-compose+up docker-compose+down ssh-add ssh-agent ssh-keyscan ssh-keygen gpg dpkg-reconfigure locale-gen
 		useradd adduser groupadd usermod chown chgrp createdb createuser mount modprobe ldconfig update-alternatives
 		add-apt-repository maturin+develop
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install pre-commit+uninstall
