@@ -77,6 +77,8 @@ type Check struct {
 	Files []string
 	// System are the packages that its job has installed before it, with a manager such as apt.
 	System []string
+	// PipPackages are those that its job has had pip install before it.
+	PipPackages []string
 	// Fetch names what provides its program, where that is installed apart from the project.
 	Fetch Packages
 

@@ -181,7 +181,8 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
 	isBuilt := c.OwnProgram() != "" && !r.exists(c.OwnProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
 	return isBuilt || r.isProgramOfPackage(c.OwnProgram()) || r.importsOwnPackage(c) ||
-		c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == ""
+		c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == "" ||
+		matchLength("go+tool", c.Argv) > 0 && roleOfName(JobName(c.CIJob())) == RoleLint
 }
 
 // importsOwnPackage reports whether a command is like python -c "import shop".
@@ -229,7 +230,7 @@ func lacksWorkOf(c, before *Check) bool {
 		return true
 	case before.Is("sudo") && before.InstallsBuild():
 		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
-	case c.Role == RoleBuild && hasAny(before.Tool, "--dry-run"):
+	case c.Role == RoleBuild && rehearsesRelease(before.Tool):
 		return false
 	case before.Role == RolePublish, rehearsesRelease(before.Tool): // It may look at what was released or deployed.
 		return matchLength(publishers, before.Tool) > 0 && !isAmong("git gh glab", before.Tool[0]) &&

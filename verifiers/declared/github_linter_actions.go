@@ -17,10 +17,11 @@ func linterActions() map[string]linterAction {
 	cargo := func(command string) func(actionStep) []*Check {
 		return func(a actionStep) []*Check { return cargoAction(a, command) }
 	}
+	anyCargo := linterAction{"command args toolchain use-cross cross-version?", cargo("")}
 	clippy := linterAction{"args toolchain use-cross name?", cargo("clippy")}
 	ruff := linterAction{"args src version? version-file checksum", ruffAction}
 	return map[string]linterAction{
-		"actions-rs/cargo":                    {"command args toolchain use-cross", cargo("")},
+		"actions-rs/cargo":                    anyCargo,
 		"actions-rs/clippy-check":             clippy,
 		"actions-rust-lang/rustfmt":           {"manifest-path", rustfmtAction},
 		"actionsx/prettier":                   {"args", actionsxPrettier},
@@ -28,7 +29,9 @@ func linterActions() map[string]linterAction {
 		"astral-sh/ruff-action":               ruff,
 		"bnjbvr/cargo-machete":                {"args", cargo("machete")},
 		"chartboost/ruff-action":              ruff,
+		"clechasseur/rs-cargo":                anyCargo,
 		"clechasseur/rs-clippy-check":         clippy,
+		"clementtsang/cargo-action":           anyCargo,
 		"crate-ci/typos":                      {"files config isolated", typosAction},
 		"davidanson/markdownlint-cli2-action": {"config configpointer fix globs separator", markdownlintCLI2},
 		"docker://rhysd/actionlint":           {"args", actionlintImage},
@@ -56,7 +59,10 @@ func linterActions() map[string]linterAction {
 			skip-go-installation?`, golangciAction,
 		},
 		"hadolint/hadolint-action": {"dockerfile config failure-threshold ignore recursive", hadolintAction},
-		"ibiqlik/action-yamllint":  {"file_or_dir config_file config_data strict no_warnings", ibiqlikYamllint},
+		"houseabsolute/actions-rust-cross": {
+			"command target args toolchain strip? cross-version? force-use-cross?", rustCrossAction,
+		},
+		"ibiqlik/action-yamllint": {"file_or_dir config_file config_data strict no_warnings", ibiqlikYamllint},
 		"isort/isort-action": {
 			"configuration sort-paths sortpaths isort-version isortversion requirements-files requirementsfiles",
 			isortAction,
@@ -148,6 +154,15 @@ func cargoAction(a actionStep, command string) []*Check {
 		line += quoted([]string{"+" + toolchain})
 	}
 	return a.run(line+a.words("command", command)+a.words("args", ""), Packages{})
+}
+
+// rustCrossAction handles an action that builds or tests for a target, with Cargo or with cross.
+func rustCrossAction(a actionStep) (checks []*Check) {
+	for command := range strings.FieldsSeq(strings.Replace(a.with("command", "build"), "both", "test build", 1)) {
+		line := "cross" + quoted([]string{"+" + a.with("toolchain", "stable"), command})
+		checks = append(checks, a.run(line+a.options("target=--target")+a.words("args", ""), Packages{})...)
+	}
+	return checks
 }
 
 func rustfmtAction(a actionStep) []*Check {

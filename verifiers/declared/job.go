@@ -46,13 +46,16 @@ func Follows(before *Check) string { return "it follows `" + before.String() + "
 // finishJob applies what the commands of one job mean for each other.
 func (r *Reader) finishJob(job []*Check) []*Check {
 	var earlier []*Check
-	var system []string
+	var system, pip []string
 	files := NewJobFiles(r.exists)
 	mayInherit := false
 	var visit func(checks []*Check, areCalled bool)
 	visit = func(checks []*Check, areCalled bool) {
 		for _, c := range checks {
 			c.System, c.MayInherit = slices.Clip(system), c.MayInherit || mayInherit
+			for _, inner := range c.WithLeaves() {
+				inner.PipPackages = slices.Clip(pip)
+			}
 			r.followChmod(c, earlier)
 			if obstacle := files.Obstacle(c); obstacle != "" && (c.Obstacle == "" || c.IsUnknown()) {
 				c.Obstacle = ""
@@ -67,7 +70,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			earlier = append(earlier, c)
 			mayRun := c.RunsAsWritten() || areCalled && c.unread   // Its caller may run whole.
 			files.Add(c, mayRun && !c.Is("tar") && !c.Is("unzip")) // No stage unpacks an archive.
-			system = append(system, systemPackagesOf(c)...)
+			system, pip = append(system, systemPackagesOf(c)...), append(pip, r.pipPackagesOf(c)...)
 			mayInherit = mayInherit || c.installsInOwnWay()
 		}
 	}

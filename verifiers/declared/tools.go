@@ -13,7 +13,7 @@ const (
 		source . eval deactivate find xargs awk jq sed seq expr tput mktemp ldd sysctl locale getconf ccache sccache git
 		pkg-config+--cflags pkg-config+--libs man size nm cmake+-E+echo cmake+-E+rm cmake+-E+remove_directory
 		codecov coveralls goveralls coverage+erase coverage+debug gcov
-		go+mod+why go+mod+graph go+tool+nm
+		go+mod+why go+mod+graph go+tool+nm go+tool+covdata
 		go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config

@@ -38,3 +38,24 @@ func TestLintersThatCIInstallsAreFetched(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
+
+func TestPipPackagesOfAJobWithNoPythonProjectAreFetched(t *testing.T) {
+	script := stacktest.Files{"tools/check.py": "import yaml\n"}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"for a script": {
+			Files:  script.WithCI("python -m pip install -U pip pyyaml==6.0.2\npython3 tools/check.py"),
+			Stages: map[string]string{"ci-fetch-pyyaml": "venv pyyaml==6.0.2", "ci-check-check": "tools/check.py"},
+		},
+		"from files, one of which includes itself": {
+			Files: script.With("tools/a.txt", "# Tools\r\npyyaml==6.0.2 \\\r\n  --hash=sha256:1\r\n-r b.txt\r\n").
+				With("tools/b.txt", "-e .\nidna\n-r b.txt\n").WithCI("pip install -r tools/a.txt\npython tools/check.py"),
+			Stages: map[string]string{"ci-fetch-idna": "venv idna pyyaml==6.0.2", "ci-check-check": "tools/check.py"},
+		},
+		"for a program that a plugin brings": {
+			Files:      script.WithCI("pip install mkdocs-material\nmkdocs build --strict\nmissing-linter"),
+			Lacks:      "mkdocs",
+			Stages:     map[string]string{"ci-fetch-mkdocs-material": "mkdocs-material", "ci-build-mkdocs": "--strict"},
+			NotChecked: "missing-linter is not installed",
+		},
+	})
+}

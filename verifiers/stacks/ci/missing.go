@@ -25,7 +25,7 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 	isBuilt = isBuilt || c.Leaves()[0] != c && Builds(c)
 	for _, leaf := range c.WithLeaves() {
 		provides := func(h Host) bool { return h.Provides != nil && h.Provides(leaf.ForEachFile()) }
-		if slices.ContainsFunc(p.near(leaf), provides) {
+		if slices.ContainsFunc(p.near(leaf), provides) || p.needsPip(leaf) && p.root.Installed("python3") {
 			continue
 		}
 		for _, program := range leaf.Programs() {

@@ -45,8 +45,12 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	var folders []string
 	if c.Fetch.Manager != "" {
 		var bin string
-		step.Fetch, bin = p.fetch(c)
+		step.Fetch, bin = p.fetch(c, c.Fetch)
 		s.Command, folders = c.Tool, []string{bin}
+	} else if packages := p.pipPackages(c); packages.Names != nil {
+		var bin string
+		step.Fetch, bin = p.fetch(c, packages)
+		folders = []string{bin}
 	}
 	// A Python tool of its own must not see the project's packages.
 	if c.Fetch.Manager != "pip" && !p.root.RunsWithoutPackages(c) {
@@ -162,16 +166,33 @@ func (p *Plan) isProvided(c *declared.Check) bool {
 	})
 }
 
-// fetch returns the label of the stage that installs a command's program, and the folder in which it puts that.
-func (p *Plan) fetch(c *declared.Check) (label, bin string) {
+// needsPip reports whether a command that calls no other uses what its job has had pip install,
+// where no Python project has an environment for that.
+func (p *Plan) needsPip(c *declared.Check) bool {
+	return c.ForEachFile().UsesPipPackages() &&
+		!slices.ContainsFunc(p.near(c), func(h Host) bool { return h.Pythons != nil })
+}
+
+// pipPackages returns the packages for the last command within c for which needsPip holds.
+func (p *Plan) pipPackages(c *declared.Check) (packages declared.Packages) {
+	for _, leaf := range c.Leaves() {
+		if p.needsPip(leaf) {
+			packages = declared.Packages{Manager: "pip", Names: leaf.PipPackages}
+		}
+	}
+	return packages
+}
+
+// fetch returns the label of the stage that installs packages for a command, and the folder of their programs.
+func (p *Plan) fetch(c *declared.Check, packages declared.Packages) (label, bin string) {
 	var pythons []string
 	for _, h := range p.hosts(c.Dir) {
 		if h.Pythons != nil {
 			pythons = h.Pythons(c)
 		}
 	}
-	command, bin := kit.FetchTool(c.Fetch, pythons...)
-	name := path.Base(declared.RequirementName(strings.TrimPrefix(append(c.Fetch.Names, "tool")[0], "@")))
+	command, bin := kit.FetchTool(packages, pythons...)
+	name := path.Base(declared.RequirementName(strings.TrimPrefix(append(packages.Names, "tool")[0], "@")))
 	fetch := kit.Check{Variant: name, Dir: ".", Command: command, Advisory: c.Advisory, Source: c.Source}
 	kit.AddCheck(&p.facts.Fetches, fetch)
 	i := slices.IndexFunc(p.facts.Fetches, func(old kit.Check) bool { return slices.Equal(old.Command, command) })

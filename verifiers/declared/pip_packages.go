@@ -1,0 +1,81 @@
+package declared
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// pipPackagesOf returns what a command has pip install from the index, with the lines of its requirements files.
+func (r *Reader) pipPackagesOf(c *Check) (names []string) {
+	for _, leaf := range c.Leaves() {
+		tool := leaf.Tool
+		if leaf.Is("sudo") {
+			tool = unwrap(scope{}, operands(tool[1:], "")).tool
+		}
+		if n := matchLength("pip+install uv+pip+install pipx+install uv+tool+install", tool); n > 0 {
+			names = append(names, r.requirements(leaf.Dir, tool[n:], map[string]bool{})...)
+		}
+	}
+	return names
+}
+
+// requirements returns the packages among the arguments of pip, or the lines of a file, that are given from a folder.
+func (r *Reader) requirements(dir string, args []string, seen map[string]bool) (names []string) {
+	const valued = `-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url -f --find-links
+		-t --target --python --only-binary --no-binary --upgrade-strategy --prefix --timeout --retries`
+	for _, file := range OptionValues(args, "-r", "--requirement") {
+		if file = path.Join(dir, file); !seen[file] {
+			seen[file] = true
+			names = append(names, r.requirements(path.Dir(file), requirementLines(r.text(file)), seen)...)
+		}
+	}
+	for args = operands(args, valued); len(args) > 0; args = operands(args[1:], valued) {
+		name := RequirementName(args[0])
+		if name != "" && !isAmong("pip setuptools wheel", name) && !strings.HasPrefix(name, ".") &&
+			!strings.ContainsAny(args[0], "/$") {
+			names = append(names, args[0])
+		}
+	}
+	return names
+}
+
+// requirementLines returns a requirements file as the arguments of pip.
+func requirementLines(text string) (args []string) {
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		switch line = strings.Trim(line, " \t\n\\"); {
+		case strings.HasPrefix(line, "-"):
+			args = append(args, strings.Fields(line)...)
+		case line != "":
+			requirement, _, _ := strings.Cut(line, " --") // as in --hash
+			args = append(args, requirement)
+		}
+	}
+	return args
+}
+
+// UsesPipPackages reports whether a command that calls no other runs Python, or a program of [Check.PipPackages].
+func (c *Check) UsesPipPackages() bool {
+	if len(c.PipPackages) == 0 || len(c.Argv) == 0 || c.Fetch.Manager != "" {
+		return false
+	}
+	program := usualName(c.Argv[0])
+	provides := func(requirement string) bool {
+		return bringsProgram(RequirementName(requirement), program)
+	}
+	return program == "python" || path.Ext(program) == ".py" || slices.ContainsFunc(c.PipPackages, provides)
+}
+
+// bringsProgram reports whether a package of PyPI's has a program, or is a plugin that depends on it.
+func bringsProgram(name, program string) bool {
+	switch program {
+	case "cmake-format", "cmake-lint":
+		return isAmong("cmakelang cmake-format", name)
+	case "sphinx-build":
+		return strings.HasPrefix(name, "sphinx") || isAmong("furo myst-parser breathe", name)
+	case "mkdocs", "mdformat", "pytest":
+		return strings.HasPrefix(name+"-", program+"-")
+	}
+	return name == program
+}
