@@ -12,9 +12,12 @@ import (
 	"example.com/verify/verifiers/stacks/ci"
 )
 
+// testData matches the files in the usual folders for what tests work on.
+const testData = "**/{fixture,fixtures,__fixtures__,testdata,test-data,test_data}/**"
+
 // allowEdits lets built-in stages rewrite the tracked files that CI would let them. An install or a build may
-// regenerate any file, a linter of CI's may mend one, and a test may use a database. None may if CI asks git
-// what has changed, which for a linter its own job must do.
+// regenerate any file, a linter of CI's may mend one, and a test may change a database or a fixture.
+// None may if CI asks git what has changed, which for a linter its own job must do.
 func (s *Survey) allowEdits(stages []dsl.Stage) {
 	isGated := !s.root.AllowsEdits()
 	mayMend, isUnfinished := s.lintersThatMayEdit(), s.stepsBesideRewriters()
@@ -32,7 +35,7 @@ func (s *Survey) allowEdits(stages []dsl.Stage) {
 		case mayMend[stage.Declared] && kit.IsAmong("lint format types", job):
 			stages[i].DiscardEdits = []string{"**"}
 		case !isGated && job == "test":
-			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage"}
+			stages[i].DiscardEdits = []string{"**/*.{db,sqlite,sqlite3}", "**/.coverage", testData}
 		}
 	}
 }

@@ -34,6 +34,14 @@ func asCoverageGate(c *Check) *Check {
 	return c
 }
 
+// nameCoverageReport returns an entry for a step of CI's that only has coverage.py write a report, or nil.
+func nameCoverageReport(s scope, argv []string) *Check {
+	if s.depth > 0 || !slices.Contains(argv, "coverage") || matchLength(coverageReporters, unwrap(s, argv).tool) == 0 {
+		return nil
+	}
+	return s.jobNote(s.relative(ShellLine(argv)), "it only writes a report, and fails only if the tests leave no data")
+}
+
 // readsCoverage reports whether a command reads data that tests leave in the project, and runs none itself.
 func readsCoverage(c *Check) bool {
 	return c.Is("coverage") || matchLength("nyc+report c8+report nyc+check-coverage c8+check-coverage", c.Tool) > 0

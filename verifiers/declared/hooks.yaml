@@ -105,6 +105,7 @@ rtts/djhtml:
     djlint-reformat-django: {<<: *djlint, entry: djlint --check --profile=django}
     djlint-reformat-jinja: {entry: djlint --check --profile=jinja, types_or: [jinja]}
 pycqa/doc8: {hooks: {doc8: {types: [rst]}}}
+(myint|pycqa)/eradicate: {hooks: {eradicate: {args: [--in-place], files: '\.py$', edits: true}}}
 (myint|pycqa)/docformatter: {hooks: {docformatter: {args: [-i], types: [python], edits: true}}}
 editorconfig-checker/editorconfig-checker:
   go: github.com/editorconfig-checker/editorconfig-checker/v3/cmd/editorconfig-checker

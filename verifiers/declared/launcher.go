@@ -233,7 +233,7 @@ func moduleOf(args []string, valued string) []string {
 		return append([]string{name}, args[1:]...)
 	}
 	rest := operands(args, valued)
-	isModule := func(option string) bool { return isAmong("-m -Im -um -Bm", option) }
+	isModule := func(option string) bool { return isAmong("-m -Im -um -Bm --module", option) }
 	if slices.ContainsFunc(args[:len(args)-len(rest)], isModule) {
 		return rest
 	}

@@ -30,12 +30,14 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 	file := cmp.Or(r.first(".", PreCommitFile, ".pre-commit-config.yml"), PreCommitFile)
 	if given := OptionValues(args, "-c", "--config"); given != nil {
 		file = s.resolve(given[0])
+	} else if c.Is("prek") {
+		file = cmp.Or(r.prekFile(), file)
 	}
-	r.ranHooks = r.ranHooks || len(choice.only) == 0 && file == PreCommitFile
+	r.ranHooks = r.ranHooks || len(choice.only) == 0 && (file == PreCommitFile || file == r.prekFile())
 	if skipped := s.env["PREK_SKIP"]; skipped != "" && c.Is("prek") {
 		s = s.withEnv("SKIP", skipped)
 	}
-	config := r.yaml(file)
+	config := r.hookConfig(file)
 	c.Calls = append([]*Check{install}, r.hooks(s, config, choice)...)
 	if !config.exists() || !choice.findsAllIn(config) {
 		c.Calls = append(c.Calls, s.leftOut(c.String(), "verify does not find its hooks in "+file))
@@ -48,7 +50,7 @@ func (r *Reader) preCommit(s scope, c *Check, args []string) bool {
 // nameOtherHookFiles returns an entry for each further configuration that prek finds by itself.
 func (r *Reader) nameOtherHookFiles(s scope, known string) (entries []*Check) {
 	for _, name := range r.tree.Files {
-		if name != known && isAmong(PreCommitFile+" prek.toml", path.Base(name)) {
+		if path.Dir(name) != path.Dir(known) && isAmong(PreCommitFile+" prek.toml", path.Base(name)) {
 			s.source = result.Location{Path: name}
 			entries = append(entries, s.leftOut("the hooks of "+name, "verify reads only those of "+known))
 		}
@@ -59,7 +61,7 @@ func (r *Reader) nameOtherHookFiles(s scope, known string) (entries []*Check) {
 // hooksOutsideCI returns the hooks that no workflow runs.
 // They are gates only if nothing else is, or pre-commit.ci runs them.
 func (r *Reader) hooksOutsideCI(hasCI bool) []*Check {
-	config := r.yaml(PreCommitFile)
+	config := r.hookConfig(cmp.Or(r.first(".", PreCommitFile), r.prekFile()))
 	service := config.get("ci")
 	s := scope{dir: ".", job: PreCommitFile}.withEnv("SKIP", strings.Join(service.get("skip").texts(), ","))
 	s.advisory = hasCI && !service.exists()

@@ -51,7 +51,7 @@ func (r *Reader) defineHook(repo, entry node) (h hook, obstacle string) {
 	case "meta":
 		obstacle = "only pre-commit itself can run it"
 	case "builtin":
-		obstacle = "only prek itself can run it"
+		obstacle = r.defineBuiltIn(&h)
 	default:
 		obstacle = h.definePublished(r.publishedRepository(url), repo)
 	}

@@ -163,7 +163,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	if checks, isFunction := sh.callFunction(sh.scope, argv); isFunction {
 		sh.checks = append(sh.checks, checks...)
 	} else {
-		sh.add(sh.command(sh.scope, argv))
+		sh.add(cmp.Or(sh.command(sh.scope, argv), nameCoverageReport(sh.scope, argv)))
 	}
 	return true
 }

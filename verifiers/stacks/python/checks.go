@@ -195,6 +195,13 @@ func (b *build) unittest(files []string) []string {
 	if start == "." || !strings.Contains(start, "/") && b.Has(start+"/__init__.py") {
 		return command
 	}
+	top := start
+	for top != "." && b.Has(top+"/__init__.py") {
+		top = path.Dir(top)
+	}
+	if path.Dir(start) != top && start != top { // The tests are within a package, and may import from it with dots.
+		command = append(command, "--top-level-directory="+top)
+	}
 	return append(command, "--start-directory="+start)
 }
 

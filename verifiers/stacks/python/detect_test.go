@@ -51,6 +51,12 @@ func TestCommands(t *testing.T) {
 			"python-test", "python3 -m unittest discover --verbose --start-directory=tests",
 		},
 		{
+			stacktest.Files{
+				"setup.py": "", "src/a/__init__.py": "", "src/a/test/__init__.py": "", "src/a/test/test_a.py": unitTest,
+			},
+			"python-test", "python3 -m unittest discover --verbose --top-level-directory=src --start-directory=src/a/test",
+		},
+		{
 			stacktest.Files{"setup.py": "", "test_a.py": unitTest + "def test_b(): pass"},
 			"python-test", "pytest --continue-on-collection-errors --junitxml=__pycache__/.verify-tests.xml",
 		},
