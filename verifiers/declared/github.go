@@ -240,7 +240,8 @@ func (j *githubJob) run(job node) []*Check {
 	container := image(cmp.Or(j.fill(job.get("container")), j.fill(job.get("container", "image"))))
 	j.scope = container.enter(j.scope)
 	steps := j.runSteps(job.get("steps"))
-	return nameAdvisory(j.scope, j.finishJobIn(j.scope, container, steps))
+	checks := nameAdvisory(j.scope, j.finishJobIn(j.scope, container, steps))
+	return nameArmRunner(j.scope, job.get("runs-on").texts(), checks)
 }
 
 func (j *githubJob) callWorkflow(job, uses node) []*Check {

@@ -118,6 +118,16 @@ func systemOf(labels string) string {
 	return "Linux"
 }
 
+// nameArmRunner adds an entry for a job whose labels ask for that processor. A row of a matrix has its own entry.
+func nameArmRunner(s scope, labels []string, job []*Check) []*Check {
+	runner := strings.Join(labels, " ")
+	if !hasAny(splitName(runner), "arm arm64 aarch64") || strings.Contains(runner, "${{") ||
+		!slices.ContainsFunc(job, isRunnableCheck) {
+		return job
+	}
+	return append(job, s.jobNote(DescribeJob(s.job), "its commands run on this machine, and not on "+runner))
+}
+
 // systemObstacle says why a job for a system cannot run on this machine, or returns "".
 func (r *Reader) systemObstacle(system string) string {
 	if system == "Linux" || system == "macOS" && r.tree.OS == "darwin" {

@@ -61,7 +61,7 @@ type tree struct {
 	byFolder, setups map[string][]*declared.Check
 	// commands holds the innermost commands that can run, by folder, once it has been asked for.
 	commands map[string][]*declared.Check
-	// installations holds what [Folder.Installation] has found, by language.
+	// installations holds what [Folder.Installation] has found, by language and job.
 	installations map[string]string
 }
 

@@ -33,21 +33,34 @@ var releaseNumber = LazyRegexp(`^v?(?:1\.)?(\d+)`)
 func (f Folder) Installation(l Language) string {
 	program, isKnown := f.tree.installations[l.Name]
 	if !isKnown {
-		program = f.findInstallation(l)
+		program = f.findInstallation(l, l.Program, f.setupsOfChecks(l))
 		f.tree.installations[l.Name] = program
 	}
 	return program
 }
 
-func (f Folder) findInstallation(l Language) string {
+// InstallationOfJob is like Installation for the releases of one job, if what that has chosen has none of them.
+func (f Folder) InstallationOfJob(l Language, job string) string {
+	key := l.Name + "\x00" + job
+	program, isKnown := f.tree.installations[key]
+	if !isKnown {
+		setups := slices.DeleteFunc(f.setupsOfChecks(l), func(setup *declared.Check) bool { return setup.Job != job })
+		program = f.findInstallation(l, cmp.Or(f.Installation(l), l.Program), setups)
+		f.tree.installations[key] = program
+	}
+	return program
+}
+
+// findInstallation returns the program of the first release of some setups that is installed, unless usual has one.
+func (f Folder) findInstallation(l Language, usual string, setups []*declared.Check) string {
 	if l.Others == nil || f.tree.Glob == nil {
 		return ""
 	}
 	var wanted []int
-	for _, setup := range f.setupsOfChecks(l) {
+	for _, setup := range setups {
 		wanted = append(wanted, releaseOfSetup(setup))
 	}
-	if wanted == nil || slices.Contains(wanted, f.releaseOf(l, l.Program)) {
+	if wanted == nil || slices.Contains(wanted, f.releaseOf(l, usual)) {
 		return ""
 	}
 	byRelease := map[int]string{}
@@ -67,12 +80,8 @@ func (f Folder) findInstallation(l Language) string {
 // NameOtherRelease names the first job that checks with another release than the stages do. A call of a function
 // that only the newer has would pass with that alone. A job with several releases has an entry for its matrix.
 func (f Folder) NameOtherRelease(l Language) []result.NotChecked {
-	setups := f.setupsOfChecks(l)
-	if len(setups) == 0 {
-		return nil
-	}
-	own := f.releaseOf(l, cmp.Or(f.Installation(l), l.Program))
-	for _, setup := range setups {
+	for _, setup := range f.setupsOfChecks(l) {
+		own := f.releaseOf(l, cmp.Or(f.InstallationOfJob(l, setup.Job), f.Installation(l), l.Program))
 		isOtherRow := func(c *declared.Check) bool {
 			return c.Job == setup.Job && c.Is(l.Setup...) && !slices.Equal(c.Tool, setup.Tool)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/jvm"
 )
 
 const (
@@ -40,7 +41,7 @@ func (p *project) claim(c *declared.Check) bool {
 	if len(tasks) == 0 {
 		return true
 	}
-	check := kit.CheckOf(c, dir, args.Words())
+	check := jvm.CheckOf(p.folder, c, dir, args.Words())
 	maps.DeleteFunc(check.Env, func(name, _ string) bool {
 		return kit.IsAmong("GRADLE_USER_HOME GRADLE_OPTS JAVA_HOME", name)
 	})

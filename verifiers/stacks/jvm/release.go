@@ -1,9 +1,11 @@
 package jvm
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 
+	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
 )
 
@@ -30,6 +32,17 @@ func JDKLikeCI(f kit.Folder) map[string]string {
 		return map[string]string{compilerVariable: javac}
 	}
 	return map[string]string{}
+}
+
+// CheckOf is [kit.CheckOf], with an installed JDK of the job's release if [JDKLikeCI] has chosen another.
+func CheckOf(f kit.Folder, c *declared.Check, dir string, command []string) kit.Check {
+	check := kit.CheckOf(c, dir, command)
+	if javac := f.InstallationOfJob(*Language(), c.Job); javac != "" {
+		env := map[string]string{compilerVariable: javac}
+		maps.Copy(env, check.Env)
+		check.Env = env
+	}
+	return check
 }
 
 // lastOpenRelease is the last Java that lets libraries reflect on its own classes unasked. See JEP 396.

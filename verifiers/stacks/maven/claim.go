@@ -8,6 +8,7 @@ import (
 
 	"example.com/verify/verifiers/declared"
 	"example.com/verify/verifiers/kit"
+	"example.com/verify/verifiers/stacks/jvm"
 )
 
 const (
@@ -65,7 +66,7 @@ func (p *project) claim(c *declared.Check) bool {
 	if len(goals) == 0 {
 		goals = strings.Fields(p.modules[dir].DefaultGoal)
 	}
-	r := run{Check: kit.CheckOf(c, ".", nil), options: p.options(args, dir)}
+	r := run{Check: jvm.CheckOf(p.folder, c, ".", nil), options: p.options(args, dir)}
 	maps.DeleteFunc(r.Env, func(name, _ string) bool {
 		return kit.IsAmong("MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_HOME", name)
 	})

@@ -207,6 +207,12 @@ func TestWhatTheFetchAsksFor(t *testing.T) {
 		"prefer 3.9 3.8 create":         tested.With("pyproject.toml", "[project]\nrequires-python = '>=3.8,<3.10'"),
 		"-r requirements.txt install -": tested.With("requirements.txt", "six --hash=a").With("setup.py", ""),
 
+		"-e '.[cli]' install pytest": tested.With("pyproject.toml", "[build-system]\n[project]\nname = 'shop'").
+			WithCI("pip install pytest\npip install 'Shop[cli]==1.0'\npytest"),
+		"-e . install pytest install shop": tested.With("setup.py", "").
+			WithCI("pip install pytest\npip install --find-links=wheels shop\npytest"),
+		"-e . install -r ci.txt": tested.With("pyproject.toml", "[build-system]\n[project]\nname = 'shop'").
+			With("ci.txt", "pytest\nshop\n").WithCI("pip install -r ci.txt\npytest"),
 		"install -r requirements.txt install -e . install pytest install --no-deps -e .": tested.
 			With("requirements.txt", "Shop==1.0").With("pyproject.toml", "[build-system]\n[project]\nname = 'shop'").
 			WithCI("pip install -e .\npip install -r requirements.txt\npytest"),

@@ -44,6 +44,7 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 		b.follow(&r, manager, c)
 	}
 	r.pip = append(r.pip, missing)
+	r.project = r.project || b.isPackage() && slices.ContainsFunc(slices.Concat(r.pip...), b.listsItself)
 	if b.isPackage() && slices.ContainsFunc(slices.Concat(r.pip...), b.pinsItself) {
 		// The checks are for this code, and not for a release of it.
 		r.pip = append(r.pip, []string{"--no-deps", "-e", "."})
@@ -110,16 +111,28 @@ func rewritesUVLock(c *declared.Check) bool {
 		!slices.Contains(c.Argv, "--frozen") && !slices.Contains(c.Argv, "--no-sync")
 }
 
-// pinsItself reports whether a file of requirements asks for a release of the project, as one for its manual may.
-func (b *build) pinsItself(file string) bool {
-	if b.Project.Name == "" || !strings.HasSuffix(file, ".txt") {
-		return false
-	}
-	name := declared.RequirementName(b.Project.Name)
-	return slices.ContainsFunc(strings.Split(b.Read(file), "\n"), func(line string) bool {
-		return declared.RequirementName(line) == name && strings.Contains(line, "==")
-	})
+// isItself reports whether a requirement names the project. pip would take that from the index if it were not there.
+func (b *build) isItself(requirement string) bool {
+	return b.Project.Name != "" && declared.RequirementName(requirement) == declared.RequirementName(b.Project.Name)
 }
+
+// ownRequirement returns the line of a file of requirements that names the project, or "".
+func (b *build) ownRequirement(file string) string {
+	if b.Project.Name == "" || !strings.HasSuffix(file, ".txt") {
+		return ""
+	}
+	for line := range strings.Lines(b.Read(file)) {
+		if line = strings.TrimSpace(line); b.isItself(line) {
+			return line
+		}
+	}
+	return ""
+}
+
+func (b *build) listsItself(file string) bool { return b.ownRequirement(file) != "" }
+
+// pinsItself reports whether a file of requirements asks for a release of the project, as one for its manual may.
+func (b *build) pinsItself(file string) bool { return strings.Contains(b.ownRequirement(file), "==") }
 
 // selection returns the options that ask a manager for the extras and groups.
 func (r request) selection(extra, group string) string {
@@ -230,10 +243,15 @@ func (b *build) followPip(r *request, c *declared.Check) {
 		rest = c.Tool[3:]
 	}
 	rest = splitOptions(rest)
+	isFolder := func(place string) bool { return !strings.Contains(place, "://") }
+	if b.isPackage() && slices.ContainsFunc(declared.OptionValues(rest, "-f", "--find-links"), isFolder) {
+		r.project, r.wheel = true, true // CI has built it there.
+	}
 	editables := declared.OptionValues(rest, "-e", "--editable", "-ve", "-Ue", "-qe")
 	for ; len(rest) > 0; rest = rest[1:] {
 		arg, value := rest[0], rest[min(1, len(rest)-1)]
-		place, extras, _ := strings.Cut(strings.TrimSuffix(arg, "]"), "[")
+		place, extras, _ := strings.Cut(arg, "[")
+		extras, _, _ = strings.Cut(extras, "]")
 		switch {
 		case arg == "-r" && path.Join(dir, value) == "pyproject.toml": // Only uv reads requirements there.
 			args, rest = append(args, b.Project.Dependencies...), rest[1:]
@@ -258,7 +276,7 @@ func (b *build) followPip(r *request, c *declared.Check) {
 			r.project, r.wheel = true, true
 		case strings.HasSuffix(arg, ".txt"):
 			args = append(args, "-r", path.Join(dir, arg))
-		case path.Join(dir, place) == ".":
+		case path.Join(dir, place) == ".", b.isPackage() && b.isItself(arg):
 			r.project, r.wheel = true, !slices.Contains(editables, arg)
 			r.extras = kit.Union(r.extras, declared.SplitList(extras))
 		case b.Sub(path.Join(dir, place)).Has("pyproject.toml", "setup.py"):
