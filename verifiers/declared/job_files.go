@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -108,9 +109,6 @@ func (f *JobFiles) lacks(c *Check) string {
 		if mayLookForAny && isTested && word != "]" && !f.exists(c.Resolve(word)) && !f.used[path.Base(word)] {
 			return word
 		}
-		if dir := f.unbuiltFolder(c, word); dir != "" && !slices.Contains(writtenAmong(words), word) {
-			return "the folder " + dir
-		}
 		if f.isUnmade(c.Resolve(word)) && !slices.Contains(writtenAmong(words), word) {
 			return word
 		}
@@ -122,16 +120,21 @@ func (f *JobFiles) lacks(c *Check) string {
 			name = temporaryIn(path.Dir(name))
 		}
 	}
-	return f.absentInput(c, words[min(2, len(words)):])
+	return cmp.Or(f.absentInput(c, words[min(2, len(words)):]), f.unbuiltFolder(c, words))
 }
 
-// unbuiltFolder returns the usual folder of a build that a check's word leads into,
-// if only a command that is left out may have made it. Otherwise it returns "".
-func (f *JobFiles) unbuiltFolder(c *Check, word string) string {
-	dir, _, isPath := strings.Cut(word, "/")
-	if f.mayLackLatest && c.Role == RoleOther && isPath && isAmong("dist build out", dir) &&
-		!f.used[dir] && !f.exists(c.Resolve(dir)) {
-		return c.Resolve(dir)
+// unbuiltFolder names the usual folder of a build, if a check reads there and only a command that is left out
+// may have made it. Otherwise it returns "".
+func (f *JobFiles) unbuiltFolder(c *Check, words []string) string {
+	if !f.mayLackLatest || c.Role != RoleOther {
+		return ""
+	}
+	for _, word := range words {
+		dir, _, isPath := strings.Cut(word, "/")
+		if isPath && isAmong("dist build out", dir) && !f.used[dir] && !f.exists(c.Resolve(dir)) &&
+			!slices.Contains(writtenAmong(words), word) {
+			return "the folder " + c.Resolve(dir)
+		}
 	}
 	return ""
 }

@@ -54,7 +54,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		return // It only works out values for later steps.
 	case strings.Contains(c.Script, "codecov.io"):
 		c.Role, c.parts = RolePublish, nil
-	case len(list) == 1 && (downloadedGolangci(c).Manager != "" || s.hint == RoleBuild && runsInstaller(list[0])):
+	case len(list) == 1 && runsInstaller(c, list[0], s.hint):
 		c.Role, c.parts = RoleInstall, nil
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
@@ -79,11 +79,12 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	sh.add(settle(c))
 }
 
-// runsInstaller reports whether a statement is like "curl URL | sh".
-func runsInstaller(st *syntax.Stmt) bool {
+// runsInstaller reports whether the one statement of a script installs golangci-lint, or is like "curl URL | sh"
+// in a step that builds. In any other step, what it downloads may be the check.
+func runsInstaller(c *Check, st *syntax.Stmt, hint Role) bool {
 	pipe, ok := st.Cmd.(*syntax.BinaryCmd)
-	return ok && pipe.Op == syntax.Pipe && isAmong("curl wget", programOf(pipe.X)) &&
-		isAmong("sh bash", programOf(pipe.Y))
+	return downloadedGolangci(c).Manager != "" || hint == RoleBuild && ok && pipe.Op == syntax.Pipe &&
+		isAmong("curl wget", programOf(pipe.X)) && isAmong("sh bash", programOf(pipe.Y))
 }
 
 // standalone returns a part of the script, after lines that give it the functions and the variables which it uses.

@@ -48,8 +48,8 @@ const (
 		gzip gunzip xz unxz bzip2 bunzip2`
 	preparers = fileTools + ` go+generate prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen
 		astro+sync protoc buf+generate pybabel+compile react-router+typegen`
-	testers = `pytest unittest nose2 trial twisted.trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc rspec cucumber
-		phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
+	testers = `pytest unittest nose2 trial twisted.trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc
+		rspec cucumber phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
 		xdoctest green ward behave nosetests stestr cargo+hack+test cargo+hack+nextest cargo+insta`
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
 		phpstan psalm srb steep pytype zuban mypy.stubtest stubtest`

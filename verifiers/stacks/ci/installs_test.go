@@ -48,7 +48,8 @@ func TestPipPackagesOfAJobWithNoPythonProjectAreFetched(t *testing.T) {
 		},
 		"from files, one of which includes itself": {
 			Files: script.With("tools/a.txt", "# Tools\r\npyyaml==6.0.2 \\\r\n  --hash=sha256:1\r\n-r b.txt\r\n").
-				With("tools/b.txt", "-e .\nidna\n-r b.txt\n").WithCI("pip install -r tools/a.txt\npython tools/check.py"),
+				With("tools/b.txt", "-e .\nidna\n-r b.txt\n").
+				WithCI("pip install -r tools/a.txt\npython tools/check.py"),
 			Stages: map[string]string{"ci-fetch-idna": "venv idna pyyaml==6.0.2", "ci-check-check": "tools/check.py"},
 		},
 		"for a program that a plugin brings": {

@@ -97,7 +97,7 @@ func TestNoGateOfAScriptIsLostInSilence(t *testing.T) {
 		"a folder that a left-out command fills": withTests(
 			"bats t\nseq 9 | missing-check >input/a\ngrep -r a input\ngrep -r a input -o out/a\ndiff -q out/a.*",
 			"missing-check is not installed; it needs input, which is not made here; "+
-				"it needs the folder out, which is not made here"),
+				"it needs out/a.*, which is not made here"),
 		"a generator in a task that installs": {
 			Files:      project.With("Makefile", "api:\n\tnpm install a\n\tprotoc a.txt\n").WithCI("bats t\nmake api"),
 			Stages:     map[string]string{"ci-test-bats": ""},

@@ -245,3 +245,20 @@ func TestMypyDoesNotTakeTheProjectForALibrary(t *testing.T) {
 		t.Errorf("mypy has PYTHONPATH=%q, want it empty", path)
 	}
 }
+
+func TestATypeCheckDoesWithoutTheOldReleasesOfOtherJobs(t *testing.T) {
+	files := stacktest.Files{"test_a.py": "", "check_examples.py": ""}.
+		With("pyproject.toml", "[build-system]\n[project]\nname = 'shop'\ndependencies = ['Click>=8']").WithCI(
+		"pip install . pytest==8.0 click==8.0.0\npytest", "pip install . mypy\nmypy .",
+		"pip install . click==8.0.1\npython check_examples.py")
+	if got := files.Command(t, "python-fetch"); strings.Contains(got, "click==") {
+		t.Errorf("the linters get %q", got[strings.LastIndex(got, "\n"):])
+	}
+	if got := files.Command(t, "python-fetch-tests"); !strings.Contains(got, "click==8.0.0") {
+		t.Errorf("the tests get %q", got[strings.LastIndex(got, "\n"):])
+	}
+	entries := stacktest.Load(t, files.Project()).NotChecked
+	if len(entries) != 1 || !strings.HasSuffix(entries[0].Reason, "and not click==8.0.1") {
+		t.Errorf("not checked: %v", entries)
+	}
+}

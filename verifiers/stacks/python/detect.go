@@ -95,6 +95,7 @@ func detect(f kit.Folder) *kit.Build {
 	b.nameOtherVersion()
 	b.nameOtherPackages()
 	b.nameRunsWithoutGroups()
+	b.nameUnsharedPins()
 	return build
 }
 

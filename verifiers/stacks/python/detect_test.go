@@ -54,7 +54,8 @@ func TestCommands(t *testing.T) {
 			stacktest.Files{
 				"setup.py": "", "src/a/__init__.py": "", "src/a/test/__init__.py": "", "src/a/test/test_a.py": unitTest,
 			},
-			"python-test", "python3 -m unittest discover --verbose --top-level-directory=src --start-directory=src/a/test",
+			"python-test",
+			"python3 -m unittest discover --verbose --top-level-directory=src --start-directory=src/a/test",
 		},
 		{
 			stacktest.Files{"setup.py": "", "test_a.py": unitTest + "def test_b(): pass"},

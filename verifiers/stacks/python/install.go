@@ -41,7 +41,11 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 	}
 	r.pip = [][]string{own}
 	for _, c := range slices.Concat(b.installs, b.commands) {
+		start, pins := len(r.pip), b.unsharedPins(c)
 		b.follow(&r, manager, c)
+		for i := start; i < len(r.pip); i++ {
+			r.pip[i] = slices.DeleteFunc(r.pip[i], func(arg string) bool { return slices.Contains(pins, arg) })
+		}
 	}
 	r.pip = append(r.pip, missing)
 	r.project = r.project || b.isPackage() && slices.ContainsFunc(slices.Concat(r.pip...), b.listsItself)

@@ -16,8 +16,7 @@ import (
 func (b *build) separateTests(chosen []*declared.Check) {
 	runsTests := b.jobsOfTests()
 	isOfOtherJob := func(c *declared.Check) bool { return !runsTests[c.Job] }
-	lacksLinks := b.OnDisk(b.Environment+"/Scripts") != nil && !b.UsesUv // as on Windows
-	if b.Environment == "" || lacksLinks || !b.ciPreparesTests() {
+	if b.Environment == "" || !b.maySeparateTests() {
 		return
 	}
 	tests := &build{project: b.project, isOnlyForTests: true}
@@ -41,6 +40,11 @@ func (b *build) separateTests(chosen []*declared.Check) {
 			b.TestInstall = slices.Concat([]string{"borrow " + b.Environment}, own.Install, []string{"give_back"})
 		}
 	}
+}
+
+func (b *build) maySeparateTests() bool {
+	lacksLinks := b.OnDisk(cmp.Or(b.borrowed(), ".venv")+"/Scripts") != nil && b.manager() != "uv" // as on Windows
+	return !lacksLinks && b.ciPreparesTests()
 }
 
 // jobsOfTests returns the jobs whose tests get a stage. A command that a later job repeats has the first one's.
