@@ -49,8 +49,8 @@ const (
 	preparers = fileTools + ` go+generate prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen
 		astro+sync protoc buf+generate pybabel+compile react-router+typegen`
 	testers = `pytest unittest nose2 trial twisted.trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc
-		rspec cucumber phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov cargo+tarpaulin
-		xdoctest green ward behave nosetests stestr cargo+hack+test cargo+hack+nextest cargo+insta`
+		rspec cucumber phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov
+		cargo+tarpaulin xdoctest green ward behave nosetests stestr cargo+hack+test cargo+hack+nextest cargo+insta`
 	typeCheckers = `mypy pyright basedpyright ty pyrefly tsc tsgo vue-tsc svelte-check tsd tstyche flow astro+check
 		phpstan psalm srb steep pytype zuban mypy.stubtest stubtest`
 	linters = `ruff flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture codespell typos yamllint eslint oxlint

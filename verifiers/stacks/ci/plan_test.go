@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/verify/dsl"
+	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/stacktest"
 )
 
@@ -88,7 +89,7 @@ func TestPlans(t *testing.T) {
 			),
 			Stages: map[string]string{"ci-check-owners": "sh tools/owners.sh"},
 		},
-		"a missing program that a variable of the job names": {
+		"a missing program that a variable names": {
 			Files:      scripts.WithCI("export RUN=missing-runner\necho a | $RUN test"),
 			NotChecked: "missing-runner is not installed",
 		},
@@ -727,4 +728,13 @@ jobs:
 		Stages:     map[string]string{"ci-build-cc": "-O0"},
 		NotChecked: "it belongs to another row of the matrix (and 2 more from that line)",
 	}})
+}
+
+func TestTestsMayEditAFixtureUnlessCIAsksWhatChanged(t *testing.T) {
+	for commands, want := range map[string]bool{"bats t": true, "bats t\ngit diff --exit-code": false} {
+		allowed := glob.Set(stacktest.Files{}.WithCI(commands).Stages(t)["ci-test-bats"].DiscardEdits)
+		if got := allowed.Match("t/fixtures/a/README.md"); got != want || allowed.Match("t/a.bats") {
+			t.Errorf("with %q, the tests may edit %q", commands, allowed)
+		}
+	}
 }
