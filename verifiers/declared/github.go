@@ -152,9 +152,8 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 	s = withEnv(s, workflow.get("env"), values)
 	var checks []*Check
 	for _, e := range workflow.get("jobs").entries() {
-		isNamedSo := onlyPublishes(e.key)
-		deploys := isNamedSo && !values["github.event.pull_request"].truthy ||
-			e.get("environment").exists() && !roleOfName(e.key).IsCheck()
+		isNamedSo, isPullRequest := onlyPublishes(e.key), values["github.event.pull_request"].truthy
+		deploys := isNamedSo && !isPullRequest || e.get("environment").exists() && !roleOfName(e.key).IsCheck()
 		if !e.isMapping() {
 			r.refuse(e.location(), "the job %s is not a mapping", e.key)
 		}
@@ -165,10 +164,13 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 		case !e.isMapping() || !mayRun:
 		case deploys:
 			r.readDeploying(s, func(s scope) []*Check { return r.runRows(s, e.node, workflow, values)[0].checks })
+			if isPullRequest && s.condition == "" {
+				checks = append(checks, nameDeployingJob(s))
+			}
 		default:
 			job := oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))
 			if isNamedSo {
-				job = r.untilItDeploys(job)
+				job = r.untilItDeploys(s, job)
 			}
 			checks = append(checks, job...)
 		}

@@ -53,6 +53,10 @@ func actionCommand(name string, with func(input, fallback string) string) string
 			line += "; check-wheel-contents dist"
 		}
 		return line
+	case "casperdcl/deploy-pypi":
+		if with("build", with("pip", with("setup", "false"))) != "false" {
+			return "python -m build; twine check dist"
+		}
 	case "borales/actions-yarn":
 		return "yarn" + args("cmd", "")
 	case "nick-fields/retry", "nick-invision/retry", "wandalen/wretry.action":

@@ -14,7 +14,7 @@ func (r *Reader) readDeploying(s scope, read func(scope) []*Check) {
 
 // untilItDeploys returns the commands of a job before the first that may publish or deploy,
 // and keeps the rest for nameDeploying.
-func (r *Reader) untilItDeploys(job []*Check) []*Check {
+func (r *Reader) untilItDeploys(s scope, job []*Check) []*Check {
 	mayDeploy := func(c *Check) bool { return c.Role == RolePublish || c.IsUnknown() }
 	end := slices.IndexFunc(job, func(c *Check) bool { return slices.ContainsFunc(c.WithLeaves(), mayDeploy) })
 	if end < 0 {
@@ -22,7 +22,16 @@ func (r *Reader) untilItDeploys(job []*Check) []*Check {
 	}
 	r.beforeDeploying = append(r.beforeDeploying, job[end:]...)
 	isNoNote := func(c *Check) bool { return !c.IsJobNote }
-	return slices.Concat(job[:end], slices.DeleteFunc(slices.Clone(job[end:]), isNoNote))
+	kept := slices.Concat(job[:end], slices.DeleteFunc(slices.Clone(job[end:]), isNoNote))
+	if s.condition == "" {
+		kept = append(kept, nameDeployingJob(s))
+	}
+	return kept
+}
+
+// nameDeployingJob returns an entry for such a job that each pull request starts. Any step of it may fail that.
+func nameDeployingJob(s scope) *Check {
+	return s.leftOut(DescribeJob(s.job), "pull requests start it, and verify runs no step that may publish or deploy")
 }
 
 // nameDeploying returns an entry for each check that only such jobs run, of those read since the last call.
