@@ -120,7 +120,7 @@ func (p Packages) Provide(program string) bool {
 		case "npm":
 			return hasNodeProgram(name, program)
 		case "cargo":
-			return strings.HasPrefix(name+"@", program+"@")
+			return strings.HasPrefix(name+"@", program+"@") || strings.HasPrefix(name+"@", program+"-cli@")
 		}
 		return RequirementName(name) == program
 	})

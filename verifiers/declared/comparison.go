@@ -125,7 +125,7 @@ func (c *Check) Reformats() bool {
 // Packs reports whether a command copies files, or makes an archive of them.
 func (c *Check) Packs() bool {
 	return slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
-		return matchLength("cp mv install strip tar zip 7z", leaf.Tool) > 0
+		return matchLength("cp mv install strip tar jar zip 7z", leaf.Tool) > 0
 	})
 }
 

@@ -89,6 +89,11 @@ func followInstall(c, install *Check) {
 	case c.Only().Tool != nil: // as when a linter is given a glob, or reads a pipe
 		c.Fetch = provider(install, c.Only().ForEachFile().Tool[0])
 	}
+	for _, leaf := range c.Leaves() {
+		if c.Tool == nil && leaf.Tool != nil && c.Fetch.Manager == "" && c.Role.IsCheck() {
+			c.Fetch = installedCrate(install, leaf.Tool[0])
+		}
+	}
 }
 
 // targetPython has a type checker check for the version of Python that CI would run it on, unless it is told another.

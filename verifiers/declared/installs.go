@@ -85,6 +85,25 @@ func toolsOfAction(name, ref string, with func(input, fallback string) string) [
 	return nil
 }
 
+// installedCrate returns the crate that a "cargo install" builds for a program of the same name. It leaves out
+// those that download or start containers as they run, and the ones that only wrap or report on a build.
+func installedCrate(install *Check, program string) Packages {
+	const others = "cross wasm-pack trunk dist sccache grcov just"
+	if !install.Is("cargo", "install") || hasAny(install.Tool, "--git --path --features -F --no-default-features") ||
+		isAmong(others, program) || strings.HasPrefix(program, "cargo") {
+		return Packages{}
+	}
+	for _, word := range install.Tool[2:] {
+		if crate, _, hasVersion := strings.Cut(word, "@"); strings.TrimSuffix(crate, "-cli") == program {
+			if versions := OptionValues(install.Tool, "--version", "--vers"); versions != nil && !hasVersion {
+				word += "@" + versions[0]
+			}
+			return Packages{"cargo", []string{word}}
+		}
+	}
+	return Packages{}
+}
+
 // prebuiltInstall returns the command that gets from PyPI the linter which "cargo install" would take minutes to build.
 // It returns nil if the install is no such command for this program.
 func prebuiltInstall(install *Check, program string) []string {

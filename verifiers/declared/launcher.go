@@ -352,6 +352,8 @@ func provider(install *Check, program string) Packages {
 	}
 	if prebuilt := prebuiltInstall(install, program); prebuilt != nil {
 		install = &Check{Tool: prebuilt}
+	} else if crate := installedCrate(install, program); crate.Names != nil {
+		return crate
 	}
 	isOption := func(arg string) bool { return strings.HasPrefix(arg, "-") }
 	isGlobal := slices.Contains(install.Tool, "-g") || slices.Contains(install.Tool, "--global")

@@ -77,25 +77,27 @@ func (f Folder) findInstallation(l Language, usual string, setups []*declared.Ch
 	return ""
 }
 
-// NameOtherRelease names the first job that checks with another release than the stages do. A call of a function
+// NameOtherRelease names a job for each release that CI checks with and the stages do not. A call of a function
 // that only the newer has would pass with that alone. A job with several releases has an entry for its matrix.
-func (f Folder) NameOtherRelease(l Language) []result.NotChecked {
+func (f Folder) NameOtherRelease(l Language) (entries []result.NotChecked) {
+	named := map[int]bool{}
 	for _, setup := range f.setupsOfChecks(l) {
 		own := f.releaseOf(l, cmp.Or(f.InstallationOfJob(l, setup.Job), f.Installation(l), l.Program))
 		isOtherRow := func(c *declared.Check) bool {
 			return c.Job == setup.Job && c.Is(l.Setup...) && !slices.Equal(c.Tool, setup.Tool)
 		}
 		theirs := releaseOfSetup(setup)
-		if own == 0 || theirs == own || slices.ContainsFunc(f.Setups(l.Setup[0]), isOtherRow) {
+		if own == 0 || theirs == own || named[theirs] || slices.ContainsFunc(f.Setups(l.Setup[0]), isOtherRow) {
 			continue
 		}
-		return []result.NotChecked{{
+		named[theirs] = true
+		entries = append(entries, result.NotChecked{
 			Command: declared.DescribeJob(setup.Job) + " with " + l.Name + strconv.Itoa(theirs),
 			Source:  Place(setup.Source),
 			Reason:  "it runs with this machine's " + l.Name + strconv.Itoa(own),
-		}}
+		})
 	}
-	return nil
+	return entries
 }
 
 // setupsOfChecks returns the commands that install a certain release, in the jobs that check with the language.

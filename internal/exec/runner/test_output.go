@@ -30,7 +30,7 @@ func (v *verdict) outputOfTests(failures []result.Problem) func(result.Problem) 
 	for _, log := range []*stream{v.output.stdout, v.output.stderr} {
 		current := ""
 		for line := range strings.Lines(log.text()) {
-			words := strings.FieldsFunc(line, endsName)
+			words := append(strings.FieldsFunc(line, endsSubtest), strings.FieldsFunc(line, endsName)...)
 			if i := slices.IndexFunc(words, func(word string) bool { return isTest[word] }); i >= 0 {
 				current = words[i]
 			}
@@ -49,17 +49,20 @@ func (v *verdict) outputOfTests(failures []result.Problem) func(result.Problem) 
 	}
 }
 
-// testFunction returns the function in a test's name, as test_sum for "cart::test_sum[2]".
+// testFunction returns the function in a test's name, as test_sum for "cart::test_sum[2]", or a subtest whole.
 // It returns "" if the name is a phrase, or a word that any line may have.
 func testFunction(name string) string {
 	name, _, _ = strings.Cut(name, "[")
 	name = name[strings.LastIndex(name, ":")+1:]
 	isDistinct := strings.Contains(name, "_") ||
 		strings.HasPrefix(strings.ToLower(name), "test") && len(name) > len("tests")
-	if !isDistinct || strings.ContainsFunc(name, endsName) {
+	function, _, _ := strings.Cut(name, "/")
+	if !isDistinct || strings.ContainsFunc(function, endsName) || strings.ContainsFunc(name, endsSubtest) {
 		return ""
 	}
 	return name
 }
 
 func endsName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func endsSubtest(r rune) bool { return r == '"' || unicode.IsSpace(r) }

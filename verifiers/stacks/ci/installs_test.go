@@ -12,9 +12,18 @@ func TestLintersThatCIInstallsAreFetched(t *testing.T) {
 			Files:  stacktest.Files{}.WithCI("cargo install typos-cli --version 1.30.2 --locked\ntypos"),
 			Stages: map[string]string{"ci-fetch-typos": "typos==1.30.2", "ci-lint-typos": "typos"},
 		},
-		"a range is not guessed": {
-			Files: stacktest.Files{}.WithCI("cargo install typos-cli@^1\ntypos\nxo"), Lacks: "typos",
-			Stages: map[string]string{"ci-lint-xo": "xo"}, NotChecked: "typos is not installed",
+		"a range is left to Cargo": {
+			Files:  stacktest.Files{}.WithCI("cargo install typos-cli@^1\ntypos"),
+			Stages: map[string]string{"ci-fetch-typos-cli": "typos-cli@^1", "ci-lint-typos": "typos"},
+		},
+		"a crate that one part of a script needs": {
+			Files:  stacktest.Files{}.WithCI("cargo install jotdown@0.8.1\njotdown lint a.dj | htmlhint stdin"),
+			Lacks:  "jotdown",
+			Stages: map[string]string{"ci-fetch-jotdown": "jotdown@0.8.1", "ci-lint-jotdown": "htmlhint stdin"},
+		},
+		"any other crate": {
+			Files:  stacktest.Files{}.WithCI("cargo install taplo-cli --version 0.10.0\ntaplo fmt --check"),
+			Stages: map[string]string{"ci-fetch-taplo-cli": "taplo-cli@0.10.0", "ci-format-taplo": "fmt --check"},
 		},
 	}
 	for _, row := range []struct{ uses, inputs, command, stage, fetch, pkg string }{

@@ -26,7 +26,7 @@ var (
 	sharesJVM = kit.LazyRegexp(
 		`forkCount(>|=)\s*[0$]|forkMode(>|=)\s*(never|none)|maven-invoker|maven-verifier|maven-executor|itf-jupiter`)
 	// These options of the user's cannot clash with ours.
-	plainOption  = kit.LazyRegexp(`^(-D|-Xm[sx]|-Xss|--add-opens|--add-exports|[\w.]+/[\w.]+=)`)
+	plainOption  = kit.LazyRegexp(`^(-D|-Xm[sx]|--add-opens|--add-exports|[\w.]+/[\w.]+=)`)
 	majorVersion = kit.LazyRegexp(`(?m)^JAVA_VERSION="(\d+)`)
 )
 
@@ -64,7 +64,8 @@ func quickStartOptions(s toolneeds.Sandbox) []string {
 		return nil
 	}
 	setsHeap := slices.ContainsFunc(own, func(option string) bool { return strings.HasPrefix(option, "-Xm") })
-	return append([]string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"}, archiveOptions(s, setsHeap)...)
+	// The quick compiler's frames are larger, and javac recurses once for each term of a long expression.
+	return append([]string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xss4m"}, archiveOptions(s, setsHeap)...)
 }
 
 // hasStartupScript reports whether mvn would run a script that may choose the JDK and its options.

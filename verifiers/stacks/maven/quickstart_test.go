@@ -14,7 +14,7 @@ import (
 func TestQuickStartOptions(t *testing.T) {
 	type texts = map[string]string
 	const (
-		quick   = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+		quick   = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xss4m"
 		reading = quick + " -XX:SharedArchiveFile=/cache/a -Xlog:cds*=off"
 		writing = quick + " -XX:ArchiveClassesAtExit=/cache/a -Xlog:cds*=off"
 	)
@@ -31,6 +31,7 @@ func TestQuickStartOptions(t *testing.T) {
 		"properties":            {files: texts{".mvn/jvm.config": "-Da=b\r\n--add-opens a/b=c"}, want: quick},
 		"the user's collector":  {files: texts{".mvn/jvm.config": "-XX:+UseG1GC"}},
 		"a collector for all":   {env: texts{"JAVA_TOOL_OPTIONS": "-XX:+UseZGC"}},
+		"the user's stack":      {env: texts{"MAVEN_OPTS": "-Xss8m"}},
 		"an agent":              {env: texts{"MAVEN_OPTS": "-javaagent:a.jar"}},
 		"tests in Maven's JVM":  {files: texts{".mvn/maven.config": "-DforkCount=0"}},
 		"a start-up script":     {files: texts{".mavenrc": ""}},

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,6 +51,18 @@ jobs:
 		}
 	}
 	if entries := stacktest.Load(t, project).NotChecked; len(entries) > 0 {
+		t.Errorf("not checked: %v", entries)
+	}
+}
+
+func TestEachReleaseThatThisMachineLacksIsNamed(t *testing.T) {
+	const job = "    steps: [{uses: actions/setup-java@v5, with: {java-version: N}}, run: mvn test]\n"
+	workflow := "on: push\njobs:\n"
+	for i, release := range []string{"8", "21", "8"} {
+		workflow += "  job" + strconv.Itoa(i) + ":\n" + strings.Replace(job, "N", release, 1)
+	}
+	entries := stacktest.Load(t, withJDKs(withJavaInCI("17").With(".github/workflows/more.yml", workflow))).NotChecked
+	if len(entries) != 2 || entries[1].Command != "the job job1 with Java 21" {
 		t.Errorf("not checked: %v", entries)
 	}
 }
