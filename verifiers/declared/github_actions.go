@@ -58,7 +58,7 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		if with("install-only", "") == "true" {
 			return nil
 		}
-	case "docker/build-push-action":
+	case "docker/build-push-action", "docker/bake-action":
 		push := with("push", "")
 		if push == "false" || push == "" && !strings.Contains(with("outputs", ""), "push=true") {
 			return []*Check{s.leftOut(name, NeedsDocker)}

@@ -215,7 +215,8 @@ func (r *Reader) runScript(s scope, pkg *nodePackage, name string, args []string
 	}
 	var checks []*Check
 	s.dir, s.openScripts = pkg.dir, append(slices.Clip(s.openScripts), call)
-	if isAmong("start dev serve watch", name) {
+	isGivenCheck := name == "start" && len(args) == 1 && isAmong("validate test lint", args[0]) // as nps is
+	if isAmong("start dev serve watch", name) && !isGivenCheck {
 		s.obstacle = cmp.Or(s.obstacle, "it runs until it is stopped")
 	}
 	if hasAny(splitName(name), "browser browsers") && r.drivesBrowser(pkg) {

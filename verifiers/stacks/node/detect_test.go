@@ -225,6 +225,18 @@ func TestNoBrowserIsDownloadedForTestsThatAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestAnInstallGetsTheVariablesThatItsScriptsRead(t *testing.T) {
+	scripts := `"test": "mocha", "prepare": "[ $BUILD = no ] || tsc"`
+	files := stacktest.Files{"package.json": npmWith(scripts, `, "devDependencies": {"mocha": "11"}`)}
+	const job = "BUILD=no OTHER=1 npm install\nnpm test"
+	if env := files.WithCI(job).Stages(t)["node-fetch"].Env; env["BUILD"] != "no" || env["OTHER"] != "" {
+		t.Errorf("the install has %v", env)
+	}
+	if env := files.WithCI(job, "npm install").Stages(t)["node-fetch"].Env; env["BUILD"] != "" {
+		t.Errorf("where another job builds, the install has %v", env)
+	}
+}
+
 func TestTheManagersAreThoseOfCI(t *testing.T) {
 	project := stacktest.Files{"package.json": npmWith(`"test": "ava"`, ""), "pnpm-lock.yaml": ""}.
 		WithCI("npm install -g pnpm@9\npnpm test\nbun test").Project()

@@ -16,6 +16,8 @@ type manager struct {
 	GetManager, bin []string
 	// Install leaves the lock file as it is.
 	Install []string
+	// InstallEnv holds the variables that CI gives to that.
+	InstallEnv map[string]string
 	// Settings are globs of its lock file and the like, and State of what it keeps outside node_modules.
 	Settings, State []string
 	// Caches are folders of the user's that it needs offline too.
@@ -94,6 +96,7 @@ func (p pkg) manager() manager {
 			}
 		}
 	}
+	m.InstallEnv = p.variablesOfInstall(m.name)
 	if scripts := p.scriptsAfterInstall(m); scripts != nil {
 		script := `"$@" && ` + strings.Join(scripts, " && ")
 		m.Install = append([]string{"sh", "-c", script, m.name}, m.Install...)
@@ -143,6 +146,23 @@ func (p pkg) installsWith(manager string) []*declared.Check {
 		}
 	}
 	return installs
+}
+
+// variablesOfInstall returns those that each of CI's installs sets, and that the scripts of an install name,
+// as when one tells prepare not to build.
+func (p pkg) variablesOfInstall(manager string) map[string]string {
+	env, installs := map[string]string{}, p.installsWith(manager)
+	if installs == nil {
+		return env
+	}
+	scripts := p.scriptText("preinstall", "install", "postinstall", "prepare")
+	for name, value := range installs[0].Env {
+		differs := func(c *declared.Check) bool { return c.Env[name] != value }
+		if strings.Contains(scripts, name) && !slices.ContainsFunc(installs, differs) {
+			env[name] = value
+		}
+	}
+	return env
 }
 
 // frozen returns an install that refuses a stale lock file, or that writes none.

@@ -1,6 +1,7 @@
 # Node and Bun. The variables are the fields of facts.
 variable "get_manager" {}
 variable "install" {}
+variable "install_env" {}
 variable "settings" {}
 variable "state" {}
 variable "caches" {}
@@ -37,7 +38,7 @@ stage "fetch" {
   enabled          = length(var.manifests) > 0
   needs            = [stage.manager]
   command          = var.install
-  env              = { HUSKY = "0", CYPRESS_INSTALL_BINARY = "0" } # No stage runs a browser.
+  env              = merge(var.install_env, { HUSKY = "0", CYPRESS_INSTALL_BINARY = "0" }) # No stage runs a browser.
   inputs           = concat(var.manifests, var.settings)
   outputs          = concat(formatlist("%s/**", var.modules), var.state, var.prepared)
   caches           = var.caches
