@@ -21,6 +21,8 @@ func sandboxNeeds() toolneeds.Tool {
 			"requires maven version", "detected maven version", "detected jdk version",
 			// A project may give these rules of Enforcer a message of its own.
 			"requiremavenversion failed", "requirejavaversion failed", "requirejavavendor failed",
+			// Only Maven 3.8 and earlier choose this Surefire for a project, whose parent POM may hide that.
+			"org.apache.maven.surefire:surefire-…:jar:2.12.4",
 		},
 		Unreachable: []string{
 			// The wrapper says these when it cannot get Maven, or its own archive.

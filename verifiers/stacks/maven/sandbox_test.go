@@ -38,3 +38,15 @@ func TestAGoalThatIsSkippedOfflineIsNoCauseOfFailure(t *testing.T) {
 		t.Error("the error is not")
 	}
 }
+
+func TestAMissingProviderOfTheOldSurefireBlamesMavensVersion(t *testing.T) {
+	for output, want := range map[string]bool{
+		"[ERROR] 1) org.apache.maven.surefire:surefire-junit3:jar:2.12.4":  true,
+		"[ERROR] 1) org.apache.maven.surefire:surefire-junit4:jar:3.5.2":   false,
+		"[INFO] --- maven-surefire-plugin:2.12.4:test (default-test) @ a ": false,
+	} {
+		if got := toolneeds.TooOld([]toolneeds.Tool{sandboxNeeds()}, output) != ""; got != want {
+			t.Errorf("%q blames the toolchain: %v, want %v", output, got, want)
+		}
+	}
+}
