@@ -89,8 +89,11 @@ func followInstall(c, install *Check) {
 	case c.Only().Tool != nil: // as when a linter is given a glob, or reads a pipe
 		c.Fetch = provider(install, c.Only().ForEachFile().Tool[0])
 	}
-	for _, leaf := range c.Leaves() {
-		if c.Tool == nil && leaf.Tool != nil && c.Fetch.Manager == "" && c.Role.IsCheck() {
+	if c.Tool != nil || !c.Role.IsCheck() {
+		return
+	}
+	for _, leaf := range c.Leaves() { // Any part of a script may be a crate's program.
+		if leaf.Tool != nil && c.Fetch.Manager == "" {
 			c.Fetch = installedCrate(install, leaf.Tool[0])
 		}
 	}

@@ -164,8 +164,8 @@ func (r *Reader) workflow(s scope, workflow node, values contexts) []*Check {
 		case !e.isMapping() || !mayRun:
 		case deploys:
 			r.readDeploying(s, func(s scope) []*Check { return r.runRows(s, e.node, workflow, values)[0].checks })
-			if isPullRequest && s.condition == "" {
-				checks = append(checks, nameDeployingJob(s))
+			if isPullRequest {
+				checks = append(checks, nameDeployingJob(s)...)
 			}
 		default:
 			job := oneRow(s, DescribeJob(s.job), r.runRows(s, e.node, workflow, values))

@@ -17,6 +17,10 @@ const gosecVersions = `master=latest 2.24.0=v2.23.0 2.24=v2.24.0 2.24.7=v2.24.6 
 
 func goPackage(name, version string) Packages { return Packages{"go", []string{name + "@" + version}} }
 
+func goLinterAt(program, version string) Packages {
+	return goPackage(goLinter(program, version), version)
+}
+
 func golangciAction(a actionStep) []*Check {
 	j, version := a.job, a.with("version", "")
 	if file := a.with("version-file", ""); file != "" && version == "" {
@@ -49,7 +53,7 @@ func golangciAction(a actionStep) []*Check {
 
 func staticcheckAction(a actionStep) []*Check {
 	line := "staticcheck" + a.options("build-tags=-tags checks=-checks min-go-version=-go") + " ./..."
-	return a.run(line, goPackage("honnef.co/go/tools/cmd/staticcheck", a.with("version", "latest")))
+	return a.run(line, goLinterAt("staticcheck", a.with("version", "latest")))
 }
 
 func gosecAction(a actionStep) []*Check {
@@ -78,7 +82,7 @@ func reviveAction(a actionStep) []*Check {
 	for _, excluded := range splitTrimmed(strings.ReplaceAll(a.with("exclude", ""), ";", "\n"), "\n") {
 		line += option("-exclude", excluded)
 	}
-	return a.run(line+quoted([]string{a.with("path", "./...")}), goPackage("github.com/mgechev/revive", "v1.11.0"))
+	return a.run(line+quoted([]string{a.with("path", "./...")}), goLinterAt("revive", "v1.11.0"))
 }
 
 func goTidyCheck(a actionStep) []*Check {
@@ -125,7 +129,7 @@ func (a actionStep) actionlint(version, arguments string) []*Check {
 			helper.Tool, helper.Role, helper.MayBeAbsent = helper.Argv, RoleLint, true
 			c.parts = []*Check{&linter, helper}
 		}
-		c.Fetch = goPackage("github.com/rhysd/actionlint/cmd/actionlint", version)
+		c.Fetch = goLinterAt("actionlint", version)
 	}
 	return checks
 }

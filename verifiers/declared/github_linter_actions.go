@@ -3,6 +3,7 @@ package declared
 import (
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // A linterAction is an action whose verdict verify can reproduce.
@@ -13,7 +14,7 @@ type linterAction struct {
 	checks func(actionStep) []*Check
 }
 
-func linterActions() map[string]linterAction {
+var linterActions = sync.OnceValue(func() map[string]linterAction {
 	cargo := func(command string) func(actionStep) []*Check {
 		return func(a actionStep) []*Check { return cargoAction(a, command) }
 	}
@@ -92,7 +93,7 @@ func linterActions() map[string]linterAction {
 			"inputs online-audits persona min-severity min-confidence config version advanced-security", zizmorAction,
 		},
 	}
-}
+})
 
 // linterAction returns the commands of a step that uses one of linterActions, and whether it does. A step with an
 // input that verify does not follow is named and not run, since that input may make it stricter or more lenient.

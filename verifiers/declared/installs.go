@@ -3,7 +3,6 @@ package declared
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -93,15 +92,21 @@ func installedCrate(install *Check, program string) Packages {
 		isAmong(others, program) || strings.HasPrefix(program, "cargo") {
 		return Packages{}
 	}
+	crate, version := crateFor(install, program)
+	if crate == "" {
+		return Packages{}
+	}
+	return Packages{"cargo", []string{strings.TrimSuffix(crate+"@"+version, "@")}}
+}
+
+// crateFor returns the crate among those of an install that is named after a program, and any version of it.
+func crateFor(install *Check, program string) (crate, version string) {
 	for _, word := range install.Tool[2:] {
-		if crate, _, hasVersion := strings.Cut(word, "@"); strings.TrimSuffix(crate, "-cli") == program {
-			if versions := OptionValues(install.Tool, "--version", "--vers"); versions != nil && !hasVersion {
-				word += "@" + versions[0]
-			}
-			return Packages{"cargo", []string{word}}
+		if crate, version, _ = strings.Cut(word, "@"); strings.TrimSuffix(crate, "-cli") == program {
+			return crate, cmp.Or(version, cmp.Or(OptionValues(install.Tool, "--version", "--vers")...))
 		}
 	}
-	return Packages{}
+	return "", ""
 }
 
 // prebuiltInstall returns the command that gets from PyPI the linter which "cargo install" would take minutes to build.
@@ -110,11 +115,8 @@ func prebuiltInstall(install *Check, program string) []string {
 	if matchLength("cargo+install cargo+binstall", install.Tool) == 0 || hasAny(install.Tool, "--git --path") {
 		return nil
 	}
-	for _, word := range install.Tool[2:] {
-		if crate, version, _ := strings.Cut(word, "@"); strings.TrimSuffix(crate, "-cli") == program {
-			versions := slices.Concat([]string{version}, OptionValues(install.Tool, "--version", "--vers"))
-			return installOf(crate, cmp.Or(cmp.Or(versions...), "latest"))
-		}
+	if crate, version := crateFor(install, program); crate != "" {
+		return installOf(crate, cmp.Or(version, "latest"))
 	}
 	return nil
 }

@@ -22,16 +22,17 @@ func (r *Reader) untilItDeploys(s scope, job []*Check) []*Check {
 	}
 	r.beforeDeploying = append(r.beforeDeploying, job[end:]...)
 	isNoNote := func(c *Check) bool { return !c.IsJobNote }
-	kept := slices.Concat(job[:end], slices.DeleteFunc(slices.Clone(job[end:]), isNoNote))
-	if s.condition == "" {
-		kept = append(kept, nameDeployingJob(s))
-	}
-	return kept
+	return slices.Concat(job[:end], slices.DeleteFunc(slices.Clone(job[end:]), isNoNote), nameDeployingJob(s))
 }
 
-// nameDeployingJob returns an entry for such a job that each pull request starts. Any step of it may fail that.
-func nameDeployingJob(s scope) *Check {
-	return s.leftOut(DescribeJob(s.job), "pull requests start it, and verify runs no step that may publish or deploy")
+// nameDeployingJob returns an entry for such a job of a pull request, which any step of it may fail.
+// It returns nil if only some pull requests start the job.
+func nameDeployingJob(s scope) []*Check {
+	if s.condition != "" {
+		return nil
+	}
+	const reason = "pull requests start it, and verify runs no step that may publish or deploy"
+	return []*Check{s.leftOut(DescribeJob(s.job), reason)}
 }
 
 // nameDeploying returns an entry for each check that only such jobs run, of those read since the last call.

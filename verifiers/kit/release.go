@@ -41,6 +41,9 @@ func (f Folder) Installation(l Language) string {
 
 // InstallationOfJob is like Installation for the releases of one job, if what that has chosen has none of them.
 func (f Folder) InstallationOfJob(l Language, job string) string {
+	if l.Others == nil {
+		return ""
+	}
 	key := l.Name + "\x00" + job
 	program, isKnown := f.tree.installations[key]
 	if !isKnown {
