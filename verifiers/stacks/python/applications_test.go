@@ -262,3 +262,13 @@ func TestATypeCheckDoesWithoutTheOldReleasesOfOtherJobs(t *testing.T) {
 		t.Errorf("not checked: %v", entries)
 	}
 }
+
+func TestTestsThatShareTheVersionsOfATypeCheckAreNamed(t *testing.T) {
+	files := stacktest.Files{"test_a.py": ""}.
+		With("pyproject.toml", "[build-system]\n[project]\nname = 'shop'\ndependencies = ['click']").
+		WithCI("pdm install\npip install click==8.0.0\npdm run pytest", "uv run mypy .")
+	entries := stacktest.Load(t, files.Project()).NotChecked
+	if len(entries) != 1 || !strings.HasSuffix(entries[0].Reason, "and not click==8.0.0") {
+		t.Errorf("not checked: %v", entries)
+	}
+}

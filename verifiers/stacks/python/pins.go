@@ -27,10 +27,12 @@ func (b *build) unsharedPins(c *declared.Check) []string {
 	})
 }
 
-// nameUnsharedPins names the checks that do without those. Tests have them, in their own environment.
+// nameUnsharedPins names the checks that do without those. Tests have them if they have their own environment.
 func (b *build) nameUnsharedPins() {
 	for _, c := range slices.Concat(b.installs, b.commands) {
-		isAffected := func(check *declared.Check) bool { return check.Job == c.Job && check.Role != declared.RoleTest }
+		isAffected := func(check *declared.Check) bool {
+			return check.Job == c.Job && (check.Role != declared.RoleTest || b.TestEnvironment == "")
+		}
 		if pins := b.unsharedPins(c); len(pins) > 0 && slices.ContainsFunc(b.commands, isAffected) {
 			b.result.Note(c, "here its job has the versions of the type check, and not %s", strings.Join(pins, ", "))
 		}
