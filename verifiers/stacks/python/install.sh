@@ -11,6 +11,8 @@ python() {
   "$program" "$@"
 }
 
+has_pip() { "$1" -Ic 'import pip.__main__' 2>/dev/null; }
+
 create() {
   if [ ! -e "$environment/pyvenv.cfg" ]; then
     # Where uv cannot get the pinned Python, it checks that this machine's will do.
@@ -23,7 +25,7 @@ create() {
 }
 
 install() {
-  if python -m pip --version >/dev/null 2>&1; then
+  if has_pip python; then
     python -m pip install --disable-pip-version-check "$@"
   elif (unset -f uv && command -v uv >/dev/null); then
     uv pip install "$@"
@@ -35,7 +37,7 @@ install() {
 # Starts from links to the packages of another environment, so that those need no download.
 # One without pip was made by uv, whose cache has them.
 borrow() {
-  "$1/bin/python" -m pip --version >/dev/null 2>&1 || return 0
+  has_pip "$1/bin/python" || return 0
   rm -rf "$environment"
   shared=$(sed -n 's/^include-system-site-packages *= *true.*/--system-site-packages/p' "$1/pyvenv.cfg")
   "$1/bin/python" -m venv --without-pip $shared "$environment"
