@@ -1,6 +1,7 @@
 package verifiers
 
 import (
+	_ "embed" // for the script
 	"maps"
 	"path"
 	"slices"
@@ -16,8 +17,21 @@ import (
 func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 	s.shareMissingPackages(c, []*dsl.Stage{stage})
 	watchFiles(stage, c)
-	if script := absolutePaths(stage, c); script != "" && !slices.Contains(stage.Argv, script) {
-		stage.Argv = append([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, stage.Argv...)
+	if script := absolutePaths(stage, c); script != "" {
+		startThrough(stage, script)
+	}
+	if installs := c.NeedlessInstalls(); installs != nil {
+		startThrough(stage, skipInstallsScript, strings.Join(installs, "\n"))
+	}
+}
+
+//go:embed skip-installs.sh
+var skipInstallsScript string
+
+// startThrough has a script start a stage's command, unless it does already.
+func startThrough(stage *dsl.Stage, script string, args ...string) {
+	if !slices.Contains(stage.Argv, script) {
+		stage.Argv = slices.Concat([]string{"sh", "-c", script, kit.ProgramName(stage.Argv)}, args, stage.Argv)
 	}
 }
 

@@ -29,7 +29,7 @@ func (s *Survey) offer(checks []*declared.Check, builds buildIndex) {
 		// What is only partly understood is best run whole.
 		isIndivisible := c.Partial || locatesItsBuild(c)
 		runsWhole := isIndivisible && c.RunsAsWritten() && c.Argv != nil && s.root.Installed(c.Argv[0])
-		if s.claims[c] == nil && c.Obstacle == "" && !runsWhole {
+		if s.claims[c] == nil && c.Obstacle == "" && !runsWhole && !c.JoinsCalls {
 			s.offer(c.Calls, builds)
 		}
 	}

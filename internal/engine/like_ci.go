@@ -55,7 +55,12 @@ func (r *round) givingWay(a, b *Step) int {
 // neverPrecedesInCI reports whether CI is known to run a stage without the files of another: one that
 // comes later in its job, or is in another.
 func (r *round) neverPrecedesInCI(owner, stage *dsl.Stage) bool {
-	return stage.InCI != nil && !stage.InCI.MayHaveMore && owner.InCI != nil && !owner.Installs &&
+	if stage.InCI == nil || owner.InCI == nil || owner.Installs {
+		return false
+	}
+	// A job does not build what it has already, whatever else it may have.
+	comesLater := slices.Contains(owner.InCI.Earlier, stage.Name)
+	return (comesLater || !stage.InCI.MayHaveMore) &&
 		!r.Graph.Closure(slices.Concat(stage.InCI.Earlier, stage.Needs)...)[owner.Name]
 }
 

@@ -63,6 +63,8 @@ type Check struct {
 	ComparedFiles []string
 	// Generates says that its step or task is named as one that makes files, whatever else it does.
 	Generates bool
+	// JoinsCalls says that no file has this command. It runs its Calls, which CI has in a row, as one check.
+	JoinsCalls bool
 	// MayBeAbsent says that the script which holds it may run though the machine lacks its program.
 	MayBeAbsent bool
 	// Isolates says that it fills an environment of its own, as tox does, for the tests that follow it.
@@ -204,21 +206,24 @@ func (c *Check) WhyNot() string {
 }
 
 // hindrance returns the command, itself or one within it, that keeps it from running whole.
-func (c *Check) hindrance() *Check { return c.hindranceWithin(false) }
+func (c *Check) hindrance() *Check { return c.hindranceWithin(false, false) }
 
 // hindranceWithin lets a command ask git what has changed only within one that cannot be taken apart.
 // Elsewhere verify watches the files itself, and so can say which step changed which.
-func (c *Check) hindranceWithin(isWhole bool) *Check {
+// A script of that sort may also hold needless installs.
+func (c *Check) hindranceWithin(isWhole, inScript bool) *Check {
+	inScript = inScript || c.Role.IsCheck() && c.parts != nil
 	isWhole = isWhole || c.Role.IsCheck() && (c.parts != nil || c.Inseparable)
 	for _, inner := range c.Inner() {
-		if h := inner.hindranceWithin(isWhole); h != nil {
+		if h := inner.hindranceWithin(isWhole, inScript); h != nil {
 			return h
 		}
 		if inner.Fetch.Manager != "" || inner.rewritten || inner.replaced {
 			return inner
 		}
 	}
-	isBarred := c.Role == RoleInstall || c.Role == RolePublish || c.Role == RoleUnchanged && !isWhole
+	isBarred := c.Role == RoleInstall && (!inScript || !c.isNeedlessInstall()) || c.Role == RolePublish ||
+		c.Role == RoleUnchanged && !isWhole
 	if isBarred || c.Obstacle != "" && !c.unread {
 		return c
 	}

@@ -217,7 +217,9 @@ func settle(c *Check) *Check {
 		c.ComparedFiles = eitherGlobs(c.ComparedFiles, call.ComparedFiles)
 		c.Partial = c.Partial || call.Partial || call.unread
 	}
-	shareFetch(c)
+	if shareFetch(c); c.parts != nil && c.Role.IsCheck() {
+		fetchForScript(c)
+	}
 	if h := c.hindrance(); h != nil && c.parts != nil && c.Role.IsCheck() && c.Obstacle == "" {
 		c.Obstacle = h.whyNotWithin()
 	}

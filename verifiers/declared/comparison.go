@@ -88,13 +88,13 @@ func (r *Reader) gateEdits(diff *Check, earlier []*Check) {
 		last--
 	}
 	for i, c := range earlier {
-		feedsManual := i == last-1 && earlier[last].BuildsManual()
+		feedsLast := i == last-1 && (earlier[last].BuildsManual() || earlier[last].Reformats())
 		switch isLast := i == last; {
 		case c.Role == RolePrepare && c.Edits:
 			c.Role = RoleFormat
 		case c.Role == RolePrepare && (isLast || c.IsGenerator()), isLast && c.Role == RoleBuild:
 			c.Role, c.Edits, c.Generates = RoleOther, true, true
-		case (isLast || feedsManual) && c.IsUnknown():
+		case (isLast || feedsLast) && c.IsUnknown():
 			c.Obstacle, c.Edits = c.otherObstacle, true
 		case c.Is("go", "mod", "tidy"):
 			if !slices.Contains(c.Tool, "-diff") {

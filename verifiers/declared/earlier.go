@@ -171,10 +171,16 @@ func (r *Reader) recognizeOwnPrograms(c *Check, earlier []*Check) {
 	if !c.IsUnknown() || !slices.ContainsFunc(c.Leaves(), (*Check).IsUnknown) || !all(c.Leaves(), isKnown) {
 		return
 	}
-	for _, inner := range c.WithLeaves() {
-		if inner.IsUnknown() {
-			inner.Obstacle = inner.otherObstacle
-		}
+	c.markKnown()
+}
+
+// markKnown makes checks of all that is unknown in a command.
+func (c *Check) markKnown() {
+	for _, inner := range c.Inner() {
+		inner.markKnown()
+	}
+	if c.IsUnknown() {
+		c.Obstacle = c.otherObstacle
 	}
 	if c.parts != nil {
 		settle(c) // Another part may have an obstacle.

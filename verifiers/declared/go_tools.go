@@ -209,6 +209,7 @@ func followGoInstall(c, install *Check) {
 	}
 	for _, pkg := range operands(install.Tool[2:], goBuildValued) {
 		switch hasVersion := strings.Contains(pkg, "@"); {
+		case slices.Contains(c.Fetch.Names, pkg):
 		case hasVersion && mayStart(c, goProgram(pkg)) && cmp.Or(c.Fetch.Manager, "go") == "go":
 			c.Fetch = Packages{"go", append(slices.Clone(c.Fetch.Names), pkg)}
 		case hasVersion || c.Argv == nil:

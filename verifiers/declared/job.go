@@ -8,7 +8,9 @@ import (
 )
 
 // Sequence returns one script that runs some commands of a job in turn, from the root.
-func Sequence(checks []*Check) *Check {
+func Sequence(checks []*Check) *Check { return sequence(checks, ".") }
+
+func sequence(checks []*Check, dir string) *Check {
 	var lines []string
 	for _, c := range checks {
 		words := c.Command()
@@ -16,13 +18,13 @@ func Sequence(checks []*Check) *Check {
 			words = slices.Concat([]string{"env"}, c.Environment(), words)
 		}
 		line := ShellLine(words)
-		if c.Dir != "." {
-			line = "(" + ShellLine([]string{"cd", "./" + c.Dir}) + " && " + line + ")"
+		if c.Dir != dir {
+			line = "(" + ShellLine([]string{"cd", "./" + Relative(dir, c.Dir)}) + " && " + line + ")"
 		}
 		lines = append(lines, line)
 	}
 	last := checks[len(checks)-1]
-	whole := &Check{Script: strings.Join(lines, "\n"), Dir: ".", Source: last.Source, Job: last.Job, parts: checks}
+	whole := &Check{Script: strings.Join(lines, "\n"), Dir: dir, Source: last.Source, Job: last.Job, parts: checks}
 	whole.System, whole.options.errexit = last.System, true
 	whole.Role = cmp.Or(roleAmong(checks, []Role{RoleTest, RoleBuild}), RoleOther)
 	return whole
@@ -77,12 +79,14 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 	visit(job, false)
 	settleAll(job)
 	markCleaned(job)
-	return job
+	return joinGenerators(job)
 }
 
 // installsInOwnWay reports whether a command counts as an install only by its name, and so may build too.
 func (c *Check) installsInOwnWay() bool {
-	return c.Role == RoleInstall && (c.unfetched || len(c.Tool) != 1 && matchLength(installers, c.Tool) == 0)
+	return c.Role == RoleInstall && slices.ContainsFunc(c.Leaves(), func(leaf *Check) bool {
+		return leaf.unfetched || len(leaf.Tool) != 1 && matchLength(installers, leaf.Tool) == 0
+	})
 }
 
 // Cleans reports whether a command removes what make has built.

@@ -22,6 +22,9 @@ func roleOfWords(tool []string, hint Role) Role {
 		if strings.Contains(word, ".test.") || strings.Contains(word, ".spec.") {
 			role = RoleTest // The rest of its name says what it tests.
 		}
+		if hint == RolePrepare && i > 0 && path.Ext(word) != "" && !isInterpreter(tool[0]) {
+			continue // It is a file that a generator reads or writes.
+		}
 		if role == RolePrepare && slices.Contains(tool, "--check") {
 			return RoleOther
 		}

@@ -123,6 +123,8 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.noteOwnCode(c)
 	case c.InstallsBuild() && c.Calls == nil:
 		p.leave(c, declared.InstallsBuild)
+	case c.JoinsCalls && p.whyNotWhole(c) != "":
+		p.leaveGenerators(c)
 	case p.isOneBuild(c) && p.whyNotWhole(c) != "":
 		p.leave(c, p.whyNotWhole(c))
 	case c.Calls != nil && (!c.RunsAsWritten() || p.holds(c.Calls, Claimed, Skipped) || p.missing(c) != ""):
@@ -159,6 +161,16 @@ func (p *Plan) takeApart(c, partial *declared.Check) {
 	}
 	for _, call := range c.Calls {
 		p.decide(call, partial)
+	}
+}
+
+// leaveGenerators leaves out what formatters would finish. Those run by themselves.
+func (p *Plan) leaveGenerators(joined *declared.Check) {
+	reason := p.whyNotWhole(joined)
+	for _, c := range joined.Calls {
+		if !c.IsFormatter() {
+			p.leave(c, reason)
+		}
 	}
 }
 

@@ -201,6 +201,9 @@ func (p *Plan) fetch(c *declared.Check, packages declared.Packages) (label, bin 
 
 // variantOf names a stage after its hook or its program, or after the script or task that the program is given.
 func variantOf(c *declared.Check) string {
+	if c.JoinsCalls {
+		return variantOf(c.Calls[0])
+	}
 	if c.Name != "" {
 		return strings.TrimSuffix(c.Name, "-"+string(c.Role))
 	}
