@@ -80,7 +80,9 @@ func (m Manifest) Members(files []string, dir, pnpmWorkspace string) []string {
 	if json.Unmarshal(m.Workspaces, &listed.Packages) != nil {
 		_ = json.Unmarshal(m.Workspaces, &listed) // the form of Yarn and Bun, or none
 	}
-	_ = yaml.Unmarshal([]byte(pnpmWorkspace), &listed) // pnpm will say what is wrong
+	if pnpmWorkspace != "" {
+		_ = yaml.Unmarshal([]byte(pnpmWorkspace), &listed) // pnpm will say what is wrong
+	}
 	if len(listed.Packages) == 0 {
 		return nil
 	}

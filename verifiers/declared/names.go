@@ -17,20 +17,8 @@ func roleOfWords(tool []string, hint Role) Role {
 	if len(words) > 1 && isAmong("build lint test", words[1]) && roleOfName(path.Base(tool[0])) == RolePrepare {
 		return roleOfName(words[1]) // A subcommand says more than the name of a program such as clean-scripts.
 	}
-	for i, word := range words {
-		role := roleOfName(path.Base(word))
-		if strings.Contains(word, ".test.") || strings.Contains(word, ".spec.") {
-			role = RoleTest // The rest of its name says what it tests.
-		}
-		if hint == RolePrepare && i > 0 && path.Ext(word) != "" && !isInterpreter(tool[0]) {
-			continue // It is a file that a generator reads or writes.
-		}
-		if role == RolePrepare && slices.Contains(tool, "--check") {
-			return RoleOther
-		}
-		if role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install") {
-			return role
-		}
+	if role := roleOfFirstWords(words, slices.Contains(tool, "--check"), hint); role != "" {
+		return role
 	}
 	if isInterpreter(tool[0]) && len(words) > 1 && roleOfName(path.Dir(words[1])) == RoleTest && hint != RoleInstall {
 		return RoleTest
@@ -40,6 +28,24 @@ func roleOfWords(tool []string, hint Role) Role {
 	if slices.Contains(tool, "--check") || rehearses || len(tool) == 2 && isAmong("--help "+versionOptions, tool[1]) ||
 		startsScript {
 		return RoleOther
+	}
+	return ""
+}
+
+// roleOfFirstWords returns the first role that the name of a program or of one of its operands suggests, or "".
+func roleOfFirstWords(words []string, isAskedToCheck bool, hint Role) Role {
+	for i, word := range words {
+		role := roleOfName(path.Base(word))
+		if strings.Contains(word, ".test.") || strings.Contains(word, ".spec.") {
+			role = RoleTest // The rest of its name says what it tests.
+		}
+		switch {
+		case role == RolePrepare && isAskedToCheck:
+			return RoleOther
+		case hint == RolePrepare && i > 0 && path.Ext(word) != "" && !isInterpreter(words[0]): // a generator's file
+		case role != "" && role != RolePublish && (i == 0 || role != RoleInstall || word == "install"):
+			return role
+		}
 	}
 	return ""
 }

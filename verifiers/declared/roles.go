@@ -244,10 +244,16 @@ func lookUp(tool []string) (role Role, obstacle string, known bool) {
 	return lookUpInTables(tool)
 }
 
-// lookUpInTables finds a command by its first words. The longest match wins, and then the first.
-func lookUpInTables(tool []string) (role Role, obstacle string, known bool) {
-	longest := 0
-	for _, row := range []struct {
+// A purpose is what a table says of its commands.
+type purpose struct {
+	role     Role
+	obstacle string
+}
+
+// purposes holds the commands of all the tables. Of two that list one, the first wins.
+var purposes = sync.OnceValue(func() map[string]purpose {
+	byCommand := map[string]purpose{}
+	for _, row := range slices.Backward([]struct {
 		table    string
 		role     Role
 		obstacle string
@@ -257,12 +263,22 @@ func lookUpInTables(tool []string) (role Role, obstacle string, known bool) {
 		{needDocker, RoleBuild, NeedsDocker}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
 		{testers, RoleTest, ""}, {typeCheckers, RoleTypes, ""}, {formatters, RoleFormat, ""}, {linters, RoleLint, ""},
 		{builders, RoleBuild, ""}, {assertions, RoleOther, ""}, {printers, "", ""},
-	} {
-		if n := matchLength(row.table, tool); n > longest {
-			longest, role, obstacle = n, row.role, row.obstacle
+	}) {
+		for command := range strings.FieldsSeq(row.table) {
+			byCommand[command] = purpose{row.role, row.obstacle}
 		}
 	}
-	return role, obstacle, longest > 0
+	return byCommand
+})
+
+// lookUpInTables finds a command by its first words. The longest match wins.
+func lookUpInTables(tool []string) (role Role, obstacle string, known bool) {
+	for n := min(longestEntry, len(tool)); n > 0; n-- {
+		if found, ok := purposes()[strings.Join(tool[:n], "+")]; ok {
+			return found.role, found.obstacle, true
+		}
+	}
+	return "", "", false
 }
 
 // MayRemoveFiles reports whether a command that calls no other may remove, replace or change files that it is given.

@@ -93,12 +93,15 @@ const (
 		git+fsck git+lfs+fsck git+verify-commit git+verify-tag git+merge-base+--is-ancestor`
 )
 
+// longestEntry is the most words that an entry of a table has.
+const longestEntry = 3
+
 // matchLength returns how many leading words of a command a table lists, or 0.
 func matchLength(table string, tool []string) int {
 	if len(tool) == 0 || !strings.Contains(table, tool[0]) {
 		return 0
 	}
-	for n := min(3, len(tool)); n > 0; n-- {
+	for n := min(longestEntry, len(tool)); n > 0; n-- {
 		if isAmong(table, strings.Join(tool[:n], "+")) {
 			return n
 		}

@@ -20,8 +20,9 @@ func (f Folder) Matching(patterns ...string) []string {
 		}
 	}
 	var names []string
+	matches := glob.Set(patterns).Matcher()
 	for name := range f.Files() {
-		if strings.Count(name, "/") <= depth && glob.Set(patterns).Match(name) &&
+		if strings.Count(name, "/") <= depth && matches(name) &&
 			!slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return IsAmong(installed, part) }) {
 			names = append(names, name)
 		}

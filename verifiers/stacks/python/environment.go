@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/declared"
@@ -27,6 +28,8 @@ type environment struct {
 	// programs are the folders of the environment's programs, and added the tools that only verify asks for.
 	programs, added []string
 }
+
+var wholeInstallScript = sync.OnceValue(func() string { return kit.WithPythonFinder(installScript) })
 
 // borrowed returns the folder of the person's virtual environment, or "".
 func (p project) borrowed() string {
@@ -70,7 +73,7 @@ func (b *build) newEnvironment(tools []string) environment {
 	}
 	e.Install = kit.Union(e.Install, b.chooseInterpreter())
 	e.Install = kit.Union(append(e.Install, "create "+manager), b.installLines(manager, sets, missing))
-	e.Script = kit.WithPythonFinder(installScript)
+	e.Script = wholeInstallScript()
 	e.Manifests, e.Generated = b.manifests(), b.generated()
 	if e.UsesUv {
 		e.Generated = append(e.Generated, "uv.lock")

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -80,9 +79,11 @@ func packagingLine(c *declared.Check) string {
 
 func (p project) isBuildable() bool { return p.isPackage() || p.hasSection("project") }
 
+var buildHook = kit.LazyRegexp(`(?m)^\[.*\.hooks\.(.*)\]`)
+
 // buildsOffline reports whether the manifest names all that a build of the project needs.
 func (b *build) buildsOffline() bool {
-	hooks := regexp.MustCompile(`(?m)^\[.*\.hooks\.(.*)\]`).FindAllStringSubmatch(b.settings, -1)
+	hooks := buildHook().FindAllStringSubmatch(b.settings, -1)
 	hasOwnHook := slices.ContainsFunc(hooks, func(hook []string) bool {
 		return hook[1] != "vcs" && !strings.HasPrefix(hook[1], "fancy-pypi-readme")
 	})
