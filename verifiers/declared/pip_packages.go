@@ -62,20 +62,24 @@ func (c *Check) UsesPipPackages() bool {
 	}
 	program := usualName(c.Argv[0])
 	provides := func(requirement string) bool {
-		return bringsProgram(RequirementName(requirement), program)
+		name, host := RequirementName(requirement), strings.TrimSuffix(program, "-build")
+		isPlugin := isAmong("sphinx mkdocs mdformat pytest", host) && strings.HasPrefix(name, host)
+		return isPlugin || name == program || slices.Contains(ProgramsOf(name)[1:], host)
 	}
 	return program == "python" || path.Ext(program) == ".py" || slices.ContainsFunc(c.PipPackages, provides)
 }
 
-// bringsProgram reports whether a package of PyPI's has a program, or is a plugin that depends on it.
-func bringsProgram(name, program string) bool {
-	switch program {
-	case "cmake-format", "cmake-lint":
-		return isAmong("cmakelang cmake-format", name)
-	case "sphinx-build":
-		return strings.HasPrefix(name, "sphinx") || isAmong("furo myst-parser breathe", name)
-	case "mkdocs", "mdformat", "pytest":
-		return strings.HasPrefix(name+"-", program+"-")
+// ProgramsOf returns the name of a package of PyPI's, and the programs that it or its dependencies have under others.
+// The name sphinx stands for sphinx-build.
+func ProgramsOf(pkg string) []string {
+	const others = `pytest-cov:coverage cogapp:cog import-linter:lint-imports invoke:inv restructuredtext-lint:rst-lint
+		poethepoet:poe taskipy:task babel:pybabel furo:sphinx myst-parser:sphinx breathe:sphinx
+		sphinx-rtd-theme:sphinx mkdocs-material:mkdocs cmakelang:cmake-format cmakelang:cmake-lint cmake-format:cmake-lint`
+	programs := []string{pkg}
+	for pair := range strings.FieldsSeq(others) {
+		if owner, program, _ := strings.Cut(pair, ":"); owner == pkg {
+			programs = append(programs, program)
+		}
 	}
-	return name == program
+	return programs
 }

@@ -197,7 +197,7 @@ func (b *build) readInstalledNames() map[string]bool {
 		dir, _ := b.Rel(c.Dir)
 		for _, arg := range splitOptions(c.Tool[1:]) {
 			for line := range strings.Lines(arg + "\n" + b.requirementsIn(path.Join(dir, arg))) {
-				for _, name := range programsOf(declared.RequirementName(strings.TrimSpace(line))) {
+				for _, name := range declared.ProgramsOf(declared.RequirementName(strings.TrimSpace(line))) {
 					names[name] = true
 				}
 			}

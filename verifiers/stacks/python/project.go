@@ -164,7 +164,7 @@ func (p project) readRequirementNames() map[string]bool {
 	all = append(all, strings.Split(p.Read("Pipfile"), "\n")...)
 	names := map[string]bool{}
 	for _, requirement := range all {
-		for _, name := range programsOf(declared.RequirementName(strings.TrimSpace(requirement))) {
+		for _, name := range declared.ProgramsOf(declared.RequirementName(strings.TrimSpace(requirement))) {
 			names[name] = true
 		}
 	}
@@ -191,17 +191,6 @@ func (p project) requirementsIn(name string) string {
 // needsToken reports whether a requirements file names a private package, whose address holds a variable.
 func (p project) needsToken(name string) bool {
 	return strings.Contains(p.requirementsIn(name), "://${")
-}
-
-// programsOf returns a package's name, and that of a program which it brings under another.
-func programsOf(pkg string) []string {
-	const programs = " pytest-cov:coverage cogapp:cog import-linter:lint-imports mkdocs-material:mkdocs invoke:inv" +
-		" restructuredtext-lint:rst-lint poethepoet:poe taskipy:task babel:pybabel furo:sphinx myst-parser:sphinx" +
-		" sphinx-rtd-theme:sphinx"
-	if _, rest, found := strings.Cut(programs, " "+pkg+":"); found {
-		return []string{pkg, strings.Fields(rest)[0]}
-	}
-	return []string{pkg}
 }
 
 // poetryRequirements names the packages in Poetry's own tables, which pip does not read.
@@ -302,7 +291,7 @@ func (p project) group(name string, seen map[string]bool) []string {
 
 func (s requirementSet) provides(tool string) bool {
 	return slices.ContainsFunc(s.requirements, func(line string) bool {
-		return slices.Contains(programsOf(declared.RequirementName(line)), packageOf(tool))
+		return slices.Contains(declared.ProgramsOf(declared.RequirementName(line)), packageOf(tool))
 	})
 }
 
