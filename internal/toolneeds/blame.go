@@ -92,9 +92,12 @@ func Denied(tools []Tool, text string) string {
 			"port "+port+" failed: connection refused", "econnrefused 127.0.0.1:"+port, "econnrefused ::1:"+port,
 			"localhost:"+port+". connection refused", "connect call failed ('127.0.0.1', "+port)
 	}
+	var harmless []string
 	for _, tool := range tools {
-		words = append(words, tool.Offline...)
+		words, harmless = append(words, tool.Offline...), append(harmless, tool.Harmless...)
 	}
+	isHarmless := func(line string) bool { return lastLineWith(line, harmless) != "" }
+	text = strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), isHarmless), "\n")
 	return cmp.Or(Offline(text), lastLineWith(text, words))
 }
 

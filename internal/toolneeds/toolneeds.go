@@ -51,6 +51,8 @@ type Tool struct {
 	Locked, NotFound []string
 	// Offline are its words for a download that it was told not to make, and for what follows from that.
 	Offline []string
+	// Harmless are its words for a warning that reads like those, after which it goes on.
+	Harmless []string
 	// Downloaders are the first two words of its commands that ask a registry, as in "npm view".
 	Downloaders []string
 	// Absent are its words, in an error, for a library or kit that this machine does not have.
@@ -157,6 +159,8 @@ type Sandbox struct {
 	Home, Temp string
 	// MayWrite reports whether the command may write in a folder of the user's.
 	MayWrite func(path string) bool
+	// HasNetwork says that the command may reach some host.
+	HasNetwork bool
 	// ProxyHost and ProxyPort are set if the network is reached through a proxy.
 	ProxyHost, ProxyPort string
 

@@ -189,12 +189,14 @@ func (c *Check) markKnown() {
 
 // runsOwnProgram reports whether a command starts what the project builds, which CI does to see that it works.
 func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
-	if strings.Contains(strings.ToLower(c.String()), "bench") {
+	if strings.Contains(strings.ToLower(c.String()), "bench") || slices.ContainsFunc(c.Tool, isRemoteURL) {
 		return false
 	}
 	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
 	isBuilt := c.OwnProgram() != "" && !r.exists(c.OwnProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
-	return isBuilt || r.isProgramOfPackage(c.OwnProgram()) || r.importsOwnPackage(c) ||
+	isInstalled := c.Tool != nil && r.buildsProgram(c.Dir, c.Tool[0]) &&
+		slices.ContainsFunc(recent(earlier), (*Check).installsFolder)
+	return isBuilt || isInstalled || r.isProgramOfPackage(c.OwnProgram()) || r.importsOwnPackage(c) ||
 		c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == "" ||
 		matchLength("go+tool", c.Argv) > 0 && roleOfName(JobName(c.CIJob())) == RoleLint
 }

@@ -110,11 +110,11 @@ func (j *githubJob) publishedAction(s scope, uses string, with func(input, fallb
 	return j.script(j.inWorkspace(s, with("working-directory", ".")), line)
 }
 
-// setUpBiome returns the install of the version that its action chooses, unless the project's own install has Biome.
+// setUpBiome returns the install of the version that its action chooses, unless that is the project's own.
 func (j *githubJob) setUpBiome(s scope, version string) []*Check {
 	const name = "@biomejs/biome"
 	if root := j.nodePackage("."); root != nil {
-		if root.DependsOn(name) {
+		if root.DependsOn(name) && version == "" {
 			return nil
 		}
 		for _, member := range j.members(root, nil) {

@@ -83,8 +83,7 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		return r.command(outer, slices.Concat([]string{"make"}, settings, []string{target}))
 	}
 	if len(goals) == 1 && roleOfName(goals[0]) == RolePublish {
-		c.Role = RolePublish
-		return true
+		defer keepIfOnlyChecks(c)
 	}
 	named := OptionValues(c.Tool, "-f", "--file", "--makefile")
 	name := r.first(s.dir, append(named, "GNUmakefile", "makefile", "Makefile")...)
@@ -291,4 +290,12 @@ func markQuotedCommands(script string) string {
 		marked.WriteRune(r)
 	}
 	return marked.String()
+}
+
+// keepIfOnlyChecks has a call whose goal is named as one that publishes never run, unless it is seen to only check.
+func keepIfOnlyChecks(c *Check) {
+	isCheck := func(leaf *Check) bool { return leaf.Role.IsCheck() && !leaf.IsUnknown() }
+	if c.Calls == nil || c.Partial || !all(c.Leaves(), isCheck) {
+		c.Role, c.Calls, c.Partial, c.HasHiddenSteps, c.replaced = RolePublish, nil, false, false, false
+	}
 }

@@ -86,7 +86,7 @@ func (m *rowMerger) add(i int, row jobRun, isShare bool) {
 // sharesWorkWith reports whether two rows differ only in which part of the project, or of its checks, they take.
 func (row jobRun) sharesWorkWith(other jobRun) bool {
 	const parts = `shard shards split part chunk group suite package pkg crate module project workspace app service
-		dir directory folder path task cmd command check script`
+		dir directory folder path task cmd command check script action goal recipe`
 	takesOtherPart := false
 	for _, value := range row.values {
 		axis, _, isAxis := strings.Cut(value, "=")

@@ -10,12 +10,12 @@ import (
 // describesMachine reports whether a command only prints the version of a tool.
 // To ask that of the project's own program is to check that it starts.
 func (r *Reader) describesMachine(s scope, tool []string) bool {
-	return describesPython(tool) || asksForVersion(tool) && !r.buildsProgram(s, tool[0])
+	return describesPython(tool) || asksForVersion(tool) && !r.buildsProgram(s.dir, tool[0])
 }
 
-// buildsProgram reports whether a manifest in the scope's folder says that an install gives this program.
-func (r *Reader) buildsProgram(s scope, name string) bool {
-	text := func(file string) string { return r.text(r.first(s.dir, file)) }
+// buildsProgram reports whether a manifest in a folder says that an install gives this program.
+func (r *Reader) buildsProgram(dir, name string) bool {
+	text := func(file string) string { return r.text(r.first(dir, file)) }
 	matches := func(file, pattern string) bool {
 		content := text(file)
 		return strings.Contains(content, name) &&
@@ -24,6 +24,13 @@ func (r *Reader) buildsProgram(s scope, name string) bool {
 	return HasEntryPoint(text("pyproject.toml")+text("setup.cfg")+text("setup.py"), name) ||
 		matches("Cargo.toml", `(?m)^name *= *"NAME"`) || matches("go.mod", `(?m)^module \S*/NAME(/v\d+)?\s`) ||
 		matches("package.json", `"bin" *: *\{[^}]*"NAME" *:`) || text(path.Join("cmd", name, "main.go")) != ""
+}
+
+// installsFolder reports whether a command installs the Python project in its folder, with that project's programs.
+func (c *Check) installsFolder() bool {
+	isFolder := func(arg string) bool { return arg == "." || strings.HasPrefix(arg, ".[") }
+	return c.Isolates || matchLength("uv+sync poetry+install pdm+install pdm+sync", c.Tool) > 0 ||
+		matchLength("pip+install uv+pip+install", c.Tool) > 0 && slices.ContainsFunc(c.Tool, isFolder)
 }
 
 // isProgramOfPackage reports whether a file is one that its package.json names under bin.
@@ -39,7 +46,7 @@ func (r *Reader) isProgramOfPackage(name string) bool {
 
 // HasEntryPoint reports whether the text of a Python manifest gives a program a function, as in "shop = shop:main".
 func HasEntryPoint(manifest, name string) bool {
-	const pattern = `(?m)(?:^|["'\s])NAME["']? *= *["']?[\w.]+ *: *\w`
+	const pattern = `(?m)(?:^|["'\s]|scripts\.)NAME["']? *= *["']?[\w.]+ *: *\w`
 	return strings.Contains(manifest, name) &&
 		regexp.MustCompile(strings.Replace(pattern, "NAME", regexp.QuoteMeta(name), 1)).MatchString(manifest)
 }

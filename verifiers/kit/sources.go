@@ -2,6 +2,8 @@ package kit
 
 import (
 	_ "embed" // for the script
+	"slices"
+	"strings"
 
 	"example.com/verify/verifiers/declared"
 )
@@ -9,12 +11,54 @@ import (
 //go:embed sources-only.sh
 var sourcesOnlyScript string
 
-// SourcesOnly returns the command of a check, made to run in a copy of the sources if its tool reads every folder,
-// whatever git ignores. CI has no other job's dependencies in the way.
+const (
+	// walkers read every folder, whatever git ignores. They need neither git nor what a build leaves.
+	walkers = `autoflake autopep8 bandit codespell compileall cpplint darglint doc8 docformatter flake8 interrogate isort
+		mdformat pycodestyle pydoclint pydocstyle pyflakes pylint pymarkdown radon rstcheck sphinx-lint vermin vulture
+		xenon yamllint yapf`
+	// fileCheckers are like those if find gives them their files.
+	fileCheckers = walkers + " black clang-format gofmt hadolint jq py_compile pyupgrade shellcheck shfmt xmllint"
+)
+
+// SourcesOnly returns the command of a check, made to run in a copy of the sources if it would read installed
+// dependencies. In CI those are outside the project, or in another job.
 func SourcesOnly(c *declared.Check, command []string) []string {
-	const readAll = "flake8 pycodestyle pyflakes pydocstyle isort bandit codespell yamllint cpplint vulture"
-	if c.Tool == nil || !IsAmong(readAll, c.Tool[0]) || c.Files != nil || c.Edits {
+	mayMend := c.Edits || c.Is("codespell") && slices.ContainsFunc(c.Tool, func(arg string) bool {
+		return arg == "-w" || arg == "--write-changes"
+	})
+	if c.Files != nil || mayMend || !walksFolder(c) && !checksAllFound(c) {
 		return command
 	}
-	return append([]string{"sh", "-ec", sourcesOnlyScript, c.Tool[0]}, command...)
+	name, generated := ProgramName(command), ""
+	if c.Tool != nil {
+		name = c.Tool[0]
+	}
+	if c.Runs("pylint") { // It follows imports, also of a module that an install writes.
+		generated = `\.(pyi?|so)$`
+	}
+	return append([]string{"sh", "-ec", sourcesOnlyScript, name, generated}, command...)
+}
+
+// walksFolder reports whether a tool may search the whole folder in which it runs.
+func walksFolder(c *declared.Check) bool {
+	if c.Tool == nil || !IsAmong(walkers, c.Tool[0]) {
+		return false
+	}
+	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
+	isFolder := func(arg string) bool { return c.Resolve(arg) == c.Dir }
+	// Others mostly have settings that name more.
+	return !slices.ContainsFunc(c.Tool[1:], isOperand) || slices.ContainsFunc(c.Tool[1:], isFolder) ||
+		c.Fetch.Manager == "pip"
+}
+
+// checksAllFound reports whether all that a command does is to check the files that find gives it from its folder.
+func checksAllFound(c *declared.Check) bool {
+	text := c.String()
+	searches := strings.Contains(text, "find . ") || strings.Contains(text, "find ./ ") ||
+		strings.Contains(text, "find -")
+	return searches && c.Calls == nil && !strings.Contains(text, "git ") &&
+		!slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+			tool := leaf.ForEachFile().Tool
+			return tool == nil || !IsAmong(fileCheckers, tool[0])
+		})
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -112,4 +113,11 @@ func isFailure(p result.Problem) bool {
 }
 
 // cause shortens a line of output. It is redacted first, since half a secret would not be recognised.
-func (v *verdict) cause(line string) string { return show.Clip(v.redactor.Text(line), maxCause) }
+// Of an event in JSON, it takes the output that this tells of.
+func (v *verdict) cause(line string) string {
+	var event struct{ Output string }
+	if json.Unmarshal([]byte(line), &event) == nil && event.Output != "" {
+		line = strings.TrimSpace(event.Output)
+	}
+	return show.Clip(v.redactor.Text(line), maxCause)
+}

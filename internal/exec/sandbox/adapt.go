@@ -18,7 +18,7 @@ func (j *job) adaptTools(level result.Level) {
 	s := &j.surroundings
 	s.Level, s.Argv, s.Program, s.Dir = level, j.Argv, j.onHost(j.Program), j.onHost(j.Dir)
 	s.IsConfigured, s.Cached, s.Probe, s.AsRoot = j.configured, j.cached, j.probe, os.Geteuid() == 0
-	s.Install = j.install
+	s.Install, s.HasNetwork = j.install, j.Network.IsUsed()
 	s.Getenv = func(name string) string { return j.env.get(name) }
 	s.MayWrite = func(path string) bool {
 		within := func(cache string) bool { return glob.Within(cache, filepath.Join(j.home(), path)) }

@@ -77,9 +77,7 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	if c.Argv == nil {
 		s.Command = showingFindings(c).Command()
 	}
-	if c.Fetch.Manager == "pip" {
-		s.Command = kit.SourcesOnly(c, s.Command)
-	}
+	s.Command = kit.SourcesOnly(c, s.Command)
 	if c.Is("ruff") {
 		s.Env["RUFF_NO_CACHE"] = "true" // It would read the cache of another stage.
 	}

@@ -73,7 +73,7 @@ func detect(f kit.Folder) *kit.Build {
 			},
 			Provides: func(c *declared.Check) bool { return startsWithGo(c) && f.Installed("go") },
 			Needs:    []string{"fetch"},
-			Env:      map[string]string{"GOPROXY": "off"},
+			Env:      map[string]string{offlineVariable: "1"},
 			Reads:    []string{"~/go/pkg/mod", "~/go/pkg/sumdb"},
 		},
 	}

@@ -2,7 +2,7 @@
 # -coverprofile write files, and -overlay, -modfile and -C change what is built.
 
 locals {
-  env      = { GOPROXY = "off" }
+  env      = { VERIFY_GO_OFFLINE = "1" }
   reads    = ["~/go/pkg/mod", "~/go/pkg/sumdb"]
   packages = "(\\.|\\w[\\w.-]*)(/(\\w[\\w.-]*|\\.\\.\\.))*/?"
   tags     = { "-tags" = "[\\w,.]+" }

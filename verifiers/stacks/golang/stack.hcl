@@ -12,7 +12,7 @@ variable "tidies" {}
 locals {
   caches = ["~/go/pkg/mod", "~/go/pkg/sumdb"]
   work   = { GOWORK = var.apart ? "off" : null }
-  env    = merge(local.work, { GOPROXY = "off" })
+  env    = merge(local.work, { VERIFY_GO_OFFLINE = "1" })
 }
 
 stage "fetch" {

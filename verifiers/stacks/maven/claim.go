@@ -121,9 +121,9 @@ func (p *project) options(args kit.Args, dir string) kit.Args {
 
 // pluginOf returns "sonar" for sonar:sonar, and for org.example:sonar-maven-plugin:5.0:sonar.
 func pluginOf(goal string) string {
-	parts := strings.Split(goal, ":")
+	parts := strings.FieldsFunc(goal, func(r rune) bool { return r == ':' }) // Maven passes over an empty part.
 	if len(parts) < 3 {
-		return parts[0]
+		return append(parts, "")[0]
 	}
 	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(parts[1], "-plugin"), "-maven"), "maven-")
 }

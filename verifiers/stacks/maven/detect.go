@@ -13,6 +13,8 @@ import (
 type facts struct {
 	Mvn     []string
 	Wrapper bool
+	// LacksWrapperJar means that the wrapper downloads its own jar into the project when it first starts.
+	LacksWrapperJar bool
 	// Modules is what a glob starts with, to reach into every module.
 	Modules string
 	// OldProvider is what runs the tests in Surefire 2.12.4, if the project may be using that.
@@ -63,6 +65,8 @@ type project struct {
 	broken map[string]bool
 }
 
+const wrapperJar = ".mvn/wrapper/maven-wrapper.jar"
+
 func detect(f kit.Folder) *kit.Build {
 	p := &project{folder: f, modules: reactor{}, broken: map[string]bool{}}
 	p.modules.add(f, ".", true)
@@ -71,6 +75,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
+	p.LacksWrapperJar = p.Wrapper && !f.Has(wrapperJar) && strings.Contains(f.Read("mvnw"), wrapperJar)
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
 		"<additionalDependencies>", "<includeDependencySources>")
 	p.PomsWithTest, p.Opens, p.Jdk = p.modules.pomsWithTest(f), jvm.OpensLikeCI(f), jvm.JDKLikeCI(f)

@@ -1,6 +1,7 @@
 # Maven. The variables are the fields of facts, in detect.go.
 variable "mvn" {}
 variable "wrapper" {}
+variable "lacks_wrapper_jar" {}
 variable "modules" {}
 variable "old_provider" {}
 variable "javadoc_downloads" {}
@@ -18,10 +19,7 @@ locals {
   mvn     = concat(var.mvn, ["--batch-mode"])
   caches  = concat(["~/.m2/repository"], var.wrapper ? ["~/.m2/wrapper"] : [])
   offline = concat(local.mvn, ["--offline"], var.modules == "" ? [] : ["--fail-at-end"])
-  outputs = concat(
-    formatlist("${var.modules}%s", ["target/**", ".flattened-pom.xml", "dependency-reduced-pom.xml"]),
-    var.wrapper ? [".mvn/wrapper/*.{jar,class}"] : [],
-  )
+  outputs = formatlist("${var.modules}%s", ["target/**", ".flattened-pom.xml", "dependency-reduced-pom.xml"])
 
   edits_poms = length(var.poms_with_test) > 0
 
@@ -42,9 +40,21 @@ defaults {
   parser = "maven"
 }
 
-# Only these stages have network. Plugins download as they go, so each rehearses one of the calls below.
+# The wrapper keeps its own download in the project, where a fetch would not leave it.
+stage "wrapper" {
+  enabled = var.lacks_wrapper_jar
+  command = concat(local.mvn, ["--version"])
+  inputs  = ["mvnw", ".mvn/wrapper/*.{properties,java}"]
+  outputs = [".mvn/wrapper/*.{jar,class}"]
+  caches  = ["~/.m2/wrapper"]
+  network = true
+  cache   = true
+}
+
+# Only that stage and these have network. Plugins download as they go, so each rehearses one of the calls below.
 stage "fetch" {
   checks = var.fetches
+  needs  = [stage.wrapper]
   command = concat(
     local.edits_poms ? concat(["sh", "-ec", file("fetch.sh"), "mvn"], var.poms_with_test, ["--"]) : [],
     # Maven would otherwise repeat for a day that a download has failed, without trying it again.
@@ -82,7 +92,7 @@ stage "fetch" {
 
 stage "test" {
   checks   = var.tests
-  needs    = [stage.fetch]
+  needs    = [stage.wrapper, stage.fetch]
   command  = concat(local.offline, each.value.command)
   reads    = local.caches
   outputs  = local.outputs
@@ -95,7 +105,7 @@ stage "test" {
 
 stage "build" {
   checks   = var.builds
-  needs    = [stage.fetch]
+  needs    = [stage.wrapper, stage.fetch]
   command  = concat(local.offline, each.value.command)
   reads    = local.caches
   outputs  = local.outputs
@@ -106,7 +116,7 @@ stage "build" {
 
 stage "lint" {
   checks     = var.lints
-  needs      = [stage.fetch]
+  needs      = [stage.wrapper, stage.fetch]
   command    = concat(local.offline, each.value.command)
   merge_args = each.value.linters
   reads      = local.caches

@@ -55,7 +55,7 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 		check.Parser = c.Tool[0]
 	case c.Is("flake8"):
 		check.Command = b.withoutEnvironment(check.Command)
-	case b.Environment != "" && check.Dir == "." && (len(c.Tool) == 1 || slices.Contains(c.Tool, ".")):
+	case b.Environment != "" && check.Dir == ".":
 		check.Command = kit.SourcesOnly(c, check.Command)
 	}
 	if c.Role == declared.RoleTest {

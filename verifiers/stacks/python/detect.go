@@ -120,7 +120,7 @@ func (p project) bindsNativeCode() bool {
 // offline returns the variables for a command that may call a manager in turn.
 func offline() map[string]string {
 	return map[string]string{
-		"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "PDM_CHECK_UPDATE": "0", "PYTHONDONTWRITEBYTECODE": "1",
+		"UV_NO_SYNC": "1", "UV_OFFLINE": "1", "PDM_CHECK_UPDATE": "0",
 		"RUFF_NO_CACHE": "true", // It would read the cache of another stage.
 	}
 }
@@ -241,6 +241,10 @@ func (b *build) claim(c *declared.Check) bool {
 	check, ok := scripted.Claimable(b.Folder, c)
 	if !ok || c.Calls != nil || !slices.Contains(b.commands, c) || !b.provides(c) || b.problems != nil {
 		return false
+	}
+	isFromSystem := func(pkg string) bool { return strings.TrimPrefix(pkg, "python3-") == c.Tool[0] }
+	if moduleOption(c) != nil && !b.has(c.Tool[0]) && slices.ContainsFunc(c.System, isFromSystem) {
+		return b.result.Skip(c, "CI has %s from the system's packages, which its environment here lacks", c.Tool[0])
 	}
 	if b.hasOwnDependencies(c) {
 		return b.result.Skip(c, "uv would download the dependencies in its header")

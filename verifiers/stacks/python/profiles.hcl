@@ -8,7 +8,7 @@ locals {
     exec python3 "$@"
   SH
   , "sh"]
-  env = { PYTHONPATH = "src", PYTHONDONTWRITEBYTECODE = "1" }
+  env = { PYTHONPATH = "src" }
 }
 
 profile "python.compile" {

@@ -22,7 +22,7 @@ variable "others" {}
 variable "tests" {}
 
 defaults {
-  env = { PYTHONPATH = var.import_path, PYTHONDONTWRITEBYTECODE = "1" }
+  env = { PYTHONPATH = var.import_path }
 }
 
 # The package manager, if this machine lacks it.
