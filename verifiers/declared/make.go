@@ -83,7 +83,7 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		return r.command(outer, slices.Concat([]string{"make"}, settings, []string{target}))
 	}
 	if len(goals) == 1 && roleOfName(goals[0]) == RolePublish {
-		defer keepIfOnlyChecks(c)
+		defer settleRelease(c)
 	}
 	named := OptionValues(c.Tool, "-f", "--file", "--makefile")
 	name := r.first(s.dir, append(named, "GNUmakefile", "makefile", "Makefile")...)
@@ -292,10 +292,18 @@ func markQuotedCommands(script string) string {
 	return marked.String()
 }
 
-// keepIfOnlyChecks has a call whose goal is named as one that publishes never run, unless it is seen to only check.
-func keepIfOnlyChecks(c *Check) {
+// settleRelease decides on a call whose goal is named as one that publishes. It runs only if it is seen to
+// do nothing but check, and is named if it may be no more than a build, as "make release" often is.
+func settleRelease(c *Check) {
+	leaves := c.Leaves()
 	isCheck := func(leaf *Check) bool { return leaf.Role.IsCheck() && !leaf.IsUnknown() }
-	if c.Calls == nil || c.Partial || !all(c.Leaves(), isCheck) {
-		c.Role, c.Calls, c.Partial, c.HasHiddenSteps, c.replaced = RolePublish, nil, false, false, false
+	if c.Calls != nil && !c.Partial && all(leaves, isCheck) {
+		return
+	}
+	builds := func(leaf *Check) bool { return leaf != c && matchLength(builders, leaf.Tool) > 0 }
+	sendsOut := func(leaf *Check) bool { return matchLength(publishers, leaf.Tool) > 0 }
+	c.Role, c.Calls, c.Partial, c.HasHiddenSteps, c.replaced = RolePublish, nil, false, false, false
+	if slices.ContainsFunc(leaves, builds) && !slices.ContainsFunc(leaves, sendsOut) {
+		c.Role, c.Obstacle = RoleBuild, cmp.Or(c.Obstacle, "by its name it may publish, so verify does not run it")
 	}
 }

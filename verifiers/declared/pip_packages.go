@@ -74,7 +74,8 @@ func (c *Check) UsesPipPackages() bool {
 func ProgramsOf(pkg string) []string {
 	const others = `pytest-cov:coverage cogapp:cog import-linter:lint-imports invoke:inv restructuredtext-lint:rst-lint
 		poethepoet:poe taskipy:task babel:pybabel furo:sphinx myst-parser:sphinx breathe:sphinx
-		sphinx-rtd-theme:sphinx mkdocs-material:mkdocs cmakelang:cmake-format cmakelang:cmake-lint cmake-format:cmake-lint`
+		sphinx-rtd-theme:sphinx mkdocs-material:mkdocs
+		cmakelang:cmake-format cmakelang:cmake-lint cmake-format:cmake-lint`
 	programs := []string{pkg}
 	for pair := range strings.FieldsSeq(others) {
 		if owner, program, _ := strings.Cut(pair, ":"); owner == pkg {

@@ -77,7 +77,7 @@ func namesPublishing(tool []string) bool {
 	case isInterpreter(tool[0]) && len(rest) > 0:
 		names = []string{rest[0], rest[min(1, len(rest)-1)]}
 	case len(tool) > 1 && isAmong("deploy publish release upload push", tool[1]):
-		return true
+		return len(tool) > 2 || tool[0] != "make" // The recipe of one goal says more.
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return roleOfName(name) == RolePublish })
 }

@@ -13,9 +13,9 @@ var sourcesOnlyScript string
 
 const (
 	// walkers read every folder, whatever git ignores. They need neither git nor what a build leaves.
-	walkers = `autoflake autopep8 bandit codespell compileall cpplint darglint doc8 docformatter flake8 interrogate isort
-		mdformat pycodestyle pydoclint pydocstyle pyflakes pylint pymarkdown radon rstcheck sphinx-lint vermin vulture
-		xenon yamllint yapf`
+	walkers = `autoflake autopep8 bandit codespell compileall cpplint darglint doc8 docformatter flake8 interrogate
+		isort mdformat pycodestyle pydoclint pydocstyle pyflakes pylint pymarkdown radon rstcheck sphinx-lint vermin
+		vulture xenon yamllint yapf`
 	// fileCheckers are like those if find gives them their files.
 	fileCheckers = walkers + " black clang-format gofmt hadolint jq py_compile pyupgrade shellcheck shfmt xmllint"
 )

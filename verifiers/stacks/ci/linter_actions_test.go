@@ -152,3 +152,16 @@ func TestALinterActionWithAnInputThatIsNotFollowedIsListed(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
+
+func TestBiomeHasTheVersionThatItsActionIsGiven(t *testing.T) {
+	for with, fetches := range map[string]bool{"{version: latest}": true, "{}": false} {
+		stages := stacktest.Files{
+			"package.json": `{"devDependencies": {"@biomejs/biome": "1.9.3"}}`,
+			".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n    steps:\n" +
+				"    - {uses: biomejs/setup-biome@v2, with: " + with + "}\n    - run: biome ci .\n",
+		}.Stages(t)
+		if _, found := stages["ci-fetch-biome"]; found != fetches {
+			t.Errorf("with %s, it is fetched: %t", with, found)
+		}
+	}
+}

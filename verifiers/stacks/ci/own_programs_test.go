@@ -76,3 +76,28 @@ func TestAPackageIsNotInstalledForAFolderThatCIInstallsInstead(t *testing.T) {
 		t.Errorf("the stages are %q, want the two of docs", slices.Sorted(maps.Keys(stages)))
 	}
 }
+
+func TestAnInstalledProgramOfTheProjectIsACheck(t *testing.T) {
+	project := func(script string) stacktest.Files {
+		return stacktest.Files{"pyproject.toml": "[project]\nname = 'shop'\nscripts.till = 'shop:main'\n"}.
+			WithCI(script + "\npytest")
+	}
+	tests := map[string]string{"python-test": ""}
+	const unknown = "verify cannot tell whether it is a check"
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"with a file": {
+			Files:  project("pip install -e .\ntill <pyproject.toml"),
+			Stages: map[string]string{"ci-check-till": "till <pyproject.toml", "python-test": ""},
+		},
+		"asked for its version": {
+			Files:  project("pip install -e .\ntill --version"),
+			Stages: map[string]string{"python-check": "till --version", "python-test": ""},
+		},
+		"with a URL": {
+			Files: project("pip install -e .\ntill https://a.example"), Stages: tests, NotChecked: unknown,
+		},
+		"with no install": {
+			Files: project("pip install till\ntill <pyproject.toml"), Stages: tests, NotChecked: unknown,
+		},
+	})
+}

@@ -34,13 +34,11 @@ func (f *facts) block(role declared.Role) *[]stage {
 // stageFor makes the stage that runs a command as it is written.
 func (p *Plan) stageFor(c *declared.Check) Step {
 	step := Step{Check: c}
-	s := stage{Check: kit.CheckOf(c, c.Dir, c.Argv), PassFiles: c.Files != nil, Files: c.Files, Edits: c.Edits}
+	s := stage{Check: kit.CheckOf(c, c.Dir, forSharedTree(c))}
+	s.PassFiles, s.Files, s.Edits = c.Files != nil, c.Files, c.Edits
 	s.Variant, s.Env = variantOf(c), map[string]string{}
 	if c.Edits && c.Role == declared.RoleLint && !c.InHook && p.root.AllowsEdits() { // as with eslint --fix
 		s.Edits, s.MayEdit = false, true
-	}
-	if c.Is("mkdir") && len(c.Argv) > 0 && !slices.Contains(c.Argv, "-p") { // A stack may have made the folder.
-		s.Command = slices.Insert(slices.Clone(c.Argv), 1, "-p")
 	}
 	var folders []string
 	if c.Fetch.Manager != "" {
@@ -85,6 +83,20 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	s.Command = kit.WithPath(c.Dir, folders, s.Command)
 	step.Label = string(c.Role) + "-" + p.addStage(c.Role, s)
 	return step
+}
+
+// forSharedTree returns the words of a command, with any option that it needs among the files of other jobs.
+func forSharedTree(c *declared.Check) []string {
+	args := slices.Clone(c.Argv)
+	switch {
+	case args == nil:
+	case c.Is("mkdir") && !slices.Contains(args, "-p"): // A stack may have made the folder.
+		return slices.Insert(args, 1, "-p")
+	case c.Is("coverage", "combine"): // It would remove the data that another job combines too.
+		args = slices.DeleteFunc(args, func(arg string) bool { return kit.IsAmong("--keep --quiet -q", arg) })
+		return slices.Insert(args, slices.Index(args, "combine")+1, "--keep")
+	}
+	return args
 }
 
 // emptyOutput matches the question whether a plain command prints nothing, as in test -z "$(gofmt -l .)".

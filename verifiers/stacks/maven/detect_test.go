@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/verify/internal/glob"
 	"example.com/verify/verifiers/stacktest"
 )
 
@@ -156,8 +157,26 @@ func TestTheInvokersBuildsAreNamed(t *testing.T) {
 
 func TestAnotherVersionOfMavenIsNamed(t *testing.T) {
 	stacktest.WantPlans(t, map[string]stacktest.Plan{"from the wrapper": {
-		Files:      stacktest.Files{"pom.xml": pomWith("")}.WithCI("mvn wrapper:wrapper -Dmaven=4.0.0\nmvn test"),
+		Files: stacktest.Files{"pom.xml": pomWith("")}.
+			WithCI("mvn a::maven-wrapper-plugin:3:wrapper -Dmaven=4.0.0\nmvn test"),
 		Stages:     map[string]string{"maven-test": "test"},
 		NotChecked: "the calls after it run here with the project's own version of Maven",
 	}})
+}
+
+func TestTheWrapperGetsItsJarFirst(t *testing.T) {
+	const jar = ".mvn/wrapper/maven-wrapper.jar"
+	files := stacktest.Files{"pom.xml": pomWith(""), "mvnw": "java -cp " + jar}.
+		With(".mvn/wrapper/maven-wrapper.properties", "")
+	stages := files.Stages(t)
+	needs, outputs := stages["maven-test"].Needs, glob.Set(stages["maven-wrapper"].Outputs)
+	if !slices.Contains(needs, "maven-wrapper") || !outputs.Match(jar) {
+		t.Errorf("the tests need %v, and the wrapper leaves %v", needs, outputs)
+	}
+	others := map[string]stacktest.Files{"committed": files.With(jar, ""), "not used": files.With("mvnw", "")}
+	for name, files := range others {
+		if _, found := files.Stages(t)["maven-wrapper"]; found {
+			t.Errorf("a jar that is %s has a stage", name)
+		}
+	}
 }

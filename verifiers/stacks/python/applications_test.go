@@ -43,7 +43,7 @@ func TestApplications(t *testing.T) {
 		},
 		"a linter that would read the environment": {
 			Files:  stacktest.Files{"requirements.txt": "bandit", "a.py": ""}.WithCI("bandit -r ."),
-			Stages: map[string]string{"python-lint": `exit "$status"` + "\n bandit bandit -r ."},
+			Stages: map[string]string{"python-lint": `exit "$status"` + "\n bandit  bandit -r ."},
 		},
 		"Django with no tests yet": {
 			Files:  stacktest.Files{"requirements.txt": "django", "manage.py": "", "shop/tests.py": "# none"},
@@ -271,4 +271,13 @@ func TestTestsThatShareTheVersionsOfATypeCheckAreNamed(t *testing.T) {
 	if len(entries) != 1 || !strings.HasSuffix(entries[0].Reason, "and not click==8.0.0") {
 		t.Errorf("not checked: %v", entries)
 	}
+}
+
+func TestAModuleOfTheSystemIsNamed(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"from apt": {
+		Files: stacktest.Files{"pyproject.toml": ""}.
+			WithCI("pip install pytest\npytest", "sudo apt-get install reuse\npython -m reuse lint"),
+		Stages:     map[string]string{"python-test": ""},
+		NotChecked: "CI has reuse from the system's packages, which its environment here lacks",
+	}})
 }
