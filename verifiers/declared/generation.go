@@ -6,7 +6,7 @@ import (
 )
 
 // joinGenerators makes one command of generators and the formatters that follow them, where CI compares only
-// their joint result with the sources. Each formatter also stays a check by itself.
+// their joint result with the sources. Installs stay apart, and each formatter also stays a check by itself.
 func joinGenerators(checks []*Check) []*Check {
 	if !slices.ContainsFunc(checks, func(c *Check) bool { return c.ComparedFiles != nil }) {
 		return checks
@@ -19,8 +19,9 @@ func joinGenerators(checks []*Check) []*Check {
 			joined, checks = append(joined, checks[0]), checks[1:]
 			continue
 		}
-		joined = slices.Concat(joined, []*Check{generation(checks[:count])}, formattersAmong(checks[:count]))
-		checks = checks[count:]
+		row := checks[:count]
+		joined = append(append(joined, outermost(row, isInstall)...), generation(row))
+		joined, checks = append(joined, outermost(row, (*Check).IsFormatter)...), checks[count:]
 	}
 	return joined
 }
@@ -74,20 +75,22 @@ func isComparedGenerator(c *Check) bool {
 }
 
 func onlyWritesFiles(c *Check) bool {
-	return isComparedGenerator(c) || isComparedFormatter(c) || c.Role == RolePrepare || c.Role == RoleInstall
+	return isComparedGenerator(c) || isComparedFormatter(c) || c.Role == RolePrepare || isInstall(c)
 }
 
-// formattersAmong returns the outermost of some commands, or of those that they call, that only format.
-func formattersAmong(checks []*Check) (formatters []*Check) {
+// outermost returns those of some commands that are wanted, and of any other, those that work apart from it.
+func outermost(checks []*Check, isWanted func(*Check) bool) (found []*Check) {
 	for _, c := range checks {
-		if c.IsFormatter() {
-			formatters = append(formatters, c)
+		if isWanted(c) {
+			found = append(found, c)
 		} else if !c.Partial {
-			formatters = append(formatters, formattersAmong(c.Calls)...)
+			found = append(found, outermost(c.Calls, isWanted)...)
 		}
 	}
-	return formatters
+	return found
 }
+
+func isInstall(c *Check) bool { return c.Role == RoleInstall }
 
 // generation returns the command that runs some others in turn. If it cannot run whole, its generators are left out.
 func generation(checks []*Check) *Check {
@@ -113,7 +116,7 @@ func generation(checks []*Check) *Check {
 func runnableSteps(checks []*Check) (steps []*Check) {
 	for _, c := range checks {
 		switch step := *c; {
-		case c.Role == RoleInstall:
+		case isInstall(c):
 		case c.Calls != nil && !c.Partial && !c.RunsAsWritten():
 			steps = append(steps, runnableSteps(c.Calls)...)
 		default:

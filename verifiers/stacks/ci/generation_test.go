@@ -29,6 +29,14 @@ func TestGeneratorsAreJudgedAfterTheirFormatter(t *testing.T) {
 				"ci-fetch-gofumpt": "gofumpt@v1", "ci-check-gen": "sh gen.sh\ngofumpt -w .", "ci-format-gofumpt": "",
 			},
 		},
+		"with an install between": {
+			Files: files.With("go.mod", "module a\n").With("a.go", "package a\n").
+				WithCI("sh gen.sh\ngo mod tidy\ngofmt -w ." + compare),
+			Stages: map[string]string{
+				"ci-check-gen": "sh gen.sh\ngofmt -w .", "ci-format-gofmt": "", "go-tidy": "-diff",
+				"go-test": "", "go-vet?": "",
+			},
+		},
 		"with no formatter here": {
 			Files:      files.WithCI("sh gen.sh\nshfmt -w ." + compare),
 			Lacks:      "shfmt",
