@@ -26,7 +26,7 @@ func (v *verdict) lacks(failures []result.Problem) []lack {
 		unlessJudged, messages = "", ""
 	}
 	lacks := slices.Concat(v.missingSubmodules(all), v.missingPackages(all), v.missingPrograms(all, unlessFailed),
-		v.deniedNetwork(unlessFailed))
+		v.deniedNetwork(unlessFailed), v.limitOfTmp(unlessFailed))
 	if v.job.Network.Open { // An installer's output is no test's.
 		messages += "\n" + unlessJudged
 	}
@@ -130,6 +130,16 @@ func (v *verdict) deniedNetwork(output string) []lack {
 	const advice = "it needs the network, which the presets give only to downloads: %q; " +
 		"run `verify init`, and give this stage `network = true` or turn it off"
 	return []lack{{code: result.CodeNetworkNeeded, advice: advice, find: find, output: output}}
+}
+
+// limitOfTmp is the lack of a /tmp like that of CI's machine.
+func (v *verdict) limitOfTmp(output string) []lack {
+	advice := "at this level of the sandbox, /tmp is another file system: %q; `--sandbox landlock` would allow it"
+	if v.exit.Sandbox.Level == result.LevelLandlock {
+		advice = "at this level of the sandbox, /tmp is closed: %q; `verify doctor` tells how to get a private one"
+	}
+	find := func(text string) string { return v.Sandbox.LimitOfTmp(v.process.spec, *v.exit, text) }
+	return []lack{{code: result.CodeSandboxUnavailable, advice: advice, find: find, output: output}}
 }
 
 // tellsOfTimeout reports whether a failure's first line says that a test ran out of time, as one does that waits

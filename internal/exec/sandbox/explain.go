@@ -52,9 +52,7 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 	if exit.Signal == "SIGSYS" {
 		return "The sandbox runs only programs of this machine's own architecture, so no 32-bit ones."
 	}
-	j := &job{Spec: spec, host: s.host, shared: &s.shared, temporary: exit.temporary}
-	j.inPlace = level == result.LevelNamespaces
-	d := diagnosis{job: j, level: level, view: sync.OnceValue(func() *view { return newView(j) })}
+	d := s.diagnose(spec, exit)
 	lines := strings.Split(outputTail, "\n")
 	for i, line := range slices.Backward(lines) {
 		// Python gives the call on the lines before its error.
@@ -66,6 +64,31 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 		}
 	}
 	return d.hiddenAttempt(exit)
+}
+
+func (s *Sandbox) diagnose(spec Spec, exit Exit) diagnosis {
+	j := &job{Spec: spec, host: s.host, shared: &s.shared, temporary: exit.temporary}
+	j.inPlace = exit.Sandbox.Level == result.LevelNamespaces
+	return diagnosis{job: j, level: exit.Sandbox.Level, view: sync.OnceValue(func() *view { return newView(j) })}
+}
+
+// LimitOfTmp returns the last line of a text that tells of a use of /tmp which the command's level cannot allow, or "".
+func (s *Sandbox) LimitOfTmp(spec Spec, exit Exit, text string) string {
+	d := s.diagnose(spec, exit)
+	isClosed := func(name string) bool {
+		name = strings.Trim(name, "'\"`‘’")
+		return strings.HasPrefix(name, "/tmp/") && exit.PlaceOf(name) == Private && !d.isOwn(name)
+	}
+	for _, line := range slices.Backward(strings.Split(text, "\n")) {
+		switch {
+		case !strings.Contains(line, "/tmp/"):
+		case d.level == result.LevelNamespaces && mentions(line, "cross-device link"),
+			d.level == result.LevelLandlock && mentions(line, deniedWords) &&
+				slices.ContainsFunc(pathInText().FindAllString(line, 50), isClosed):
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
 }
 
 // hiddenAttempt names what the command was refused, though its output does not say so.
