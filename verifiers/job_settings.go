@@ -88,7 +88,11 @@ func absolutePaths(stage *dsl.Stage, c *declared.Check) string {
 				texts[i] = declared.ShellLine([]string{text})
 			}
 		}
-		assignments += name + "=" + strings.Join(texts, `"$root"`) + " "
+		value := strings.Join(texts, `"$root"`)
+		if name == declared.ProgramsVariable {
+			name, value = "PATH", value+`:"$PATH"`
+		}
+		assignments += name + "=" + value + " "
 	}
 	if assignments == "" {
 		return ""

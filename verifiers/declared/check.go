@@ -94,6 +94,8 @@ type Check struct {
 	filter string
 	// unfetched says that it installs libraries or versions that no stack's fetch does.
 	unfetched bool
+	// installsOwnCommit says that it downloads and installs the project itself.
+	installsOwnCommit bool
 	// generators returns the words of the lines that go generate runs, if it is that command.
 	generators func() [][]string
 	// rewritten says that Argv is not what the project's files say, so its caller cannot run as written.

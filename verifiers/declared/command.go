@@ -122,7 +122,8 @@ func (c *Check) InstallsForUse() bool {
 	isGlobal := matchLength("pipx+install uv+tool+install brew+install", c.Tool) > 0 ||
 		matchLength("npm+install npm+i pnpm+add pnpm+install", c.Tool) > 0 && hasAny(c.Tool, "-g --global")
 	isUnread := c.Obstacle != "" && matchLength("cargo+install go+install", c.Tool) > 0
-	return (isGlobal || isUnread) && slices.ContainsFunc(c.Tool, isFolder) || c.Is("npm", "link") && len(c.Tool) == 2
+	return (isGlobal || isUnread) && slices.ContainsFunc(c.Tool, isFolder) || c.installsOwnCommit ||
+		c.Is("npm", "link") && len(c.Tool) == 2
 }
 
 // UpdatesDependencies reports whether a command moves all of a project's dependencies to later versions.

@@ -44,6 +44,10 @@ var linterActions = sync.OnceValue(func() map[string]linterAction {
 		"raven-actions/actionlint":            {"version flags shellcheck pyflakes? group-result", ravenActionlint},
 		"rhysd/actionlint":                    {"args", actionlintImage},
 		"securego/gosec":                      {"args", gosecAction},
+		"andresz1/size-limit-action": {
+			"skip_step build_script clean_script? directory package_manager script windows_verbatim_arguments?",
+			sizeLimitAction,
+		},
 		"codespell-project/actions-codespell": {
 			`builtin check_filenames check_hidden config exclude_file ignore_words_file ignore_words_list
 			uri_ignore_words_list path skip`, codespellAction,

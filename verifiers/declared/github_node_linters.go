@@ -1,6 +1,8 @@
 package declared
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -114,4 +116,22 @@ func creydPrettier(a actionStep) []*Check {
 	}
 	line := withGlobstar("prettier" + expanded(strings.Join(args, " ")))
 	return a.run(line, npmPackage("prettier", version))
+}
+
+func sizeLimitAction(a actionStep) []*Check {
+	a.scope = a.scope.in(a.with("directory", "."))
+	manifest := a.job.text(a.job.first(a.scope.dir, "package.json"))
+	timesInBrowser := func(name string) bool { return strings.Contains(manifest, `"@size-limit/`+name+`"`) }
+	if !strings.Contains(manifest, `"size-limit"`) ||
+		slices.ContainsFunc([]string{"time", "preset-app", "preset-big-lib"}, timesInBrowser) {
+		return nil
+	}
+	manager := map[string]string{"yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm"}[path.Base(
+		a.job.first(a.scope.dir, "yarn.lock", "pnpm-lock.yaml"))]
+	manager = a.with("package_manager", cmp.Or(manager, "npm"))
+	steps := []string{
+		manager + " install", manager + " run " + a.with("build_script", "build"), a.with("script", "npx size-limit"),
+	}
+	skipped := map[string]int{"install": 1, "build": 2}[a.with("skip_step", "")]
+	return a.run(strings.Join(steps[skipped:], " && "), Packages{})
 }

@@ -113,6 +113,7 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 	if len(cmd.Args) == 0 {
 		return sh.assign(cmd.Assigns, false)
 	}
+	defer sh.followCopy(cmd)
 	argv, ok := sh.fields(sh.withGoPath(withoutToxPackage(cmd.Args)))
 	if !ok || len(argv) == 0 {
 		return ok || isAmong("echo printf eval", cmd.Args[0].Lit())
@@ -232,7 +233,11 @@ func (sh *shell) add(c *Check) {
 
 func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
 	for _, a := range assigns {
-		if a.Name == nil || a.Name.Value == "PATH" {
+		if a.Name == nil {
+			continue
+		}
+		if a.Name.Value == "PATH" {
+			sh.followPath(a.Value)
 			continue
 		}
 		name := a.Name.Value

@@ -21,6 +21,9 @@ func (sh *shell) exportsToJob(st *syntax.Stmt) bool {
 	}
 	values := map[string]map[string]string{"GITHUB_ENV": sh.exported, "GITHUB_OUTPUT": sh.outputs}[file]
 	for _, line := range lines {
+		if file == "GITHUB_PATH" && !strings.Contains(line, "=") {
+			sh.addToPath(line, true)
+		}
 		if name, value, assigns := strings.Cut(line, "="); assigns && values != nil {
 			values[name] = value
 		}

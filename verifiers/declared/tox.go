@@ -309,7 +309,7 @@ func (e toxEnvironment) lines(section, key string, depth int) []sourceLine {
 		if isReference && strings.HasSuffix(reference, "}") && depth < deepest {
 			other, otherKey, _ := strings.Cut(strings.TrimSuffix(reference, "}"), "]")
 			lines = append(lines, e.lines(other, strings.ReplaceAll(otherKey, "_", ""), depth+1)...)
-		} else if line.text = substitute(line.text, e.field); line.text != "" {
+		} else if line.text = substitute(withoutToxParents(line.text), e.field); line.text != "" {
 			lines = append(lines, line)
 		}
 		if len(lines) > maxRows {
@@ -317,6 +317,20 @@ func (e toxEnvironment) lines(section, key string, depth int) []sourceLine {
 		}
 	}
 	return lines
+}
+
+// withoutToxParents shortens a path such as {envdir}/../.., since no stage has the folders that tox makes.
+func withoutToxParents(line string) string {
+	for _, step := range [][2]string{
+		{"{envtmpdir} {env_tmp_dir} {envlogdir} {env_log_dir} {envbindir} {env_bin_dir}", "{envdir}"},
+		{"{envdir} {env_dir} {temp_dir}", "{toxworkdir}"},
+		{"{toxworkdir} {work_dir}", "{toxinidir}"},
+	} {
+		for folder := range strings.FieldsSeq(step[0]) {
+			line = strings.ReplaceAll(line, folder+"/..", step[1])
+		}
+	}
+	return line
 }
 
 // matches evaluates a condition on factors, such as "py311,lint-!old".

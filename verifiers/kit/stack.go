@@ -84,8 +84,8 @@ type Shared struct {
 	// folder of Path. Those are given from the build's folder, or from ~.
 	Provides func(*declared.Check) bool
 	Path     []string
-	// TestPath stands in for Path in a command that runs tests, if it is set.
-	TestPath []string
+	// PathFor stands in for Path, if it is set.
+	PathFor func(*declared.Check) []string
 	// Pythons returns the versions on which a command's Python tool should run, for [FetchTool].
 	Pythons func(*declared.Check) []string
 	// Needs are labels of the module's stages.

@@ -77,7 +77,12 @@ func (v *verdict) missingPrograms(output, unlessFailed string) []lack {
 	l := lack{code: result.CodeExecutableNotFound, advice: needsSomething, find: find}
 	l.addition, l.output = "; install it", unlessFailed
 	if installs {
-		l.addition, l.output = v.ciInstalls(), output
+		l.addition = v.ciInstalls()
+	}
+	// A build that got as far as the compiler has done without the program.
+	failedToCompile := func(p result.Problem) bool { return isFailure(p) && p.Category == result.CategoryCompile }
+	if installs && !slices.ContainsFunc(v.found.Problems, failedToCompile) {
+		l.output = output
 	}
 	return []lack{l}
 }

@@ -165,3 +165,24 @@ func TestBiomeHasTheVersionThatItsActionIsGiven(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSizeLimitActionBuildsFirst(t *testing.T) {
+	project := func(plugin, with string) stacktest.Files {
+		return stacktest.Files{
+			"package.json": `{"scripts": {"build": "tsup"}, ` +
+				`"devDependencies": {"size-limit": "11", "@size-limit/` + plugin + `": "11"}}`,
+			".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n    steps:\n" +
+				"    - {uses: andresz1/size-limit-action@v1, with: " + with + "}\n",
+		}
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"as usual": {
+			Files:  project("file", "{github_token: a}"),
+			Stages: map[string]string{"node-build": "npm run build", "node-lint": "size-limit"},
+		},
+		"in a browser": {
+			Files: project("time", "{}"), Stages: map[string]string{"node-build": ""},
+			NotChecked: "it is an action that only GitHub can run",
+		},
+	})
+}

@@ -3,6 +3,7 @@ package ci_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/verify/verifiers/stacktest"
@@ -100,4 +101,30 @@ func TestAnInstalledProgramOfTheProjectIsACheck(t *testing.T) {
 			Files: project("pip install till\ntill <pyproject.toml"), Stages: tests, NotChecked: unknown,
 		},
 	})
+}
+
+func TestTestsFindTheProgramsThatCIPutsOnPath(t *testing.T) {
+	for line, want := range map[string]string{
+		"cp target/debug/shop ~/.cargo/bin":               `PATH="$root"/target/debug:"$PATH"`,
+		"sudo install -m755 out/shop /usr/local/bin/shop": `PATH="$root"/out:"$PATH"`,
+		`echo "$PWD/out" >>$GITHUB_PATH`:                  `PATH="$root"/out:"$PATH"`,
+		`export PATH="$PWD/out:$PATH"`:                    `PATH="$root"/out:"$PATH"`,
+		"cp out/shop /usr/local/bin/till":                 "",
+		`export PATH="$HOME/bin:$PATH"`:                   "",
+	} {
+		argv := stacktest.Files{"a.bats": ""}.WithCI(line + "\nbats .").Stages(t)["ci-test-bats"].Argv
+		got := strings.Join(argv, " ")
+		if argv == nil || !strings.Contains(got, want) || want == "" && strings.Contains(got, "PATH") {
+			t.Errorf("after %s, the tests are run by %q", line, got)
+		}
+	}
+}
+
+func TestAnInstallOfTheProjectsCommitIsNamed(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"by Go": {
+		Files: stacktest.Files{"go.mod": "module a.example/shop\n", "a.go": "package main\n"}.
+			WithCI("go install a.example/shop@$GITHUB_SHA\ngo test ./..."),
+		Stages:     map[string]string{"go-test": "", "go-vet?": ""},
+		NotChecked: "it installs the project as its users would",
+	}})
 }

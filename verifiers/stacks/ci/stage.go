@@ -61,8 +61,8 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 			s.Outputs = kit.Union(s.Outputs, kit.Globs(h.Folder.Dir, h.Outputs...))
 		}
 		programs := h.Path
-		if c.Role == declared.RoleTest && h.TestPath != nil {
-			programs = h.TestPath
+		if h.PathFor != nil {
+			programs = h.PathFor(c)
 		}
 		for _, folder := range programs {
 			if !strings.HasPrefix(folder, "~/") {

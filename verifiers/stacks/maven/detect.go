@@ -73,6 +73,9 @@ func detect(f kit.Folder) *kit.Build {
 	if f.Dir != "." && p.modules["."].lacksItsParent(f) && !p.hasTests() && len(f.Commands()) == 0 {
 		return nil // It is left over from a reactor that is gone.
 	}
+	if _, listsRoot := p.modules[".."]; listsRoot && f.HasCI() && len(f.Commands()) == 0 {
+		return nil // It gathers the project above for a release, which has stages of its own.
+	}
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
 	p.LacksWrapperJar = p.Wrapper && !f.Has(wrapperJar) && strings.Contains(f.Read("mvnw"), wrapperJar)

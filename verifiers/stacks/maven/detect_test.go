@@ -180,3 +180,13 @@ func TestTheWrapperGetsItsJarFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAPOMThatGathersTheProjectAboveIsLeftAlone(t *testing.T) {
+	files := stacktest.Files{
+		"pom.xml": pomWith(""), "src/test/java/ATest.java": "",
+		"aggregate/pom.xml": pomWith("<modules><module>..</module></modules>"),
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"by CI too": {Files: files.WithCI("mvn test"), Stages: map[string]string{"maven-test": "test"}},
+	})
+}

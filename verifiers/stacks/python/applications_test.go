@@ -281,3 +281,21 @@ func TestAModuleOfTheSystemIsNamed(t *testing.T) {
 		NotChecked: "CI has reuse from the system's packages, which its environment here lacks",
 	}})
 }
+
+func TestTheWholeJobOfTheTestsHasTheirPackages(t *testing.T) {
+	stages := stacktest.Files{"pyproject.toml": ""}.
+		WithCI("pip install pytest mkdocs\npytest\nmkdocs build", "pip install mypy six\nmypy .").Stages(t)
+	for name, want := range map[string]bool{"python-test": true, "python-build": true, "python-types": false} {
+		if line := strings.Join(stages[name].Argv, " "); line == "" || strings.Contains(line, ".venv/tests/") != want {
+			t.Errorf("%s runs %q", name, line)
+		}
+	}
+}
+
+func TestAPathThatLeavesTheFolderOfTox(t *testing.T) {
+	const settings = "[testenv]\ndeps = pytest\ncommands = pytest {envdir}/../../tests\n"
+	line := strings.Join(stacktest.Files{"tox.ini": settings}.WithCI("tox -e py").Stages(t)["python-test"].Argv, " ")
+	if !strings.Contains(line, "pytest ./tests ") {
+		t.Errorf("the tests are run by %q", line)
+	}
+}

@@ -66,7 +66,7 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	if b.Environment == "" && check.Command[0] == "python" {
 		check.Command[0] = "python3"
 	}
-	check.Command = kit.WithPath(check.Dir, b.programsFor(c.Role), check.Command, "VIRTUAL_ENV")
+	check.Command = kit.WithPath(check.Dir, b.programsFor(c), check.Command, "VIRTUAL_ENV")
 	b.Add(c.Role, check)
 }
 

@@ -33,6 +33,8 @@ type build struct {
 	result *kit.Build
 	// isOnlyForTests says that commands and installs are only those of the jobs that run tests.
 	isOnlyForTests bool
+	// testJobs are those whose commands have TestEnvironment.
+	testJobs map[string]bool
 	// packagingLines are what the packaging stage will run, and packagingSource the place of the first.
 	packagingLines  []string
 	packagingSource result.Location
@@ -82,7 +84,7 @@ func detect(f kit.Folder) *kit.Build {
 			return b.facts
 		},
 		Shared: kit.Shared{
-			Provides: b.provides, Path: b.programs, TestPath: b.programsFor(declared.RoleTest),
+			Provides: b.provides, Path: b.programs, PathFor: b.programsFor,
 			Needs: []string{"fetch", "fetch-tests"},
 			Env:   offline(), Pythons: b.versionsForTool,
 		},

@@ -30,7 +30,7 @@ func (b *build) addInstalledTests(check scripted.Check, c *declared.Check) {
 	if tests[0] == "coverage" { // The usual stage measures it.
 		tests = slices.Concat([]string{"python"}, moduleOption(c), c.Tool)
 	}
-	environment := path.Dir(b.programsFor(declared.RoleTest)[0])
+	environment := path.Dir(b.programsFor(c)[0])
 	command := []string{"sh", "-ec", installedScript, tests[0], environment, line, b.ImportPath, b.Marker, check.Dir}
 	kit.AddCheck(&b.InstalledTests, kit.Check{
 		Dir: ".", Command: append(command, tests...), Env: c.Env, Source: c.Source,

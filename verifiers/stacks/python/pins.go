@@ -31,7 +31,7 @@ func (b *build) unsharedPins(c *declared.Check) []string {
 func (b *build) nameUnsharedPins() {
 	for _, c := range slices.Concat(b.installs, b.commands) {
 		isAffected := func(check *declared.Check) bool {
-			return check.Job == c.Job && (check.Role != declared.RoleTest || b.TestEnvironment == "")
+			return check.Job == c.Job && !b.hasTestEnvironment(check)
 		}
 		if pins := b.unsharedPins(c); len(pins) > 0 && slices.ContainsFunc(b.commands, isAffected) {
 			b.result.Note(c, "here its job has the versions of the type check, and not %s", strings.Join(pins, ", "))

@@ -34,7 +34,7 @@ func (b *build) separateTests(chosen []*declared.Check) {
 	case isWhole:
 		b.environment = own
 	default: // It lies within the other, so that a linter which passes over that one passes over both.
-		b.TestEnvironment, b.TestInstall = b.Environment+"/tests", own.Install
+		b.TestEnvironment, b.TestInstall, b.testJobs = b.Environment+"/tests", own.Install, runsTests
 		// The person's environment may have packages that only they can download. With uv, those are in its cache.
 		if b.Borrowed && !b.UsesUv {
 			b.TestInstall = slices.Concat([]string{"borrow " + b.Environment}, own.Install, []string{"give_back"})
@@ -62,9 +62,16 @@ func (b *build) jobsOfTests() map[string]bool {
 	return jobs
 }
 
-// programsFor returns the folders in which a command of some role finds its programs.
-func (b *build) programsFor(role declared.Role) []string {
-	if role == declared.RoleTest && b.TestEnvironment != "" {
+// hasTestEnvironment reports whether a command runs among the packages of the tests, as all of their job does.
+// A linter there is left with the others, so that it has one stage though several jobs run it.
+func (b *build) hasTestEnvironment(c *declared.Check) bool {
+	isLinter := c.Role == declared.RoleLint || c.Role == declared.RoleFormat
+	return b.TestEnvironment != "" && (c.Role == declared.RoleTest || b.testJobs[c.Job] && !isLinter)
+}
+
+// programsFor returns the folders in which a command finds its programs.
+func (b *build) programsFor(c *declared.Check) []string {
+	if b.hasTestEnvironment(c) {
 		return append([]string{b.TestEnvironment + "/bin"}, b.programs[1:]...)
 	}
 	return b.programs
@@ -136,7 +143,7 @@ func (b *build) nameRunsWithoutGroups() {
 		} else if c.Argv[0] != "uv" || slices.Contains(c.Argv, "--no-sync") { // Otherwise it installs the groups.
 			option = cmp.Or(option, ofInstall[c.Job])
 		}
-		if c.Role == declared.RoleTest && b.TestEnvironment != "" {
+		if b.hasTestEnvironment(c) {
 			install = b.TestInstall
 		}
 		runsCode := c.Role == declared.RoleTest || c.Role == declared.RoleOther
