@@ -156,7 +156,7 @@ func (r *Reader) describeGo(c *Check) {
 				c.Tool = append(c.Tool, tool.Path)
 			}
 		}
-	case c.Is("go", "install") && strings.Contains(line, "@<"): // Only CI knows the version, mostly the commit.
+	case c.Is("go", "install") && strings.Contains(line+"<", "@<"): // Only CI knows the version.
 		own := modfile.ModulePath([]byte(r.text(r.first(".", "go.mod"))))
 		c.installsOwnCommit = own != "" && strings.Contains(line, " "+own)
 	case c.Is("go", "generate"):
