@@ -23,10 +23,7 @@ const (
 // SourcesOnly returns the command of a check, made to run in a copy of the sources if it would read installed
 // dependencies. In CI those are outside the project, or in another job.
 func SourcesOnly(c *declared.Check, command []string) []string {
-	mayMend := c.Edits || c.Is("codespell") && slices.ContainsFunc(c.Tool, func(arg string) bool {
-		return arg == "-w" || arg == "--write-changes"
-	})
-	if c.Files != nil || mayMend || !walksFolder(c) && !checksAllFound(c) {
+	if c.Files != nil || mayEdit(c) || !walksFolder(c) && !checksAllFound(c) {
 		return command
 	}
 	name, generated := ProgramName(command), ""
@@ -37,6 +34,21 @@ func SourcesOnly(c *declared.Check, command []string) []string {
 		generated = `\.(pyi?|so)$`
 	}
 	return append([]string{"sh", "-ec", sourcesOnlyScript, name, generated}, command...)
+}
+
+// mayEdit reports whether a command may change a source, which no one would see in a copy.
+func mayEdit(c *declared.Check) bool {
+	const rewriters = `autoflake autopep8 black clang-format docformatter gofmt isort mdformat pymarkdown pyupgrade
+		shfmt yapf`
+	return c.Edits || slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+		tool := leaf.ForEachFile().Tool
+		has := func(options string) bool {
+			return slices.ContainsFunc(tool, func(arg string) bool { return IsAmong(options, arg) })
+		}
+		isCompared := (c.ComparedFiles != nil || c.InHook) && !has("--check --check-only --diff")
+		return tool != nil &&
+			(IsAmong(rewriters, tool[0]) && isCompared || tool[0] == "codespell" && has("-w --write-changes"))
+	})
 }
 
 // walksFolder reports whether a tool may search the whole folder in which it runs.

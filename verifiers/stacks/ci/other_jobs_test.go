@@ -11,18 +11,20 @@ import (
 func TestALinterIsKeptFromInstalledPackages(t *testing.T) {
 	project := stacktest.Files{"pyproject.toml": "[project]\nname = 'shop'\n", "a.sh": ""}
 	for line, wantsCopy := range map[string]bool{
-		"python -m pylint --recursive=y .":              true,
-		"vulture ./":                                    true,
-		"pylint $(find . -name '*.py')":                 true,
-		"find . -name '*.sh' | xargs shellcheck":        true,
-		"find . -name '*.sh' -exec shellcheck {} +":     true,
+		"python -m pylint --recursive=y .":                  true,
+		"vulture ./":                                        true,
+		"pylint $(find . -name '*.py')":                     true,
+		"find . -name '*.sh' | xargs shellcheck":            true,
+		"find . -name '*.sh' -exec shellcheck {} +":         true,
+		"make; find . -name '*.sh' | xargs shellcheck":      false,
+		"mdformat . lint; ruff check; git diff --exit-code": false,
 		"pylint shop":                                   false,
 		"ruff check .":                                  false,
 		"codespell --write-changes":                     false,
 		"find . -name '*.js' | xargs eslint":            false,
 		"shellcheck $(git ls-files) $(find . -name a*)": false,
 	} {
-		stages := project.WithCI("pip install -e . pylint vulture ruff codespell\n" + line).Stages(t)
+		stages := project.WithCI("pip install -e . pylint vulture ruff codespell mdformat\n" + line).Stages(t)
 		copies := false
 		for _, stage := range stages {
 			copies = copies || slices.ContainsFunc(stage.Argv, func(word string) bool {

@@ -75,7 +75,10 @@ func (p *Plan) stageFor(c *declared.Check) Step {
 	if c.Argv == nil {
 		s.Command = showingFindings(c).Command()
 	}
-	s.Command = kit.SourcesOnly(c, s.Command)
+	// Once its job has made files, it may be there to check those.
+	if job := p.jobOf(c); c.Fetch.Manager == "pip" || !job.isBuilt && job.lastChange == nil {
+		s.Command = kit.SourcesOnly(c, s.Command)
+	}
 	if c.Is("ruff") {
 		s.Env["RUFF_NO_CACHE"] = "true" // It would read the cache of another stage.
 	}
