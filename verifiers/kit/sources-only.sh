@@ -9,7 +9,7 @@ mkdir "$copy/objects"
 (
   cd "$(git rev-parse --show-toplevel)"
   export GIT_INDEX_FILE="$copy/index" GIT_OBJECT_DIRECTORY="$copy/objects"
-  git -c core.autocrlf=false add --all -- . ':!:*node_modules/*' ':!:*.coverage' ':!:*.coverage.*'
+  git -c core.autocrlf=false add --all -- . ':!:*node_modules/*' ':!:*__pycache__/*' ':!:*.coverage' ':!:*.coverage.*'
   [ -z "$generated" ] || git -c core.quotePath=false ls-files --others --ignored --exclude-standard --directory |
     grep -E "$generated" | git update-index --add --stdin
   git -c core.autocrlf=false checkout-index --all --prefix="$copy/sources/"

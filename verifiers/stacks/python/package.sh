@@ -3,7 +3,7 @@
 top=$(git rev-parse --show-toplevel) folder=$(git rev-parse --show-prefix) copy=$(mktemp -d)
 git clone --quiet --shared --no-checkout "$top" "$copy"
 cd "$top"
-git ls-files --cached --others --exclude-standard -z |
+git ls-files --cached --others --exclude-standard --exclude=__pycache__ -z |
   python -c 'import os, shutil, sys
 for name in filter(os.path.lexists, sys.stdin.buffer.read().split(b"\0")):
     target = os.path.join(os.fsencode(sys.argv[1]), name)

@@ -21,7 +21,8 @@ FOLDER_ABOVE = re.compile(rb"__file__.*(?:parents|parent\.parent|\.\.|pardir)|di
 
 def git_files(sources, tops, *options):
     """Returns the files that git lists in some top-level packages and modules, by their names in a wheel."""
-    listed = subprocess.check_output(["git", "ls-files", "-z", "--exclude-standard", *options], cwd=sources)
+    command = ["git", "ls-files", "-z", "--exclude-standard", "--exclude=__pycache__", *options]
+    listed = subprocess.check_output(command, cwd=sources)
     names = os.fsdecode(listed).split("\0")
     return [name for name in names if top_of(name) in tops and Path(sources, name).is_file()]
 
