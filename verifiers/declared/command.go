@@ -218,7 +218,8 @@ func settle(c *Check) *Check {
 		c.ComparedFiles = eitherGlobs(c.ComparedFiles, call.ComparedFiles)
 		c.Partial = c.Partial || call.Partial || call.unread
 	}
-	if shareFetch(c); c.parts != nil && c.Role.IsCheck() {
+	shareFetch(c)
+	if c.parts != nil && c.Role.IsCheck() {
 		fetchForScript(c)
 	}
 	if h := c.hindrance(); h != nil && c.parts != nil && c.Role.IsCheck() && c.Obstacle == "" {

@@ -1,8 +1,6 @@
 package declared
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -126,9 +124,14 @@ func sizeLimitAction(a actionStep) []*Check {
 		slices.ContainsFunc([]string{"time", "preset-app", "preset-big-lib"}, timesInBrowser) {
 		return nil
 	}
-	manager := map[string]string{"yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm"}[path.Base(
-		a.job.first(a.scope.dir, "yarn.lock", "pnpm-lock.yaml"))]
-	manager = a.with("package_manager", cmp.Or(manager, "npm"))
+	usual := "npm"
+	switch {
+	case a.job.first(a.scope.dir, "yarn.lock") != "":
+		usual = "yarn"
+	case a.job.first(a.scope.dir, "pnpm-lock.yaml") != "":
+		usual = "pnpm"
+	}
+	manager := a.with("package_manager", usual)
 	steps := []string{
 		manager + " install", manager + " run " + a.with("build_script", "build"), a.with("script", "npx size-limit"),
 	}

@@ -59,7 +59,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
 	case (asserts || roleAmong(parts, []Role{RoleUnchanged}) != "") &&
-		!slices.ContainsFunc(parts, func(part *Check) bool { return part.Role == RoleInstall }):
+		!slices.ContainsFunc(parts, isInstall):
 		c.Role = RoleOther
 	case !slices.ContainsFunc(parts, doesWork) && slices.ContainsFunc(list[0].Redirs, sh.redirectsData):
 		c.Role = RolePrepare

@@ -58,7 +58,7 @@ func walksFolder(c *declared.Check) bool {
 	}
 	isOperand := func(arg string) bool { return !strings.HasPrefix(arg, "-") }
 	isFolder := func(arg string) bool { return c.Resolve(arg) == c.Dir }
-	// Others mostly have settings that name more.
+	// A tool of its own has no use for the packages, whatever it is given.
 	return !slices.ContainsFunc(c.Tool[1:], isOperand) || slices.ContainsFunc(c.Tool[1:], isFolder) ||
 		c.Fetch.Manager == "pip"
 }

@@ -74,7 +74,7 @@ func detect(f kit.Folder) *kit.Build {
 		return nil // It is left over from a reactor that is gone.
 	}
 	if _, listsRoot := p.modules[".."]; listsRoot && f.HasCI() && len(f.Commands()) == 0 {
-		return nil // It gathers the project above for a release, which has stages of its own.
+		return nil // It only gathers the project above, which has stages of its own.
 	}
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
