@@ -58,6 +58,7 @@ func (sh *shell) opaque(list ...*syntax.Stmt) {
 		c.Role, c.parts = RoleInstall, nil
 	case sh.onlyAsksGit(list, parts):
 		c.Role, c.parts = RoleUnchanged, nil
+		defer sh.nameOtherAssertions(s, list)
 	case (asserts || roleAmong(parts, []Role{RoleUnchanged}) != "") &&
 		!slices.ContainsFunc(parts, isInstall):
 		c.Role = RoleOther

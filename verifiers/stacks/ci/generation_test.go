@@ -75,3 +75,22 @@ func TestScriptsRunWithoutTheirNeedlessInstalls(t *testing.T) {
 		"a computed version": {Files: script("go install a.example/bats@$(cat version)"), NotChecked: installs},
 	})
 }
+
+func TestAssertionsBesideAQuestionToGitAreNamed(t *testing.T) {
+	const reason = "its script asks git what has changed, and verify checks only that"
+	generated := map[string]string{"ci-check-gen": "python gen.py"}
+	after := func(lines string) stacktest.Files {
+		return stacktest.Files{"gen.py": ""}.WithCI("python gen.py\n" + lines)
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"about a file": {
+			Files:  after(`if [ -n "$(git status --porcelain)" ] || ! grep -q a VERSION; then exit 1; fi`),
+			Stages: generated, NotChecked: reason,
+		},
+		"about its answer": {
+			Files:  after("changed=$(git status --porcelain)\nif [[ -n $changed ]]; then exit 1; fi"),
+			Stages: generated,
+		},
+		"in a pipe": {Files: after("if git status --porcelain | grep .; then exit 1; fi"), Stages: generated},
+	})
+}
