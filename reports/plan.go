@@ -8,6 +8,8 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"example.com/verify/internal/show"
 	"example.com/verify/internal/usage"
 	"example.com/verify/result"
@@ -44,7 +46,7 @@ func planText(plan *result.Plan) string {
 			action = "run"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", action, show.Line(stage.Name), show.Line(stage.Reason))
-		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(withShortScripts(stage.Command))),
+		fmt.Fprintf(table, "\t\t%s%s\n", show.Line(show.Argv(withShortScripts(withoutVariables(stage.Command)))),
 			when(stage.Dir != ".", "  (in "+show.Line(stage.Dir)+")"))
 		if stage.Declared.Path != "" {
 			from := result.Location{Path: stage.Declared.Path, Line: stage.Declared.Line}
@@ -62,6 +64,25 @@ func planText(plan *result.Plan) string {
 		fmt.Fprintf(&b, "note: %s\n", show.Line(note))
 	}
 	return b.String()
+}
+
+// withoutVariables returns the command that a line of shell starts, if all else that the line does is to set variables
+// such as PATH. The JSON has the whole.
+func withoutVariables(argv []string) []string {
+	const firstArgument = 4 // after sh, -c, the line and its $0
+	if len(argv) <= firstArgument || argv[0] != "sh" || argv[1] != "-c" {
+		return argv
+	}
+	settings, startsCommand := strings.CutSuffix(argv[2], ` exec "$@"`)
+	file, err := syntax.NewParser().Parse(strings.NewReader(settings), "")
+	doesMore := func(st *syntax.Stmt) bool {
+		call, isSimple := st.Cmd.(*syntax.CallExpr)
+		return !isSimple || len(call.Args) > 0
+	}
+	if !startsCommand || err != nil || slices.ContainsFunc(file.Stmts, doesMore) {
+		return argv
+	}
+	return withoutVariables(argv[firstArgument:])
 }
 
 // withShortScripts puts a count of lines for each argument that is a whole script. The JSON has them in full.

@@ -14,3 +14,18 @@ func TestAPlanShortensOnlyWholeScripts(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 }
+
+func TestAPlanShowsTheCommandThatAShellOnlyStarts(t *testing.T) {
+	for line, want := range map[string]string{
+		`PATH="$PWD"/bin:"$PATH" exec "$@"`:      "  ruff check\n",
+		`root=$(pwd); OUT="$root"/out exec "$@"`: "  ruff check\n",
+		`make data && exec "$@"`:                 "make data",
+		`make data; exec "$@"`:                   "make data",
+	} {
+		command := []string{"sh", "-c", line, "ruff", "ruff", "check"}
+		text := planText(&result.Plan{Stages: []result.PlannedStage{{Command: command, Dir: "."}}})
+		if !strings.Contains(text, want) {
+			t.Errorf("%s: got %q, want %q in it", line, text, want)
+		}
+	}
+}
