@@ -39,7 +39,7 @@ func nameCoverageReport(s scope, argv []string) *Check {
 	if s.depth > 0 || !slices.Contains(argv, "coverage") || matchLength(coverageReporters, unwrap(s, argv).tool) == 0 {
 		return nil
 	}
-	return s.jobNote(s.relative(ShellLine(argv)), "it only writes a report, and fails only if the tests leave no data")
+	return s.jobNote(s.check(argv, "").String(), "it only writes a report, and fails only if the tests leave no data")
 }
 
 // readsCoverage reports whether a command reads data that tests leave in the project, and runs none itself.

@@ -143,13 +143,17 @@ func (j *githubJob) checkOut(repository, ref, folder string) {
 }
 
 func (j *githubJob) localAction(s scope, step node, dir string) []*Check {
-	action := j.yaml(j.first(dir, "action.yml", "action.yaml"))
+	file := j.first(dir, "action.yml", "action.yaml")
+	action := j.yaml(file)
 	if action.get("runs", "using").text() != "composite" {
 		return j.foreign(s, strings.TrimSuffix("./"+dir, "."), onlyOnGitHub)
 	}
 	inner := githubJob{Reader: j.Reader, scope: s, checkout: j.checkout, done: slices.Clip(j.done)}
 	inner.values = j.inputs(action.get("inputs"), step.get("with"))
 	inner.values["github.action_path"] = text(path.Join(rootMark, dir))
+	if strings.Contains(j.text(file), "GITHUB_ACTION_PATH") { // Otherwise it would only tell equal commands apart.
+		inner.scope = inner.withEnv("GITHUB_ACTION_PATH", path.Join(rootMark, dir))
+	}
 	inner.depth++
 	checks := inner.runSteps(action.get("runs", "steps"))
 	j.obstacle, j.setsAnyVariable = inner.obstacle, inner.setsAnyVariable

@@ -218,7 +218,9 @@ func (l *launch) dropRunner() bool {
 		l.argv = rest
 	case is("php") && usualName(l.tool[1]) != l.tool[1]:
 		rest = l.tool[1:]
-	case is("gotestsum") && slices.Contains(l.tool, "--") && !slices.Contains(l.tool, "--raw-command"):
+	case is("gotestsum") && slices.Contains(l.tool, "--raw-command"):
+		rest = operands(l.tool[1:], "--format -f --junitfile --jsonfile")
+	case is("gotestsum") && slices.Contains(l.tool, "--"):
 		rest = append([]string{"go", "test"}, l.tool[slices.Index(l.tool, "--")+1:]...)
 	}
 	if len(rest) > 0 {

@@ -21,8 +21,8 @@ type makefile struct {
 	defaultGoal          string
 	// patterns are the targets of the rules for tasks that have a %, in their order.
 	patterns []string
-	// regenerated are the goals that are files of the project's.
-	regenerated []string
+	// goals are the targets that it is asked for, and regenerated those of them that are files of the project's.
+	goals, regenerated []string
 	// partial says that it includes a file that is not in the project.
 	partial bool
 	done    map[string]bool
@@ -98,6 +98,7 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 		goals = []string{cmp.Or(m.expand("$(.DEFAULT_GOAL)", 0), m.defaultGoal)}
 	}
 	// Whether make would write a tracked file again depends on the times in a checkout, so its recipe runs alone.
+	m.goals = goals
 	m.regenerated = slices.DeleteFunc(slices.Clone(goals), func(goal string) bool {
 		return !m.isSource(s, goal) || m.rules[goal] == nil
 	})

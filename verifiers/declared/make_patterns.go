@@ -34,7 +34,7 @@ func (m *makefile) ruleFor(target string) *makeRule {
 }
 
 // fromPattern returns the rule that a pattern gives to a target, or nil if it does not apply.
-// A lone % applies only if it hands the work on, as "%: common-% ;" does.
+// A lone % applies only to a goal, or if it hands the work on, as "%: common-% ;" does.
 func (m *makefile) fromPattern(pattern, target string) *makeRule {
 	rule := *m.rules[pattern]
 	rule.stem = replacePattern(pattern, "%", target)
@@ -54,7 +54,7 @@ func (m *makefile) fromPattern(pattern, target string) *makeRule {
 		}
 		rule.prerequisites[i], handsOn = name, m.rules[name] != nil
 	}
-	if pattern == "%" && !handsOn {
+	if pattern == "%" && !handsOn && !slices.Contains(m.goals, target) {
 		return nil
 	}
 	return &rule

@@ -1,11 +1,23 @@
 package declared
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 )
+
+// guessRole returns the role of a command whose program is not well known, and an obstacle if nothing shows one.
+func guessRole(tool []string, hint Role) (role Role, obstacle string) {
+	if role = cmp.Or(roleOfWords(tool, hint), hint); role != "" {
+		return role, ""
+	}
+	if matchLength(otherCheckers, tool) > 0 || hasAny(tool, "--diff --exit-code --check-only") {
+		return RoleOther, ""
+	}
+	return RoleOther, unknownPurpose
+}
 
 // roleOfWords guesses from a program's name and its first operands, as in "mix test" and "python ci/lint.py".
 // A script among the tests is one of them, unless the hint of its step says that it sets them up.

@@ -90,8 +90,9 @@ func startsService(tool []string) bool {
 	if len(tool) > 0 && tool[0] == "sudo" {
 		tool = operands(tool[1:], "-u")
 	}
-	return len(tool) > 0 && matchLength(needDocker+" service systemctl tmux pm2", tool) > 0 &&
-		hasAny(tool, "up start -d --detach")
+	const starters = needDocker + " service systemctl tmux pm2 pg_ctl pg_ctlcluster redis-server brew+services"
+	return len(tool) > 0 && (matchLength(starters, tool) > 0 || path.Dir(tool[0]) == "/etc/init.d") &&
+		hasAny(tool, "up start restart -d --detach --daemonize")
 }
 
 func isDjango(tool []string) bool {
@@ -123,9 +124,7 @@ func classify(s scope, c *Check) bool {
 	case len(tool) == 1 && tool[0] == "rake":
 		role = RoleTest
 	default:
-		if role = cmp.Or(roleOfWords(tool, s.hint), s.hint); role == "" {
-			role, obstacle = RoleOther, unknownPurpose
-		}
+		role, obstacle = guessRole(tool, s.hint)
 	}
 	if tool[0] == "tsc" && s.hint == RoleTypes {
 		role = RoleTypes // Its settings say noEmit.

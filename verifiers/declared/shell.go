@@ -241,11 +241,18 @@ func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
 			continue
 		}
 		name := a.Name.Value
+		old, _ := sh.variable(name)
+		if a.Array != nil || a.Index != nil || isArray(old) {
+			if export || !sh.assignArray(a, old) {
+				return false
+			}
+			continue
+		}
 		value, ok := sh.literal(a.Value)
-		if !ok || a.Array != nil {
+		if !ok {
 			return false
 		}
-		if old, _ := sh.variable(name); a.Naked || a.Append {
+		if a.Naked || a.Append {
 			value = old + value
 		}
 		if _, exported := sh.env[name]; export || exported {

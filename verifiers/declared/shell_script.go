@@ -95,7 +95,7 @@ func (sh *shell) standalone(s scope, part string, used map[string]bool) string {
 		_, inherited := s.env[name]
 		value, _ := sh.variable(name)
 		if value != "" && isIdentifier(name) && name != "PWD" && (!inherited || unknownIn(value) != "") {
-			prelude += name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'\n"
+			prelude += name + "=" + quotedValue(value) + "\n"
 		}
 	}
 	if !strings.Contains(prelude+part, rootMark) || !hasAny(splitName(part), "cd pushd") {

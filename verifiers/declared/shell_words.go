@@ -52,7 +52,9 @@ func (sh *shell) Get(name string) expand.Variable {
 	if name == "@" || name == "*" {
 		return expand.Variable{Set: true, Kind: expand.Indexed, List: sh.params[min(1, len(sh.params)):]}
 	}
-	if value, _ := sh.variable(name); value != "" {
+	if value, _ := sh.variable(name); isArray(value) {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: elementsOf(value)}
+	} else if value != "" {
 		return expand.Variable{Set: true, Kind: expand.String, Str: value}
 	}
 	return expand.Variable{}

@@ -17,6 +17,7 @@ const (
 		go+env go+list go+tool+cover go+clean cargo+clean cargo+tree cargo+metadata pip+list pip+freeze
 		pip+show pip+cache uv+pip+list uv+pip+freeze uv+cache uv+tree npm+ls npm+list npm+config npm+cache yarn+config
 		yarn+cache pnpm+config pnpm+store poetry+config poetry+env poetry+show bundle+config composer+config
+		mysqladmin+ping pg_isready redis-cli+ping
 		composer+show pipenv+graph envinfo husky docker+ps docker+logs docker+images ` + coverageReporters
 	installers = `sudo apt apt-get apk yum dnf brew choco snap dpkg pacman curl wget rustup corepack nvm pyenv sdk conda
 		mamba micromamba mise asdf pip pipx gem pecl ensurepip venv virtualenv uv+sync uv+pip uv+venv uv+python uv+tool
@@ -33,7 +34,7 @@ const (
 		add-apt-repository maturin+develop
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install pre-commit+uninstall
 		patch-package lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create
-		pre-commit+install-hooks`
+		pre-commit+install-hooks pg_ctl pg_ctlcluster redis-server`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
 		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version
@@ -67,6 +68,10 @@ const (
 		cpplint doc8 rstcheck sphinx-lint sphinxlint rst-lint deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
 		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
+	// otherCheckers have the role of their step or task, if its name gives one.
+	otherCheckers = `pip-missing-reqs pip-extra-reqs pip-licenses dodgy eradicate vale jscpd ts-prune ts-unused-exports
+		unimported dpdm bundlesize markuplint htmllint glint gocognit goconst dupl betteralign fieldalignment shadow
+		gci+diff ufmt+diff usort+diff tflint luacheck checkbashisms bashate flawfinder checkmake cargo+xtask+ci`
 	autotools = `autoreconf aclocal autoheader automake autoconf libtoolize ./configure ../configure ./autogen.sh`
 	builders  = autotools + ` cc gcc g++ c++ clang clang++ ar ld javac cmake ninja meson make
 		go+build cargo+build cargo+check cargo+doc mvn gradle tsup tsdown unbuild rollup webpack esbuild babel swc

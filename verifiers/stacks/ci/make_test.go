@@ -46,3 +46,17 @@ func TestWhatOnlyMakeCanWorkOut(t *testing.T) {
 		},
 	})
 }
+
+func TestARuleForEveryGoal(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"it downloads its task runner": {
+			Files: stacktest.Files{"Makefile": "%:\n\tcurl -O https://example.com/run\n\t./missing $@\n"}.
+				WithCI("make lint"),
+			NotChecked: "./missing is not in the project",
+		},
+		"it checks": {
+			Files:  stacktest.Files{"Makefile": "%:\n\tshellcheck $@.sh\n"}.WithCI("make a"),
+			Stages: map[string]string{"ci-lint-make-a": "make a"},
+		},
+	})
+}

@@ -194,3 +194,54 @@ func TestAFunctionOfASourcedFileIsNoProgram(t *testing.T) {
 		"it is not":     {Files: files.With("bin/log.sh", "depth=0"), NotChecked: "missing is not installed"},
 	})
 }
+
+func TestArrays(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"as arguments": {
+			Files:  stacktest.Files{}.WithCI("args=(-x)\nargs+=('a b.sh' c.sh)\nshellcheck \"${args[@]}\""),
+			Stages: map[string]string{"ci-lint-shellcheck": "shellcheck -x a b.sh c.sh"},
+		},
+		"joined": {
+			Files:  stacktest.Files{}.WithCI("codes=(1 2)\nIFS=,\nshellcheck -e \"${codes[*]}\" a.sh"),
+			Stages: map[string]string{"ci-lint-shellcheck": "shellcheck -e 1,2 a.sh"},
+		},
+		"in a script": {
+			Files: stacktest.Files{}.WithCI("args=('a b.sh' c.sh)\nshellcheck \"${args[@]}\" | sort"),
+			Stages: map[string]string{
+				"ci-lint-shellcheck": "args=('a b.sh' 'c.sh')\nshellcheck \"${args[@]}\" | sort",
+			},
+		},
+		"with an element that only a shell can set": {
+			Files: stacktest.Files{}.WithCI("args=(a.sh)\nargs[1]=b.sh\nshellcheck \"${args[@]}\""),
+			Stages: map[string]string{
+				"ci-lint-shellcheck": "args=('a.sh')\nargs[1]=b.sh\nshellcheck \"${args[@]}\"",
+			},
+		},
+	})
+}
+
+func TestWhatShowsACheck(t *testing.T) {
+	const action = "runs:\n  using: composite\n  steps:\n    - {run: bats $GITHUB_ACTION_PATH/t, shell: bash}\n"
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"an option": {
+			Files:  stacktest.Files{}.WithCI("tidier --diff src"),
+			Stages: map[string]string{"ci-check-tidier": "tidier --diff src"},
+		},
+		"a less known program": {
+			Files:  stacktest.Files{}.WithCI("jscpd src"),
+			Stages: map[string]string{"ci-check-jscpd": "jscpd src"},
+		},
+		"an action's own folder": {
+			Files: stacktest.Files{
+				"ci/action.yml":            action,
+				".github/workflows/ci.yml": "on: push\njobs: {a: {runs-on: ubuntu-latest, steps: [{uses: ./ci}]}}",
+			},
+			Stages: map[string]string{"ci-test-bats": "bats ./ci/t"},
+		},
+		"a server that the system's script starts": {
+			Files: stacktest.Files{}.
+				WithCI("sudo /etc/init.d/mysql start\nuntil mysqladmin ping; do sleep 1; done\nbats t"),
+			NotChecked: "it needs the service that `sudo /etc/init.d/mysql start` starts",
+		},
+	})
+}

@@ -23,7 +23,8 @@ func TestClaims(t *testing.T) {
 		"flags, and a linter that CI does not run": {
 			Files: module.With(".golangci.yml", "version: 2").WithCI(
 				"go test -v -tags a -p 1 -coverprofile=out/c.txt ./...",
-				"go test -race ./...", "gotestsum -f dots -- --race ./..."),
+				"go test -race ./...", "gotestsum -f dots -- --race ./...",
+				"gotestsum --raw-command -- go test -json -race ./..."),
 			Stages: stages{
 				"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./...",
 			},
