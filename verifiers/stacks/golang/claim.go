@@ -22,16 +22,19 @@ const valued = `-tags -run -skip -count -timeout -parallel -cpu -shuffle -list -
 
 // parseArgs reads Go's flags, which may have two dashes, and never have a value joined with no "=".
 func parseArgs(words []string) kit.Args {
-	words = slices.Clone(words)
-	for i, word := range words {
+	var plain []string
+	for i := 0; i < len(words); i++ {
+		word := words[i]
 		if len(word) > 2 && strings.HasPrefix(word, "--") {
-			words[i] = word[1:]
+			word = word[1:]
 		}
 		if kit.IsAmong("-C -o -p", word) && i+1 < len(words) {
-			words[i], words[i+1] = "", word+"="+words[i+1]
+			i++
+			word += "=" + words[i]
 		}
+		plain = append(plain, word)
 	}
-	return kit.ParseArgs(slices.DeleteFunc(words, func(word string) bool { return word == "" }), valued)
+	return kit.ParseArgs(plain, valued)
 }
 
 func (p *project) claim(c *declared.Check) bool {

@@ -29,6 +29,10 @@ func TestClaims(t *testing.T) {
 				"go-test": "-count=1 -tags a -p=1 ./...", "go-test-race": "-count=1 -race ./...", "go-lint?": "./...",
 			},
 		},
+		"an empty value is still a value": {
+			Files:  module.WithCI(`go test -tags "" ./...`),
+			Stages: stages{"go-test": "-count=1 -tags  ./...", "go-vet?": "./..."},
+		},
 		"old settings of a linter that CI does not run": {
 			Files:  module.With(".golangci.yml", "linters: {}").WithCI("go test ./..."),
 			Stages: stages{"go-test": "./...", "go-vet?": "./..."},
