@@ -48,7 +48,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	}
 	if !strings.Contains(s.dir, unreadMark) && r.expand(s, c, l.tool) {
 		// A package manager only goes through the members, while a task runner may have steps of its own.
-		c.Inseparable = c.Partial && !isAmong("npm yarn pnpm bun", c.Tool[0])
+		c.Inseparable = c.Partial && !isAmong("npm yarn pnpm bun vp", c.Tool[0])
 		return settle(c)
 	}
 	if r.asksGitInCode(c) {
@@ -177,6 +177,8 @@ func (r *Reader) expand(s scope, c *Check, tool []string) bool {
 		return r.pyprojectTask(s, c, args) || r.taskfile(s, c, args)
 	case "npm", "yarn", "pnpm", "bun", "node":
 		return r.packageScript(s, c, program, args)
+	case "vp": // Its other commands are tools of its own.
+		return c.Is("vp", "run") && r.packageScript(s, c, program, args)
 	case "run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently":
 		return r.severalScripts(s, c, program, args)
 	case "turbo", "lerna", "nx":

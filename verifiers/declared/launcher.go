@@ -202,7 +202,9 @@ func (l *launch) dropRunner() bool {
 		rest = l.fetchedByNode(l.tool[1:], l.tool[0] == "pnpx")
 	case is("npm", "exec"), is("bun", "x"), is("pnpm", "dlx"), is("yarn", "dlx"):
 		rest = l.fetchedByNode(l.tool[2:], l.tool[1] == "dlx")
-	case is("pnpm", "exec"), is("yarn", "exec"):
+	case is("pnpm") && hasAny(l.tool[1:2], "--package") && slices.Contains(l.tool, "dlx"):
+		rest = l.fetchedByNode(slices.DeleteFunc(slices.Clone(l.tool[1:]), func(w string) bool { return w == "dlx" }), true)
+	case is("pnpm", "exec"), is("yarn", "exec"), is("vp", "exec"):
 		rest = operands(l.tool[2:], "")
 	case is("bundle", "exec"), is("composer", "exec"):
 		rest = operands(l.tool[2:], "")

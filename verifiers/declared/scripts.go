@@ -165,8 +165,8 @@ func (r *Reader) callScript(s scope, c *Check, pkg *nodePackage, manager string,
 			c.Role = cmp.Or(roleOfName(call.script), RoleOther)
 		}
 	case call.optional:
-	case manager == "npm" || manager == "node":
-		c.Role = cmp.Or(roleOfName(call.script), RoleOther) // It fails here as it does in CI.
+	case isAmong("npm node vp", manager): // It fails here as it does in CI, unless it is a task in Vite's settings.
+		c.Role = cmp.Or(roleOfName(call.script), RoleOther)
 	default: // The others run an installed program of that name.
 		if inner := r.command(s, append([]string{call.script}, call.args...)); inner != nil {
 			if inner.rewritten {

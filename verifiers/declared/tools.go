@@ -34,7 +34,7 @@ const (
 		add-apt-repository maturin+develop
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install pre-commit+uninstall
 		patch-package lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create
-		pre-commit+install-hooks pg_ctl pg_ctlcluster redis-server`
+		vp+install vp+i vp+config pre-commit+install-hooks pg_ctl pg_ctlcluster redis-server`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
 		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version
@@ -67,7 +67,7 @@ const (
 		lit-analyzer alex remark api-extractor license-checker
 		cpplint doc8 rstcheck sphinx-lint sphinxlint rst-lint deptry zizmor composer+validate`
 	formatters = `black isort yapf ruff+format prettier dprint oxfmt biome+format gofmt gofumpt goimports go+fmt
-		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint`
+		cargo+fmt rustfmt clang-format shfmt php-cs-fixer pint vp+fmt`
 	// otherCheckers have the role of their step or task, if its name gives one.
 	otherCheckers = `pip-missing-reqs pip-extra-reqs pip-licenses dodgy eradicate vale jscpd ts-prune ts-unused-exports
 		unimported dpdm bundlesize markuplint htmllint glint gocognit goconst dupl betteralign fieldalignment shadow

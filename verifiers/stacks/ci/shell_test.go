@@ -231,6 +231,16 @@ func TestWhatShowsACheck(t *testing.T) {
 			Files:  stacktest.Files{}.WithCI("jscpd src"),
 			Stages: map[string]string{"ci-check-jscpd": "jscpd src"},
 		},
+		"a package that is named before dlx": {
+			Files:  stacktest.Files{}.WithCI("pnpm --package=@a/b dlx lint-it --all"),
+			Stages: map[string]string{"ci-fetch-b": "@a/b", "ci-lint-it": "lint-it --all"},
+		},
+		"an option in a step's name": {
+			Files: stacktest.Files{".github/workflows/ci.yml": "on: push\njobs: {a: {runs-on: ubuntu-latest, " +
+				"steps: [{run: bats t}, {name: shop --format json, run: shop --format json}]}}"},
+			Stages:     map[string]string{"ci-test-bats": "bats t"},
+			NotChecked: "verify cannot tell whether it is a check",
+		},
 		"an action's own folder": {
 			Files: stacktest.Files{
 				"ci/action.yml":            action,

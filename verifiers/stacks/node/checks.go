@@ -292,7 +292,7 @@ func (w *workspace) isNew(c *declared.Check) bool {
 // stage completes the stage of a command.
 func (w *workspace) stage(check scripted.Check, c *declared.Check) (declared.Role, scripted.Check) {
 	role, name := c.Role, c.Tool[0]
-	if c.Calls != nil && kit.IsAmong("npm yarn pnpm bun", name) {
+	if c.Calls != nil && kit.IsAmong("npm yarn pnpm bun vp", name) {
 		i := slices.IndexFunc(c.Tool[1:], func(word string) bool { return w.isScript(word) })
 		name = c.Tool[1+max(i, 0)]
 	}

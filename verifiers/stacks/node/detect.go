@@ -218,7 +218,7 @@ func (w *workspace) provides(c *declared.Check) bool {
 	}
 	names := []string{
 		c.Tool[0],
-		map[string]string{"tsc": "typescript", "biome": "@biomejs/biome"}[c.Tool[0]],
+		map[string]string{"tsc": "typescript", "biome": "@biomejs/biome", "vp": "vite-plus"}[c.Tool[0]],
 		c.Tool[0] + "-cli",
 	}
 	return slices.ContainsFunc(w.packages, func(p pkg) bool {

@@ -129,6 +129,14 @@ func TestPlans(t *testing.T) {
 				"node-check": "npm run check",
 			},
 		},
+		"Vite+ comes with the project's packages": {
+			Files: stacktest.Files{
+				"package.json": npmWith(`"build": "vp pack"`, `, "devDependencies": {"vite-plus": "0.2"}`),
+			}.WithCI("vp install\nvp fmt --check\nvp run build\nvp test"),
+			Stages: map[string]string{
+				"node-format": "vp fmt --check", "node-build": "vp run build", "node-test": "",
+			},
+		},
 		"CI decides what is a gate": {
 			Files: app.WithCI("npm ci\nnpm run test:unit\nnpm run check"),
 			Stages: map[string]string{

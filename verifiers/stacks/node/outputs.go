@@ -78,7 +78,8 @@ func (p pkg) isLibrary() bool {
 func (p pkg) installBuilds() bool {
 	return slices.ContainsFunc([]string{"install", "postinstall", "prepare"}, func(name string) bool {
 		script := strings.TrimSpace(p.Scripts[name])
-		return script != "" && (!strings.HasPrefix(script, "husky") || strings.ContainsAny(script, "&;"))
+		setsUpHooks := strings.HasPrefix(script, "husky") || script == "vp config"
+		return script != "" && (!setsUpHooks || strings.ContainsAny(script, "&;"))
 	})
 }
 

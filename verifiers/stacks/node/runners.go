@@ -61,7 +61,9 @@ func (w *workspace) runnerOf(c *declared.Check) (runner []string, alone bool) {
 			return nil, false
 		}
 	}
-	runner = last.Tool
+	if runner = last.Tool; last.Is("vp", "test") {
+		runner = append([]string{"vitest"}, runner[2:]...)
+	}
 	if len(runner) > 1 && kit.IsAmong("nyc c8", runner[0]) {
 		runner = runner[max(1, slices.IndexFunc(runner, func(word string) bool {
 			return kit.IsAmong("mocha jest node", word)
