@@ -13,7 +13,8 @@ type lockFile struct{ out *kit.Collector }
 func newLockFile(out *kit.Collector) kit.LogParser { return lockFile{out} }
 
 func (l lockFile) Line(text string) bool {
-	if !strings.Contains(text, "lock") && !strings.HasPrefix(text, "diff current/go.") {
+	if !strings.Contains(text, "lock") && !strings.HasPrefix(text, "diff current/go.") &&
+		!strings.HasPrefix(text, "ERROR: Conflicting pins") {
 		return false
 	}
 	for _, known := range []struct{ words, file, update string }{
@@ -25,6 +26,7 @@ func (l lockFile) Line(text string) bool {
 		{"The lockfile at `uv.lock` needs to be updated", "uv.lock", "uv lock"},
 		{"changed significantly since poetry.lock", "poetry.lock", "poetry lock"},
 		{"Pipfile.lock is out-of-date", "Pipfile.lock", "pipenv lock"},
+		{"ERROR: Conflicting pins for", "Pipfile.lock", "pipenv lock"},
 		{"but the lockfile can't be updated", "Gemfile.lock", "bundle install"},
 		{"is not present in the lock file", "composer.lock", "composer update"},
 		{"diff current/go.mod tidy/go.mod", "go.mod", "go mod tidy"},
