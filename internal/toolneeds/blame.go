@@ -92,13 +92,20 @@ func Denied(tools []Tool, text string) string {
 			"port "+port+" failed: connection refused", "econnrefused 127.0.0.1:"+port, "econnrefused ::1:"+port,
 			"localhost:"+port+". connection refused", "connect call failed ('127.0.0.1', "+port)
 	}
+	for _, tool := range tools {
+		words = append(words, tool.Offline...)
+	}
+	text = strings.Join(WithoutHarmless(tools, strings.Split(text, "\n")), "\n")
+	return cmp.Or(Offline(text), lastLineWith(text, words))
+}
+
+// WithoutHarmless removes the lines that tell of something which a tool does as well without.
+func WithoutHarmless(tools []Tool, lines []string) []string {
 	var harmless []string
 	for _, tool := range tools {
-		words, harmless = append(words, tool.Offline...), append(harmless, tool.Harmless...)
+		harmless = append(harmless, tool.Harmless...)
 	}
-	isHarmless := func(line string) bool { return lastLineWith(line, harmless) != "" }
-	text = strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), isHarmless), "\n")
-	return cmp.Or(Offline(text), lastLineWith(text, words))
+	return slices.DeleteFunc(lines, func(line string) bool { return lastLineWith(line, harmless) != "" })
 }
 
 // Absent returns the last of a failed command's errors that asks for a library or kit of the machine's, or "".

@@ -53,7 +53,7 @@ func (s *Sandbox) Explain(spec Spec, exit Exit, outputTail string) string {
 		return "The sandbox runs only programs of this machine's own architecture, so no 32-bit ones."
 	}
 	d := s.diagnose(spec, exit)
-	lines := strings.Split(outputTail, "\n")
+	lines := toolneeds.WithoutHarmless(s.host.Tools, strings.Split(outputTail, "\n"))
 	for i, line := range slices.Backward(lines) {
 		// Python gives the call on the lines before its error.
 		before := strings.Join(lines[max(0, i-2):i], "\n")
