@@ -57,8 +57,7 @@ func survey(p kit.Project) (*Survey, error) {
 			if isIncluded(f.Dir, found) {
 				continue
 			}
-			mayBeBroken := kit.IsTestData(f.Dir) && len(f.Commands()) == 0
-			if b := stack.Detect(f); b != nil && (b.Problems == nil || !mayBeBroken) {
+			if b := stack.Detect(f); b != nil && (b.Problems == nil || !mayBeBroken(f, b.Problems[0].Line)) {
 				found[f.Dir] = &build{Build: b, stack: stack, folder: f}
 				s.builds = append(s.builds, found[f.Dir])
 			}
@@ -72,6 +71,17 @@ func survey(p kit.Project) (*Survey, error) {
 	s.dropRivals()
 	s.rest = ci.NewPlan(s.root, p.Declared.List, s.claimOf, s.hosts, s.choosesFolders)
 	return s, s.root.Err()
+}
+
+// mayBeBroken reports whether a folder's manifest need not parse: it is data for tests, or a template with a tag
+// on the line at which it fails.
+func mayBeBroken(f kit.Folder, line int) bool {
+	lines := strings.Split(f.Read(f.Marker), "\n")
+	isTemplate := f.Dir != "." && 0 < line && line <= len(lines) &&
+		slices.ContainsFunc([]string{"<%", "{%", "{{"}, func(tag string) bool {
+			return strings.Contains(lines[line-1], tag)
+		})
+	return (kit.IsTestData(f.Dir) || isTemplate) && len(f.Commands()) == 0
 }
 
 // settle offers the builds each command that none has claimed, and then asks for their variables.

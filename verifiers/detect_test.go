@@ -244,3 +244,15 @@ func TestAPresetHasTimeForALongSuite(t *testing.T) {
 		t.Errorf("the tests may run for %s", got)
 	}
 }
+
+func TestATemplateIsNoProject(t *testing.T) {
+	for text, isBroken := range map[string]bool{
+		"{\n<% if (name) { %>\"name\": \"a\"<% } %>\n}":             false,
+		"{\"scripts\": {\"test\": \"docker ps -f '{{.ID}}'\"},\n,}": true,
+	} {
+		project := stacktest.Files{"go.mod": "module shop", "a_test.go": "", "blueprints/package.json": text}.Project()
+		if problems := stacktest.Load(t, project).Problems; (problems != nil) != isBroken {
+			t.Errorf("with %q, the problems are %v", text, problems)
+		}
+	}
+}

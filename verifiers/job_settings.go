@@ -20,6 +20,9 @@ func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 	if script := absolutePaths(stage, c); script != "" {
 		startThrough(stage, script)
 	}
+	if lines := c.HomeScript(stage.Dir); lines != "" && !stage.Network.Open {
+		startThrough(stage, fillHomeScript, lines)
+	}
 	if installs := c.NeedlessInstalls(); installs != nil {
 		startThrough(stage, skipInstallsScript, strings.Join(installs, "\n"))
 	}
@@ -27,6 +30,9 @@ func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 
 //go:embed skip-installs.sh
 var skipInstallsScript string
+
+//go:embed fill-home.sh
+var fillHomeScript string
 
 // startThrough has a script start a stage's command, unless it does already.
 func startThrough(stage *dsl.Stage, script string, args ...string) {

@@ -55,3 +55,13 @@ func TestAnInstallThatNeedsAnAbsentLockFileFailsAsInCI(t *testing.T) {
 		}
 	}
 }
+
+func TestALockFileThatItsJobUpdatesFirstMayBeStale(t *testing.T) {
+	files := stacktest.Files{"pyproject.toml": "[project]\nname = 'shop'", "test_cart.py": "", "uv.lock": ""}
+	const strict = "UV_LOCKED=1 uv run pytest"
+	for job, want := range map[string]bool{strict: true, "uv sync\n" + strict: false} {
+		if got := files.WithCI(job).Command(t, "python-fetch"); strings.Contains(got, "--locked") != want {
+			t.Errorf("after %q, the fetch is %q", job, got)
+		}
+	}
+}

@@ -12,9 +12,9 @@ func crateOf(tool []string) Packages {
 	switch {
 	case tool[0] != "cargo" || len(rest) == 0:
 	case isAmong("hack machete shear sort readme rdme", rest[0]):
-		return Packages{"cargo", []string{"cargo-" + rest[0]}}
+		return Packages{Manager: "cargo", Names: []string{"cargo-" + rest[0]}}
 	case isAmong("all-features build-all-features check-all-features test-all-features", rest[0]):
-		return Packages{"cargo", []string{"cargo-all-features"}}
+		return Packages{Manager: "cargo", Names: []string{"cargo-all-features"}}
 	}
 	return Packages{}
 }

@@ -86,6 +86,8 @@ type Check struct {
 
 	// parts are the commands within a script that cannot be taken apart.
 	parts []*Check
+	// homeFiles are the earlier commands of its job that make files in the home folder.
+	homeFiles []*Check
 	// log is the file to which CI copies its output with tee. No stage does.
 	log string
 	// options are those of the shell that runs Script.
@@ -113,6 +115,8 @@ type Packages struct {
 	// Manager is "pip", "npm", "go" or "cargo". Each of Names is as that manager spells it, with any version.
 	Manager string
 	Names   []string
+	// TrimsPaths says that they are built with Go's -trimpath.
+	TrimsPaths bool
 }
 
 // Provide reports whether one of them is known to have a program.

@@ -72,7 +72,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 // findPackages says what must be fetched for a command, where the project does not install its program.
 func (r *Reader) findPackages(s scope, c *Check, l launch) {
 	if c.Fetch = l.fetch; l.npx != "" && !r.installsNodeProgram(s.dir, l.npx) {
-		c.Fetch = Packages{"npm", []string{l.npx}}
+		c.Fetch = Packages{Manager: "npm", Names: []string{l.npx}}
 	}
 	r.describeGo(c)
 	if crate := crateOf(c.Tool); crate.Manager != "" {

@@ -26,7 +26,8 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		}
 	}
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
-		c.Fetch = Packages{"pip", onlyTools(earlier)} // With the project's libraries, it would find more than CI does.
+		// With the project's libraries, it would find more than CI does.
+		c.Fetch = Packages{Manager: "pip", Names: onlyTools(earlier)}
 	}
 	if testsAnImage(c) {
 		c.Obstacle = cmp.Or(c.Obstacle, NeedsDocker)
@@ -192,7 +193,6 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 	if strings.Contains(strings.ToLower(c.String()), "bench") || slices.ContainsFunc(c.Tool, isRemoteURL) {
 		return false
 	}
-	isBuild := func(before *Check) bool { return before.Role == RoleBuild }
 	isBuilt := c.OwnProgram() != "" && !r.exists(c.OwnProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
 	isInstalled := c.Tool != nil && slices.ContainsFunc(recent(earlier), (*Check).installsFolder) &&
 		r.buildsProgram(c.Dir, c.Tool[0])

@@ -103,8 +103,8 @@ func generation(checks []*Check) *Check {
 		whole.rewritten, step.rewritten = whole.rewritten || step.rewritten, false
 		// A Python tool of its own would keep the generators from the project's packages.
 		if manager := step.Fetch.Manager; manager != "pip" && manager == cmp.Or(whole.Fetch.Manager, manager) {
-			whole.Fetch = Packages{manager, slices.Compact(append(whole.Fetch.Names, step.Fetch.Names...))}
-			step.Fetch = Packages{}
+			step.Fetch.Names = slices.Compact(append(whole.Fetch.Names, step.Fetch.Names...))
+			whole.Fetch, step.Fetch = step.Fetch, Packages{}
 		}
 	}
 	settle(whole)

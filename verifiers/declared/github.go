@@ -225,9 +225,16 @@ type githubJob struct {
 func (j *githubJob) fill(n node) string { return j.values.fill(n.text(), j.scope) }
 
 func (j *githubJob) run(job node) []*Check {
-	if j.fill(job.get("continue-on-error")) == "true" {
-		return nil
+	switch mayFail := job.get("continue-on-error"); {
+	case j.fill(mayFail) != "true":
+		return j.follow(job)
+	case mayFail.text() == "true" && slices.ContainsFunc(j.follow(job), isGate): // and not only in some rows
+		return []*Check{j.leftOut(DescribeJob(j.job), "its workflow passes without it, though it shows as failed")}
 	}
+	return nil
+}
+
+func (j *githubJob) follow(job node) []*Check {
 	if uses := job.get("uses"); uses.exists() {
 		return j.callWorkflow(job, uses)
 	}

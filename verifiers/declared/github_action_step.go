@@ -87,7 +87,7 @@ func (a actionStep) bundled(table string) string {
 }
 
 func npmPackage(name, version string) Packages {
-	return Packages{"npm", []string{name + "@" + version}}
+	return Packages{Manager: "npm", Names: []string{name + "@" + version}}
 }
 
 // quoted returns words as further arguments of a line for the shell.
@@ -151,5 +151,5 @@ func pinned(name, version string) Packages {
 	if version = strings.TrimPrefix(version, "v"); version != "" && !strings.ContainsAny(version[:1], "=<>~") {
 		version = "==" + version
 	}
-	return Packages{"pip", []string{name + strings.ReplaceAll(version, " ", "")}}
+	return Packages{Manager: "pip", Names: []string{name + strings.ReplaceAll(version, " ", "")}}
 }

@@ -15,7 +15,9 @@ import (
 const gosecVersions = `master=latest 2.24.0=v2.23.0 2.24=v2.24.0 2.24.7=v2.24.6 2.25=v2.24.7 2.26=v2.25.0
 	2.27=v2.26.1 2.28.0=v2.27.1`
 
-func goPackage(name, version string) Packages { return Packages{"go", []string{name + "@" + version}} }
+func goPackage(name, version string) Packages {
+	return Packages{Manager: "go", Names: []string{name + "@" + version}}
+}
 
 func goLinterAt(program, version string) Packages {
 	return goPackage(goLinter(program, version), version)
@@ -40,10 +42,10 @@ func golangciAction(a actionStep) []*Check {
 			version = lastOldLinter
 		}
 	}
-	fetch, line := golangciLint(version), "golangci-lint run"+a.words("args", "")
+	fetch, line := releasedGolangci(version), "golangci-lint run"+a.words("args", "")
 	switch {
 	case a.isTrue("install-only") || hasAny(strings.Fields(line), "--help -h --version"):
-		return a.run("go install "+fetch.Names[0], Packages{})
+		return a.run("go install -trimpath "+fetch.Names[0], Packages{})
 	case a.isTrue("only-new-issues"): // A pull request may have earlier commits, which are named.
 		line += " --new-from-rev="
 		line = line + cmp.Or(j.tree.Base, git.ProjectHead) + "; " + line + unknown("github.base_ref")

@@ -141,7 +141,7 @@ func reuseLint(a actionStep) []*Check {
 	if requirement == "" || !areRead || !slices.Contains(args, "lint") {
 		return nil
 	}
-	checks := a.run("reuse"+quoted(args), Packages{"pip", []string{requirement}})
+	checks := a.run("reuse"+quoted(args), Packages{Manager: "pip", Names: []string{requirement}})
 	for _, c := range checks {
 		c.Role = RoleLint
 	}

@@ -55,9 +55,16 @@ func IsForOldGolangci(config string) bool {
 
 func golangciLint(version string) Packages {
 	if semver.Major(version) == "v1" {
-		return Packages{"go", []string{"github.com/golangci/golangci-lint/cmd/golangci-lint@" + version}}
+		return goPackage("github.com/golangci/golangci-lint/cmd/golangci-lint", version)
 	}
-	return Packages{"go", []string{"github.com/golangci/golangci-lint/v2/cmd/golangci-lint@" + version}}
+	return goPackage("github.com/golangci/golangci-lint/v2/cmd/golangci-lint", version)
+}
+
+// releasedGolangci is golangci-lint as its releases are built. With Go's folder compiled in, revive would find more.
+func releasedGolangci(version string) Packages {
+	release := golangciLint(version)
+	release.TrimsPaths = true
+	return release
 }
 
 // downloadedGolangci returns the release of golangci-lint that a command gets with its install.sh.
@@ -68,7 +75,7 @@ func downloadedGolangci(install *Check) Packages {
 	}
 	for _, word := range slices.Backward(strings.Fields(text)) {
 		if word = strings.Trim(word, `"';`); semver.IsValid(word) {
-			return golangciLint(word)
+			return releasedGolangci(word)
 		}
 	}
 	return Packages{}
@@ -101,7 +108,7 @@ func (l *launch) toolOfModule() []string {
 		return nil
 	}
 	if strings.Contains(rest[0], "@") {
-		l.fetch = Packages{"go", rest[:1]}
+		l.fetch = Packages{Manager: "go", Names: rest[:1]}
 	}
 	return append([]string{goProgram(rest[0])}, rest[1:]...)
 }
@@ -214,7 +221,7 @@ func followGoInstall(c, install *Check) {
 		switch hasVersion := strings.Contains(pkg, "@"); {
 		case slices.Contains(c.Fetch.Names, pkg):
 		case hasVersion && mayStart(c, goProgram(pkg)) && cmp.Or(c.Fetch.Manager, "go") == "go":
-			c.Fetch = Packages{"go", append(slices.Clone(c.Fetch.Names), pkg)}
+			c.Fetch = Packages{Manager: "go", Names: append(slices.Clone(c.Fetch.Names), pkg)}
 		case hasVersion || c.Argv == nil:
 		case c.generators != nil && install.Dir == c.Dir:
 			installForGenerators(c, pkg)

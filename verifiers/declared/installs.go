@@ -31,7 +31,7 @@ func installOf(tool, version string) []string {
 	case backend == "go":
 		return []string{"go", "install", name + "@" + goVersion}
 	case program == "golangci-lint":
-		return append([]string{"go", "install"}, golangciLint(goVersion).Names...)
+		return append([]string{"go", "install", "-trimpath"}, golangciLint(goVersion).Names...)
 	case program == "staticcheck": // Its releases go by year, with no "v".
 		return []string{"go", "install", goPackage + "@" + version}
 	case goPackage != "":
@@ -96,7 +96,7 @@ func installedCrate(install *Check, program string) Packages {
 	if crate == "" {
 		return Packages{}
 	}
-	return Packages{"cargo", []string{strings.TrimSuffix(crate+"@"+version, "@")}}
+	return Packages{Manager: "cargo", Names: []string{strings.TrimSuffix(crate+"@"+version, "@")}}
 }
 
 // crateFor returns the crate among those of an install that is named after a program, and any version of it.

@@ -47,7 +47,7 @@ func Follows(before *Check) string { return "it follows `" + before.String() + "
 
 // finishJob applies what the commands of one job mean for each other.
 func (r *Reader) finishJob(job []*Check) []*Check {
-	var earlier []*Check
+	var earlier, homeFiles []*Check
 	var system, pip []string
 	files := NewJobFiles(r.exists)
 	mayInherit := false
@@ -57,6 +57,11 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			c.System, c.MayInherit = slices.Clip(system), c.MayInherit || mayInherit
 			for _, inner := range c.WithLeaves() {
 				inner.PipPackages = slices.Clip(pip)
+			}
+			if r.fillsHome(c) {
+				homeFiles = append(homeFiles, c)
+			} else if !c.Role.ReadsOnlySources() {
+				c.homeFiles = slices.Clip(recent(homeFiles))
 			}
 			r.followChmod(c, earlier)
 			if obstacle := files.Obstacle(c); obstacle != "" && (c.Obstacle == "" || c.IsUnknown()) {
@@ -76,6 +81,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			mayInherit = mayInherit || c.installsInOwnWay()
 		}
 	}
+	job, _ = joinTemporary(job)
 	visit(job, false)
 	settleAll(job)
 	markCleaned(job)

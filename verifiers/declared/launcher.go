@@ -203,7 +203,8 @@ func (l *launch) dropRunner() bool {
 	case is("npm", "exec"), is("bun", "x"), is("pnpm", "dlx"), is("yarn", "dlx"):
 		rest = l.fetchedByNode(l.tool[2:], l.tool[1] == "dlx")
 	case is("pnpm") && hasAny(l.tool[1:2], "--package") && slices.Contains(l.tool, "dlx"):
-		rest = l.fetchedByNode(slices.DeleteFunc(slices.Clone(l.tool[1:]), func(w string) bool { return w == "dlx" }), true)
+		verb := slices.Index(l.tool, "dlx")
+		rest = l.fetchedByNode(slices.Concat(l.tool[1:verb], l.tool[verb+1:]), true)
 	case is("pnpm", "exec"), is("yarn", "exec"), is("vp", "exec"):
 		rest = operands(l.tool[2:], "")
 	case is("bundle", "exec"), is("composer", "exec"):
@@ -261,7 +262,7 @@ func (l *launch) dropPythonFetcher() bool {
 	names = append(names, OptionValues(options, "--with", "--with-editable")...)
 	l.tool = append([]string{RequirementName(rest[0])}, rest[1:]...)
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }) {
-		l.fetch = Packages{"pip", names}
+		l.fetch = Packages{Manager: "pip", Names: names}
 		return true
 	}
 	// It asks for the project too, so it runs in the project's environment.
@@ -284,11 +285,11 @@ func (l *launch) fetchedByNode(args []string, downloads bool) []string {
 	packages, at := OptionValues(options, "-p", "--package"), strings.LastIndex(rest[0], "@")
 	switch {
 	case packages != nil && (downloads || strings.LastIndex(packages[0], "@") > 0):
-		l.fetch = Packages{"npm", packages}
+		l.fetch = Packages{Manager: "npm", Names: packages}
 	case packages != nil:
 		l.npx = packages[0]
 	case at > 0 || downloads:
-		l.fetch = Packages{"npm", []string{rest[0]}}
+		l.fetch = Packages{Manager: "npm", Names: []string{rest[0]}}
 	case !hasAny(options, "--no --no-install"):
 		l.npx = rest[0]
 	}
@@ -367,14 +368,14 @@ func provider(install *Check, program string) Packages {
 	for _, name := range slices.DeleteFunc(slices.Clone(names), isOption) {
 		switch {
 		case install.Is("go", "install") && strings.Contains(name, "@") && goProgram(name) == program:
-			return Packages{"go", []string{name}}
+			return Packages{Manager: "go", Names: []string{name}, TrimsPaths: hasAny(names, "-trimpath")}
 		case install.Is("npm") && isGlobal && hasNodeProgram(name, program) && program != "bun":
-			return Packages{"npm", []string{name}}
+			return Packages{Manager: "npm", Names: []string{name}}
 		case install.Is("pip") || install.Is("pipx") || install.Is("uv"):
 			// Plugins have names like flake8-bugbear.
 			isPart := strings.Contains(name, program) && !strings.Contains(name, ".txt")
 			if isPart && isAmong(standaloneLinters, program) {
-				p = Packages{"pip", append(p.Names, name)}
+				p = Packages{Manager: "pip", Names: append(p.Names, name)}
 			}
 		}
 	}

@@ -45,6 +45,6 @@ func fetchForScript(script *Check) {
 			return
 		}
 		names := slices.Concat(script.Fetch.Names, leaf.Tool[2:])
-		script.Fetch = Packages{"go", slices.Compact(slices.Sorted(slices.Values(names)))}
+		script.Fetch = Packages{Manager: "go", Names: slices.Compact(slices.Sorted(slices.Values(names)))}
 	}
 }

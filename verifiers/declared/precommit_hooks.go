@@ -73,7 +73,7 @@ func (h *hook) defineLocal() (obstacle string) {
 	case manager != "" && len(h.get("additional_dependencies").list()) > 0:
 		h.fetch.Manager = manager
 	case language == "pygrep":
-		h.fetch = Packages{"pip", []string{"pre-commit"}}
+		h.fetch = Packages{Manager: "pip", Names: []string{"pre-commit"}}
 	case isAmong("golang rust ruby", language) && h.get("additional_dependencies").list() == nil:
 	case !isAmong("system script unsupported unsupported_script fail python node", language):
 		return "it is a hook of the language " + language
@@ -87,16 +87,16 @@ func (h *hook) definePublished(known, repo node) (obstacle string) {
 	case !h.published.exists():
 		return "verify would have to clone " + url + " to run it"
 	case h.published.get("language").text() == "pygrep":
-		h.fetch = Packages{"pip", []string{"pre-commit"}}
+		h.fetch = Packages{Manager: "pip", Names: []string{"pre-commit"}}
 	case h.published.get("language").text() == "fail":
 	case !strings.Contains(version, "."):
 		return "it is pinned to a commit, and not to a release"
 	case known.get("npm").exists():
-		h.fetch = Packages{"npm", []string{known.get("npm").text() + "@" + version}}
+		h.fetch = Packages{Manager: "npm", Names: []string{known.get("npm").text() + "@" + version}}
 	case repositoryName(url) == "golangci-lint":
 		h.fetch = golangciLint("v" + version)
 	case known.get("go").exists():
-		h.fetch = Packages{"go", []string{known.get("go").text() + "@v" + version}}
+		h.fetch = Packages{Manager: "go", Names: []string{known.get("go").text() + "@v" + version}}
 	default:
 		h.fetch = pinned(cmp.Or(known.get("pip").text(), repositoryName(url)), version)
 	}

@@ -35,7 +35,7 @@ func (e pythonEnvironment) provide(s scope, commands []*Check) []*Check {
 	case e.skipsProject && isPlain && e.groups == nil && e.requirements != nil && !runsTests && !installsMore:
 		for _, c := range commands {
 			if c.Fetch.Manager == "" {
-				c.Fetch = Packages{"pip", e.requirements}
+				c.Fetch = Packages{Manager: "pip", Names: e.requirements}
 			}
 		}
 	case e.extras != nil:

@@ -32,6 +32,10 @@ func (o shellOptions) with(args ...string) shellOptions {
 	return o
 }
 
+func (o shellOptions) equal(other shellOptions) bool {
+	return o.errexit == other.errexit && o.pipefail == other.pipefail && slices.Equal(o.globbing, other.globbing)
+}
+
 // countShellOptions returns how many of a shell's arguments are options and their values, and whether
 // the next is a command, as it is after -c.
 func countShellOptions(args []string) (count int, hasCommand bool) {

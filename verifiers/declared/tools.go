@@ -94,7 +94,7 @@ const (
 	gitExtensions = `cliff secrets sizer absorb clang-format`
 	needDocker    = `docker docker-compose podman molecule`
 	needCommits   = `diff-cover diff-quality towncrier+check cz+check griffe+check commitlint gitlint committed
-		lint-staged pretty-quick changeset+status yarn+version+check buf+breaking gorelease go-apidiff
+		beachball+check lint-staged pretty-quick changeset+status yarn+version+check buf+breaking gorelease go-apidiff
 		git+fsck git+lfs+fsck git+verify-commit git+verify-tag git+merge-base+--is-ancestor`
 )
 

@@ -24,14 +24,17 @@ func WithPythonFinder(script string) string { return findPythonScript + script }
 // Its stage needs the network, and should be caches_only. Those of pip run on the first of pythons that is
 // installed. Each of those is a version, or several with commas between them, of which any will do.
 func FetchTool(p declared.Packages, pythons ...string) (command []string, bin string) {
-	sum := sha256.Sum256([]byte(p.Manager + "\x00" + strings.Join(slices.Concat(p.Names, pythons), "\x00")))
-	dir := fmt.Sprintf(".cache/verify-tools/%x", sum[:8])
 	install := map[string][]string{
 		"pip":   append([]string{"venv"}, pythons...),
 		"npm":   {"npm", "install", "--global", "--no-audit", "--no-fund"},
 		"go":    {"go", "install"},
 		"cargo": {"cargo", "install", "--locked", "--debug"},
 	}[p.Manager]
+	if p.TrimsPaths {
+		install = append(install, "-trimpath")
+	}
+	sum := sha256.Sum256([]byte(strings.Join(slices.Concat(install, p.Names), "\x00")))
+	dir := fmt.Sprintf(".cache/verify-tools/%x", sum[:8])
 	script := fetchToolScript
 	if p.Manager == "pip" {
 		script = WithPythonFinder(script)

@@ -10,6 +10,9 @@ import (
 	"example.com/verify/verifiers/kit"
 )
 
+// manyOfOneJob is how many commands of a job are listed each by itself, if one reason keeps them all from running.
+const manyOfOneJob = 5
+
 // A leftOut is a command that no stage runs as CI does.
 type leftOut struct {
 	*declared.Check
@@ -45,6 +48,7 @@ func (p *Plan) nameLeftOut() {
 	counts, entryOfLine, alike := map[string]int{}, map[string]int{}, map[int]int{}
 	for _, c := range p.left {
 		counts[c.Job]++
+		counts[c.Job+"\x00"+c.reason]++
 	}
 	for _, c := range p.left {
 		if c.IsJobNote && !runsHere[c.CIJob()] {
@@ -54,8 +58,10 @@ func (p *Plan) nameLeftOut() {
 		// Each row of a matrix spells one line in its own way.
 		line := entry.Source + "\x00" + string(c.Role) + strings.Join(c.Tool[:min(2, len(c.Tool))], " ")
 		key := Key(c.Check)
+		isWholeJob := c.IsOnOtherSystem() && counts[c.Job] > 2 ||
+			!runsHere[c.CIJob()] && counts[c.Job] > manyOfOneJob && counts[c.Job+"\x00"+c.reason] == counts[c.Job]
 		switch {
-		case hasStage[key] || c.IsOnOtherSystem() && counts[c.Job] > 2 ||
+		case hasStage[key] || isWholeJob ||
 			c.Calls != nil && c.Role.IsCheck() && !c.HasHiddenSteps && !slices.ContainsFunc(c.Leaves(), lacksStage):
 			entry.Command, key = declared.DescribeJob(c.Job), c.Job+"\x00"+c.reason
 		case c.Argv == nil && c.Role == declared.RoleOther:

@@ -39,6 +39,7 @@ func SandboxNeeds() toolneeds.Tool {
 			"no matching toolchains", "requires at least jvm runtime version", "is no longer supported. use ",
 			"compiled by a more recent version of the java", "only compatible with jvm runtime version",
 			"cannot find matching toolchain", "no toolchain found for type",
+			"object java.lang.object in compiler mirror not found", // A Scala that is older than the JDK says this.
 		},
 		// Spring gives the cause for the first test that fails to start an application, and then only this.
 		Offline: []string{"skipping repeated attempt to load context"},

@@ -98,6 +98,7 @@ func detect(f kit.Folder) *kit.Build {
 	b.nameOtherPackages()
 	b.nameRunsWithoutGroups()
 	b.nameUnsharedPins()
+	b.nameUnresolvedWheel()
 	return build
 }
 

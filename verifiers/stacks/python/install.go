@@ -69,11 +69,7 @@ func (b *build) installLines(manager string, sets []requirementSet, missing []st
 func (b *build) managerLines(manager string, r request) []string {
 	switch manager {
 	case "uv":
-		if slices.ContainsFunc(b.Declared(), func(c *declared.Check) bool {
-			isLocked := slices.Contains(c.Argv, "--locked") || c.Env["UV_LOCKED"] != "" ||
-				c.MustNotEdit(b.Path("uv.lock")) && b.Has("uv.lock") && rewritesUVLock(c)
-			return c.Argv != nil && c.Argv[0] == "uv" && isLocked || c.IsLocked
-		}) {
+		if b.refusesStaleUVLock() {
 			r.options = kit.Union(r.options, []string{"--locked"})
 		}
 		if b.listsTestPackages() {
@@ -107,6 +103,23 @@ func (b *build) pipenvLines() []string {
 		return []string{"pipenv sync --dev"}
 	}
 	return []string{"pipenv verify", "pipenv sync --dev"}
+}
+
+// refusesStaleUVLock reports whether a job of CI's fails on such a file. One that first brings it up to date does not.
+func (b *build) refusesStaleUVLock() bool {
+	isUpdated := map[string]bool{}
+	for _, c := range b.Declared() {
+		isUv := c.Argv != nil && c.Argv[0] == "uv"
+		isLocked := isUv && (slices.Contains(c.Argv, "--locked") || c.Env["UV_LOCKED"] != "") || c.IsLocked
+		updates := isUv && rewritesUVLock(c)
+		if isLocked && !isUpdated[c.CIJob()] || updates && c.MustNotEdit(b.Path("uv.lock")) && b.Has("uv.lock") {
+			return true
+		}
+		if updates && c.Argv[1] == "sync" && !slices.Contains(c.Argv, "--check") {
+			isUpdated[c.CIJob()] = true
+		}
+	}
+	return false
 }
 
 // rewritesUVLock reports whether a command of uv's brings the lock file up to date.

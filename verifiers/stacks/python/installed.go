@@ -44,6 +44,27 @@ func (b *build) nameSmokeTest(c *declared.Check) {
 	}
 }
 
+// nameUnresolvedWheel names an install of the built package, unless the fetch too fails on a requirement of the
+// package's that nothing meets.
+func (b *build) nameUnresolvedWheel() {
+	resolves := func(line string) bool {
+		return strings.HasPrefix(line, "uv sync") && !strings.Contains(line, "--frozen") ||
+			strings.HasPrefix(line, "poetry ") || strings.HasPrefix(line, "pdm ") ||
+			strings.Contains(strings.ReplaceAll(line, "'", ""), "-e .") && !strings.Contains(line, "--no-deps")
+	}
+	if b.Environment == "" || slices.ContainsFunc(slices.Concat(b.Install, b.TestInstall), resolves) {
+		return
+	}
+	isBuilt := func(arg string) bool {
+		return strings.Contains(arg, "dist/") && (path.Ext(arg) == ".whl" || isSdist(arg) || path.Base(arg) == "*")
+	}
+	for _, c := range b.Commands() {
+		if install := c.Only(); install.Role == declared.RoleInstall && slices.ContainsFunc(install.Tool, isBuilt) {
+			b.result.Note(c, "here nothing installs the package by its own requirements")
+		}
+	}
+}
+
 func isSdist(arg string) bool { return strings.HasSuffix(arg, ".tar.gz") }
 
 // moduleOption returns -m if a command names its tool with that.

@@ -50,6 +50,11 @@ func TestInstalledPackages(t *testing.T) {
 			Files:  pipenv.WithCI("pipenv sync --dev\npipenv run pytest"),
 			Stages: stages{"python-test": "", "python-fetch": "create pipenv pipenv sync --dev"},
 		},
+		"a wheel's requirements, which that lock does not show": {
+			Files:      pipenv.WithCI("pipenv sync --dev\npipenv run pytest", "pip install dist/*.whl"),
+			Stages:     stages{"python-test": ""},
+			NotChecked: "here nothing installs the package by its own requirements",
+		},
 		"and which it checks": {
 			Files:  pipenv.WithCI("pipenv install --dev --deploy\npipenv run pytest"),
 			Stages: stages{"python-test": "", "python-fetch": "pipenv verify pipenv sync --dev"},
