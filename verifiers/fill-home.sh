@@ -1,11 +1,14 @@
 # Runs a command with the files that its job has put in the home folder.
-# They go in a new one, with links to all else, since a command with no sandbox has the person's own.
 # Arguments: the lines that make them, and the command.
-home=$(mktemp -d) || exit
-trap 'rm -rf "$home"' EXIT
-mkdir -p "$home/.config" "$home/.local/share"
-HOME=$home sh -c "$1" # A line may fail for want of a folder that only CI's machine has.
+lines=$1
 shift
+
+# A line may fail for want of a folder that only CI's machine has.
+fill() {
+  mkdir -p "$1/.config" "$1/.local/share"
+  HOME=$1 GIT_CONFIG_GLOBAL=$1/.gitconfig sh -c "$lines"
+}
+
 link_rest() {
   for entry in "$1"/* "$1"/.[!.]*; do
     if [ -d "$2/${entry##*/}" ]; then
@@ -15,5 +18,14 @@ link_rest() {
     fi
   done
 }
+
+if [ "${VERIFY_HOME-none}" = "$HOME" ]; then
+  fill "$HOME"
+  exec "$@"
+fi
+# With no sandbox, the home is the person's own. So the files go in a new one, with links to all else.
+home=$(mktemp -d) || exit
+trap 'rm -rf "$home"' EXIT
+fill "$home"
 link_rest "$HOME" "$home"
 HOME=$home "$@"

@@ -10,6 +10,9 @@ import (
 func (r *Reader) fillsHome(c *Check) bool {
 	const ofTools = `.ssh .gnupg .aws .docker .netrc .gitconfig .npmrc .yarnrc .yarnrc.yml .pypirc .pip .m2 .gradle
 		.cargo .rustup .gem .bundle .cache .bashrc .bash_profile .profile bin go git pip uv ..`
+	if configuresGit(c.Tool) {
+		return c.Obstacle == ""
+	}
 	if c.Role != RolePrepare || c.Argv != nil || !c.RunsAsWritten() || strings.Contains(c.Script, "$(") {
 		return false
 	}
@@ -24,6 +27,12 @@ func (r *Reader) fillsHome(c *Check) bool {
 	writesElsewhere := slices.ContainsFunc(writtenAmong(c.Words()), func(name string) bool { return !isInHome(name) })
 	return slices.ContainsFunc(words, isInHome) && !slices.ContainsFunc(words, isOfTool) && !writesElsewhere &&
 		all(c.parts, onlyAdds)
+}
+
+// configuresGit reports whether a command gives git a setting without which tests that make repositories fail.
+func configuresGit(tool []string) bool {
+	return len(tool) == 5 && matchLength("git+config+--global", tool) > 0 &&
+		isAmong("user.name user.email init.defaultbranch protocol.file.allow", strings.ToLower(tool[3]))
 }
 
 // HomeScript returns the lines that make the files which its job has put in the home folder, or "".

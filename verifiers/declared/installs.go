@@ -3,6 +3,7 @@ package declared
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -119,4 +120,20 @@ func prebuiltInstall(install *Check, program string) []string {
 		return installOf(crate, cmp.Or(version, "latest"))
 	}
 	return nil
+}
+
+// SetUpsForTests returns the commands within an install that get data or keys, or change the machine's settings.
+func (c *Check) SetUpsForTests() []*Check {
+	if c.Role != RoleInstall || c.Obstacle != "" || c.Advisory {
+		return nil
+	}
+	return slices.DeleteFunc(c.Leaves(), func(leaf *Check) bool {
+		tool := leaf.Tool
+		if leaf.Is("sudo") {
+			tool = operands(tool[1:], "-u")
+		}
+		setsUp := matchLength("git+clone ssh-keygen gpg+--import locale-gen timedatectl curl wget", tool) > 0 ||
+			matchLength("cp tee ln mkdir sed", tool) > 0 && strings.Contains(leaf.String(), " /etc/")
+		return !setsUp || hasAny(splitName(leaf.String()), "apt")
+	})
 }

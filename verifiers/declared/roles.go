@@ -187,6 +187,8 @@ func lookUpGit(tool []string) (role Role, obstacle string, known bool) {
 		return RoleUnchanged, "", true
 	case compares && hasAny(tool, "--check"), hasAny(tool, "rebase") && hasAny(tool, "-x --exec"):
 		return RoleOther, looksAtCommits, true
+	case configuresGit(tool):
+		return RoleRequire, "", true
 	case len(tool) > 1 && isAmong(gitExtensions, tool[1]):
 		return "", "", false
 	case matchLength("git+submodule", tool) > 0 && hasAny(tool, "foreach") &&

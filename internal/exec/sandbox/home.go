@@ -13,6 +13,12 @@ import (
 
 func (j *job) privateHome() string { return filepath.Join(realPath(j.Scratch), "home") }
 
+// provideHome gives the command a home of its own. VERIFY_HOME tells a script that it is not the person's.
+func (j *job) provideHome(home string) {
+	j.provide("HOME", home)
+	j.provide("VERIFY_HOME", home)
+}
+
 // linkHome makes a home for a command that cannot have one in its usual place:
 // a folder of links to what the view shows of the real one. A tool then finds
 // its other files missing, which it expects, rather than unreadable.
@@ -111,7 +117,7 @@ func (v *view) moveHome(j *job) ([]grant, error) {
 	}
 	home, cache := j.privateHome(), realPath(j.HomeCache)
 	own := []grant{{home, write}, {j.temporary, write}}
-	j.provide("HOME", home)
+	j.provideHome(home)
 	if cache != "" {
 		own = append(own, grant{cache, write})
 		_ = os.Symlink(cache, filepath.Join(home, ".cache")) // It fails if the view shows the real one.

@@ -121,7 +121,7 @@ func (v *view) placeHome(j *job) (string, error) {
 		}
 	}
 	v.links = append(v.links, links...)
-	j.provide("HOME", named)
+	j.provideHome(named)
 	// A JVM takes its user.home from here, and a user from LDAP is not listed.
 	if old := readSettings("/etc/passwd"); old != nil {
 		user := cmp.Or(j.env.get("USER"), "user")

@@ -29,3 +29,19 @@ func TestCommandsThatShareATemporaryFile(t *testing.T) {
 		},
 	})
 }
+
+func TestWhatTestsRunWithout(t *testing.T) {
+	const reason = "the tests after it run without this"
+	plans := map[string]stacktest.Plan{}
+	for setUp, want := range map[string]string{
+		"git clone https://example.com/cases t/cases":       reason,
+		"echo 127.0.0.1 shop | sudo tee -a /etc/hosts":      reason,
+		"sudo wget -O /etc/apt/key https://example.com/key": "",
+	} {
+		plans[setUp] = stacktest.Plan{
+			Files:  stacktest.Files{}.WithCI(setUp + "\nbats t"),
+			Stages: map[string]string{"ci-test-bats": "bats t"}, NotChecked: want,
+		}
+	}
+	stacktest.WantPlans(t, plans)
+}

@@ -121,6 +121,7 @@ func (p *Plan) decide(c, partial *declared.Check) {
 		p.left = append(p.left, leftOut{c, "it installs the project as its users would"})
 	case !c.Role.IsCheck():
 		p.noteOwnCode(c)
+		job.setUps = append(job.setUps, c.SetUpsForTests()...)
 	case c.InstallsBuild() && c.Calls == nil:
 		p.leave(c, declared.InstallsBuild)
 	case c.JoinsCalls && p.whyNotWhole(c) != "":
@@ -215,6 +216,7 @@ func (p *Plan) add(step Step) {
 	job.addCheck(step.Check, runs)
 	if runs {
 		p.nameUndone(job)
+		p.nameSetUps(step.Check)
 		p.nameRepeat(step.Check)
 	}
 	p.nameMissingPackages(step.Check)

@@ -50,6 +50,16 @@ func (p *Plan) nameUndone(job *progress) {
 	job.undone = nil
 }
 
+// nameSetUps lists what CI gives a test that runs here without it. The test may pass over its parts that need that.
+func (p *Plan) nameSetUps(c *declared.Check) {
+	if job := p.jobOf(c); c.Role == declared.RoleTest {
+		for _, setUp := range job.setUps {
+			p.left = append(p.left, leftOut{setUp, "the tests after it run without this"})
+		}
+		job.setUps = nil
+	}
+}
+
 // nameRepeat lists a check that its job runs a second time on other files, since equal commands share one stage.
 func (p *Plan) nameRepeat(c *declared.Check) {
 	job, key := p.jobOf(c), strings.Join(append([]string{Key(c)}, c.Environment()...), "\x00")

@@ -12,6 +12,8 @@ type progress struct {
 	files *declared.JobFiles
 	// waiting prepare for a check that is still to come. undone would change files for one, and do not run.
 	waiting, undone []*declared.Check
+	// setUps would give its tests data or settings, and do not run.
+	setUps []*declared.Check
 	// lastChange is the last command that makes or changes files.
 	lastChange *declared.Check
 	// changeBefore holds what lastChange was when each check first ran.
