@@ -45,6 +45,9 @@ func (c installChange) editedAmong(further []string) (edited []string, known boo
 		return nil, false
 	}
 	inputs := slices.Concat(cache.Inputs(c.stage, c.before()), cache.Inputs(c.stage, c.now))
+	if declaring, found := c.now.Lookup(c.stage.Declared.Path); found && len(inputs) == 0 {
+		inputs = append(inputs, declaring) // It installs a tool, which that file names.
+	}
 	names := slices.Clone(further)
 	for _, file := range inputs {
 		names = append(names, file.Path)
