@@ -22,6 +22,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if s = l.scope; len(l.tool) == 0 || r.describesMachine(s, l.tool) || r.isVerifyRun(s, l.tool) {
 		return nil
 	}
+	r.installAsBuild(&l)
 	if c := r.checkUnderSudo(s, l.tool); c != nil {
 		return c
 	}

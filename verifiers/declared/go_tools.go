@@ -13,6 +13,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/verify/internal/glob"
 )
 
 // goTools are the programs that projects often install in a bin folder of their own.
@@ -139,14 +141,19 @@ func isStamp(arg string) bool {
 
 // installAsBuild turns a "go install" of the project's own programs into one of its folders
 // into the build that it is.
-func (l *launch) installAsBuild() {
+func (r *Reader) installAsBuild(l *launch) {
 	folder := l.scope.env["GOBIN"]
-	if len(l.tool) < 3 || l.tool[0] != "go" || l.tool[1] != "install" || !strings.HasPrefix(folder, rootMark) ||
-		!all(operands(l.tool[2:], goBuildValued), func(pkg string) bool { return strings.HasPrefix(pkg, "./") }) {
+	if matchLength("go+install", l.tool) == 0 || !strings.HasPrefix(folder, rootMark) {
 		return
 	}
-	l.tool = slices.Concat([]string{"go", "build", "-o", strings.TrimSuffix(folder, "/") + "/"}, l.tool[2:])
-	l.argv = slices.Clone(l.tool)
+	own := modfile.ModulePath([]byte(r.text(r.nearest(l.scope.dir, "go.mod"))))
+	isOwn := func(pkg string) bool {
+		return strings.HasPrefix(pkg, ".") || own != "" && glob.Within(own, pkg) && !strings.Contains(pkg, "@")
+	}
+	if all(operands(l.tool[2:], goBuildValued), isOwn) {
+		l.tool = slices.Concat([]string{"go", "build", "-o", path.Clean(folder) + "/"}, l.tool[2:])
+		l.argv = slices.Clone(l.tool)
+	}
 }
 
 // describeGo adds to a command of Go's what only the project's files can tell.

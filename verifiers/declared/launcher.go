@@ -25,7 +25,6 @@ func unwrap(s scope, argv []string) launch {
 	for len(l.tool) > 0 {
 		l.tool[0] = usualName(l.tool[0])
 		l.spellAsSubcommand()
-		l.installAsBuild()
 		if !l.dropPrefix() && !l.dropToolManager() && !l.dropRunner() {
 			break
 		}

@@ -218,7 +218,8 @@ func (sh *shell) isComputed(word *syntax.Word, script []*syntax.Stmt) bool {
 // mayProvide reports whether the script may have a function or a folder of its own that supplies a program.
 func (sh *shell) mayProvide(program string) bool {
 	mayBeFunction := strings.Contains(program, "_") && sh.mentions("source ", ". ")
-	return mayBeFunction || sh.mentions("PATH=") || sh.env["PATH"] != "" || sh.namesFileThatDefines(program)
+	mayBeOnPath := !strings.Contains(program, "/") && (sh.mentions("PATH=") || sh.env["PATH"] != "")
+	return mayBeFunction || mayBeOnPath || sh.namesFileThatDefines(program)
 }
 
 func (sh *shell) mentions(texts ...string) bool {

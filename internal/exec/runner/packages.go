@@ -96,3 +96,23 @@ func findNamed(pattern *regexp.Regexp, text string, isWanted func(name string) b
 	}
 	return ""
 }
+
+// notStarted matches the line on which a shell says that it cannot find a program, whose name is the first group.
+const notStarted = `(?m)^\S*sh: (?:line )?\d+: (\S+): (?:(?:command )?not found|No such file or directory)$`
+
+// uncheckedParts tells of a program that a preset's script could not start, though the script has passed.
+// It may have taken the lack of output for a good sign. What tests print, they may print on purpose.
+func (v *verdict) uncheckedParts() []result.Problem {
+	printed := v.output.stderr.preview.String()
+	if !v.job.BuiltIn || v.job.Network.Open || v.found.Counts != nil || !strings.Contains(printed, "sh: ") {
+		return nil
+	}
+	match := regexp.MustCompile(notStarted).FindStringSubmatch(printed)
+	if match == nil {
+		return nil
+	}
+	return []result.Problem{{
+		Kind: result.KindNotChecked, Category: result.CategoryBuild, Severity: result.SeverityWarning,
+		Rule: v.cause(match[1]), Message: v.job.Record.Stage + " passed, though it could not find this",
+	}}
+}

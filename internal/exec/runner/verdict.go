@@ -76,6 +76,7 @@ func (v *verdict) result() Result {
 	}
 	if failure := v.failure(); failure == nil {
 		res.OK, res.Message = true, cmp.Or(v.job.Answers[v.exit.Code], "it succeeded")
+		res.Problems = append(res.Problems, v.uncheckedParts()...)
 		if v.job.CachesOnly { // Its result outlasts the sources of which they speak.
 			isLocated := func(p result.Problem) bool { return p.Line > 0 }
 			res.Problems = slices.DeleteFunc(slices.Clone(res.Problems), isLocated)

@@ -175,6 +175,13 @@ func TestScriptsThatNeedNothingOfCI(t *testing.T) {
 			Files:  stacktest.Files{}.WithCI(`TOKENS=$(ls); shellcheck $TOKENS`),
 			Stages: map[string]string{"ci-lint-shellcheck": "shellcheck $TOKENS"},
 		},
+		"a program that is installed into the project by its module's name": {
+			Files: stacktest.Files{"go.mod": "module x.org/shop"}.
+				WithCI("GOBIN=$PWD/bin go install x.org/shop/cmd/shop\nbats t --bin bin/shop"),
+			Stages: map[string]string{
+				"ci-build-go-build": "go build -o ./bin/ x.org/shop/cmd/shop", "ci-test-bats": "bats t --bin bin/shop",
+			},
+		},
 		"a program that is installed into the project": {
 			Files: stacktest.Files{}.WithCI("GOBIN=$PWD/bin go install ./cmd/shop\nbats t --bin bin/shop"),
 			Stages: map[string]string{
