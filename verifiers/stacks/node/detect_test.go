@@ -416,3 +416,19 @@ func TestAPackageAmongTheTestsThatCILeavesAlone(t *testing.T) {
 		t.Errorf("where CI tests it, the stages are %s", got)
 	}
 }
+
+func TestWhichYarn(t *testing.T) {
+	const first, later = "# yarn lockfile v1\n", "\n__metadata:\n"
+	for _, c := range []struct {
+		named, lock string
+		isLater     bool
+	}{{"yarn@1.22.22", "", false}, {"", first, false}, {"yarn@4.1.0", first, true}, {"", later, true}, {"", "", true}} {
+		files := stacktest.Files{
+			"package.json": npmWith(`"test": "ava"`, `, "packageManager": "`+c.named+`"`+withTools),
+			"yarn.lock":    c.lock, ".yarnrc.yml": "nodeLinker: node-modules",
+		}
+		if got := files.Command(t, "node-fetch"); strings.Contains(got, "--immutable") != c.isLater {
+			t.Errorf("with %q and the lock %q, the fetch is %q", c.named, c.lock, got)
+		}
+	}
+}

@@ -211,9 +211,16 @@ func (p pkg) mustKeepLock(c *declared.Check) bool {
 		p.Has(npmLocks()...) && c.MustNotEdit(p.Path(p.First(npmLocks()...)))
 }
 
+// usesLaterYarn goes by the version that package.json names, then by the lock file, and then by the settings.
 func (p pkg) usesLaterYarn(version string) bool {
-	return p.Has(".yarnrc.yml") || version != "" && !strings.HasPrefix(version, "1.") ||
-		strings.Contains(p.Read("yarn.lock"), "\n__metadata:")
+	lock := p.Read("yarn.lock")
+	switch {
+	case version != "":
+		return !strings.HasPrefix(version, "1.")
+	case strings.Contains(lock, "# yarn lockfile v1"):
+		return false
+	}
+	return p.Has(".yarnrc.yml") || strings.Contains(lock, "\n__metadata:")
 }
 
 // versionOfCI returns the version of a package manager that CI installs, or "".
