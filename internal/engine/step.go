@@ -47,8 +47,10 @@ type Step struct {
 }
 
 // Blocks reports whether what needs a stage with this outcome must be skipped.
+// A preset's fetch is advisory only for the sake of stages that cannot start without it.
 func Blocks(stage *dsl.Stage, report result.Stage) bool {
-	return !report.OK && (!stage.Advisory || report.Cause != "")
+	isFetch := stage.BuiltIn && stage.CachesOnly && !slices.Contains(stage.Overridden, "advisory")
+	return !report.OK && (!stage.Advisory || report.Cause != "" || isFetch)
 }
 
 // MutatedProject reports whether the step left changes in the project that it may not make.
