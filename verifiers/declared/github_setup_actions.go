@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// latestPython is the release that a job gets if it asks for any Python 3.
+const latestPython = "3.15"
+
 // actionCommand returns the command of a well-known action that installs, builds or starts what it is given, or "".
 func actionCommand(name string, with func(input, fallback string) string) string {
 	args := func(input, fallback string) string {
@@ -31,6 +34,9 @@ func actionCommand(name string, with func(input, fallback string) string) string
 		return "composer install"
 	case "actions/setup-python", "astral-sh/setup-uv", "pdm-project/setup-pdm":
 		if python := with("python-version", ""); python != "" {
+			if isAmong("3 3.x 3.*", python) {
+				python = latestPython
+			}
 			return "pyenv install " + ShellLine(strings.Fields(python))
 		}
 	case "awalsh128/cache-apt-pkgs-action":

@@ -56,7 +56,10 @@ func (r *Reader) defineHook(repo, entry node) (h hook, obstacle string) {
 		obstacle = h.definePublished(r.publishedRepository(url), repo)
 	}
 	if h.fetch.Manager != "" {
-		added := entry.get("additional_dependencies").texts()
+		// A dot is the hook's own repository.
+		added := slices.DeleteFunc(entry.get("additional_dependencies").texts(), func(name string) bool {
+			return name == "."
+		})
 		h.fetch.Names = append(slices.DeleteFunc(h.fetch.Names, func(own string) bool {
 			name := own[:strings.LastIndex(own, "@")+1] // A hook may be given another version of its own package.
 			isSame := func(other string) bool { return strings.HasPrefix(other, name) }

@@ -554,7 +554,7 @@ func TestAPackagesOwnProgramIsACheck(t *testing.T) {
 
 func TestAHookMayBeGivenAnotherVersionOfItsPackage(t *testing.T) {
 	const hooks = "repos:\n- repo: https://github.com/biomejs/pre-commit\n  rev: v0.6.1\n  hooks:\n" +
-		"  - {id: biome-ci, additional_dependencies: ['@biomejs/biome@1.9.4']}\n"
+		"  - {id: biome-ci, additional_dependencies: ['@biomejs/biome@1.9.4', .]}\n"
 	stages := stacktest.Files{".pre-commit-config.yaml": hooks, "a.ts": ""}.Stages(t)
 	got := strings.Join(stages["ci-fetch-biome"].Argv, " ")
 	if !strings.HasSuffix(got, " @biomejs/biome@1.9.4") || strings.Contains(got, "0.6.1") {

@@ -172,6 +172,12 @@ default_language_version: {python: python3.14}
 repos: [{repo: "pre-commit/mirrors-mypy", rev: v1.9.0, hooks: [{id: mypy}]}]`},
 			Stages: map[string]string{"ci-types-mypy": "--python-version=3.14"},
 		},
+		"mypy in a job that asks for any Python": {
+			Files: stacktest.Files{"pyproject.toml": pep621, ".github/workflows/ci.yml": `
+on: push
+jobs: {a: {steps: [{uses: actions/setup-python@v6, with: {python-version: 3.x}}, {run: mypy .}]}}`},
+			Stages: map[string]string{"python-types": "--python-version=3.15"},
+		},
 		"PDM": {
 			Files:  stacktest.Files{"pyproject.toml": pep621}.WithCI("pdm install -G test\npdm run pytest"),
 			Stages: map[string]string{"python-fetch": "--group test install pytest", "python-test": " pytest"},
