@@ -277,20 +277,13 @@ func (r *Reader) recipeLine(s scope, line string, params ...string) []*Check {
 // markQuotedCommands marks each $(command) within single quotes as unread. We leave
 // a runner's own commands for the shell to run, and there a shell would not.
 func markQuotedCommands(script string) string {
-	var marked strings.Builder
-	quote := rune(0)
-	for i, r := range script {
-		switch {
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '\'' || r == '"'):
-			quote = r
-		case quote == '\'' && strings.HasPrefix(script[i:], "$("):
-			marked.WriteString(unreadMark)
+	parts, quote := strings.Split(script, "$("), byte(0)
+	for i, part := range parts[:len(parts)-1] {
+		if quote = quoteAfter(part, quote); quote == '\'' {
+			parts[i] += unreadMark
 		}
-		marked.WriteRune(r)
 	}
-	return marked.String()
+	return strings.Join(parts, "$(")
 }
 
 // settleRelease decides on a call whose goal is named as one that publishes. It runs only if it is seen to

@@ -183,3 +183,18 @@ func (sh *shell) literal(word *syntax.Word) (string, bool) {
 	value, err := expand.Literal(sh.expansion(), word)
 	return value, err == nil && len(value) <= maxValueBytes
 }
+
+// quoteAfter returns the quotation mark that is open after a part of a script, given the one before it. 0 is none.
+func quoteAfter(text string, quote byte) byte {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && quote != '\'':
+			i++
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		}
+	}
+	return quote
+}

@@ -119,18 +119,3 @@ func withTMPDIR(script string) string {
 		script = script[at[3]:]
 	}
 }
-
-// quoteAfter returns the quotation mark that is open after a part of a script, given the one before it. 0 is none.
-func quoteAfter(text string, quote byte) byte {
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && quote != '\'':
-			i++
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '\'' || c == '"'):
-			quote = c
-		}
-	}
-	return quote
-}
