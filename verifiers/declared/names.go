@@ -64,7 +64,7 @@ func roleOfFirstWords(words []string, isAskedToCheck bool, hint Role) Role {
 
 // roleOfName guesses what a step, task or script is for, or returns "".
 func roleOfName(name string) Role {
-	words := splitName(strings.ReplaceAll(name, " --format", "")) // That option chooses a form of output.
+	words := splitName(strings.ReplaceAll(name, "--format", "")) // That option chooses a form of output.
 	has := func(known string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return isAmong(known, word) })
 	}

@@ -30,7 +30,8 @@ func (r *Reader) buildsProgram(dir, name string) bool {
 func (c *Check) installsFolder() bool {
 	isFolder := func(arg string) bool { return arg == "." || strings.HasPrefix(arg, ".[") }
 	return c.Isolates || matchLength("uv+sync poetry+install pdm+install pdm+sync", c.Tool) > 0 ||
-		matchLength("pip+install uv+pip+install", c.Tool) > 0 && slices.ContainsFunc(c.Tool, isFolder)
+		matchLength("pip+install uv+pip+install pipx+install uv+tool+install", c.Tool) > 0 &&
+			slices.ContainsFunc(c.Tool, isFolder)
 }
 
 // isProgramOfPackage reports whether a file is one that its package.json names under bin.

@@ -153,7 +153,7 @@ func obstacleInArguments(c *Check, tool []string) string {
 		return "it reads from the network, and checks have none"
 	case c.Role == RoleOther && slices.ContainsFunc(tool, namesRemote):
 		return looksAtCommits
-	case runsCode && hasAny(tool[1:], "linkcheck"):
+	case runsCode && hasAny(append(OptionValues(tool, "-b", "--builder"), tool[1:]...), "linkcheck"):
 		return "it follows links, and checks have no network"
 	case runsCode && hasAny(tool[1:], "bench -bench") && !hasAny(tool, "--no-run") &&
 		(!c.Is("go", "test") || hasAny(tool, "-run")):

@@ -34,7 +34,7 @@ const (
 		add-apt-repository maturin+develop
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install pre-commit+uninstall
 		patch-package lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create
-		vp+install vp+i vp+config pre-commit+install-hooks pg_ctl pg_ctlcluster redis-server`
+		vp+install vp+i vp+config pre-commit+install-hooks prek+prepare-hooks pg_ctl pg_ctlcluster redis-server`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release
 		twine+upload uv+publish poetry+publish hatch+publish pdm+publish flit+publish gem+push docker+push docker+login
 		git+push git+commit git+tag gh glab goreleaser semantic-release release-it changeset+publish changeset+version

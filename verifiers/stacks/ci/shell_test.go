@@ -248,6 +248,10 @@ func TestWhatShowsACheck(t *testing.T) {
 			Stages:     map[string]string{"ci-test-bats": "bats t"},
 			NotChecked: "verify cannot tell whether it is a check",
 		},
+		"a builder of Sphinx's that follows links": {
+			Files:      stacktest.Files{}.WithCI("sphinx-build -b=linkcheck docs out"),
+			NotChecked: "it follows links, and checks have no network",
+		},
 		"an action's own folder": {
 			Files: stacktest.Files{
 				"ci/action.yml":            action,

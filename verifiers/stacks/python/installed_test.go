@@ -67,6 +67,12 @@ func TestInstalledPackages(t *testing.T) {
 			Files:  src.WithCI("pip install -e . pytest\npytest\npip install -e .[yaml] pytest-cov\npytest"),
 			Stages: once, NotChecked: "CI runs it without .[yaml], and here all tests share one environment",
 		},
+		"its own program, as pipx installs it": {
+			Files: src.With("setup.cfg", "[options.entry_points]\nconsole_scripts =\n  shop = shop:main\n").
+				WithCI("pip install -e . pytest\npytest", "pipx install .\nshop sell"),
+			Stages:     stages{"python-test": "", "python-check": "shop sell"},
+			NotChecked: "it installs the project as its users would",
+		},
 		"the version of its own program, and of another": {
 			Files: src.With("setup.cfg", "[options.entry_points]\nconsole_scripts =\n  shop = shop:main\n").
 				WithCI("pip install -e . pytest\npytest --version\npytest\nshop --version"),
