@@ -23,7 +23,7 @@ var (
 	ruffTitle = kit.LazyRegexp(`^(?:([A-Z]{1,5}\d{3,4}):?|\[([A-Z]+\d+|[a-z]+-[a-z-]+)\]|` +
 		`([a-z][a-z0-9-]+|SyntaxError):|(error|warning)\[([\w-]+)\](?:\[\*\])?:) (?:\[\*\] )?(.*)$`)
 	ruffLine  = kit.LazyRegexp(`^(error: Failed to parse )?` + ruffPlace + `: (.*)$`)
-	ruffArrow = kit.LazyRegexp(`^ +--> ` + ruffPlace + `$`)
+	ruffArrow = kit.LazyRegexp(`^ *--> ` + ruffPlace + `$`)
 	ruffRow   = kit.LazyRegexp(`^ +(?:cell \d+:)?(\d+):(\d+) +(.*)$`)
 	ruffFault = kit.LazyRegexp(`(?s)Failed to (?:parse|` +
 		`load configuration) ` + "`?([^`\n]+)`?" + `(?:\n.*? at line (\d+), column (\d+))?`)
@@ -49,7 +49,7 @@ func (r *ruff) Line(text string) bool {
 	if r.continues(text) {
 		return true
 	}
-	if kit.Indented(text) {
+	if kit.Indented(text) || strings.HasPrefix(text, "--> ") { // With no excerpt, the arrow has no margin.
 		return r.indentedLine(text, above)
 	}
 	switch {
