@@ -432,3 +432,14 @@ func TestWhichYarn(t *testing.T) {
 		}
 	}
 }
+
+func TestInstallScriptsRunIfAnyJobRunsThem(t *testing.T) {
+	files := stacktest.Files{"package.json": npmWith(`"test": "ava"`, withTools), "package-lock.json": ""}
+	const ignoring = "npm ci --ignore-scripts\nnpm test"
+	for other, want := range map[string]bool{ignoring: true, "npm ci\nnpm test": false, "npm i ms\nnpm test": true} {
+		got := files.WithCI(ignoring, other).Command(t, "node-fetch")
+		if strings.Contains(got, "--ignore-scripts") != want {
+			t.Errorf("beside %q, the fetch is %q", other, got)
+		}
+	}
+}

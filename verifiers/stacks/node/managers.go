@@ -89,13 +89,7 @@ func (p pkg) manager() manager {
 			Settings: []string{"package-lock.json", "npm-shrinkwrap.json", ".npmrc", "patches"},
 		}
 	}
-	for _, c := range p.installsWith(m.name) {
-		for _, flag := range c.Tool {
-			if kit.IsAmong("--ignore-scripts --legacy-peer-deps --force --ignore-engines", flag) {
-				m.Install = kit.Union(m.Install, []string{flag})
-			}
-		}
-	}
+	m.Install = append(m.Install, p.lenientOptions(m.name)...)
 	m.InstallEnv = p.variablesOfInstall(m.name)
 	if scripts := p.scriptsAfterInstall(m); scripts != nil {
 		script := `"$@" && ` + strings.Join(scripts, " && ")
@@ -116,6 +110,29 @@ func (p pkg) manager() manager {
 		m.Install = kit.WithPath(".", m.bin, m.Install)
 	}
 	return m
+}
+
+// lenientOptions returns those with which CI's installs let more pass. One install without an option is enough to
+// fail CI, so all must have it, but for the one about the version of Node.js, which may be another here.
+func (p pkg) lenientOptions(manager string) (options []string) {
+	addsPackages := func(c *declared.Check) bool {
+		const valued = "--filter -F -w --workspace --omit --include --prefix --cwd -C --dir --network-timeout"
+		operands := kit.ParseArgs(c.Tool[1:], valued).Operands()
+		return len(operands) > 1 || len(operands) == 1 && !kit.IsAmong("install i ci clean-install", operands[0])
+	}
+	all := p.installsWith(manager)
+	whole := slices.DeleteFunc(slices.Clone(all), addsPackages)
+	if len(whole) == 0 {
+		whole = all
+	}
+	for option := range strings.FieldsSeq("--ignore-scripts --legacy-peer-deps --force --ignore-engines") {
+		has := func(c *declared.Check) bool { return slices.Contains(c.Tool, option) }
+		lacks := func(c *declared.Check) bool { return !has(c) }
+		if slices.ContainsFunc(whole, has) && (option == "--ignore-engines" || !slices.ContainsFunc(whole, lacks)) {
+			options = append(options, option)
+		}
+	}
+	return options
 }
 
 // scriptsAfterInstall returns the commands with which CI patches the packages, or runs some of the scripts that
