@@ -113,6 +113,8 @@ func (r *round) checkTree(st *Step) {
 		switch {
 		case command.MayHaveRaced():
 			r.requestRerun(st, "a stage that ran beside it changed the project's files")
+		case (!st.Report.OK || r.Graph.IsNeeded(st.Name)) && command.WroteWithAnother() != "":
+			r.requestRerun(st, fmt.Sprintf("a stage that ran beside it wrote %q too", command.WroteWithAnother()))
 		case st.Report.OK:
 		case command.MayHaveSeenScratch():
 			r.requestRerun(st, "it may have failed on a temporary file of a stage that ran beside it")

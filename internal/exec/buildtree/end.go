@@ -140,6 +140,9 @@ func (c *Command) keep(ch Change, ending Ending) {
 		e.Owner = stage.Name
 	case !isOutput:
 		ix.invalidate(e.Owner)
+		if !stage.Needs[e.Owner] { // Each makes that file by itself, and this is now the later one's.
+			e.Owner = stage.Name
+		}
 	case !stage.Needs[e.Owner] || ch.Kind == result.Deleted:
 		ix.clearKey(e.Owner)
 		e.Owner = stage.Name
@@ -272,6 +275,21 @@ func (c *Command) MayHaveRaced() bool {
 			return c.uses == nil || c.uses[name] != 0 || c.uses[path.Dir(name)]&trace.Read != 0
 		})
 	})
+}
+
+// WroteWithAnother returns a new file that both the command and one beside it wrote, or "". It may hold the work of
+// either. Call it when no command runs.
+func (c *Command) WroteWithAnother() string {
+	t := c.tree
+	for _, other := range c.overlapped {
+		for _, ch := range slices.Concat(c.changes, other.changes) {
+			isNew := !ch.Source && !ch.Folder && !t.contents.IsToolCache(ch.Path) && !t.contents.IsDependency(ch.Path)
+			if isNew && c.uses[ch.Path].Writes() && other.uses[ch.Path].Writes() {
+				return ch.Path
+			}
+		}
+	}
+	return ""
 }
 
 // MayHaveSeenScratch reports whether the command may have come upon a file that another made and removed again
