@@ -2,6 +2,7 @@ package declared
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -47,6 +48,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	if r.gatesCoverage(c) {
 		return asCoverageGate(c)
 	}
+	if c.Configures() {
+		s.hint = cmp.Or(s.hint, RoleBuild) // Whatever autogen.sh calls is part of the build.
+	}
 	if !strings.Contains(s.dir, unreadMark) && r.expand(s, c, l.tool) {
 		// A package manager only goes through the members, while a task runner may have steps of its own.
 		c.Inseparable = c.Partial && !isAmong("npm yarn pnpm bun vp", c.Tool[0])
@@ -65,6 +69,9 @@ func (r *Reader) command(s scope, argv []string) *Check {
 	}
 	r.classifyVendoring(c)
 	s.applyTestObstacle(c)
+	if name := r.readsValueOfCI(s, c); name != "" {
+		c.obstruct("it uses " + name + ", which only CI knows")
+	}
 	c.unfetched = c.Is("lerna", "bootstrap")
 	c.unread = c.unread || s.obstacle == "" && r.editsOwnOutput(c)
 	return c
@@ -79,6 +86,22 @@ func (r *Reader) findPackages(s scope, c *Check, l launch) {
 	if crate := crateOf(c.Tool); crate.Manager != "" {
 		c.Fetch = crate
 	}
+}
+
+// readsValueOfCI names a value that only CI has, such as a pull request's title, if a command runs a program of the
+// project's whose text has the variable which holds that. Tests and builds mostly do without.
+func (r *Reader) readsValueOfCI(s scope, c *Check) string {
+	if c.Role == RoleTest || c.Role == RoleBuild || !c.Role.IsCheck() || !r.has(c.OwnProgram()) {
+		return ""
+	}
+	for _, variable := range slices.Sorted(maps.Keys(s.env)) {
+		name := unknownIn(s.env[variable])
+		isSecret := hasAny(splitName(name), "secrets token")
+		if name != "" && !isSecret && strings.Contains(r.text(c.OwnProgram()), variable) {
+			return name
+		}
+	}
+	return ""
 }
 
 // applyTestObstacle gives a command the obstacle that holds for tests and their like, if it is one.

@@ -128,3 +128,26 @@ func TestAnInstallOfTheProjectsCommitIsNamed(t *testing.T) {
 		NotChecked: "it installs the project as its users would",
 	}})
 }
+
+func TestAProgramThatReadsWhatOnlyCIKnows(t *testing.T) {
+	const job = `TITLE="${{ github.event.pull_request.title }}" python3 ci/check.py`
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"it does": {
+			Files:      stacktest.Files{"ci/check.py": `os.environ["TITLE"]`}.WithCI(job, "bats t"),
+			Stages:     map[string]string{"ci-test-bats": "bats t"},
+			NotChecked: "it uses github.event.pull_request.title, which only CI knows",
+		},
+		"it does not": {
+			Files:  stacktest.Files{"ci/check.py": ""}.WithCI(job),
+			Stages: map[string]string{"ci-check-check": "ci/check.py"},
+		},
+	})
+}
+
+func TestAllThatAutogenCallsIsPartOfTheBuild(t *testing.T) {
+	const script = "#!/bin/bash\ndie() { exit 1; }\nfor p in aclocal autoconf; do f=${p}_flags; $p ${!f} || exit 1; done"
+	files := stacktest.Files{"autogen.sh": script, "configure.ac": ""}.WithCI("./autogen.sh\n./configure\nmake distcheck")
+	if left := stacktest.Load(t, files.Project()).NotChecked; left != nil || files.Names(t) == "" {
+		t.Errorf("the stages are %q, and these are not checked: %v", files.Names(t), left)
+	}
+}

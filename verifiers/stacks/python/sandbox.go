@@ -75,7 +75,7 @@ func sandboxNeeds() toolneeds.Tool {
 		Absent: []string{
 			"failed building wheel for", "getting requirements to build wheel did not run", "pg_config executable",
 			"not supporting pep 517 builds", ") was included because", "unsupported locale setting",
-			"need to install a library", "cannot open shared object file",
+			"need to install a library", "cannot open shared object file", "librarynotfounderror",
 		},
 	}
 }
