@@ -56,6 +56,11 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Inseparable = c.Partial && !isAmong("npm yarn pnpm bun vp", c.Tool[0])
 		return settle(c)
 	}
+	return r.innermost(s, c)
+}
+
+// innermost completes a command that calls no other. It returns nil for one that only prints.
+func (r *Reader) innermost(s scope, c *Check) *Check {
 	if r.asksGitInCode(c) {
 		c.Argv, c.Tool, c.Script, c.Role = nil, nil, `test -z "$(git status --porcelain)"`, RoleUnchanged
 		return c

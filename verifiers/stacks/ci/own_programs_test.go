@@ -145,8 +145,10 @@ func TestAProgramThatReadsWhatOnlyCIKnows(t *testing.T) {
 }
 
 func TestAllThatAutogenCallsIsPartOfTheBuild(t *testing.T) {
-	const script = "#!/bin/bash\ndie() { exit 1; }\nfor p in aclocal autoconf; do f=${p}_flags; $p ${!f} || exit 1; done"
-	files := stacktest.Files{"autogen.sh": script, "configure.ac": ""}.WithCI("./autogen.sh\n./configure\nmake distcheck")
+	const script = "#!/bin/bash\ndie() { exit 1; }\n" +
+		"for p in aclocal autoconf; do f=${p}_flags; $p ${!f} || exit 1; done"
+	files := stacktest.Files{"autogen.sh": script, "configure.ac": ""}.
+		WithCI("./autogen.sh\n./configure\nmake distcheck")
 	if left := stacktest.Load(t, files.Project()).NotChecked; left != nil || files.Names(t) == "" {
 		t.Errorf("the stages are %q, and these are not checked: %v", files.Names(t), left)
 	}
