@@ -228,10 +228,17 @@ func (j *githubJob) run(job node) []*Check {
 	switch mayFail := job.get("continue-on-error"); {
 	case j.fill(mayFail) != "true":
 		return j.follow(job)
-	case mayFail.text() == "true" && slices.ContainsFunc(j.follow(job), isGate): // and not only in some rows
+	case mayFail.text() == "true" && j.hasGate(job): // and not only in some rows
 		return []*Check{j.leftOut(DescribeJob(j.job), "its workflow passes without it, though it shows as failed")}
 	}
 	return nil
+}
+
+// hasGate reports whether a job checks anything. What it runs or uploads counts for nothing else.
+func (j *githubJob) hasGate(job node) bool {
+	ranHooks, artifacts := j.ranHooks, slices.Clip(j.artifacts)
+	defer func() { j.ranHooks, j.artifacts = ranHooks, artifacts }()
+	return slices.ContainsFunc(j.follow(job), isGate)
 }
 
 func (j *githubJob) follow(job node) []*Check {

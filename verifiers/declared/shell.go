@@ -86,7 +86,7 @@ func (sh *shell) statement(st *syntax.Stmt) bool {
 	case *syntax.CallExpr:
 		return sh.call(cmd)
 	case *syntax.DeclClause:
-		return sh.assign(cmd.Args, cmd.Variant.Value == "export")
+		return !declaresMap(cmd) && sh.assign(cmd.Args, cmd.Variant.Value == "export")
 	case *syntax.BinaryCmd:
 		return sh.binary(cmd)
 	case *syntax.Block:

@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -36,6 +37,13 @@ func (sh *shell) assignArray(a *syntax.Assign, old string) bool {
 	}
 	sh.vars[a.Name.Value] = value
 	return true
+}
+
+// declaresMap reports whether a statement makes an array with names for indexes, which only a shell follows.
+func declaresMap(cmd *syntax.DeclClause) bool {
+	return slices.ContainsFunc(cmd.Args, func(a *syntax.Assign) bool {
+		return a.Name == nil && a.Value != nil && strings.Contains(a.Value.Lit(), "A")
+	})
 }
 
 // quotedValue returns what follows the = of an assignment that gives a variable this value.

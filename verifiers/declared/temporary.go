@@ -52,7 +52,7 @@ func mayJoin(c *Check, before []*Check) bool {
 			matchLength("cmake ctest meson ninja make mvn gradle unzip", leaf.Tool) == 0 && !leaf.Packs() &&
 			(!startsTemporary(leaf) || slices.ContainsFunc(before, isBuild))
 	}
-	if !namesTemporary(c) || hasOwnQuoting || !all(c.WithLeaves(), isPlain) {
+	if !namesTemporary(c) || hasOwnQuoting || !all(c.WithLeaves(), isPlain) || mayChangeMachine(c) {
 		return false
 	}
 	if len(before) == 0 { // An action may have put files in the runner's folder.
@@ -60,6 +60,14 @@ func mayJoin(c *Check, before []*Check) bool {
 	}
 	first := before[0]
 	return c.Dir == first.Dir && maps.Equal(c.Env, first.Env) && c.options.equal(first.options)
+}
+
+// mayChangeMachine reports whether a command makes files, and names a path outside the project that is not temporary.
+func mayChangeMachine(c *Check) bool {
+	rest := &Check{Script: temporaryFolder().ReplaceAllString(c.String(), " temporary/")}
+	return c.Role == RolePrepare && slices.ContainsFunc(rest.Words(), func(word string) bool {
+		return isInHome(word) || isOutside(c.Resolve(word))
+	})
 }
 
 func isBuild(c *Check) bool { return c.Role == RoleBuild }
@@ -77,7 +85,7 @@ func inTemporaryFolder(row []*Check) *Check {
 	var lines []string
 	for _, c := range row {
 		if c.Argv == nil {
-			lines = append(lines, "("+c.Script+"\n)")
+			lines = append(lines, "( "+c.Script+"\n)")
 		} else {
 			lines = append(lines, c.String())
 		}

@@ -68,3 +68,16 @@ func TestATargetNamedAsPublishing(t *testing.T) {
 		"of an unknown program": {Files: project("ship-it")},
 	})
 }
+
+func TestAJobThatMayAlwaysFail(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"is named, and its hooks are advisory": {
+		Files: stacktest.Files{
+			".github/workflows/ci.yml": "on: push\njobs:\n  a: {steps: [{run: bats t}]}\n" +
+				"  b: {continue-on-error: true, steps: [{run: pre-commit run -a}]}",
+			".pre-commit-config.yaml": "repos: [{repo: local, hooks: " +
+				"[{id: a, entry: shellcheck a, language: system, pass_filenames: false}]}]",
+		},
+		Stages:     map[string]string{"ci-test-bats": "bats t", "ci-lint-a?": "shellcheck a"},
+		NotChecked: "its workflow passes without it, though it shows as failed",
+	}})
+}

@@ -21,6 +21,11 @@ func TestCommandsThatShareATemporaryFile(t *testing.T) {
 			Stages:     map[string]string{"ci-test-bats": "bats t"},
 			NotChecked: "it uses RUNNER_TEMP, which only CI knows",
 		},
+		"with one that also writes elsewhere": {
+			Files:      stacktest.Files{}.WithCI("bats t", "touch /tmp/a /opt/a\ngrep a /tmp/a"),
+			Stages:     map[string]string{"ci-test-bats": "bats t"},
+			NotChecked: "it needs /tmp/a, which is not made here",
+		},
 		"with one that is downloaded": {
 			Files: stacktest.Files{}.
 				WithCI("bats t", "curl -o /tmp/a https://example.com\ngrep a /tmp/a\ngrep b /tmp/a"),

@@ -218,6 +218,10 @@ func TestArrays(t *testing.T) {
 				"ci-lint-shellcheck": "args=('a b.sh' 'c.sh')\nshellcheck \"${args[@]}\" | sort",
 			},
 		},
+		"with names for indexes": {
+			Files:  stacktest.Files{}.WithCI("declare -A m=()\nm[a]=a.sh\nshellcheck ${m[a]}"),
+			Stages: map[string]string{"ci-lint-shellcheck": "declare -A m=()\nm[a]=a.sh\nshellcheck ${m[a]}"},
+		},
 		"with an element that only a shell can set": {
 			Files: stacktest.Files{}.WithCI("args=(a.sh)\nargs[1]=b.sh\nshellcheck \"${args[@]}\""),
 			Stages: map[string]string{
