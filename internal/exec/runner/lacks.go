@@ -25,8 +25,8 @@ func (v *verdict) lacks(failures []result.Problem) []lack {
 	if slices.ContainsFunc(failures, judgesCode) {
 		unlessJudged, messages = "", ""
 	}
-	lacks := slices.Concat(v.missingSubmodules(all), v.missingPackages(all), v.missingPrograms(all, unlessFailed),
-		v.deniedNetwork(unlessFailed), v.limitOfTmp(unlessFailed))
+	lacks := slices.Concat(fullDisk(unlessFailed), v.missingSubmodules(all), v.missingPackages(all),
+		v.missingPrograms(all, unlessFailed), v.deniedNetwork(unlessFailed), v.limitOfTmp(unlessFailed))
 	if v.job.Network.Open { // An installer's output is no test's.
 		messages += "\n" + unlessJudged
 	}
@@ -46,6 +46,16 @@ func (v *verdict) lacks(failures []result.Problem) []lack {
 		advice: "a download failed: %q; check the network or the mirror, since editing the code will not help",
 		find:   func(text string) string { return toolneeds.Unreachable(v.Tools, text) },
 	}), v.failedInstall(printed)...)
+}
+
+// fullDisk is the lack of space. A test may tell of it on purpose, so no failure's own text counts.
+func fullDisk(output string) []lack {
+	find := regexp.MustCompile(`(?i).*no space left on device.*`).FindString
+	if find(output) == "" {
+		return nil
+	}
+	const advice = "the disk is full: %q; `verify clean` frees what verify keeps for this project"
+	return []lack{{code: result.CodeInternalError, advice: advice, find: find, output: output}}
 }
 
 // failedInstall is what an install may lack, though its words could as well tell of a mistake in a manifest.
