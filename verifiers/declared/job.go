@@ -26,6 +26,7 @@ func sequence(checks []*Check, dir string) *Check {
 	last := checks[len(checks)-1]
 	whole := &Check{Script: strings.Join(lines, "\n"), Dir: dir, Source: last.Source, Job: last.Job, parts: checks}
 	whole.System, whole.options.errexit = last.System, true
+	whole.WatchedFiles, whole.ComparedFiles = last.WatchedFiles, last.ComparedFiles
 	whole.Role = cmp.Or(roleAmong(checks, []Role{RoleTest, RoleBuild}), RoleOther)
 	return whole
 }

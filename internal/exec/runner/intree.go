@@ -143,6 +143,9 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 		s.edited[ch.Path] = !s.job.Network.Open && !w.mayExport(ch.Path)
 	case s.job.OwnCheckout && !ch.Source:
 		s.revert[ch.Path] = true
+		if s.job.WatchNewFiles.Match(ch.Path) && s.isForbiddenFile(ch, ignored) {
+			w.forbid(change, false)
+		}
 	case w.mayExport(ch.Path):
 		ignored = ignored || s.job.Mode == Suggest && s.discards(ch.Path) && !ch.Source
 		if !ch.Folder && !ch.Ignored && !ignored && (ch.Source || ch.Kind != result.Deleted) {
@@ -161,10 +164,15 @@ func (s *changeHandler) decide(ch buildtree.Change, ignored bool) {
 		w.warn(ch.Path, "the command changed this file's mode, which its writes do not allow; the change was dropped")
 	case ch.Source && s.job.DiscardEdits.Match(ch.Path):
 		s.discardEdit(ch.Path)
-	case ch.Source || !ch.Folder && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path):
+	case ch.Source || s.isForbiddenFile(ch, ignored):
 		s.revert[ch.Path], s.edited[ch.Path] = true, ch.Source
 		w.forbid(change, false)
 	}
+}
+
+// isForbiddenFile reports whether a change is a new file that git would show, and that the command may not leave.
+func (s *changeHandler) isForbiddenFile(ch buildtree.Change, ignored bool) bool {
+	return !ch.Folder && !ch.Ignored && !ignored && ch.Kind != result.Deleted && !s.mayLeave(ch.Path)
 }
 
 // discardEdit keeps an edit out of the project.

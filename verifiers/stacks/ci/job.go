@@ -67,6 +67,9 @@ func (p *Plan) runWhole(job []*declared.Check) {
 		return
 	}
 	last := slices.Index(w.script, w.own[len(w.own)-1])
+	for last+1 < len(w.script) && w.script[last+1].Cleans() && w.script[last+1].WatchedFiles != nil {
+		last++ // CI looks for new files only after that.
+	}
 	whole := declared.Sequence(w.script[:last+1])
 	if !slices.Contains(p.wholeJobs, whole.Script) && len(p.wholeJobs) == maxWholeJobs {
 		for _, c := range w.own {
