@@ -28,7 +28,10 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 	case "actions/checkout":
 		j.checkOut(with("repository", ""), with("ref", ""), with("path", "."))
 		return nil
-	case "dtolnay/rust-toolchain", "actions-rs/toolchain", "actions-rust-lang/setup-rust-toolchain":
+	case "dtolnay/rust-toolchain", "actions-rs/toolchain":
+		return j.setUpRust(s, name, ref, with)
+	case "actions-rust-lang/setup-rust-toolchain":
+		j.denyRustWarnings(s, step.get("with"))
 		return j.setUpRust(s, name, ref, with)
 	case "actions/upload-artifact":
 		j.upload(s, with("name", "artifact"), with("path", "."))

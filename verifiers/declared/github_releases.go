@@ -37,6 +37,17 @@ func (j *githubJob) setUpRust(s scope, action, ref string, with func(input, fall
 	return nameUnknownRelease(s, toolchain)
 }
 
+// denyRustWarnings follows an action that sets RUSTFLAGS for its job, unless that has them or gives it an empty input.
+func (j *githubJob) denyRustWarnings(s scope, inputs node) {
+	flags := "-D warnings"
+	if given := inputs.get("rustflags"); given.exists() {
+		flags = j.values.fill(given.text(), s)
+	}
+	if _, isSet := s.env["RUSTFLAGS"]; !isSet && flags != "" {
+		j.export("RUSTFLAGS", flags)
+	}
+}
+
 // nameUnknownRelease returns an entry for a job whose version of a language only CI knows, as when
 // another job works out the oldest that the project supports. For any other version it returns nil.
 func nameUnknownRelease(s scope, version string) []*Check {

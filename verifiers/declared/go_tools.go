@@ -163,6 +163,12 @@ func (r *Reader) describeGo(c *Check) {
 		if own := modfile.ModulePath([]byte(r.text(path.Join(c.Dir, "go.mod")))); own != "" {
 			c.Tool = []string{"go", "install", own}
 		}
+	case line == "go install ./..." || line == "go install ./cmd/...":
+		for _, name := range r.below(path.Join(c.Dir, "cmd")) {
+			if dir := Relative(c.Dir, path.Dir(name)); path.Base(name) == "main.go" && path.Dir(dir) == "cmd" {
+				c.programs = append(c.programs, "./"+dir)
+			}
+		}
 	case line == "go install tool":
 		if file, err := modfile.Parse("", []byte(r.text(r.nearest(c.Dir, "go.mod"))), nil); err == nil {
 			c.Tool = c.Tool[:2]
@@ -224,7 +230,7 @@ func followGoInstall(c, install *Check) {
 	if !install.Is("go", "install") || install.Job != c.Job {
 		return
 	}
-	for _, pkg := range operands(install.Tool[2:], goBuildValued) {
+	for _, pkg := range slices.Concat(operands(install.Tool[2:], goBuildValued), install.programs) {
 		switch hasVersion := strings.Contains(pkg, "@"); {
 		case slices.Contains(c.Fetch.Names, pkg):
 		case hasVersion && mayStart(c, goProgram(pkg)) && cmp.Or(c.Fetch.Manager, "go") == "go":

@@ -153,3 +153,24 @@ func TestAllThatAutogenCallsIsPartOfTheBuild(t *testing.T) {
 		t.Errorf("the stages are %q, and these are not checked: %v", files.Names(t), left)
 	}
 }
+
+func TestAProgramThatGoInstallsByAPattern(t *testing.T) {
+	files := stacktest.Files{"go.mod": "module x.org/shop", "cmd/missing/main.go": "package main"}
+	got := files.WithCI("go install ./...\nmissing check").Command(t, "ci-check-missing")
+	if got != "go run ./cmd/missing check" {
+		t.Errorf("it runs %q", got)
+	}
+}
+
+func TestAnActionThatDeniesRustsWarnings(t *testing.T) {
+	for inputs, want := range map[string]string{"{}": "-D warnings", "{rustflags: ''}": "", "{rustflags: -g}": "-g"} {
+		files := stacktest.Files{
+			"Cargo.toml": "[package]\nname = 'shop'", "src/lib.rs": "",
+			".github/workflows/ci.yml": "on: push\njobs: {a: {steps: [" +
+				"{uses: actions-rust-lang/setup-rust-toolchain@v1, with: " + inputs + "}, {run: cargo test}]}}",
+		}
+		if got := files.Stages(t)["cargo-test"].Env["RUSTFLAGS"]; got != want {
+			t.Errorf("with %s, RUSTFLAGS is %q", inputs, got)
+		}
+	}
+}
