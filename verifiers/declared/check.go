@@ -98,8 +98,8 @@ type Check struct {
 	unfetched bool
 	// installsOwnCommit says that it downloads and installs the project itself.
 	installsOwnCommit bool
-	// programs are the packages of those that it installs by a pattern such as ./..., if it is go install.
-	programs []string
+	// mainPackages are those in cmd that a go install takes in with a pattern such as "./...".
+	mainPackages []string
 	// generators returns the words of the lines that go generate runs, if it is that command.
 	generators func() [][]string
 	// rewritten says that Argv is not what the project's files say, so its caller cannot run as written.

@@ -146,14 +146,20 @@ func (r *Reader) installAsBuild(l *launch) {
 	if matchLength("go+install", l.tool) == 0 || !strings.HasPrefix(folder, rootMark) {
 		return
 	}
-	own := modfile.ModulePath([]byte(r.text(r.nearest(l.scope.dir, "go.mod"))))
-	isOwn := func(pkg string) bool {
-		return strings.HasPrefix(pkg, ".") || own != "" && glob.Within(own, pkg) && !strings.Contains(pkg, "@")
-	}
-	if all(operands(l.tool[2:], goBuildValued), isOwn) {
+	if AreOwnGoPackages(r.text(r.nearest(l.scope.dir, "go.mod")), operands(l.tool[2:], goBuildValued)) {
 		l.tool = slices.Concat([]string{"go", "build", "-o", path.Clean(folder) + "/"}, l.tool[2:])
 		l.argv = slices.Clone(l.tool)
 	}
+}
+
+// AreOwnGoPackages reports whether some patterns all name packages of a module as they are on disk,
+// given the text of its go.mod.
+func AreOwnGoPackages(goMod string, patterns []string) bool {
+	own := modfile.ModulePath([]byte(goMod))
+	return all(patterns, func(pattern string) bool {
+		isOwn := strings.HasPrefix(pattern, ".") || own != "" && glob.Within(own, pattern)
+		return isOwn && !strings.Contains(pattern, "@")
+	})
 }
 
 // describeGo adds to a command of Go's what only the project's files can tell.
@@ -166,7 +172,7 @@ func (r *Reader) describeGo(c *Check) {
 	case line == "go install ./..." || line == "go install ./cmd/...":
 		for _, name := range r.below(path.Join(c.Dir, "cmd")) {
 			if dir := Relative(c.Dir, path.Dir(name)); path.Base(name) == "main.go" && path.Dir(dir) == "cmd" {
-				c.programs = append(c.programs, "./"+dir)
+				c.mainPackages = append(c.mainPackages, "./"+dir)
 			}
 		}
 	case line == "go install tool":
@@ -230,7 +236,7 @@ func followGoInstall(c, install *Check) {
 	if !install.Is("go", "install") || install.Job != c.Job {
 		return
 	}
-	for _, pkg := range slices.Concat(operands(install.Tool[2:], goBuildValued), install.programs) {
+	for _, pkg := range slices.Concat(operands(install.Tool[2:], goBuildValued), install.mainPackages) {
 		switch hasVersion := strings.Contains(pkg, "@"); {
 		case slices.Contains(c.Fetch.Names, pkg):
 		case hasVersion && mayStart(c, goProgram(pkg)) && cmp.Or(c.Fetch.Manager, "go") == "go":

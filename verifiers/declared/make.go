@@ -97,8 +97,8 @@ func (r *Reader) make(s scope, c *Check, args []string) bool {
 	if goals == nil {
 		goals = []string{cmp.Or(m.expand("$(.DEFAULT_GOAL)", 0), m.defaultGoal)}
 	}
-	// Whether make would write a tracked file again depends on the times in a checkout, so its recipe runs alone.
 	m.goals = goals
+	// Whether make would write a tracked file again depends on the times in a checkout, so its recipe runs alone.
 	m.regenerated = slices.DeleteFunc(slices.Clone(goals), func(goal string) bool {
 		return !m.isSource(s, goal) || m.rules[goal] == nil
 	})

@@ -82,7 +82,7 @@ func (p *project) claim(c *declared.Check) bool {
 		}
 		kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, buildCommand(args)))
 	case "go install":
-		if p.namesOwnPackages(args.Operands()) {
+		if declared.AreOwnGoPackages(p.folder.Read("go.mod"), args.Operands()) {
 			kit.AddCheck(&p.Builds, kit.CheckOf(c, dir, buildCommand(args)))
 		}
 		return false // It is an install too, for the commands that start its programs.
@@ -97,15 +97,6 @@ func (p *project) claim(c *declared.Check) bool {
 // buildCommand has no stamp, which would make every file an input, through git status.
 func buildCommand(args kit.Args) []string {
 	return slices.Concat([]string{"go", "build", "-buildvcs=false", "-o", os.DevNull}, args.Without("-o").Words())
-}
-
-// namesOwnPackages reports whether all the operands of go install are the project's, as they are on disk.
-func (p *project) namesOwnPackages(operands []string) bool {
-	module := modfile.ModulePath([]byte(p.folder.Read("go.mod")))
-	return !slices.ContainsFunc(operands, func(pattern string) bool {
-		isOwn := strings.HasPrefix(pattern, ".") || module != "" && glob.Within(module, pattern)
-		return !isOwn || strings.Contains(pattern, "@")
-	})
 }
 
 // startsWithGo is true of "go tool staticcheck" too, whose Tool is staticcheck.
