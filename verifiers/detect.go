@@ -73,14 +73,14 @@ func survey(p kit.Project) (*Survey, error) {
 	return s, s.root.Err()
 }
 
+// tagOutsideStrings matches a line that opens a template's tag where it is in no string.
+var tagOutsideStrings = kit.LazyRegexp(`^(?:[^"]|"(?:[^"\\]|\\.)*")*(?:<%|\{%|\{\{ *[^"\s])`)
+
 // mayBeBroken reports whether a folder's manifest need not parse: it is data for tests, or a template with a tag
-// on the line at which it fails.
+// on the line at which it fails. A tag within a string, as in a script for docker, is not why it fails.
 func mayBeBroken(f kit.Folder, line int) bool {
 	lines := strings.Split(f.Read(f.Marker), "\n")
-	isTemplate := f.Dir != "." && 0 < line && line <= len(lines) &&
-		slices.ContainsFunc([]string{"<%", "{%", "{{"}, func(tag string) bool {
-			return strings.Contains(lines[line-1], tag)
-		})
+	isTemplate := f.Dir != "." && 0 < line && line <= len(lines) && tagOutsideStrings().MatchString(lines[line-1])
 	return (kit.IsTestData(f.Dir) || isTemplate) && len(f.Commands()) == 0
 }
 

@@ -247,6 +247,8 @@ func TestAPresetHasTimeForALongSuite(t *testing.T) {
 
 func TestATemplateIsNoProject(t *testing.T) {
 	for text, isBroken := range map[string]bool{
+		`{"scripts": {"lint": "docker ps -f '{{.ID}}'",}}`: true,
+		`{{"name": "a"}`: true,
 		"{\n<% if (name) { %>\"name\": \"a\"<% } %>\n}":             false,
 		"{\"scripts\": {\"test\": \"docker ps -f '{{.ID}}'\"},\n,}": true,
 	} {
