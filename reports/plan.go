@@ -70,8 +70,12 @@ func planText(plan *result.Plan) string {
 // such as PATH. The JSON has the whole.
 func withoutVariables(argv []string) []string {
 	const firstArgument = 4 // after sh, -c, the line and its $0
-	if len(argv) <= firstArgument || argv[0] != "sh" || argv[1] != "-c" {
+	if len(argv) <= firstArgument {
 		return argv
+	}
+	asItIs := func() []string { return append(argv[:1:1], withoutVariables(argv[1:])...) } // A script may start it.
+	if argv[0] != "sh" || argv[1] != "-c" {
+		return asItIs()
 	}
 	settings, startsCommand := strings.CutSuffix(argv[2], ` exec "$@"`)
 	file, err := syntax.NewParser().Parse(strings.NewReader(settings), "")
@@ -80,7 +84,7 @@ func withoutVariables(argv []string) []string {
 		return !isSimple || len(call.Args) > 0
 	}
 	if !startsCommand || err != nil || slices.ContainsFunc(file.Stmts, doesMore) {
-		return argv
+		return asItIs()
 	}
 	return withoutVariables(argv[firstArgument:])
 }

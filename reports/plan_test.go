@@ -27,5 +27,10 @@ func TestAPlanShowsTheCommandThatAShellOnlyStarts(t *testing.T) {
 		if !strings.Contains(text, want) {
 			t.Errorf("%s: got %q, want %q in it", line, text, want)
 		}
+		within := append([]string{"timeout", "5"}, command...)
+		text = planText(&result.Plan{Stages: []result.PlannedStage{{Command: within, Dir: "."}}})
+		if !strings.Contains(text, want[1:]) {
+			t.Errorf("%s within another command: got %q, want %q in it", line, text, want)
+		}
 	}
 }

@@ -23,6 +23,9 @@ func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 	if lines := c.HomeScript(stage.Dir); lines != "" && !stage.Network.Open {
 		startThrough(stage, fillHomeScript, lines)
 	}
+	if links := linkedPrograms(stage, c); links != "" {
+		startThrough(stage, linkProgramsScript, links)
+	}
 	if installs := c.NeedlessInstalls(); installs != nil {
 		startThrough(stage, skipInstallsScript, strings.Join(installs, "\n"))
 	}
@@ -33,6 +36,20 @@ var skipInstallsScript string
 
 //go:embed fill-home.sh
 var fillHomeScript string
+
+//go:embed link-programs.sh
+var linkProgramsScript string
+
+// linkedPrograms returns a line for each program that a command's job has linked: its name, "/" and its file.
+func linkedPrograms(stage *dsl.Stage, c *declared.Check) string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(c.LinkedPrograms)) {
+		if !c.Role.ReadsOnlySources() || c.Runs(name) {
+			lines = append(lines, name+"/"+declared.Relative(stage.Dir, c.LinkedPrograms[name]))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
 
 // startThrough has a script start a stage's command, unless it does already.
 func startThrough(stage *dsl.Stage, script string, args ...string) {

@@ -4,7 +4,6 @@ package packagejson
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -46,15 +45,14 @@ func Parse(text string) (Manifest, *SyntaxError) {
 	return m, nil
 }
 
-// Programs returns the files that the manifest names under bin, from its folder.
-func (m Manifest) Programs() []string {
+// Programs returns, by their names, the files that the manifest has under bin, from its folder.
+func (m Manifest) Programs() (byName map[string]string) {
 	var one string
-	if json.Unmarshal(m.Bin, &one) == nil {
-		return []string{one}
+	if json.Unmarshal(m.Bin, &one) == nil && one != "" {
+		return map[string]string{path.Base(m.Name): one}
 	}
-	var byName map[string]string
 	_ = json.Unmarshal(m.Bin, &byName) // Any other value names none.
-	return slices.Sorted(maps.Values(byName))
+	return byName
 }
 
 // ScriptLine returns the line of a manifest's text on which a script is defined, or 1.

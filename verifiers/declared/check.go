@@ -81,6 +81,8 @@ type Check struct {
 	System []string
 	// PipPackages are those that its job has had pip install before it.
 	PipPackages []string
+	// LinkedPrograms are the project's own that its job has put on PATH, as with npm link. Each has its file.
+	LinkedPrograms map[string]string
 	// Fetch names what provides its program, where that is installed apart from the project.
 	Fetch Packages
 
@@ -96,6 +98,8 @@ type Check struct {
 	filter string
 	// unfetched says that it installs libraries or versions that no stack's fetch does.
 	unfetched bool
+	// isLinked says that it does nothing but give LinkedPrograms to the commands after it.
+	isLinked bool
 	// installsOwnCommit says that it downloads and installs the project itself.
 	installsOwnCommit bool
 	// mainPackages are those in cmd that a go install takes in with a pattern such as "./...".
@@ -191,7 +195,7 @@ func (c *Check) CanRun() bool { return c.Obstacle == "" && c.Role != RolePublish
 
 // Programs returns the programs that must be installed for a command that calls no other.
 func (c *Check) Programs() []string {
-	if c.Tool == nil || c.MayBeAbsent || strings.Contains(c.Tool[0], " ") {
+	if c.Tool == nil || c.MayBeAbsent || c.RunsLinkedProgram() || strings.Contains(c.Tool[0], " ") {
 		return nil
 	}
 	if c.Tool[0] == "cargo" {

@@ -148,11 +148,13 @@ func (r *Reader) editsForCI(c *Check) bool {
 // in a way that no stack makes a build of.
 func (c *Check) InstallsForUse() bool {
 	isFolder := func(arg string) bool { return strings.HasPrefix(arg, ".") && !strings.HasSuffix(arg, ".tgz") }
+	if c.linksPackage() {
+		return !c.isLinked
+	}
 	isGlobal := matchLength("pipx+install uv+tool+install brew+install", c.Tool) > 0 ||
 		matchLength("npm+install npm+i pnpm+add pnpm+install", c.Tool) > 0 && hasAny(c.Tool, "-g --global")
 	isUnread := c.Obstacle != "" && matchLength("cargo+install go+install", c.Tool) > 0
-	return (isGlobal || isUnread) && slices.ContainsFunc(c.Tool, isFolder) || c.installsOwnCommit ||
-		c.Is("npm", "link") && len(c.Tool) == 2
+	return (isGlobal || isUnread) && slices.ContainsFunc(c.Tool, isFolder) || c.installsOwnCommit
 }
 
 // UpdatesDependencies reports whether a command moves all of a project's dependencies to later versions.

@@ -196,7 +196,8 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 	isBuilt := c.OwnProgram() != "" && !r.exists(c.OwnProgram()) && slices.ContainsFunc(recent(earlier), isBuild)
 	isInstalled := c.Tool != nil && slices.ContainsFunc(recent(earlier), (*Check).installsFolder) &&
 		r.buildsProgram(c.Dir, c.Tool[0])
-	return isBuilt || isInstalled || r.isProgramOfPackage(c.OwnProgram()) || r.importsOwnPackage(c) ||
+	return isBuilt || isInstalled || c.RunsLinkedProgram() ||
+		r.isProgramOfPackage(c.OwnProgram()) || r.importsOwnPackage(c) ||
 		c.Is("cargo", "run") || c.Is("go", "run") && c.Fetch.Manager == "" ||
 		matchLength("go+tool", c.Argv) > 0 && roleOfName(JobName(c.CIJob())) == RoleLint
 }

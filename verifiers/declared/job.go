@@ -50,6 +50,7 @@ func Follows(before *Check) string { return "it follows `" + before.String() + "
 func (r *Reader) finishJob(job []*Check) []*Check {
 	var earlier, homeFiles []*Check
 	var system, pip []string
+	var linked map[string]string
 	files := NewJobFiles(r.exists)
 	mayInherit := false
 	var visit func(checks []*Check, areCalled bool)
@@ -57,7 +58,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 		for _, c := range checks {
 			c.System, c.MayInherit = slices.Clip(system), c.MayInherit || mayInherit
 			for _, inner := range c.WithLeaves() {
-				inner.PipPackages = slices.Clip(pip)
+				inner.PipPackages, inner.LinkedPrograms = slices.Clip(pip), linked
 			}
 			if r.fillsHome(c) {
 				homeFiles = append(homeFiles, c)
@@ -79,6 +80,7 @@ func (r *Reader) finishJob(job []*Check) []*Check {
 			mayRun := c.RunsAsWritten() || areCalled && c.unread   // Its caller may run whole.
 			files.Add(c, mayRun && !c.Is("tar") && !c.Is("unzip")) // No stage unpacks an archive.
 			system, pip = append(system, systemPackagesOf(c)...), append(pip, r.pipPackagesOf(c)...)
+			linked = r.withLinks(linked, c)
 			mayInherit = mayInherit || c.installsInOwnWay()
 		}
 	}

@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -21,9 +22,10 @@ func (r *Reader) buildsProgram(dir, name string) bool {
 		return strings.Contains(content, name) &&
 			regexp.MustCompile(strings.ReplaceAll(pattern, "NAME", regexp.QuoteMeta(name))).MatchString(content)
 	}
+	pkg := r.nodePackage(dir)
 	return HasEntryPoint(text("pyproject.toml")+text("setup.cfg")+text("setup.py"), name) ||
 		matches("Cargo.toml", `(?m)^name *= *"NAME"`) || matches("go.mod", `(?m)^module \S*/NAME(/v\d+)?\s`) ||
-		matches("package.json", `"bin" *: *\{[^}]*"NAME" *:`) || text(path.Join("cmd", name, "main.go")) != ""
+		pkg != nil && pkg.Programs()[name] != "" || text(path.Join("cmd", name, "main.go")) != ""
 }
 
 // installsFolder reports whether a command installs the Python project in its folder, with that project's programs.
@@ -40,7 +42,7 @@ func (r *Reader) isProgramOfPackage(name string) bool {
 		return false
 	}
 	pkg := r.nodePackage(path.Dir(name))
-	return pkg != nil && slices.ContainsFunc(pkg.Programs(), func(file string) bool {
+	return pkg != nil && slices.ContainsFunc(slices.Collect(maps.Values(pkg.Programs())), func(file string) bool {
 		return path.Join(pkg.dir, file) == name
 	})
 }

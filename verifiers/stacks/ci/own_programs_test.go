@@ -174,3 +174,18 @@ func TestAnActionThatDeniesRustsWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramThatCILinks(t *testing.T) {
+	files := stacktest.Files{"package.json": `{"name": "a", "bin": {"shop": "cli.js"}}`, "cli.js": ""}
+	plans := map[string]stacktest.Plan{"a link to another package": {
+		Files:      files.WithCI("npm link other\nnode --test", "bats t"),
+		Stages:     map[string]string{"ci-test-bats": ""},
+		NotChecked: "it follows `npm link other`, which cannot run",
+	}}
+	for _, link := range []string{"npm link", "npm i -g .", "pnpm link --global", "yarn link", "npm install -g ./"} {
+		plans[link] = stacktest.Plan{
+			Files: files.WithCI(link + "\nshop --help"), Stages: map[string]string{"node-check": "shop --help"},
+		}
+	}
+	stacktest.WantPlans(t, plans)
+}

@@ -208,7 +208,7 @@ func (w *workspace) provides(c *declared.Check) bool {
 	switch {
 	case c.Tool == nil || !c.Role.IsCheck() && c.Role != declared.RolePrepare, w.root.RunsWithoutPackages(c):
 		return false
-	case c.Argv[0] == w.name, c.Argv[0] == "bun" && w.fetchesBun,
+	case c.Argv[0] == w.name, c.Argv[0] == "bun" && w.fetchesBun, c.RunsLinkedProgram(),
 		c.Is("node") && (c.Role == declared.RoleTest || strings.HasSuffix(c.Source.Path, "package.json")):
 		return true
 	case kit.IsAmong("npm yarn pnpm bun", c.Tool[0]):

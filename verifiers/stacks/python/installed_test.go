@@ -1,6 +1,7 @@
 package python_test
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/verify/verifiers/stacktest"
@@ -79,4 +80,17 @@ func TestInstalledPackages(t *testing.T) {
 			Stages: stages{"python-test": "", "python-check": "shop --version"},
 		},
 	})
+}
+
+func TestToxInstallsOnlyTheRequirementsThatItLists(t *testing.T) {
+	files := stacktest.Files{
+		"pyproject.toml": "[build-system]\nrequires = ['setuptools']\n[project]\nname = 'shop'\n",
+		"test_a.py":      "", "requirements.txt": "numpy==2.5.0\n",
+	}
+	for deps, want := range map[string]bool{"pytest": false, "-r requirements.txt": true} {
+		tox := files.With("tox.ini", "[testenv]\ndeps = "+deps+"\ncommands = pytest\n").WithCI("tox")
+		if got := tox.Command(t, "python-fetch"); strings.Contains(got, "install -r requirements.txt") != want {
+			t.Errorf("with %s, the install ends with %s", deps, got[len(got)-100:])
+		}
+	}
 }

@@ -306,11 +306,13 @@ func (b *build) neededSets(tools []string) (needed []requirementSet, missing []s
 			needed = slices.DeleteFunc(slices.Clone(sets), isOther)
 		}
 	}
+	isExact := ciTests && b.isPackage() && slices.ContainsFunc(b.installs, isolates) // tox lists all that it installs.
 	for _, s := range sets {
 		isInstalled := func(c *declared.Check) bool {
 			return c.Dir == b.Dir && slices.Contains(c.Tool, s.file) && !b.needsToken(s.file)
 		}
-		if s.file != "" && (s.name == "" || s.name == "base" || slices.ContainsFunc(b.installs, isInstalled)) {
+		isUsual := (s.name == "" || s.name == "base") && !isExact
+		if s.file != "" && (isUsual || slices.ContainsFunc(b.installs, isInstalled)) {
 			needed = append(needed, s)
 		}
 	}
