@@ -22,7 +22,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	}
 	for _, before := range recent(earlier) {
 		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) {
-			followInstall(c, before)
+			for _, install := range before.WithLeaves() { // A script may install a tool only if it is missing.
+				followInstall(c, install)
+			}
 		}
 	}
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {

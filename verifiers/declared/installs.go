@@ -77,10 +77,11 @@ func toolsOfAction(name, ref string, with func(input, fallback string) string) [
 		return strings.Fields(strings.ReplaceAll(with("tool", ref), ",", " "))
 	case "actions-rs/install", "baptiste0928/cargo-install":
 		return []string{with("crate", "") + "@" + with("version", "")}
-	case "mfinelli/setup-shfmt":
-		return []string{"shfmt@" + with("shfmt-version", "")}
 	case "editorconfig-checker/action-editorconfig-checker":
 		return []string{"editorconfig-checker@" + with("version", "")}
+	}
+	if tool, isSetUp := strings.CutPrefix(path.Base(name), "setup-"); isSetUp && installOf(tool, "latest") != nil {
+		return []string{tool + "@" + with(tool+"-version", with("version", ""))}
 	}
 	return nil
 }

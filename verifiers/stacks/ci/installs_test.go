@@ -69,3 +69,18 @@ func TestPipPackagesOfAJobWithNoPythonProjectAreFetched(t *testing.T) {
 		},
 	})
 }
+
+func TestAToolThatIsInstalledOnlyIfItIsMissing(t *testing.T) {
+	const install = "go install a.example/missing-lint@v1.2.0"
+	plans := map[string]stacktest.Plan{}
+	for _, line := range []string{
+		"which missing-lint || " + install,
+		"if ! command -v missing-lint >/dev/null; then " + install + "; fi",
+	} {
+		plans[line] = stacktest.Plan{
+			Files:  stacktest.Files{"Makefile": "lint:\n\t" + line + "\n\tmissing-lint .\n"}.WithCI("make lint"),
+			Stages: map[string]string{"ci-fetch-missing-lint": "@v1.2.0", "ci-lint-missing-lint": "missing-lint ."},
+		}
+	}
+	stacktest.WantPlans(t, plans)
+}

@@ -67,6 +67,7 @@ func detect(f kit.Folder) *kit.Build {
 		Includes:  func(dir string) bool { return slices.Contains(p.modules, dir) },
 		Claim:     p.claim,
 		Variables: p.variables,
+		Optional:  kit.IsTestData(f.Dir) && p.isAside(),
 		Shared: kit.Shared{
 			Tools: []string{
 				"go", "gofmt", "gofumpt", "goimports", "golangci-lint", "staticcheck", "revive", "ginkgo",
@@ -82,6 +83,7 @@ func detect(f kit.Folder) *kit.Build {
 
 // variables adds the checks that the project's own files did not name.
 func (p *project) variables() any {
+	p.Fetches[0].Advisory = p.isAside() && len(p.folder.Commands()) == 0
 	p.fetchTools()
 	p.getModules()
 	if untested := p.untested(); len(untested) > 0 && !p.scripted {

@@ -29,3 +29,15 @@ func TestStages(t *testing.T) {
 		},
 	})
 }
+
+func TestAModuleThatNoCheckUsesIsNoGate(t *testing.T) {
+	module := func(dir string) stacktest.Files {
+		return stacktest.Files{dir + "/go.mod": "not a module", dir + "/a.go": "package a\n"}.WithCI("bats t")
+	}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"among tests": {Files: module("tests/syntax/go"), Stages: map[string]string{"ci-test-bats": ""}},
+		"elsewhere": {Files: module("scripts"), Stages: map[string]string{
+			"ci-test-bats": "", "go-fetch:scripts?": "", "go-test:scripts?": "", "go-vet:scripts?": "",
+		}},
+	})
+}
