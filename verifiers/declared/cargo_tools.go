@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -63,6 +64,27 @@ func followCargoInstall(c, install *Check) {
 		slices.Contains(install.Tool, crate) {
 		c.Fetch.Names = []string{crate + "@" + versions[0]}
 	}
+}
+
+// followOwnCrate has cargo start a program of the project's that an earlier "cargo install --path" puts on PATH.
+func (r *Reader) followOwnCrate(c, install *Check) {
+	folders := OptionValues(install.Tool, "--path")
+	if !install.Is("cargo", "install") || install.Obstacle != "" || folders == nil || c.Argv == nil ||
+		c.Is("cargo") || !r.buildsProgram(install.Resolve(folders[0]), c.Argv[0]) {
+		return
+	}
+	manifest := Relative(c.Dir, path.Join(install.Resolve(folders[0]), "Cargo.toml"))
+	run := []string{"cargo", "run", "--quiet", "--release", "--manifest-path=" + manifest, "--bin", c.Argv[0]}
+	for _, features := range OptionValues(install.Tool, "--features", "-F") {
+		run = append(run, "--features", features)
+	}
+	for _, option := range install.Tool {
+		if isAmong("--all-features --no-default-features", option) {
+			run = append(run, option)
+		}
+	}
+	c.Argv = slices.Concat(run, []string{"--"}, c.Argv[1:])
+	c.Tool, c.rewritten = slices.Clone(c.Argv), true
 }
 
 // chosenToolchain returns the toolchain that a command of rustup's chooses for the rest of its job, or "".

@@ -24,9 +24,11 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) {
 			for _, install := range before.WithLeaves() { // A script may install a tool only if it is missing.
 				followInstall(c, install)
+				r.followOwnCrate(c, install)
 			}
 		}
 	}
+	c.callFetchedByName()
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
 		// With the project's libraries, it would find more than CI does.
 		c.Fetch = Packages{Manager: "pip", Names: onlyTools(earlier)}
@@ -204,16 +206,6 @@ func (r *Reader) runsOwnProgram(c *Check, earlier []*Check) bool {
 		matchLength("go+tool", c.Argv) > 0 && roleOfName(JobName(c.CIJob())) == RoleLint
 }
 
-// importsOwnPackage reports whether a command is like python -c "import shop".
-func (r *Reader) importsOwnPackage(c *Check) bool {
-	if !c.Is("python", "-c") && !c.Is("python", "-Ic") || len(c.Tool) != 3 {
-		return false
-	}
-	words := strings.FieldsFunc(c.Tool[2], func(r rune) bool { return strings.ContainsRune(" ;.,", r) })
-	return len(words) > 1 && isAmong("import from", words[0]) &&
-		r.first(c.Dir, words[1]+".py", words[1]+"/__init__.py", "src/"+words[1]+"/__init__.py") != ""
-}
-
 // readsDownload reports whether a command only looks at a file that an earlier one downloads, as sha256sum does.
 func (r *Reader) readsDownload(c, before *Check) bool {
 	if c.Role != RoleOther || !before.Runs("curl") && !before.Runs("wget") {
@@ -247,6 +239,8 @@ func lacksWorkOf(c, before *Check) bool {
 		return usesLibraries
 	case before.InstallsBuild() && c.Is("cmake") && strings.Contains(c.String(), "CMAKE_PREFIX_PATH"):
 		return true
+	case before.InstallsBuild() && c.usesInstallOf(before):
+		return true
 	case before.Is("sudo") && before.InstallsBuild():
 		return c.Role == RoleOther || c.Tool != nil && isAmong("pkg-config cc gcc g++ c++ clang clang++", c.Tool[0])
 	case c.Role == RoleBuild && rehearsesRelease(before.Tool):
@@ -261,6 +255,15 @@ func lacksWorkOf(c, before *Check) bool {
 	builds := before.Role == RoleBuild || slices.Contains(before.Tool, "build")
 	return builds && cannotRun &&
 		(c.Role == RoleOther && !readsCoverage(c) || slices.ContainsFunc(append(c.Words(), c.Dir), namesDist))
+}
+
+// usesInstallOf reports whether a command names a file below the folder to which another installs a build.
+func (c *Check) usesInstallOf(install *Check) bool {
+	options := OptionValues(install.Tool, "DESTDIR", "PREFIX", "prefix", "--prefix", "--destdir")
+	return slices.ContainsFunc(append(options, install.Env["DESTDIR"]), func(folder string) bool {
+		isBelow := func(word string) bool { return strings.HasPrefix(c.Resolve(word), install.Resolve(folder)+"/") }
+		return folder != "" && slices.ContainsFunc(c.Words(), isBelow)
+	})
 }
 
 // installsTarball reports whether a command installs into node_modules a package that its job has packed.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // installOf returns the command that gets a linter from its own ecosystem, or nil if none is known. The tool is
@@ -84,6 +86,37 @@ func toolsOfAction(name, ref string, with func(input, fallback string) string) [
 		return []string{tool + "@" + with(tool+"-version", with("version", ""))}
 	}
 	return nil
+}
+
+// callFetchedByName has a script call the tools of its fetch by their names, and not where CI installs them.
+func (c *Check) callFetchedByName() {
+	if c.Argv != nil || c.Fetch.Manager == "" || !strings.Contains(c.Script, "bin/") {
+		return
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(c.Script), "")
+	if err != nil {
+		return
+	}
+	var script strings.Builder
+	var copied uint
+	for node := range syntax.Preorder(file) {
+		word, isWord := node.(*syntax.Word)
+		if !isWord || word.Pos().Offset() < copied {
+			continue
+		}
+		start, end := word.Pos().Offset(), word.End().Offset()
+		folder, program := path.Split(strings.TrimSuffix(c.Script[start:end], `"`))
+		if strings.HasSuffix(folder, "bin/") && c.Fetch.Provide(program) {
+			script.WriteString(c.Script[copied:start] + program)
+			copied = end
+		}
+	}
+	c.Script = script.String() + c.Script[copied:]
+	for _, leaf := range c.parts {
+		if leaf.Argv != nil && strings.Contains(leaf.Argv[0], "bin/") && c.Fetch.Provide(path.Base(leaf.Argv[0])) {
+			leaf.Argv[0] = path.Base(leaf.Argv[0])
+		}
+	}
 }
 
 // installedCrate returns the crate that a "cargo install" builds for a program of the same name. It leaves out

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // describesMachine reports whether a command only prints the version of a tool.
@@ -46,6 +47,26 @@ func (r *Reader) isProgramOfPackage(name string) bool {
 		return path.Join(pkg.dir, file) == name
 	})
 }
+
+// importsOwnPackage reports whether a command is like python -c "import shop" or node -e "require('./dist')".
+func (r *Reader) importsOwnPackage(c *Check) bool {
+	if len(c.Tool) < 3 {
+		return false
+	}
+	option, code := c.Tool[len(c.Tool)-2], c.Tool[len(c.Tool)-1]
+	words := strings.FieldsFunc(code, func(r rune) bool { return strings.ContainsRune(" ;.,", r) })
+	switch {
+	case c.Is("node") && isAmong("-e --eval", option):
+		return onlyLoadsFile().MatchString(code)
+	case c.Is("python") && isAmong("-c -Ic", option) && len(words) > 1 && isAmong("import from", words[0]):
+		return r.first(c.Dir, words[1]+".py", words[1]+"/__init__.py", "src/"+words[1]+"/__init__.py") != ""
+	}
+	return false
+}
+
+var onlyLoadsFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:await )?(?:require|import) ?\(?["']\.[\w./-]*["']\)?;?$`)
+})
 
 // HasEntryPoint reports whether the text of a Python manifest gives a program a function, as in "shop = shop:main".
 func HasEntryPoint(manifest, name string) bool {

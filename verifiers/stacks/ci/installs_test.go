@@ -84,3 +84,14 @@ func TestAToolThatIsInstalledOnlyIfItIsMissing(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
+
+func TestAScriptFindsAFetchedToolWhereverCIPutsIt(t *testing.T) {
+	plans := map[string]stacktest.Plan{}
+	for _, program := range []string{"~/go/bin/gofumpt", `"$(go env GOPATH)/bin/gofumpt"`, "./bin/gofumpt"} {
+		plans[program] = stacktest.Plan{
+			Files:  stacktest.Files{}.WithCI("go install mvdan.cc/gofumpt@latest\ntest -z \"$(" + program + " -l .)\""),
+			Stages: map[string]string{"ci-format-gofumpt": `test -z "$(gofumpt -l . | tee -a /dev/stderr)"`},
+		}
+	}
+	stacktest.WantPlans(t, plans)
+}

@@ -189,3 +189,25 @@ func TestAProgramThatCILinks(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
+
+func TestAProgramThatItsJobInstalls(t *testing.T) {
+	crate := stacktest.Files{"Cargo.toml": "[package]\nname = \"shop\"\n", "src/main.rs": ""}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"with cargo": {
+			Files: crate.WithCI("cargo install --path . --features tax\nshop --help"),
+			Stages: map[string]string{
+				"cargo-build": "", "cargo-test": "",
+				"ci-check-cargo-shop": "--bin shop --features tax -- --help",
+			},
+		},
+		"with make": {
+			Files:      stacktest.Files{"a.c": ""}.WithCI("cc a.c\nmake install DESTDIR=out\nout/bin/a --help"),
+			Stages:     map[string]string{"ci-build-cc": ""},
+			NotChecked: "it installs what was built; it follows `make install DESTDIR=out`, which cannot run",
+		},
+		"a package that is only loaded": {
+			Files:  stacktest.Files{"index.js": ""}.WithCI(`node -e "require('.')"`),
+			Stages: map[string]string{"ci-check-require": "require('.')"},
+		},
+	})
+}
