@@ -268,11 +268,15 @@ func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
 // onlyLogs reports whether a statement lays out test results, or is a tee
 // to a file that the rest of the script does not name. It also returns that file.
 func (sh *shell) onlyLogs(st *syntax.Stmt) (file string, ok bool) {
-	if isAmong("tparse gotestfmt go-junit-report go-test-report cargo2junit cs2pr", programOf(st)) {
+	call, ok := st.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return "", false
+	}
+	const formatters = "tparse gotestfmt go-junit-report go-test-report cargo2junit cs2pr"
+	if argv, _ := sh.fields(call.Args); matchLength(formatters, unwrap(sh.scope, argv).tool) > 0 {
 		return "", true
 	}
-	call, ok := st.Cmd.(*syntax.CallExpr)
-	if !ok || programOf(st) != "tee" {
+	if programOf(st) != "tee" {
 		return "", false
 	}
 	if file = call.Args[len(call.Args)-1].Lit(); file == "" || len(call.Args) == 1 {

@@ -49,7 +49,8 @@ const (
 	fileRemovers = `rm mv rimraf del-cli shx+rm shx+mv chmod install strip tar jar zip unzip 7z git+clean
 		gzip gunzip xz unxz bzip2 bunzip2`
 	preparers = fileTools + ` go+generate prisma+generate svelte-kit+sync nuxi+prepare nuxt+prepare next+typegen
-		astro+sync protoc buf+generate pybabel+compile react-router+typegen`
+		astro+sync protoc buf+generate pybabel+compile react-router+typegen mockery mockgen moq counterfeiter stringer
+		enumer wire templ+generate sqlc+generate swag+init gqlgen oapi-codegen goyacc`
 	testers = `pytest unittest nose2 trial twisted.trial doctest jest vitest mocha ava tap tape uvu jasmine borp c8 nyc
 		rspec cucumber phpunit pest paratest ctest bats prove ginkgo gotestsum cargo+nextest cargo+llvm-cov
 		cargo+tarpaulin xdoctest green ward behave nosetests stestr cargo+hack+test cargo+hack+nextest cargo+insta`

@@ -120,10 +120,15 @@ func releaseOfSetup(c *declared.Check) int { return numberIn(releaseNumber(), c.
 
 // releaseOf returns the release of the installation that a program is part of, or 0.
 func (f Folder) releaseOf(l Language, program string) int {
+	return numberIn(regexp.MustCompile(l.Pattern), f.ReadInstalled(program, l.File))
+}
+
+// ReadInstalled returns a file that is given from the real folder of a program, or "".
+func (f Folder) ReadInstalled(program, name string) string {
 	if f.tree.ReadInstalled == nil {
-		return 0
+		return ""
 	}
-	return numberIn(regexp.MustCompile(l.Pattern), f.tree.ReadInstalled(program, l.File))
+	return f.tree.ReadInstalled(program, name)
 }
 
 // numberIn returns the number that a pattern's group finds in a text, or 0.

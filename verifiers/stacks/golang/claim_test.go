@@ -157,6 +157,10 @@ func TestClaims(t *testing.T) {
 				"ci-fetch-missing-lint": "missing-lint@v1", "ci-lint-missing-lint": "/dev/stderr)\"",
 			},
 		},
+		"a generator and a filter that go.mod pins": {
+			Files:  module.WithCI("go tool mockery\ngo test -race ./... | go tool go-junit-report > report.xml\ngo vet ."),
+			Stages: stages{"ci-prepare-mockery": "go tool mockery", "go-test": "-race ./...", "go-vet": "vet ."},
+		},
 		"generated code that is not committed": {
 			Files:  module.With(".gitignore", "*_gen.go\n").WithCI("go generate ./...\ngo vet ."),
 			Stages: stages{"ci-prepare-go-generate": "./...", "go-vet": "vet .", "go-test": "./..."},

@@ -13,6 +13,8 @@ import (
 type facts struct {
 	Mvn     []string
 	Wrapper bool
+	// GetMaven downloads the Maven that Mvn starts, if this machine's is too old.
+	GetMaven []string
 	// LacksWrapperJar means that the wrapper downloads its own jar into the project when it first starts.
 	LacksWrapperJar bool
 	// Modules is what a glob starts with, to reach into every module.
@@ -78,6 +80,7 @@ func detect(f kit.Folder) *kit.Build {
 	}
 	p.Mvn = jvm.WrapperOr(f, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")
 	p.Wrapper, p.OldProvider = p.Mvn[0] != "mvn", p.modules.oldProvider()
+	p.chooseLaterMaven()
 	p.LacksWrapperJar = p.Wrapper && !f.Has(wrapperJar) && strings.Contains(f.Read("mvnw"), wrapperJar)
 	p.JavadocDownloads = p.modules.mentions("<docletArtifact", "<tagletArtifact", "<resourcesArtifact",
 		"<additionalDependencies>", "<includeDependencySources>")

@@ -1,6 +1,7 @@
 # Maven. The variables are the fields of facts, in detect.go.
 variable "mvn" {}
 variable "wrapper" {}
+variable "get_maven" {}
 variable "lacks_wrapper_jar" {}
 variable "modules" {}
 variable "old_provider" {}
@@ -40,6 +41,18 @@ defaults {
   parser = "maven"
 }
 
+# A later Maven, if this machine's is too old for the project.
+stage "manager" {
+  enabled     = length(var.get_maven) > 0
+  command     = var.get_maven
+  env         = { VERIFY_MAVEN_QUICK_START = null }
+  inputs      = []
+  caches      = local.caches
+  network     = true
+  cache       = true
+  caches_only = true
+}
+
 # The wrapper keeps its own download in the project, where a fetch would not leave it.
 stage "wrapper" {
   enabled = var.lacks_wrapper_jar
@@ -51,10 +64,10 @@ stage "wrapper" {
   cache   = true
 }
 
-# Only that stage and these have network. Plugins download as they go, so each rehearses one of the calls below.
+# Only those stages and these have network. Plugins download as they go, so each rehearses one of the calls below.
 stage "fetch" {
   checks = var.fetches
-  needs  = [stage.wrapper]
+  needs  = [stage.manager, stage.wrapper]
   command = concat(
     local.edits_poms ? concat(["sh", "-ec", file("fetch.sh"), "mvn"], var.poms_with_test, ["--"]) : [],
     # Maven would otherwise repeat for a day that a download has failed, without trying it again.
@@ -99,6 +112,7 @@ stage "test" {
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
   loopback = true
 
+  min_tests         = each.value.reports ? 1 : 0
   discard_edits     = var.may_reformat ? ["**"] : null
   discard_new_files = true
 }

@@ -443,3 +443,17 @@ func TestInstallScriptsRunIfAnyJobRunsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldPnpmOfCIsHeedsNeitherTheManifestNorALaterLock(t *testing.T) {
+	project := stacktest.Files{
+		"package.json":   npmWith(`"test": "ava"`, `, "packageManager": "pnpm@9.1.0"`),
+		"pnpm-lock.yaml": "lockfileVersion: '9.0'\n",
+	}.WithCI("npm install -g pnpm@8\npnpm install\npnpm test").Project()
+	project.Installed = func(program string) bool { return program != "pnpm" }
+	stages := stacktest.Stages(t, project)
+	for name, want := range map[string]string{"node-manager": "pnpm@8", "node-fetch": "--no-lockfile"} {
+		if got := stages[name].Argv; got[len(got)-1] != want {
+			t.Errorf("%s ends with %s, want %s", name, got[len(got)-1], want)
+		}
+	}
+}

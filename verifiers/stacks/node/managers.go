@@ -62,7 +62,7 @@ func (p pkg) manager() manager {
 			Settings:   []string{"pnpm-lock.yaml", "pnpm-workspace.yaml", ".pnpmfile.cjs", ".npmrc", "patches"},
 			Caches:     []string{"~/.local/share/pnpm/store", "~/.local/share/pnpm/.tools"},
 			everywhere: strings.Fields("pnpm --recursive run"),
-		}, "pnpm@"+cmp.Or(version, p.versionOfCI("pnpm"), p.pnpmVersion())
+		}, "pnpm@"+p.choosePnpm(version)
 	case uses("yarn", "yarn.lock") && p.usesLaterYarn(version):
 		m, source = manager{
 			name: "yarn", Install: strings.Fields("yarn install --immutable"),
@@ -196,7 +196,7 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 	switch {
 	case p.Nearest(locks...) == "" && installs != nil && insists(installs[0]): // Only pnpm refuses to do without one.
 		return append(words, "--frozen-lockfile")
-	case !p.Has(locks...):
+	case !p.Has(locks...), words[0] == "pnpm" && p.pnpmIgnoresLock() && !slices.ContainsFunc(installs, insists):
 		return append(words, unlocked)
 	case installs == nil || slices.ContainsFunc(installs, isStrict):
 		return append(words, "--frozen-lockfile")
@@ -255,6 +255,21 @@ func (p pkg) versionOfCI(name string) string {
 
 func (p pkg) bunVersion() string {
 	return cmp.Or(p.versionOfCI("bun"), strings.TrimSpace(p.Read(".bun-version")), "1")
+}
+
+// choosePnpm returns the version that package.json names, unless CI installs one from before pnpm heeded that.
+func (p pkg) choosePnpm(named string) string {
+	ofCI := p.versionOfCI("pnpm")
+	if major, _, _ := strings.Cut(ofCI, "."); kit.IsAmong("6 7 8", major) && !strings.HasPrefix(named, major+".") {
+		return ofCI
+	}
+	return cmp.Or(named, ofCI, p.pnpmVersion())
+}
+
+// pnpmIgnoresLock reports whether CI's pnpm is too old to read the lock file.
+func (p pkg) pnpmIgnoresLock() bool {
+	major, _, _ := strings.Cut(p.versionOfCI("pnpm"), ".")
+	return kit.IsAmong("6 7 8", major) && p.pnpmVersion() == "10"
 }
 
 // pnpmVersion returns a major version that reads the lock file.

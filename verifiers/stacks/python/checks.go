@@ -20,7 +20,8 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	}
 	switch _, isSet := c.Env["PYTHONPATH"]; {
 	case isSet:
-	case c.Is("mypy"): // It would take the project's modules for libraries, and keep silent on their errors.
+	// mypy would take the project's modules for libraries, and keep silent on their errors.
+	case c.Is("mypy"), b.needsNoImportPath(c):
 		check.Env = map[string]string{"PYTHONPATH": ""}
 		maps.Copy(check.Env, c.Env)
 	case check.Dir != ".":
@@ -68,6 +69,23 @@ func (b *build) add(check scripted.Check, c *declared.Check) {
 	}
 	check.Command = kit.WithPath(check.Dir, b.programsFor(c), check.Command, "VIRTUAL_ENV")
 	b.Add(c.Role, check)
+}
+
+// needsNoImportPath reports whether a command finds the project's code by an install. Some code heeds PYTHONPATH,
+// and with it an import may pass that fails in CI. A command that CI does not run may need more than the install.
+func (b *build) needsNoImportPath(c *declared.Check) bool {
+	searchesFolder := b.ImportPath == "." && c.Dir == b.Dir && len(c.Argv) > 1 && c.Argv[1] == "-m"
+	if b.Borrowed || !b.isPackage() || !searchesFolder && (c.Job == "" || !b.ciPreparesTests()) {
+		return false
+	}
+	lines := b.Install
+	if b.hasTestEnvironment(c) {
+		lines = b.TestInstall
+	}
+	isEditable := func(line string) bool {
+		return strings.HasSuffix(line, " -e .") || strings.Contains(line, " -e . ") || strings.Contains(line, " -e '.[")
+	}
+	return slices.ContainsFunc(lines, isEditable) || b.manager() == "uv"
 }
 
 // needsStaticFiles reports whether Django's templates fail until its static files have been collected.

@@ -87,10 +87,26 @@ func TestToxInstallsOnlyTheRequirementsThatItLists(t *testing.T) {
 		"pyproject.toml": "[build-system]\nrequires = ['setuptools']\n[project]\nname = 'shop'\n",
 		"test_a.py":      "", "requirements.txt": "numpy==2.5.0\n",
 	}
-	for deps, want := range map[string]bool{"pytest": false, "-r requirements.txt": true} {
+	for deps, want := range map[string]bool{"pytest": false, "-r requirements.txt": true,
+		"--requirement requirements.txt": true, "--requirement=requirements.txt": true} {
 		tox := files.With("tox.ini", "[testenv]\ndeps = "+deps+"\ncommands = pytest\n").WithCI("tox")
-		if got := tox.Command(t, "python-fetch"); strings.Contains(got, "install -r requirements.txt") != want {
-			t.Errorf("with %s, the install ends with %s", deps, got[len(got)-100:])
+		_, got, _ := strings.Cut(tox.Command(t, "python-fetch"), "install .venv")
+		if strings.Contains(got, " requirements.txt") != want {
+			t.Errorf("with %s, the install is %s", deps, got)
+		}
+	}
+}
+
+func TestTestsHaveNoImportPathWhereAnInstallFindsTheCode(t *testing.T) {
+	files := stacktest.Files{
+		"pyproject.toml":       "[build-system]\nrequires = ['setuptools']\n[project]\nname = 'shop'\n",
+		"src/shop/__init__.py": "", "tests/test_a.py": "",
+	}
+	for job, want := range map[string]string{
+		"pip install . pytest\npytest": "", "uv run pytest": "", "pip install pytest\npytest": "src", "bats t": "src",
+	} {
+		if got := files.WithCI(job).Stages(t)["python-test"].Env["PYTHONPATH"]; got != want {
+			t.Errorf("after %q, PYTHONPATH is %q, want %q", job, got, want)
 		}
 	}
 }
