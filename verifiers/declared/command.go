@@ -87,6 +87,9 @@ func (r *Reader) findPackages(s scope, c *Check, l launch) {
 	if c.Fetch = l.fetch; l.npx != "" && !r.installsNodeProgram(s.dir, l.npx) {
 		c.Fetch = Packages{Manager: "npm", Names: []string{l.npx}}
 	}
+	for _, file := range l.requirements {
+		c.Fetch.Names = append(c.Fetch.Names, r.requirements(s.dir, []string{"-r", file}, map[string]bool{})...)
+	}
 	r.describeGo(c)
 	if crate := crateOf(c.Tool); crate.Manager != "" {
 		c.Fetch = crate

@@ -20,15 +20,9 @@ func (r *Reader) followEarlier(c *Check, earlier []*Check) {
 	if readsCoverage(c) && !slices.ContainsFunc(earlier, isTest) {
 		c.Obstacle = cmp.Or(c.Obstacle, "it needs the coverage of tests that run elsewhere")
 	}
-	for _, before := range recent(earlier) {
-		if before.Role == RoleInstall && (c.Role.IsCheck() || c.Role == RolePrepare) {
-			for _, install := range before.WithLeaves() { // A script may install a tool only if it is missing.
-				followInstall(c, install)
-				r.followOwnCrate(c, install)
-			}
-		}
+	if c.Role.IsCheck() || c.Role == RolePrepare {
+		r.followInstalls(c, recent(earlier))
 	}
-	c.callFetchedByName()
 	if c.Is("mypy") && c.Fetch.Manager == "" && !hasAny(c.Tool, "--install-types") && onlyTools(earlier) != nil {
 		// With the project's libraries, it would find more than CI does.
 		c.Fetch = Packages{Manager: "pip", Names: onlyTools(earlier)}
@@ -79,6 +73,25 @@ func (r *Reader) addsProgramOf(install, c *Check) bool {
 	}
 	hasProgram := func(name string) bool { return hasNodeProgram(strings.TrimSuffix(name, "-cli"), c.Tool[0]) }
 	return slices.ContainsFunc(install.Tool[2:], hasProgram) && !r.installsNodeProgram(c.Dir, c.Tool[0])
+}
+
+// followInstalls notes where the programs of a command come from.
+func (r *Reader) followInstalls(c *Check, earlier []*Check) {
+	fetchesByItself := c.Fetch.Manager != ""
+	for _, before := range earlier {
+		if before.Role != RoleInstall {
+			continue
+		}
+		for _, install := range before.WithLeaves() { // A script may install a tool only if it is missing.
+			followInstall(c, install)
+			r.followOwnCrate(c, install)
+		}
+	}
+	if !fetchesByItself {
+		r.addFlake8Plugins(c, earlier)
+		r.constrain(c, earlier)
+	}
+	c.callFetchedByName()
 }
 
 // followInstall notes where a command's program comes from, if an earlier command installs that.

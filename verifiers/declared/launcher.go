@@ -13,6 +13,8 @@ type launch struct {
 	// argv lacks only the launchers that set variables or a folder, which are now in scope.
 	argv, tool []string
 	fetch      Packages
+	// requirements are files that list more for fetch.
+	requirements []string
 	// npx is the package that npx would download if the project lacked it.
 	npx string
 	// rewritten says that argv lacks a launcher which installs or picks tools. The machine's own stand in.
@@ -261,7 +263,7 @@ func (l *launch) dropPythonFetcher() bool {
 	names = append(names, OptionValues(options, "--with", "--with-editable")...)
 	l.tool = append([]string{RequirementName(rest[0])}, rest[1:]...)
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }) {
-		l.fetch = Packages{Manager: "pip", Names: names}
+		l.fetch, l.requirements = Packages{Manager: "pip", Names: names}, OptionValues(options, "--with-requirements")
 		return true
 	}
 	// It asks for the project too, so it runs in the project's environment.
@@ -369,7 +371,9 @@ func provider(install *Check, program string) Packages {
 		case install.Is("go", "install") && strings.Contains(name, "@") && goProgram(name) == program:
 			return Packages{Manager: "go", Names: []string{name}, TrimsPaths: hasAny(names, "-trimpath")}
 		case install.Is("npm") && isGlobal && hasNodeProgram(name, program) && program != "bun":
-			return Packages{Manager: "npm", Names: []string{name}}
+			isOther := func(other string) bool { return other == name || !strings.Contains(other, program) }
+			plugins := slices.DeleteFunc(slices.Clone(names), isOther) // as remark-preset-lint is of remark
+			return Packages{Manager: "npm", Names: append([]string{name}, plugins...)}
 		case install.Is("pip") || install.Is("pipx") || install.Is("uv"):
 			// Plugins have names like flake8-bugbear.
 			isPart := strings.Contains(name, program) && !strings.Contains(name, ".txt")

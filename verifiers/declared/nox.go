@@ -181,13 +181,17 @@ func (r *Reader) noxSession(s scope, session noxSession, module string) []*Check
 		case body[at[4]:at[5]] == "install":
 			// What is computed is mostly the project, or a wheel of it.
 			isPackage := strings.Contains(r.text(r.first(s.dir, "pyproject.toml")), "[build-system]")
-			env.skipsProject = env.skipsProject && (!isPackage || !slices.Contains(args, unreadMark))
+			isComputed := slices.Contains(args, unreadMark)
+			env.skipsProject = env.skipsProject && (!isPackage || !isComputed)
 			env.requirements = append(env.requirements, slices.DeleteFunc(args, func(arg string) bool {
 				return arg == unreadMark
 			})...)
 			groups := regexp.MustCompile(`dependency_groups\([^,]*,([^)]*)`)
 			for _, call := range groups.FindAllStringSubmatch(body, -1) {
 				env.groups = pythonStrings(call[1], "")
+			}
+			if isComputed && strings.Contains(rest, "*") && env.groups == nil {
+				commands = append(commands, inner.jobNote("session.install("+rest+")", UnknownPackages))
 			}
 			continue
 		case strings.Contains(rest, "success_codes=[0, 1"):
@@ -230,7 +234,7 @@ func pythonStrings(arguments, source string) []string {
 			values = append(values, inner)
 		case isIdentifier(name):
 			const listOrString = `(?:session\.posargs or )?(?:[\[(]([^\])]*)|(["'].*)|(\w+)$)`
-			definition := regexp.MustCompile(`(?m)^\s*` + name + ` = ` + listOrString)
+			definition := regexp.MustCompile(`(?m)^\s*` + name + `(?:: [^=\n]+| ?)= ?` + listOrString)
 			isChosen := regexp.MustCompile(`(?m)^ {8,}` + name + ` = `).MatchString(source) // as within an if
 			if match := definition.FindStringSubmatch(source); match != nil && !isChosen {
 				rest := strings.Replace(source, match[0], "", 1) // A name may be given its own value.

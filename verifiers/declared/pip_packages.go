@@ -13,7 +13,7 @@ func (r *Reader) pipPackagesOf(c *Check) (names []string) {
 		if leaf.Is("sudo") {
 			tool = unwrap(scope{}, operands(tool[1:], "")).tool
 		}
-		if n := matchLength("pip+install uv+pip+install pipx+install uv+tool+install", tool); n > 0 {
+		if n := matchLength("pip+install uv+pip+install pipx+install pipx+inject uv+tool+install", tool); n > 0 {
 			names = append(names, r.requirements(leaf.Dir, tool[n:], map[string]bool{})...)
 		}
 	}
@@ -23,8 +23,9 @@ func (r *Reader) pipPackagesOf(c *Check) (names []string) {
 // requirements returns the packages among the arguments of pip, or the lines of a file, that are given from a folder.
 func (r *Reader) requirements(dir string, args []string, seen map[string]bool) (names []string) {
 	const valued = `-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url -f --find-links
-		-t --target --python --only-binary --no-binary --upgrade-strategy --prefix --timeout --retries`
-	for _, file := range OptionValues(args, "-r", "--requirement") {
+		-t --target --python --only-binary --no-binary --upgrade-strategy --prefix --timeout --retries
+		--with-requirements --group`
+	for _, file := range OptionValues(args, "-r", "--requirement", "--with-requirements") {
 		if file = path.Join(dir, file); !seen[file] {
 			seen[file] = true
 			names = append(names, r.requirements(path.Dir(file), requirementLines(r.text(file)), seen)...)
@@ -38,6 +39,25 @@ func (r *Reader) requirements(dir string, args []string, seen map[string]bool) (
 		}
 	}
 	return names
+}
+
+// constrain gives the Python tools that are fetched for a command the versions in its job's files of constraints.
+func (r *Reader) constrain(c *Check, earlier []*Check) {
+	if c.Fetch.Manager != "pip" {
+		return
+	}
+	for _, install := range (&Check{Calls: earlier}).Leaves() {
+		if install.Job != c.Job || matchLength("pip+install uv+pip+install", install.Tool) == 0 {
+			continue
+		}
+		for _, file := range append(OptionValues(install.Tool, "-c", "--constraint"), install.Env["PIP_CONSTRAINT"]) {
+			for _, pin := range pinsIn(r.text(r.first(install.Dir, file))) {
+				if i := slices.Index(c.Fetch.Names, RequirementName(pin)); i >= 0 {
+					c.Fetch.Names = slices.Replace(slices.Clone(c.Fetch.Names), i, i+1, pin)
+				}
+			}
+		}
+	}
 }
 
 // requirementLines returns a requirements file as the arguments of pip.

@@ -21,6 +21,9 @@ const InstallsBuild = "it installs what was built"
 // EditsForCI is the obstacle of a step that changes files for those after it.
 const EditsForCI = "it edits files for CI's sake"
 
+// UnknownPackages is what is said of an install that no fetch can repeat.
+const UnknownPackages = "verify cannot tell which packages it installs, so its job's checks may lack some"
+
 // NeedsDocker is the obstacle of a command that builds or starts a container.
 const NeedsDocker = "it needs Docker"
 

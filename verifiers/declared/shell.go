@@ -255,7 +255,7 @@ func (sh *shell) assign(assigns []*syntax.Assign, export bool) bool {
 		if a.Naked || a.Append {
 			value = old + value
 		}
-		if _, exported := sh.env[name]; export || exported {
+		if _, exported := sh.env[name]; export || exported || sh.options.allexport {
 			sh.scope = sh.withEnv(name, value)
 			delete(sh.vars, name)
 		} else {

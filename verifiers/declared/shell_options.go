@@ -8,6 +8,8 @@ import (
 // shellOptions are the settings of a shell that decide whether a script fails, or what its globs match.
 type shellOptions struct {
 	errexit, pipefail bool
+	// allexport stays set, since a script that is run whole has one set of options.
+	allexport bool
 	// globbing names the options that shopt has set.
 	globbing []string
 }
@@ -20,6 +22,7 @@ func (o shellOptions) with(args ...string) shellOptions {
 		if isFlags {
 			isOn = arg[0] == '-'
 		}
+		o.allexport = o.allexport || isOn && (arg == "allexport" || isFlags && strings.Contains(arg, "a"))
 		switch {
 		case arg == "errexit", isFlags && strings.Contains(arg, "e"):
 			o.errexit = isOn
@@ -33,7 +36,8 @@ func (o shellOptions) with(args ...string) shellOptions {
 }
 
 func (o shellOptions) equal(other shellOptions) bool {
-	return o.errexit == other.errexit && o.pipefail == other.pipefail && slices.Equal(o.globbing, other.globbing)
+	return o.errexit == other.errexit && o.pipefail == other.pipefail && o.allexport == other.allexport &&
+		slices.Equal(o.globbing, other.globbing)
 }
 
 // countShellOptions returns how many of a shell's arguments are options and their values, and whether
@@ -64,6 +68,9 @@ func (c *Check) Command() []string {
 	command := []string{"bash"}
 	if c.options.pipefail {
 		command = append(command, "-o", "pipefail")
+	}
+	if c.options.allexport {
+		command = append(command, "-o", "allexport")
 	}
 	for _, name := range c.options.globbing {
 		command = append(command, "-O", name)

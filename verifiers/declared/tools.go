@@ -33,7 +33,7 @@ const (
 		useradd adduser groupadd usermod chown chgrp createdb createuser mount modprobe ldconfig update-alternatives
 		add-apt-repository maturin+develop
 		nx-cloud tmux service systemctl mix+deps.get dotnet+restore pre-commit+install pre-commit+uninstall
-		pnpm+link yarn+link bun+link
+		pnpm+link yarn+link bun+link pip-sync piptools+sync
 		patch-package lerna+bootstrap pnpm+ci puppeteer+browsers pm2 pdm+use pdm+venv pdm+config hatch+env+create
 		vp+install vp+i vp+config pre-commit+install-hooks prek+prepare-hooks pg_ctl pg_ctlcluster redis-server`
 	publishers = `npm+publish yarn+publish yarn+npm+publish pnpm+publish bun+publish cargo+publish cargo+release

@@ -76,7 +76,7 @@ func (r *Reader) toxConfig(s scope, args []string) (config toxConfig, dir string
 		default:
 			config = parseINI(file, r.text(file), 0)
 		}
-		if config["testenv"] != nil || config["tox"] != nil {
+		if config["testenv"] != nil || config["tox"] != nil || name == "tox.ini" && len(config) > 0 {
 			return config, path.Dir(file)
 		}
 	}
@@ -161,6 +161,8 @@ func toxLines(key string, value table) []string {
 				switch text := word.text(); {
 				case word.get("replace").text() == "posargs":
 					words = append(words, "{posargs:"+strings.Join(word.get("default").texts(), " ")+"}")
+				case toxReference(word) != "":
+					words = append(words, toxReference(word))
 				case strings.Contains(text, "{") && !strings.ContainsAny(text, `("'`) || text == "":
 					words = append(words, cmp.Or(text, unreadMark))
 				default:
@@ -170,9 +172,24 @@ func toxLines(key string, value table) []string {
 			lines = append(lines, strings.Join(words, " "))
 		}
 	default:
-		return value.texts()
+		lines = value.texts()
+		for _, item := range value.list() {
+			lines = append(lines, strings.Fields(toxReference(item))...)
+		}
 	}
 	return lines
+}
+
+// toxReference spells as in tox.ini a table that stands for another setting. For any other value it returns "".
+func toxReference(value table) string {
+	if value.get("replace").text() != "ref" {
+		return ""
+	}
+	section, key := "testenv:"+value.get("env").text(), value.get("key").text()
+	if of := value.get("of").texts(); len(of) > 1 {
+		section, key = "testenv:"+of[len(of)-2], of[len(of)-1]
+	}
+	return "{[" + strings.TrimSuffix(section, ":env_run_base") + "]" + key + "}"
 }
 
 // expandBraces returns the names in "py{311,312}-a, lint".
@@ -405,6 +422,9 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 		} else {
 			env.requirements = append(env.requirements, requirement)
 		}
+	}
+	for _, file := range texts("constraints") {
+		env.requirements = append(env.requirements, "-c", file)
 	}
 	s := e.scope
 	s.hint = roleOfName(e.name)

@@ -123,6 +123,9 @@ func (w *workspace) nameOtherInstalls() {
 		if omitsDevDependencies(install) && slices.ContainsFunc(w.root.Commands(), isOfJob) {
 			w.build.Note(install, "it leaves out the devDependencies, which every check has here")
 		}
+		if slices.ContainsFunc(w.root.Commands(), isOfJob) {
+			w.nameAddedPackages(install)
+		}
 		if slices.Contains(install.Tool, "--engine-strict") {
 			w.build.Note(install, "here it takes packages whatever Node.js they ask for")
 		}

@@ -457,3 +457,21 @@ func TestAnOldPnpmOfCIsHeedsNeitherTheManifestNorALaterLock(t *testing.T) {
 		}
 	}
 }
+
+func TestPackagesThatCIAdds(t *testing.T) {
+	files := stacktest.Files{"package.json": `{"scripts": {"test": "ava"}, "devDependencies": {"ava": "6"}}`}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"in every job": {
+			Files:  files.WithCI("npm install\nnpm i --no-save ava react\nnpm test"),
+			Stages: map[string]string{"node-test": ""},
+		},
+		"in one job": {
+			Files:      files.WithCI("npm install react\nnpm test", "npm install\nnpm test"),
+			Stages:     map[string]string{"node-test": ""},
+			NotChecked: "its job's checks run without react, which package.json lacks",
+		},
+	})
+	if got := files.WithCI("npm i ava react\nnpm test").Command(t, "node-fetch"); !strings.Contains(got, "/npm react") {
+		t.Errorf("the install is %s", got)
+	}
+}

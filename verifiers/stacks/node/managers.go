@@ -116,8 +116,7 @@ func (p pkg) manager() manager {
 // fail CI, so all must have it, but for the one about the version of Node.js, which may be another here.
 func (p pkg) lenientOptions(manager string) (options []string) {
 	addsPackages := func(c *declared.Check) bool {
-		const valued = "--filter -F -w --workspace --omit --include --prefix --cwd -C --dir --network-timeout"
-		operands := kit.ParseArgs(c.Tool[1:], valued).Operands()
+		operands := operandsOf(c)
 		return len(operands) > 1 || len(operands) == 1 && !kit.IsAmong("install i ci clean-install", operands[0])
 	}
 	all := p.installsWith(manager)
@@ -135,11 +134,15 @@ func (p pkg) lenientOptions(manager string) (options []string) {
 	return options
 }
 
-// scriptsAfterInstall returns the commands with which CI patches the packages, or runs some of the scripts that
+// scriptsAfterInstall returns the commands with which CI adds or patches packages, or runs some of the scripts that
 // its install has ignored.
 func (p pkg) scriptsAfterInstall(m manager) (scripts []string) {
 	isScript := func(word string) bool { return kit.IsAmong("rebuild postinstall prepare", word) }
 	ignoresScripts := slices.Contains(m.Install, "--ignore-scripts")
+	if added := p.addedForAll(); len(added) > 0 && m.name == "npm" {
+		install := strings.Fields("npm install --no-save" + npmOptions)
+		scripts = []string{strings.Join(slices.Concat(install, p.lenientOptions("npm"), added), " ")}
+	}
 	for _, c := range p.Outermost() {
 		if c.Dir != p.Dir || c.Argv == nil || c.IsOnOtherSystem() || c.Role.IsCheck() && c.RunsAsWritten() {
 			continue
@@ -205,8 +208,9 @@ func (p pkg) frozen(install, unlocked string, locks ...string) []string {
 	return append(words, lenient[words[0]])
 }
 
+const npmOptions = " --no-audit --no-fund --cache ~/.cache/npm"
+
 func (p pkg) npmInstall() []string {
-	const options = " --no-audit --no-fund --cache ~/.cache/npm"
 	lock, installs := p.First(npmLocks()...), p.installsWith("npm")
 	isClean := func(c *declared.Check) bool { return c.Is("npm", "ci") || c.Is("npm", "clean-install") }
 	isStrict := func(c *declared.Check) bool {
@@ -215,9 +219,9 @@ func (p pkg) npmInstall() []string {
 	// An install that comes first may make the lock file.
 	lacksLock := p.Nearest(npmLocks()...) == "" && installs != nil && isClean(installs[0])
 	if lock != "" && slices.ContainsFunc(installs, isStrict) || lacksLock {
-		return strings.Fields("npm ci" + options)
+		return strings.Fields("npm ci" + npmOptions)
 	}
-	return strings.Fields("npm install --no-save" + options)
+	return strings.Fields("npm install --no-save" + npmOptions)
 }
 
 func npmLocks() []string { return []string{"npm-shrinkwrap.json", "package-lock.json"} }

@@ -98,6 +98,7 @@ func detect(f kit.Folder) *kit.Build {
 	b.nameOtherPackages()
 	b.nameRunsWithoutGroups()
 	b.nameUnsharedPins()
+	b.nameUnknownPackages()
 	b.nameUnresolvedWheel()
 	return build
 }

@@ -195,6 +195,9 @@ func (b *build) follow(r *request, manager string, c *declared.Check) {
 		b.followPip(r, c)
 		return
 	}
+	if c.Is("pip-sync") {
+		b.followPip(r, &declared.Check{Tool: append([]string{"pip"}, c.Tool...), Dir: c.Dir})
+	}
 	r.project = r.project || c.Is("python", "setup.py") && c.Role == declared.RoleInstall
 	if c.Is("mypy") && slices.Contains(c.Tool, "--install-types") {
 		r.pip = append(r.pip, b.stubs())
@@ -284,13 +287,15 @@ func (b *build) followPip(r *request, c *declared.Check) {
 				args = append(args, arg, file)
 			}
 		case arg == "--group":
-			r.groups, rest = kit.Union(r.groups, []string{value}), rest[min(1, len(rest)-1):]
+			group := strings.TrimPrefix(value, "pyproject.toml:")
+			r.groups, rest = kit.Union(r.groups, []string{group}), rest[min(1, len(rest)-1):]
 		case kit.IsAmong(pipOptionsOfMachine, arg):
 			rest = rest[min(1, len(rest)-1):]
 		case strings.HasPrefix(arg, "-"),
 			kit.IsAmong(ciTools, declared.RequirementName(arg)):
-		case strings.HasSuffix(arg, ".whl"), isSdist(arg), strings.HasPrefix(arg, "dist/"):
+		case namesBuild(arg):
 			r.project, r.wheel = true, true
+		case isComputed(arg):
 		case strings.HasSuffix(arg, ".txt"):
 			args = append(args, "-r", path.Join(dir, arg))
 		case path.Join(dir, place) == ".", b.isPackage() && b.isItself(arg):
@@ -335,4 +340,26 @@ func (b *build) ciPreparesTests() bool {
 		}
 		return test.Role == declared.RoleTest && (test.Argv[0] == "uv" || slices.ContainsFunc(b.installs, prepares))
 	})
+}
+
+// namesBuild reports whether an argument of pip's is a distribution that CI has built, or a search for one.
+func namesBuild(arg string) bool {
+	return strings.HasSuffix(arg, ".whl") || isSdist(arg) || strings.HasPrefix(arg, "dist/") ||
+		isComputed(arg) && (strings.Contains(arg, ".whl") || strings.Contains(arg, " dist"))
+}
+
+// isComputed reports whether only a shell can tell what an argument is.
+func isComputed(arg string) bool { return strings.ContainsAny(arg, "$`") }
+
+// nameUnknownPackages names the installs that the fetch cannot repeat. A linter may then lack a plugin, and pass.
+func (b *build) nameUnknownPackages() {
+	isUnknown := func(arg string) bool { return isComputed(arg) && !namesBuild(arg) }
+	for _, c := range b.installs {
+		isConda := kit.IsAmong("conda mamba micromamba", c.Tool[0]) &&
+			slices.ContainsFunc(c.Tool, func(word string) bool { return kit.IsAmong("install create update", word) })
+		usesPip := c.Is("pip", "install") || c.Is("uv", "pip", "install")
+		if isConda || !c.Is("pip") && c.ForEachFile().Is("pip") || usesPip && slices.ContainsFunc(c.Tool, isUnknown) {
+			b.result.Note(c, declared.UnknownPackages)
+		}
+	}
 }
