@@ -152,6 +152,21 @@ func (r *Reader) installAsBuild(l *launch) {
 	}
 }
 
+// goSettings returns the variables that "go env -w" sets for the rest of its job, less those about downloads.
+func goSettings(argv []string) map[string]string {
+	if len(argv) < 4 || strings.Join(argv[:3], " ") != "go env -w" {
+		return nil
+	}
+	settings := map[string]string{}
+	for _, assignment := range argv[3:] {
+		name, value, _ := strings.Cut(assignment, "=")
+		if isAmong("GOFLAGS GOEXPERIMENT GOOS GOARCH GOAMD64 GOFIPS140", name) || strings.HasPrefix(name, "CGO_") {
+			settings[name] = value
+		}
+	}
+	return settings
+}
+
 // AreOwnGoPackages reports whether some patterns all name packages of a module as they are on disk,
 // given the text of its go.mod.
 func AreOwnGoPackages(goMod string, patterns []string) bool {

@@ -156,6 +156,9 @@ func (sh *shell) call(cmd *syntax.CallExpr) bool {
 		sh.scope, sh.exported["RUSTUP_TOOLCHAIN"] = sh.withEnv("RUSTUP_TOOLCHAIN", toolchain), toolchain
 		sh.checks = append(sh.checks, nameUnknownRelease(sh.scope, toolchain)...)
 	}
+	for name, value := range goSettings(argv) {
+		sh.scope, sh.exported[name] = sh.withEnv(name, value), value
+	}
 	outer := sh.scope
 	defer func() { sh.scope = outer }()
 	if !sh.assign(cmd.Assigns, true) {

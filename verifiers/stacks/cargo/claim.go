@@ -122,7 +122,8 @@ func (p *project) claimInvocation(in invocation, dir string) bool {
 		if strings.Contains(in.String(), " --fail-un") {
 			p.Note(in.Check, "the tests run here, and their coverage is not measured")
 		}
-		if operands := args.Operands(); len(operands) > 0 && !kit.IsAmong("run test nextest", operands[0]) {
+		const runNoTests = "report clean show-env list archive show-config self review accept reject pending-snapshots"
+		if operands := args.Operands(); len(operands) > 0 && kit.IsAmong(runNoTests, operands[0]) {
 			return true
 		}
 		p.tested = p.tested || dir == "."

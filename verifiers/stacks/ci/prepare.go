@@ -31,9 +31,10 @@ func (p *Plan) prepare(c *declared.Check, canRun bool) {
 	job.files.Add(c, canRun)
 }
 
-// changesFiles reports whether a command edits a file in the project, or moves or removes a source.
+// changesFiles reports whether a command edits a file in the project, moves or removes a source, or gives Rust flags.
 func (p *Plan) changesFiles(c *declared.Check) bool {
-	return slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
+	givesFlags := strings.Contains(c.Script, ".cargo/config") && strings.Contains(c.Script, "rustflags")
+	return givesFlags || slices.ContainsFunc(c.Leaves(), func(leaf *declared.Check) bool {
 		isSource := func(arg string) bool { return leaf.Resolve(arg) != "." && p.root.Exists(leaf.Resolve(arg)) }
 		if leaf.Obstacle == declared.EditsForCI || leaf.Role == declared.RolePrepare && leaf.ForEachFile().Is("sed") {
 			return !leaf.Is("sed") || !path.IsAbs(leaf.Tool[len(leaf.Tool)-1])

@@ -44,7 +44,11 @@ func (p *project) claim(c *declared.Check) bool {
 	if !c.Is("mvn") {
 		return false
 	}
-	args := parseArgs(c.Tool[1:])
+	words := c.Tool[1:]
+	if more := strings.Fields(c.Env["MAVEN_ARGS"]); !strings.Contains(strings.Join(words, " "), strings.Join(more, " ")) {
+		words = append(more, words...) // Maven takes them unasked, from 3.9 on.
+	}
+	args := parseArgs(words)
 	file := args.Value("-f --file")
 	if strings.HasSuffix(file, ".xml") {
 		file = path.Dir(file)
