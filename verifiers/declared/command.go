@@ -38,7 +38,7 @@ func (r *Reader) command(s scope, argv []string) *Check {
 		c.Tool = append(c.Tool, s.relative(word))
 	}
 	r.findPackages(s, c, l)
-	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) {
+	if publishes(c.Tool) || s.hint == RolePublish && !isPlainCheck(c.Tool) && !r.hasLeastCoverage(c) {
 		return asPublishing(c)
 	}
 	if r.readsOtherManuals(s, c) {

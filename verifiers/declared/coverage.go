@@ -12,7 +12,12 @@ const coverageReporters = `coverage+xml coverage+html coverage+lcov coverage+jso
 
 // gatesCoverage reports whether a command that otherwise only reports on coverage has a threshold.
 func (r *Reader) gatesCoverage(c *Check) bool {
-	if matchLength(coverageReporters, c.Tool) == 0 || slices.Contains(c.Tool, "--fail-under=0") {
+	return matchLength(coverageReporters, c.Tool) > 0 && r.hasLeastCoverage(c)
+}
+
+// hasLeastCoverage reports whether a command fails below some coverage, by its options or its settings.
+func (r *Reader) hasLeastCoverage(c *Check) bool {
+	if slices.Contains(c.Tool, "--fail-under=0") || c.Is("coverage", "combine") {
 		return false
 	}
 	isThreshold := func(arg string) bool {

@@ -23,7 +23,8 @@ func (r *Reader) addFlake8Plugins(c *Check, earlier []*Check) {
 	}
 	installsProject := func(before *Check) bool {
 		return slices.ContainsFunc(before.Leaves(), func(leaf *Check) bool {
-			return leaf.Job == c.Job && leaf.Role == RoleInstall && (leaf.installsFolder() || hasAny(leaf.Tool, "--group"))
+			return leaf.Job == c.Job && leaf.Role == RoleInstall &&
+				(leaf.installsFolder() || hasAny(leaf.Tool, "--group"))
 		})
 	}
 	if slices.ContainsFunc(earlier, installsProject) && r.requiresFlake8Plugin(c.Dir) {

@@ -67,7 +67,8 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 			return []*Check{s.leftOut(name, NeedsDocker)}
 		}
 	case "actions/github-script":
-		if strings.Contains(step.get("with", "script").text(), "setFailed") && s.hint != RolePublish {
+		script := step.get("with", "script").text()
+		if (strings.Contains(script, "setFailed") || hasAny(splitName(script), "throw exec")) && s.hint != RolePublish {
 			return []*Check{s.leftOut(name, onlyOnGitHub)}
 		}
 	}

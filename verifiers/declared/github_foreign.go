@@ -37,7 +37,8 @@ func isChore(name string) bool {
 	switch {
 	case isAmong("coverallsapp pre-commit-ci deadsnakes", owner):
 		return true
-	case isWorkflow && namesCheck, hasAny(words, "lint linter eslint") && !hasAny(words, "setup install matcher"):
+	case namesCheck && (isWorkflow || hasAny(words, "and")),
+		hasAny(words, "lint linter eslint") && !hasAny(words, "setup install matcher"):
 		return false
 	}
 	return hasAny(words, noChecks) || hasAny(words, subjects) && !namesCheck || roleOfName(repository) == RolePublish

@@ -38,7 +38,7 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		if j.fill(step.get("background")) == "true" && isServer(step, steps, found) {
 			found, j.testObstacle = nil, needsBackground
 		}
-		found = append(found, nameHiddenCheck(s, step.get("name").text(), found)...)
+		found = slices.Concat(found, nameHiddenCheck(s, step.get("name").text(), found), j.nameOwnPublishing(s, found))
 		if j.fill(step.get("continue-on-error")) == "true" && !j.failsLater(step, steps, found) {
 			found = withoutChecks(found)
 		} else if step.get("id").exists() { // The run that is followed is one that passes.
@@ -70,6 +70,20 @@ func nameHiddenCheck(s scope, name string, found []*Check) []*Check {
 		return nil
 	}
 	return []*Check{s.leftOut(found[i].String(), found[i].whyNotWithin())}
+}
+
+// nameOwnPublishing returns an entry for each program of the project's that a pull request runs in a step which is
+// only called one that publishes. A change may break that program.
+func (j *githubJob) nameOwnPublishing(s scope, found []*Check) (entries []*Check) {
+	if s.hint != RolePublish || j.hint == RolePublish || !j.values["github.event.pull_request"].truthy {
+		return nil
+	}
+	for _, c := range found {
+		if c.Role == RolePublish && j.has(c.OwnProgram()) {
+			entries = append(entries, s.leftOut(c.String(), "its step may publish, by its name"))
+		}
+	}
+	return entries
 }
 
 func outcomeOf(step node) string {

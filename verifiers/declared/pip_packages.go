@@ -75,6 +75,17 @@ func requirementLines(text string) (args []string) {
 	return args
 }
 
+// pipArguments returns a line of tox's deps as the arguments of pip.
+func pipArguments(line string) []string {
+	switch {
+	case strings.HasPrefix(line, "--"):
+		return strings.Fields(line)
+	case len(line) > 2 && isAmong("-r -c -e", line[:2]):
+		return []string{line[:2], strings.TrimSpace(line[2:])}
+	}
+	return []string{line}
+}
+
 // UsesPipPackages reports whether a command that calls no other runs Python, or a program of [Check.PipPackages].
 func (c *Check) UsesPipPackages() bool {
 	if len(c.PipPackages) == 0 || len(c.Argv) == 0 || c.Fetch.Manager != "" {

@@ -186,6 +186,8 @@ var inPlaceOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 func lookUpGit(tool []string) (role Role, obstacle string, known bool) {
 	compares := hasAny(tool, "diff diff-index diff-files diff-tree status")
 	switch {
+	case compares && hasAny(tool, "--no-index"):
+		return RoleOther, "", true
 	case compares && hasAny(tool, "--exit-code --quiet --porcelain -s --short") && !hasAny(tool, "diff-tree"):
 		return RoleUnchanged, "", true
 	case compares && hasAny(tool, "--check"), hasAny(tool, "rebase") && hasAny(tool, "-x --exec"):

@@ -139,8 +139,9 @@ func (r *Reader) packageScript(s scope, c *Check, manager string, args []string)
 		if !explicit && matchLength(installers, []string{manager, call.script}) > 0 {
 			c.Role, c.Dir = RoleInstall, s.dir
 			hasVersion := func(arg string) bool { return strings.LastIndex(arg, "@") > 0 }
-			c.unfetched = c.linksDependency() || isAmong("install i add", call.script) && !hasAny(args, "-g --global") &&
-				(pkg == nil || slices.ContainsFunc(args, hasVersion))
+			c.unfetched = c.linksDependency() ||
+				isAmong("install i add", call.script) && !hasAny(args, "-g --global") &&
+					(pkg == nil || slices.ContainsFunc(args, hasVersion))
 		}
 		return c.Role != ""
 	}

@@ -415,13 +415,7 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 	env.isLocked = hasAny(texts("runner"), "uv-venv-lock-runner") && !hasAny(texts("uvsynclocked"), "false False") &&
 		!hasAny(words("uvsyncflags"), "--frozen") && e.env["UV_FROZEN"] == ""
 	for _, requirement := range texts("deps") {
-		if strings.HasPrefix(requirement, "--") { // as in "--requirement test.txt"
-			env.requirements = append(env.requirements, strings.Fields(requirement)...)
-		} else if len(requirement) > 2 && isAmong("-r -c -e", requirement[:2]) {
-			env.requirements = append(env.requirements, requirement[:2], strings.TrimSpace(requirement[2:]))
-		} else {
-			env.requirements = append(env.requirements, requirement)
-		}
+		env.requirements = append(env.requirements, pipArguments(requirement)...)
 	}
 	for _, file := range texts("constraints") {
 		env.requirements = append(env.requirements, "-c", file)

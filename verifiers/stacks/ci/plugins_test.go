@@ -33,7 +33,8 @@ commands = [["flake8"]]
 		"tox -e lint": "flake8 dlint",
 	} {
 		plans[job] = stacktest.Plan{
-			Files: files.WithCI(job), Stages: map[string]string{"ci-fetch-flake8": packages, "ci-lint-flake8": "flake8"},
+			Files:  files.WithCI(job),
+			Stages: map[string]string{"ci-fetch-flake8": packages, "ci-lint-flake8": "flake8"},
 		}
 	}
 	plans["npm"] = stacktest.Plan{
@@ -44,8 +45,8 @@ commands = [["flake8"]]
 }
 
 func TestAScriptExportsWhatItsShellDoes(t *testing.T) {
-	got := stacktest.Files{"ci.env": "STRICT=1\n"}.WithCI("set -a; . ./ci.env; set +a; bats t").Command(t, "ci-test-bats")
-	if !strings.Contains(got, "-o allexport") {
+	files := stacktest.Files{"ci.env": "STRICT=1\n"}.WithCI("set -a; . ./ci.env; set +a; bats t")
+	if got := files.Command(t, "ci-test-bats"); !strings.Contains(got, "-o allexport") {
 		t.Errorf("the command is %s", got)
 	}
 }

@@ -158,7 +158,7 @@ func TestClaims(t *testing.T) {
 			},
 		},
 		"a generator and a filter that go.mod pins": {
-			Files:  module.WithCI("go tool mockery\ngo test -race ./... | go tool go-junit-report > report.xml\ngo vet ."),
+			Files:  module.WithCI("go tool mockery\ngo test -race ./... | go tool go-junit-report >a.xml\ngo vet ."),
 			Stages: stages{"ci-prepare-mockery": "go tool mockery", "go-test": "-race ./...", "go-vet": "vet ."},
 		},
 		"generated code that is not committed": {

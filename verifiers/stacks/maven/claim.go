@@ -44,8 +44,8 @@ func (p *project) claim(c *declared.Check) bool {
 	if !c.Is("mvn") {
 		return false
 	}
-	words := c.Tool[1:]
-	if more := strings.Fields(c.Env["MAVEN_ARGS"]); !strings.Contains(strings.Join(words, " "), strings.Join(more, " ")) {
+	words, more := c.Tool[1:], strings.Fields(c.Env["MAVEN_ARGS"])
+	if !strings.Contains(strings.Join(words, " "), strings.Join(more, " ")) {
 		words = append(more, words...) // Maven takes them unasked, from 3.9 on.
 	}
 	args := parseArgs(words)

@@ -38,7 +38,8 @@ func (p pkg) addedForAll() (shared []string) {
 		byJob[install.Job], shared = append(byJob[install.Job], added...), kit.Union(shared, added)
 	}
 	return slices.DeleteFunc(shared, func(name string) bool {
-		return slices.ContainsFunc(installs, func(c *declared.Check) bool { return !slices.Contains(byJob[c.Job], name) })
+		lacksIt := func(c *declared.Check) bool { return !slices.Contains(byJob[c.Job], name) }
+		return slices.ContainsFunc(installs, lacksIt)
 	})
 }
 

@@ -20,7 +20,8 @@ lint = ["flake8-pie"]
 qa = ["pytest-cov"]
 `,
 		"test_a.py": "", "deps.txt": "pytest\n",
-		"noxfile.py": "import nox\n@nox.session\ndef t(session):\n    session.install(*deps())\n    session.run('pytest')\n",
+		"noxfile.py": "import nox\n@nox.session\ndef t(session):\n" +
+			"    session.install(*deps())\n    session.run('pytest')\n",
 	}
 	for job, want := range map[string]struct {
 		installs string

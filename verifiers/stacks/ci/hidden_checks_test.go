@@ -1,0 +1,39 @@
+package ci_test
+
+import (
+	"testing"
+
+	"example.com/verify/verifiers/stacktest"
+)
+
+func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
+	const (
+		start    = "on: pull_request\njobs:\n  ci:\n    steps:\n      - run: bats t\n      - "
+		onGitHub = "it is an action that only GitHub can run"
+	)
+	plans := map[string]stacktest.Plan{}
+	for step, reason := range map[string]string{
+		"{name: Pre-release sanity, run: sh ci/sanity.sh}":                    "its step may publish, by its name",
+		"{name: Upload coverage, run: curl -T a.xml example.com}":             "",
+		"{uses: actions/github-script@v7, with: {script: throw new Error()}}": onGitHub,
+		"{uses: actions/github-script@v7, with: {script: console.log(1)}}":    "",
+		"{uses: example/setup-and-test@v1}":                                   onGitHub,
+		"{uses: example/setup-test-tools@v1}":                                 "",
+	} {
+		plans[step] = stacktest.Plan{
+			Files:  stacktest.Files{".github/workflows/ci.yml": start + step + "\n", "ci/sanity.sh": "./app\n"},
+			Stages: map[string]string{"ci-test-bats": ""}, NotChecked: reason,
+		}
+	}
+	plans["git compares two files"] = stacktest.Plan{
+		Files:  stacktest.Files{"a": "", "b": ""}.WithCI("git diff --exit-code --no-index a b"),
+		Stages: map[string]string{"ci-check-git": "--no-index a b"},
+	}
+	plans["a threshold"] = stacktest.Plan{
+		Files: stacktest.Files{
+			".github/workflows/ci.yml": start + "{name: Upload coverage, run: coverage report --fail-under=90}\n",
+		},
+		Stages: map[string]string{"ci-test-bats": "", "ci-check-coverage": "--fail-under=90"},
+	}
+	stacktest.WantPlans(t, plans)
+}
