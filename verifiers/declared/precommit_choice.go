@@ -41,8 +41,8 @@ func (c hookChoice) takes(h hook, config node) bool {
 	if stages == nil {
 		stages = config.get("default_stages").texts()
 	}
-	stage := cmp.Or(c.stage, "pre-commit")
-	inStage := stages == nil || hasAny(stages, stage+" "+strings.TrimPrefix(stage, "pre-"))
+	stage := strings.TrimPrefix(cmp.Or(c.stage, "commit"), "pre-") // Three stages have an older name without that.
+	inStage := stages == nil || hasAny(stages, stage+" pre-"+stage)
 	inGroup := func(group string) bool { return slices.Contains(h.get("groups").texts(), group) }
 	inGroups := (c.anyGroup == nil || slices.ContainsFunc(c.anyGroup, inGroup)) && all(c.allGroups, inGroup) &&
 		!slices.ContainsFunc(c.noGroup, inGroup)

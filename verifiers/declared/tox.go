@@ -76,7 +76,7 @@ func (r *Reader) toxConfig(s scope, args []string) (config toxConfig, dir string
 		default:
 			config = parseINI(file, r.text(file), 0)
 		}
-		if config["testenv"] != nil || config["tox"] != nil || name == "tox.ini" && len(config) > 0 {
+		if config["testenv"] != nil || config["tox"] != nil || strings.HasPrefix(name, "tox.") && len(config) > 0 {
 			return config, path.Dir(file)
 		}
 	}
@@ -135,6 +135,9 @@ func (r *Reader) toxFromTOML(file string) toxConfig {
 		}
 	}
 	add("tox", "tox", root)
+	for _, version := range root.get("gh", "python").keys() {
+		config.add("gh", "python", sourceLine{text: strings.Join(root.get("gh", "python", version).texts(), ",")})
+	}
 	add("testenv", "env_run_base", root.get("env_run_base"))
 	for _, name := range root.get("env").keys() {
 		add("testenv:"+name, "env."+name, root.get("env", name))
@@ -268,6 +271,11 @@ func (c toxConfig) environments(asked string) []string {
 		names = slices.DeleteFunc(names, func(name string) bool {
 			return mapped != "" && !isAmong(mapped, name) && !hasAny(strings.Split(name, "-"), mapped)
 		})
+		for name := range strings.FieldsSeq(mapped) { // tox-gh also runs those that the list lacks.
+			if c["gh"] != nil && c["testenv:"+name] != nil && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
 	}
 	if names == nil {
 		return []string{"py"}

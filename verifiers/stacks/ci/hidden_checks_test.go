@@ -37,3 +37,24 @@ func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
+
+func TestChecksThatOnlyASettingChooses(t *testing.T) {
+	const hook = "{id: grep, name: a, entry: grep a b, language: system, pass_filenames: false, stages: [pre-push]}"
+	want := map[string]string{"ci-check-grep": "grep a b"}
+	stacktest.WantPlans(t, map[string]stacktest.Plan{
+		"the older name of a hook's stage": {
+			Files: stacktest.Files{".pre-commit-config.yaml": "repos: [{repo: local, hooks: [" + hook + "]}]"}.
+				WithCI("pre-commit run -a --hook-stage push"),
+			Stages: want,
+		},
+		"tox-gh": {
+			Files:  stacktest.Files{"tox.ini": "[gh]\npython = 3.12 = a\n[testenv:a]\ncommands = grep a b"}.WithCI("tox"),
+			Stages: want,
+		},
+		"tox-gh in TOML": {
+			Files: stacktest.Files{"tox.toml": "gh.python.'3.12' = ['a']\nenv.a.commands = [['grep', 'a', 'b']]"}.
+				WithCI("tox"),
+			Stages: want,
+		},
+	})
+}
