@@ -87,6 +87,12 @@ func (r *Reader) findPackages(s scope, c *Check, l launch) {
 	if c.Fetch = l.fetch; l.npx != "" && !r.installsNodeProgram(s.dir, l.npx) {
 		c.Fetch = Packages{Manager: "npm", Names: []string{l.npx}}
 	}
+	if words := commandOfEach(c.Tool); words != nil {
+		each := unwrap(s, words)
+		if each.fetch.Manager != "" || each.npx != "" && !r.installsNodeProgram(s.dir, each.npx) {
+			c.obstruct(downloadsTool)
+		}
+	}
 	for _, file := range l.requirements {
 		c.Fetch.Names = append(c.Fetch.Names, r.requirements(s.dir, []string{"-r", file}, map[string]bool{})...)
 	}
@@ -305,5 +311,5 @@ func (c *Check) whyNotWithin() string {
 	if c.rewritten || c.replaced {
 		return cmp.Or(c.Obstacle, "its `"+c.String()+"` cannot run as it is written there")
 	}
-	return cmp.Or(c.Obstacle, "it downloads a tool as it goes, and checks have no network")
+	return cmp.Or(c.Obstacle, downloadsTool)
 }

@@ -28,6 +28,7 @@ const UnknownPackages = "verify cannot tell which packages it installs, so its j
 const NeedsDocker = "it needs Docker"
 
 const (
+	downloadsTool   = "it downloads a tool as it goes, and checks have no network"
 	looksAtCommits  = "it looks at commits, and not at your edits"
 	needsBackground = "it needs a program that CI starts in the background"
 )

@@ -91,7 +91,8 @@ const (
 		pip-compile uv+sync+--check conda+build conda+mambabuild brew+audit brew+test brew+test-bot brew+style
 		linkchecker linkinator pnpm+dedupe npm+dedupe yarn+dedupe ` + pythonPackagers
 	pythonPackagers = `build pyproject-build uv+build poetry+build hatch+build pdm+build flit+build`
-	needBrowser     = `playwright cypress karma wdio web-test-runner wtr testcafe start-server-and-test`
+	needBrowser     = `playwright cypress karma wdio web-test-runner wtr testcafe start-server-and-test testem
+		ember+test ember+exam`
 	// gitExtensions are programs of their own, which git starts by name.
 	gitExtensions = `cliff secrets sizer absorb clang-format`
 	needDocker    = `docker docker-compose podman molecule`

@@ -29,6 +29,15 @@ func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
 		Files:  stacktest.Files{"a": "", "b": ""}.WithCI("git diff --exit-code --no-index a b"),
 		Stages: map[string]string{"ci-check-git": "--no-index a b"},
 	}
+	plans["a tool that xargs would download"] = stacktest.Plan{
+		Files:      stacktest.Files{}.WithCI("git ls-files | xargs npx prettier --check", "bats t"),
+		Stages:     map[string]string{"ci-test-bats": ""},
+		NotChecked: "it downloads a tool as it goes, and checks have no network",
+	}
+	plans["Testem"] = stacktest.Plan{
+		Files:  stacktest.Files{}.WithCI("testem ci", "bats t"),
+		Stages: map[string]string{"ci-test-bats": ""}, NotChecked: "it needs a browser",
+	}
 	plans["a threshold"] = stacktest.Plan{
 		Files: stacktest.Files{
 			".github/workflows/ci.yml": start + "{name: Upload coverage, run: coverage report --fail-under=90}\n",

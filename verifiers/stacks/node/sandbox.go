@@ -80,7 +80,8 @@ func sandboxNeeds() toolneeds.Tool {
 			"the engine \"node\" is incompatible", "requires at least node.js", "requires node.js",
 			"you are using node.js", "requires node version", "err_unknown_builtin_module",
 			"executable doesn't exist at", "could not find chrome (ver.", // a browser, as Playwright and Puppeteer say
-			"could not find '/…*", // "node --test" has taken a glob for a name.
+			"launcher … not found. not installed?", // as Testem says
+			"could not find '/…*",                  // "node --test" has taken a glob for a name.
 			// What Node 22 and later have.
 			`unknown file extension ".ts"`, "withresolvers is not a function", "object.groupby is not a function",
 			"map.groupby is not a function", "array.fromasync is not a function", "promise.try is not a function",
