@@ -40,6 +40,15 @@ func parseArgs(words []string) kit.Args {
 	return kit.ParseArgs(words, valued)
 }
 
+// folderOf returns the folder of the POM that a call names, or "".
+func folderOf(args kit.Args) string {
+	file := args.Value("-f --file")
+	if strings.HasSuffix(file, ".xml") {
+		return path.Dir(file)
+	}
+	return file
+}
+
 func (p *project) claim(c *declared.Check) bool {
 	if !c.Is("mvn") {
 		return false
@@ -49,11 +58,7 @@ func (p *project) claim(c *declared.Check) bool {
 		words = append(more, words...) // Maven takes them unasked, from 3.9 on.
 	}
 	args := parseArgs(words)
-	file := args.Value("-f --file")
-	if strings.HasSuffix(file, ".xml") {
-		file = path.Dir(file)
-	}
-	dir, ok := p.folder.Reach(c, file)
+	dir, ok := p.folder.Reach(c, folderOf(args))
 	_, listed := p.modules[dir]
 	switch profiles := strings.Join(args.Values("-P --activate-profiles"), ","); {
 	case !ok || !listed && p.folder.Has(path.Join(dir, "pom.xml")):
@@ -70,7 +75,7 @@ func (p *project) claim(c *declared.Check) bool {
 	if len(goals) == 0 {
 		goals = strings.Fields(p.modules[dir].DefaultGoal)
 	}
-	r := run{Check: jvm.CheckOf(p.folder, c, ".", nil), options: p.options(args, dir)}
+	r := run{Check: jvm.CheckOf(p.folder, c, ".", nil), options: p.options(args, dir), installed: p.installedBefore(c)}
 	maps.DeleteFunc(r.Env, func(name, _ string) bool {
 		return kit.IsAmong("MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_HOME", name)
 	})

@@ -132,3 +132,21 @@ func TestFetchRunsReports(t *testing.T) {
 		}
 	}
 }
+
+func TestAProjectIsBuiltWithThoseThatItsJobInstalls(t *testing.T) {
+	files := stacktest.Files{
+		"core/pom.xml": "<project><artifactId>core</artifactId></project>", "app/src/test/java/ATest.java": "",
+		"app/pom.xml": "<project><artifactId>app</artifactId>" +
+			"<dependency><artifactId>core</artifactId></dependency></project>",
+		"other/pom.xml": "<project><artifactId>other</artifactId></project>",
+	}
+	for job, want := range map[string]bool{
+		"mvn -f core install\nmvn -f app test": true, "cd core; mvn install; cd ../app; mvn test": true,
+		"mvn -f other install\nmvn -f app test": false, "mvn -f app test\nmvn -f core install": false,
+	} {
+		got := files.WithCI(job).Command(t, "maven-test:app")
+		if strings.HasSuffix(got, "mvn :app . ../core -- mvn --batch-mode --offline clean package") != want {
+			t.Errorf("%q: the command is %s", job, got)
+		}
+	}
+}

@@ -47,7 +47,11 @@ type run struct {
 	Reports bool
 	// Linters are its goals, if it has no phase and they only check the sources. Another call may then run them.
 	Linters []string
+	// Start is a script that starts Maven, in a checkout of its own, or is empty.
+	Start []string
 
+	// installed are the folders of the projects that it needs installed.
+	installed []string
 	// goals are those of plugins, of which the first earlyGoals come before its phase.
 	goals      []string
 	earlyGoals int
@@ -141,6 +145,9 @@ func (p *project) variables() any {
 // defaultTest goes as far as there is something to check, and makes nothing that only a release needs.
 func (p *project) defaultTest() run {
 	r := run{Phase: "test"}
+	for _, claimed := range p.claimed {
+		r.installed = kit.Union(r.installed, claimed.installed)
+	}
 	switch {
 	case p.modules.has(pom.checksAfterTests):
 		r.Phase = "verify"
@@ -168,6 +175,7 @@ func (p *project) add(runs *[]run, r run) {
 		r.Phase = "test-compile"
 	}
 	r.Dir, r.Reports = ".", r.runsTests() && !r.picksTests() && p.hasTests()
+	r = p.withInstalled(r)
 	if reaches(r.Phase, "pre-integration-test") && p.modules.has(pom.installsForInvoker) && !r.sets("invoker.skip") {
 		r.options = parseArgs(append(r.options.Words(), "-Dinvoker.skip"))
 		p.NotChecked = kit.Union(p.NotChecked, []result.NotChecked{{

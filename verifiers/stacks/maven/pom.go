@@ -24,6 +24,7 @@ var (
 // A pom is the part of a pom.xml that detection needs.
 type pom struct {
 	ModelVersion   string   `xml:"modelVersion"`
+	Name           string   `xml:"artifactId"`
 	Parent         string   `xml:"parent>relativePath"`
 	ParentName     string   `xml:"parent>artifactId"`
 	ParentVersion  string   `xml:"parent>version"`

@@ -71,7 +71,7 @@ stage "fetch" {
   command = concat(
     local.edits_poms ? concat(["sh", "-ec", file("fetch.sh"), "mvn"], var.poms_with_test, ["--"]) : [],
     # Maven would otherwise repeat for a day that a download has failed, without trying it again.
-    local.mvn, ["--quiet", "--update-snapshots"], each.value.command,
+    each.value.start, local.mvn, ["--quiet", "--update-snapshots"], each.value.command,
     # Faults in the code are for the later stages to report.
     # Past the tests, a plugin would stumble on the missing classes.
     each.value.phase != "test" ? [] : [
@@ -100,13 +100,13 @@ stage "fetch" {
   network      = true
   cache        = true
   caches_only  = true
-  own_checkout = local.edits_poms
+  own_checkout = local.edits_poms || length(each.value.start) > 0
 }
 
 stage "test" {
   checks   = var.tests
   needs    = [stage.wrapper, stage.fetch]
-  command  = concat(local.offline, each.value.command)
+  command  = concat(each.value.start, local.offline, each.value.command)
   reads    = local.caches
   outputs  = local.outputs
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
@@ -115,26 +115,29 @@ stage "test" {
   min_tests         = each.value.reports ? 1 : 0
   discard_edits     = var.may_reformat ? ["**"] : null
   discard_new_files = true
+  own_checkout      = length(each.value.start) > 0
 }
 
 stage "build" {
   checks   = var.builds
   needs    = [stage.wrapper, stage.fetch]
-  command  = concat(local.offline, each.value.command)
+  command  = concat(each.value.start, local.offline, each.value.command)
   reads    = local.caches
   outputs  = local.outputs
   loopback = true
 
   discard_new_files = true
+  own_checkout      = length(each.value.start) > 0
 }
 
 stage "lint" {
   checks     = var.lints
   needs      = [stage.wrapper, stage.fetch]
-  command    = concat(local.offline, each.value.command)
+  command    = concat(each.value.start, local.offline, each.value.command)
   merge_args = each.value.linters
   reads      = local.caches
   outputs    = local.outputs
 
   discard_new_files = true
+  own_checkout      = length(each.value.start) > 0
 }
