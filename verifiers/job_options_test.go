@@ -20,6 +20,14 @@ func TestOptionsThatAJobGivesApartFromTheCommand(t *testing.T) {
 			Stages:     map[string]string{"cargo-test": ""},
 			NotChecked: "the checks after it run without this change",
 		},
+		"the release to compile for": {
+			Files:  reactor.WithCI("mvn test -Dmaven.compiler.release=8"),
+			Stages: map[string]string{"maven-test": "release=8 clean test"},
+		},
+		"what nextest is to run": {
+			Files:  crate.WithCI("cargo nextest run --profile ci --examples -j1 -E 'not test(slow) - test(=a::b)'"),
+			Stages: map[string]string{"cargo-test": "--examples --tests -- --skip slow --skip a::b --test-threads=1"},
+		},
 		"those after an unknown option of a test runner": {
 			Files:  crate.WithCI("cargo tarpaulin --new-option 3 --all-features"),
 			Stages: map[string]string{"cargo-test": "--all-features"},

@@ -38,7 +38,7 @@ func (j *githubJob) runSteps(steps node) []*Check {
 		if j.fill(step.get("background")) == "true" && isServer(step, steps, found) {
 			found, j.testObstacle = nil, needsBackground
 		}
-		found = slices.Concat(found, nameHiddenCheck(s, step.get("name").text(), found), j.nameOwnPublishing(s, found))
+		found = slices.Concat(found, nameHiddenCheck(s, step, found), j.nameOwnPublishing(s, found))
 		if j.fill(step.get("continue-on-error")) == "true" && !j.failsLater(step, steps, found) {
 			found = withoutChecks(found)
 		} else if step.get("id").exists() { // The run that is followed is one that passes.
@@ -58,11 +58,19 @@ func isServer(step, steps node, commands []*Check) bool {
 	return slices.ContainsFunc(steps.list(), stopsIt) || len(commands) > 0 && !slices.ContainsFunc(commands, ends)
 }
 
-// nameHiddenCheck returns an entry for a step that is called a check, and whose commands only download or publish.
-func nameHiddenCheck(s scope, name string, found []*Check) []*Check {
-	words := append(splitName(name), "")
+// nameHiddenCheck returns an entry for a step that is called a check, and whose commands only download, publish
+// or show a file.
+func nameHiddenCheck(s scope, step node, found []*Check) []*Check {
+	words := append(splitName(step.get("name").text()), "")
 	isCalledCheck := isAmong("test check verify validate lint", words[0]) &&
 		!hasAny(words, "out setup set dependencies deps requirements version versions")
+	if isCalledCheck && len(found) == 0 {
+		for line := range strings.Lines(step.get("run").text()) {
+			if argv := strings.Fields(line); matchLength("ls cat stat", argv) > 0 && len(operands(argv[1:], "")) > 0 {
+				return []*Check{s.leftOut(strings.TrimSpace(line), "it shows a file, and fails only if that is missing")}
+			}
+		}
+	}
 	isHidden := func(c *Check) bool { return c.Role == RoleInstall || c.Role == RolePublish }
 	isSeen := func(c *Check) bool { return c.Role.IsCheck() || c.Role == RoleUnchanged || c.Runs("go", "mod") }
 	i := slices.IndexFunc(found, isHidden)

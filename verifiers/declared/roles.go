@@ -269,7 +269,8 @@ var purposes = sync.OnceValue(func() map[string]purpose {
 		{needBrowser, RoleTest, NeedsBrowser},
 		{needDocker, RoleBuild, NeedsDocker}, {installers, RoleInstall, ""}, {preparers, RolePrepare, ""},
 		{testers, RoleTest, ""}, {typeCheckers, RoleTypes, ""}, {formatters, RoleFormat, ""}, {linters, RoleLint, ""},
-		{builders, RoleBuild, ""}, {assertions, RoleOther, ""}, {printers, "", ""},
+		{builders, RoleBuild, ""}, {assertions, RoleOther, ""},
+		{"lcov genhtml gcovr", RoleRequire, ""}, {printers, "", ""},
 	}) {
 		for command := range strings.FieldsSeq(row.table) {
 			byCommand[command] = purpose{row.role, row.obstacle}

@@ -14,13 +14,15 @@ import (
 const (
 	valued = `--features -F --package -p --exclude --manifest-path --target --target-dir --profile --cargo-profile
 		--color --message-format --test --bin --example --bench --jobs -j --config -Z --output-path --out -o -E -P
+		--filterset --filter-expr --retries --partition --run-types --packages
 		--run-ignored --test-threads --path --root`
 	// presentation changes only what Cargo prints, or what the stack decides for itself.
 	presentation = `--verbose -v -vv --quiet -q --color --message-format --offline --target-dir --no-fail-fast
 		--manifest-path --timings`
 	// selection is what the other test runners have in common with cargo test.
 	selection = `--features -F --all-features --no-default-features --workspace --all --package -p --exclude --locked
-		--all-targets --lib --bins --tests --test --doc --release`
+		--all-targets --lib --bins --tests --test --doc --release -r --bin --examples --example --benches --bench
+		--frozen --config`
 	// ownVariables only suit the machine of one job.
 	ownVariables = `RUSTUP_TOOLCHAIN RUSTC_WRAPPER CARGO_TARGET_DIR CARGO_HOME CARGO_INCREMENTAL CARGO_TERM_COLOR`
 	// claimed are the subcommands that become stages, or that a toolchain provides.
@@ -164,13 +166,20 @@ func (p *project) namesTargetFolder(job, target string) bool {
 	})
 }
 
+// excludedTests matches the part of a filter of nextest's that leaves tests out by their names.
+var excludedTests = kit.LazyRegexp(`(?:not |!|- )test\([=~]?([\w:]+)\)`)
+
 // testSelection returns the options with which cargo test runs the tests that another runner would.
 func (in invocation) testSelection() []string {
 	words := in.args.Only(selection).Words()
-	if in.subcommand == "nextest" && !in.args.Has("--all-targets --lib --bins --tests --test") {
+	if in.subcommand == "nextest" && !in.args.Has("--all-targets --lib --bins --bin --tests --test") {
 		words = append(words, "--tests") // It runs no test of the documentation.
 	}
-	if profile := in.args.Value("--cargo-profile"); profile != "" {
+	profile := in.args.Value("--cargo-profile")
+	if !slices.Contains(in.Tool, "nextest") { // That has profiles of its own.
+		profile = in.args.Value("--profile")
+	}
+	if profile != "" {
 		words = append(words, "--profile", profile)
 	}
 	forTests := slices.Clone(in.args.Rest) // Each of these runners takes the options of Rust's test harness there.
@@ -180,7 +189,11 @@ func (in invocation) testSelection() []string {
 	case ignored == "only", ignored == "ignored-only":
 		forTests = append(forTests, "--ignored")
 	}
-	if threads := in.args.Value("--test-threads"); threads == "1" {
+	for _, match := range excludedTests().FindAllStringSubmatch(in.args.Value("-E --filterset --filter-expr"), -1) {
+		forTests = append(forTests, "--skip", match[1])
+	}
+	isSerial := in.subcommand == "nextest" && (in.args.Value("-j") == "1" || in.args.Has("--no-capture --nocapture"))
+	if isSerial || in.args.Value("--test-threads") == "1" {
 		forTests = append(forTests, "--test-threads=1")
 	}
 	if forTests == nil {

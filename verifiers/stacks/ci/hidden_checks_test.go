@@ -17,6 +17,8 @@ func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
 		"{name: Upload coverage, run: curl -T a.xml example.com}":             "",
 		"{uses: actions/github-script@v7, with: {script: throw new Error()}}": onGitHub,
 		"{uses: actions/github-script@v7, with: {script: console.log(1)}}":    "",
+		"{name: Check completions, run: ls -A target/completions}":            "it shows a file, and fails only if that is missing",
+		"{name: Check the folder, run: ls -l}":                                "",
 		"{uses: example/setup-and-test@v1}":                                   onGitHub,
 		"{uses: example/setup-test-tools@v1}":                                 "",
 	} {
@@ -45,6 +47,13 @@ func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
 		Stages: map[string]string{"ci-test-bats": "", "ci-check-coverage": "--fail-under=90"},
 	}
 	stacktest.WantPlans(t, plans)
+}
+
+func TestATaskThatEndsWithAReportNeedsItsProgram(t *testing.T) {
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files:  stacktest.Files{"check.sh": "bats u | sort\ngcovr -r .\n"}.WithCI("sh check.sh", "bats t"),
+		Stages: map[string]string{"ci-test-bats": ""}, Lacks: "gcovr", NotChecked: "gcovr is not installed",
+	}})
 }
 
 func TestChecksThatOnlyASettingChooses(t *testing.T) {

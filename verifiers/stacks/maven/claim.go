@@ -114,7 +114,10 @@ func (p *project) options(args kit.Args, dir string) kit.Args {
 		if name == "-s" || name == "--settings" {
 			return dir != "." || !p.folder.Has(value)
 		}
-		property, _, _ := strings.Cut(value, "=")
+		property, setting, _ := strings.Cut(value, "=")
+		if property == "maven.compiler.release" && kit.IsAmong("8 11", setting) {
+			return false // Any JDK in use can compile for these, and then refuses later APIs.
+		}
 		return name == "-D" && (kit.IsAmong(ownProperties, property) ||
 			strings.HasPrefix(property, "org.slf4j.") || strings.HasPrefix(property, "sonar."))
 	}).Words()

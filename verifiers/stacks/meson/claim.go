@@ -8,7 +8,8 @@ import (
 
 const valued = `-C -D -j --prefix --libdir --buildtype --backend --default-library --warnlevel --wrap-mode
 	--optimization --auto-features --force-fallback-for --cross-file --native-file --unity
-	--suite --no-suite --setup -t --timeout-multiplier --num-processes --wrapper --wrap --destdir`
+	--suite --no-suite --setup -t --timeout-multiplier --num-processes --wrapper --wrap --destdir
+	--test-args --repeat`
 
 func (p *project) claim(c *declared.Check) bool {
 	args := kit.ParseArgs(c.Tool[1:], valued)
@@ -29,7 +30,7 @@ func (p *project) claim(c *declared.Check) bool {
 			p.Note(c, "its tests run here without %s", args.Value("--wrap --wrapper"))
 		}
 		return use(func(config *native.Configuration) {
-			config.Test(c, args.Only("--suite --no-suite --setup -t --timeout-multiplier").Words())
+			config.Test(c, args.Only("--suite --no-suite --setup -t --timeout-multiplier --test-args --repeat").Words())
 		})
 	case "install":
 		return use(func(config *native.Configuration) { config.BuildTargets(c, operands[:1]) })
