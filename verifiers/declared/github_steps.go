@@ -64,12 +64,8 @@ func nameHiddenCheck(s scope, step node, found []*Check) []*Check {
 	words := append(splitName(step.get("name").text()), "")
 	isCalledCheck := isAmong("test check verify validate lint", words[0]) &&
 		!hasAny(words, "out setup set dependencies deps requirements version versions")
-	if isCalledCheck && len(found) == 0 {
-		for line := range strings.Lines(step.get("run").text()) {
-			if argv := strings.Fields(line); matchLength("ls cat stat", argv) > 0 && len(operands(argv[1:], "")) > 0 {
-				return []*Check{s.leftOut(strings.TrimSpace(line), "it shows a file, and fails only if that is missing")}
-			}
-		}
+	if line := lineThatShowsFile(step.get("run").text()); isCalledCheck && len(found) == 0 && line != "" {
+		return []*Check{s.leftOut(line, "it shows a file, and fails only if that is missing")}
 	}
 	isHidden := func(c *Check) bool { return c.Role == RoleInstall || c.Role == RolePublish }
 	isSeen := func(c *Check) bool { return c.Role.IsCheck() || c.Role == RoleUnchanged || c.Runs("go", "mod") }
@@ -78,6 +74,15 @@ func nameHiddenCheck(s scope, step node, found []*Check) []*Check {
 		return nil
 	}
 	return []*Check{s.leftOut(found[i].String(), found[i].whyNotWithin())}
+}
+
+func lineThatShowsFile(script string) string {
+	for line := range strings.Lines(script) {
+		if argv := strings.Fields(line); matchLength("ls cat stat", argv) > 0 && len(operands(argv[1:], "")) > 0 {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
 }
 
 // nameOwnPublishing returns an entry for each program of the project's that a pull request runs in a step which is

@@ -20,8 +20,8 @@ const absentProgram = `(NAME): command not found|sh: (?:\d+: )?(NAME): not found
 	`|make(?:\[\d+\])?: (NAME): No such file or directory`
 
 // absentInOwnWords matches how a script that has looked for NAME says so.
-const absentInOwnWords = `(?i:(failed (to find|finding)|(could not|cannot|unable to) (find|locate)) (the |an? )?['"]?NAME\S*` +
-	`|['"]?\bNAME\S* ((is |was )?not|could not be) (found|installed))`
+const absentInOwnWords = `(?i:(failed (to find|finding)|(could not|cannot|unable to) (find|locate)) ` +
+	`(the |an? )?['"]?NAME\S*|['"]?\bNAME\S* ((is |was )?not|could not be) (found|installed))`
 
 // missingPackages is the lack of a system package that CI installs.
 func (v *verdict) missingPackages(output string) []lack {

@@ -9,6 +9,7 @@ import (
 func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
 	const (
 		start    = "on: pull_request\njobs:\n  ci:\n    steps:\n      - run: bats t\n      - "
+		shows    = "it shows a file, and fails only if that is missing"
 		onGitHub = "it is an action that only GitHub can run"
 	)
 	plans := map[string]stacktest.Plan{}
@@ -17,7 +18,7 @@ func TestAStepThatOnlySeemsToBeNoCheck(t *testing.T) {
 		"{name: Upload coverage, run: curl -T a.xml example.com}":             "",
 		"{uses: actions/github-script@v7, with: {script: throw new Error()}}": onGitHub,
 		"{uses: actions/github-script@v7, with: {script: console.log(1)}}":    "",
-		"{name: Check completions, run: ls -A target/completions}":            "it shows a file, and fails only if that is missing",
+		"{name: Check completions, run: ls -A target/completions}":            shows,
 		"{name: Check the folder, run: ls -l}":                                "",
 		"{uses: example/setup-and-test@v1}":                                   onGitHub,
 		"{uses: example/setup-test-tools@v1}":                                 "",
@@ -66,7 +67,8 @@ func TestChecksThatOnlyASettingChooses(t *testing.T) {
 			Stages: want,
 		},
 		"tox-gh": {
-			Files:  stacktest.Files{"tox.ini": "[gh]\npython = 3.12 = a\n[testenv:a]\ncommands = grep a b"}.WithCI("tox"),
+			Files: stacktest.Files{"tox.ini": "[gh]\npython = 3.12 = a\n[testenv:a]\ncommands = grep a b"}.
+				WithCI("tox"),
 			Stages: want,
 		},
 		"tox-gh in TOML": {
