@@ -25,8 +25,12 @@ func TestOptionsThatAJobGivesApartFromTheCommand(t *testing.T) {
 			Stages: map[string]string{"maven-test": "release=8 clean test"},
 		},
 		"what nextest is to run": {
-			Files:  crate.WithCI("cargo nextest run --profile ci --examples -j1 -E 'not test(slow) - test(=a::b)'"),
+			Files:  crate.WithCI("cargo nextest run --profile ci --examples -j1 -E 'not test(slow) - test(a::b)'"),
 			Stages: map[string]string{"cargo-test": "--examples --tests -- --skip slow --skip a::b --test-threads=1"},
+		},
+		"a filter that the harness cannot follow": {
+			Files:  crate.WithCI("cargo nextest run -E 'not test(slow) or package(shop)'"),
+			Stages: map[string]string{"cargo-test": "--tests"},
 		},
 		"those after an unknown option of a test runner": {
 			Files:  crate.WithCI("cargo tarpaulin --new-option 3 --all-features"),

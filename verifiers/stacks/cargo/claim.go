@@ -166,8 +166,21 @@ func (p *project) namesTargetFolder(job, target string) bool {
 	})
 }
 
-// excludedTests matches the part of a filter of nextest's that leaves tests out by their names.
-var excludedTests = kit.LazyRegexp(`(?:not |!|- )test\([=~]?([\w:]+)\)`)
+// onlyExcludes matches a filter of nextest's that does nothing but leave out tests by a part of their names.
+var onlyExcludes = kit.LazyRegexp(`^(not |!)test\([\w:]+\)( *(and not|& not|& *!|-) *test\([\w:]+\))*$`)
+
+// skipOptions returns the options with which Rust's test harness leaves out what nextest's filter does.
+// For any other filter all tests run, since to skip too many would be a false pass.
+func (in invocation) skipOptions() (options []string) {
+	filters := in.args.Values("-E --filterset --filter-expr")
+	if len(filters) == 1 && onlyExcludes().MatchString(filters[0]) {
+		for _, rest := range strings.Split(filters[0], "test(")[1:] {
+			name, _, _ := strings.Cut(rest, ")")
+			options = append(options, "--skip", name)
+		}
+	}
+	return options
+}
 
 // testSelection returns the options with which cargo test runs the tests that another runner would.
 func (in invocation) testSelection() []string {
@@ -189,9 +202,7 @@ func (in invocation) testSelection() []string {
 	case ignored == "only", ignored == "ignored-only":
 		forTests = append(forTests, "--ignored")
 	}
-	for _, match := range excludedTests().FindAllStringSubmatch(in.args.Value("-E --filterset --filter-expr"), -1) {
-		forTests = append(forTests, "--skip", match[1])
-	}
+	forTests = append(forTests, in.skipOptions()...)
 	isSerial := in.subcommand == "nextest" && (in.args.Value("-j") == "1" || in.args.Has("--no-capture --nocapture"))
 	if isSerial || in.args.Value("--test-threads") == "1" {
 		forTests = append(forTests, "--test-threads=1")
