@@ -39,7 +39,7 @@ func sandboxNeeds() toolneeds.Tool {
 		Absent: []string{
 			"target may not be installed", "required by crate `", "the pkg-config command could not be found",
 			"could not find directory of openssl", "unable to find libclang", "could not find `protoc`",
-			"is `cmake` not installed", "error: linker `",
+			"is `cmake` not installed", "linker `…` not found",
 		},
 	}
 }

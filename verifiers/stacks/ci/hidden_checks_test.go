@@ -57,6 +57,20 @@ func TestATaskThatEndsWithAReportNeedsItsProgram(t *testing.T) {
 	}})
 }
 
+func TestAGoalOfAGeneratedMakefileThatNeedsAMissingProgram(t *testing.T) {
+	const start = "sudo apt-get install missing-checker\n./configure\n"
+	plans := map[string]stacktest.Plan{}
+	for command, program := range map[string]string{
+		"make CC=missing-cc all": "missing-cc", "make missing-checker": "missing-checker",
+	} {
+		plans[command] = stacktest.Plan{
+			Files:  stacktest.Files{"configure": "", "Makefile.in": ""}.WithCI(start + command),
+			Stages: map[string]string{"ci-build-configure": ""}, NotChecked: program + " is not installed",
+		}
+	}
+	stacktest.WantPlans(t, plans)
+}
+
 func TestChecksThatOnlyASettingChooses(t *testing.T) {
 	const hook = "{id: grep, name: a, entry: grep a b, language: system, pass_filenames: false, stages: [pre-push]}"
 	want := map[string]string{"ci-check-grep": "grep a b"}

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,11 +44,21 @@ func (p *Plan) missingAfter(c *declared.Check, isBuilt bool) string {
 }
 
 // missingCompiler returns the compiler that a build's variables choose, if this machine lacks it.
+// So it does for a goal of an unread Makefile that is named after a package of CI's, as "make cppcheck" is.
 func (p *Plan) missingCompiler(c *declared.Check) string {
 	if c.Role != declared.RoleBuild || !c.Runs("./configure") && !c.Runs("make") {
 		return ""
 	}
-	return p.root.MissingCompiler(c.Env)
+	variables := map[string]string{}
+	maps.Copy(variables, c.Env)
+	for _, arg := range c.Tool {
+		if name, value, assigns := strings.Cut(arg, "="); assigns {
+			variables[name] = value
+		} else if c.Calls == nil && slices.Contains(p.root.MissingPackages(c), arg) {
+			return arg
+		}
+	}
+	return p.root.MissingCompiler(variables)
 }
 
 // lacking returns the reason for a program that is missing.

@@ -47,7 +47,7 @@ func sandboxNeeds() toolneeds.Tool {
 			{Usual: ".yarn/berry", Variable: "YARN_GLOBAL_FOLDER", Setting: "globalFolder"},
 		},
 		Adapt: func(s toolneeds.Sandbox) []toolneeds.Variable {
-			return slices.Concat(throughProxy(s), withEmptyTaskCaches(s), withYarnAtHome(s))
+			return slices.Concat(throughProxy(s), withEmptyTaskCaches(s), withYarnAtHome(s), withoutRetries(s))
 		},
 		Unreachable: []string{
 			"econnrefused", "connectionrefused", "econnreset",
@@ -140,4 +140,12 @@ func withYarnAtHome(s toolneeds.Sandbox) []toolneeds.Variable {
 		return nil
 	}
 	return []toolneeds.Variable{{Name: "FAKEROOTKEY", Value: "1"}}
+}
+
+// withoutRetries has a download that the sandbox denies fail at once. npm would try each again for over a minute.
+func withoutRetries(s toolneeds.Sandbox) []toolneeds.Variable {
+	if s.HasNetwork || s.Level == result.LevelNone {
+		return nil
+	}
+	return []toolneeds.Variable{{Name: "npm_config_fetch_retries", Value: "0"}}
 }

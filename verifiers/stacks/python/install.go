@@ -82,11 +82,31 @@ func (b *build) managerLines(manager string, r request) []string {
 		}
 		return []string{"poetry install --no-interaction " + r.selection("--extras", "--with")}
 	case "pdm":
+		if !b.pdmChoosesGroups() {
+			// Unless it is given a development group, it installs them all.
+			r.groups = slices.DeleteFunc(slices.Clone(r.groups), b.isNoExtra)
+		}
 		return []string{"pdm install --frozen-lockfile " + r.selection("--group", "--group")}
 	case "pipenv":
 		return b.pipenvLines()
 	}
 	return nil
+}
+
+// pdmChoosesGroups reports whether CI installs with PDM, and names a development group each time.
+func (b *build) pdmChoosesGroups() bool {
+	installs := slices.DeleteFunc(slices.Clone(b.installs), func(c *declared.Check) bool {
+		return !c.Is("pdm", "install") && !c.Is("pdm", "sync")
+	})
+	namesNone := func(c *declared.Check) bool {
+		names := strings.Join(declared.OptionValues(c.Tool, "--group", "-G", "-dG"), ",")
+		return !slices.ContainsFunc(declared.SplitList(names), b.isNoExtra)
+	}
+	return len(installs) > 0 && !slices.ContainsFunc(installs, namesNone)
+}
+
+func (b *build) isNoExtra(group string) bool {
+	return b.Project.Extras[group] == nil && group != ":all"
 }
 
 // pipenvLines refuse a stale lock file, unless CI installs with Pipenv and does not.

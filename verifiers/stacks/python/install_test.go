@@ -50,3 +50,21 @@ qa = ["pytest-cov"]
 		}
 	}
 }
+
+func TestPDMGetsAllDevelopmentGroupsUnlessCIChooses(t *testing.T) {
+	files := stacktest.Files{"pyproject.toml": `[project]
+name = "shop"
+optional-dependencies = { tax = ["rich"] }
+[dependency-groups]
+lint = ["invoke"]
+test = ["invoke", "pytest"]
+`}
+	for install, want := range map[string]string{
+		"pdm install": "", "pdm install -G tax": " --group tax", "pdm install -G lint": " --group lint",
+	} {
+		got := files.WithCI(install+"\npdm run invoke tests").Command(t, "python-fetch")
+		if _, got, _ = strings.Cut(got, "pdm install --frozen-lockfile"); strings.TrimRight(got, " ") != want {
+			t.Errorf("%s: the options are %q, want %q", install, got, want)
+		}
+	}
+}
