@@ -53,7 +53,7 @@ type Compiler struct {
 func newCTools(out *kit.Collector) kit.LogParser {
 	return kit.NewChain(
 		&meson{tests: newCTest(out)}, newCTest(out),
-		&cmake{out: out}, &linker{out: out}, &Compiler{out: out}, assertion{out},
+		&cmake{out: out}, &linker{out: out}, &Compiler{out: out}, assertion{out}, &sanitizer{out: out},
 	)
 }
 
