@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"example.com/verify/internal/toolneeds"
+	"example.com/verify/result"
 )
 
 // The lines are those of pnpm 10 and 11.
@@ -36,6 +37,21 @@ func TestOnlyNodesOwnWordsForAGlobBlameItsVersion(t *testing.T) {
 	} {
 		if got := toolneeds.TooOld([]toolneeds.Tool{sandboxNeeds()}, output) != ""; got != want {
 			t.Errorf("%q blames the toolchain: %v, want %v", output, got, want)
+		}
+	}
+}
+
+func TestOnlyADownloadThatIsDeniedIsNotTriedAgain(t *testing.T) {
+	for _, c := range []struct {
+		sandbox toolneeds.Sandbox
+		want    int
+	}{
+		{toolneeds.Sandbox{Level: result.LevelLandlock}, 1},
+		{toolneeds.Sandbox{Level: result.LevelLandlock, HasNetwork: true}, 0},
+		{toolneeds.Sandbox{Level: result.LevelNone}, 0},
+	} {
+		if got := withoutRetries(c.sandbox); len(got) != c.want {
+			t.Errorf("at %s, with network %t, the variables are %v", c.sandbox.Level, c.sandbox.HasNetwork, got)
 		}
 	}
 }
