@@ -81,7 +81,7 @@ func withoutVariables(argv []string) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(settings), "")
 	doesMore := func(st *syntax.Stmt) bool {
 		call, isSimple := st.Cmd.(*syntax.CallExpr)
-		return !isSimple || len(call.Args) > 0
+		return !isSimple || len(call.Args) > 0 && call.Args[0].Lit() != "unset"
 	}
 	if !startsCommand || err != nil || slices.ContainsFunc(file.Stmts, doesMore) {
 		return asItIs()

@@ -19,6 +19,7 @@ func TestAPlanShowsTheCommandThatAShellOnlyStarts(t *testing.T) {
 	for line, want := range map[string]string{
 		`PATH="$PWD"/bin:"$PATH" exec "$@"`:      "  ruff check\n",
 		`root=$(pwd); OUT="$root"/out exec "$@"`: "  ruff check\n",
+		`unset CI; exec "$@"`:                    "  ruff check\n",
 		`make data && exec "$@"`:                 "make data",
 		`make data; exec "$@"`:                   "make data",
 	} {

@@ -23,6 +23,9 @@ func (s *Survey) giveSettings(stage *dsl.Stage, c *declared.Check) {
 	if lines := c.HomeScript(stage.Dir); lines != "" && !stage.Network.Open {
 		startThrough(stage, fillHomeScript, lines)
 	}
+	if c.HidesCI {
+		startThrough(stage, `unset CI; exec "$@"`)
+	}
 	if links := linkedPrograms(stage, c); links != "" {
 		startThrough(stage, linkProgramsScript, links)
 	}

@@ -122,6 +122,9 @@ func TooOld(tools []Tool, output string) string {
 	var words []string
 	for _, tool := range tools {
 		words = append(words, tool.TooOld...)
+		if tool.FindTooOld != nil && tool.FindTooOld(output) != "" {
+			return tool.FindTooOld(output)
+		}
 	}
 	// A tool may say which version it needs, and then crash.
 	lines := strings.Split(output, "\n")

@@ -45,6 +45,8 @@ type Tool struct {
 	// Unreachable and TooOld are its own words, in lower case, for a registry that does not
 	// answer and for a project that needs a newer toolchain. One "…" in them stands for any text.
 	Unreachable, TooOld []string
+	// FindTooOld returns such a part of its output where words alone cannot tell, or "".
+	FindTooOld func(output string) string
 	// Locked are its words for taking every version from a lock file. NotFound, its words for a package
 	// that the registry lacks, then blame the registry. So they do if no edit of a manifest concerns it.
 	// Otherwise they may tell of a misspelt name.

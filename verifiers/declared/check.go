@@ -73,6 +73,8 @@ type Check struct {
 	InstallsSdist bool
 	// IsLocked says that it stands for an install that refuses a stale uv.lock, as those of tox-uv and nox-uv do.
 	IsLocked bool
+	// HidesCI says that it runs tests without the variable CI, which tox passes on only if it is told to.
+	HidesCI bool
 	// Advisory says that CI may pass though it fails, mostly because CI does not run it.
 	Advisory bool
 	// Files are globs from the root. The files that match are given to it as further arguments.

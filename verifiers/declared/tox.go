@@ -444,6 +444,13 @@ func (e toxEnvironment) commands(r *Reader) []*Check {
 		}
 		commands = append(commands, r.recipeLine(inner, line.text)...)
 	}
+	passesCI := slices.ContainsFunc(SplitList(strings.Join(texts("passenv"), " ")), func(pattern string) bool {
+		matches, _ := path.Match(strings.ToUpper(pattern), "CI")
+		return matches
+	})
+	for _, c := range commands {
+		c.HidesCI = c.Role == RoleTest && !passesCI && s.env["CI"] == e.env["CI"]
+	}
 	if commands == nil || isTrue(texts("ignoreoutcome")) {
 		return nil
 	}

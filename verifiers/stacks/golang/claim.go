@@ -110,7 +110,9 @@ func (p *project) leavesProgram(c *declared.Check, args kit.Args) bool {
 	packages := args.Operands()
 	isOne := len(packages) == 0 || !strings.HasSuffix(packages[0], "...")
 	return isOne && slices.ContainsFunc(p.folder.Commands(), func(other *declared.Check) bool {
-		return other.Job == c.Job && other.Role.IsCheck() && !other.Is("go") && !other.Is("golangci-lint")
+		mayStartIt := !other.Is("go") && !other.Is("golangci-lint") ||
+			parseArgs(other.Tool[1:]).Has("-vettool -toolexec")
+		return other.Job == c.Job && other.Role.IsCheck() && mayStartIt
 	})
 }
 

@@ -161,6 +161,10 @@ func TestClaims(t *testing.T) {
 			Files:  module.WithCI("go tool mockery\ngo test -race ./... | go tool go-junit-report >a.xml\ngo vet ."),
 			Stages: stages{"ci-prepare-mockery": "go tool mockery", "go-test": "-race ./...", "go-vet": "vet ."},
 		},
+		"a program that go vet starts": {
+			Files:  module.WithCI("go build ./cmd/own\ngo vet -vettool=./own ./...\ngo test ./..."),
+			Stages: stages{"ci-build-go-build": "go build ./cmd/own", "ci-lint-go-vet": "./...", "go-test": ""},
+		},
 		"generated code that is not committed": {
 			Files:  module.With(".gitignore", "*_gen.go\n").WithCI("go generate ./...\ngo vet ."),
 			Stages: stages{"ci-prepare-go-generate": "./...", "go-vet": "vet .", "go-test": "./..."},

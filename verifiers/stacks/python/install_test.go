@@ -68,3 +68,18 @@ test = ["invoke", "pytest"]
 		}
 	}
 }
+
+func TestToxHidesCIFromTestsUnlessItPassesItOn(t *testing.T) {
+	for setting, want := range map[string]bool{
+		"": true, "passenv = HOME CI_JOB": true, "pass_env = HOME, CI": false, "passenv = *": false,
+		"setenv = CI = 1": false,
+	} {
+		files := stacktest.Files{
+			"pyproject.toml": "[project]\nname = 'shop'\n", "test_a.py": "",
+			"tox.ini": "[testenv]\ncommands = pytest\n" + setting,
+		}
+		if got := files.WithCI("tox").Command(t, "python-test"); strings.Contains(got, "unset CI") != want {
+			t.Errorf("with %q, the command is %s", setting, got)
+		}
+	}
+}

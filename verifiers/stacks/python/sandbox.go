@@ -1,6 +1,9 @@
 package python
 
 import (
+	"regexp"
+	"strings"
+
 	"example.com/verify/internal/toolneeds"
 )
 
@@ -67,10 +70,11 @@ func sandboxNeeds() toolneeds.Tool {
 		Downloaders: []string{"pip install", "pip download", "pip wheel", "pipx install", "uv add", "uv lock"},
 		TooOld: []string{
 			"requires a different python", "no interpreter found for python", "is not supported by the project",
-			"incompatible with the project's python requirement", "that require a different python version",
+			"incompatible with the project's python requirement",
 			"is not allowed by the project", "does not satisfy python", "required uv version",
 			"command exists in these python versions", // pyenv has it, and it is not the chosen one
 		},
+		FindTooOld: findOtherPython,
 		// The project's own build fails in other words, since its install is editable.
 		Absent: []string{
 			"failed building wheel for", "getting requirements to build wheel did not run", "pg_config executable",
@@ -78,4 +82,24 @@ func sandboxNeeds() toolneeds.Tool {
 			"need to install a library", "cannot open shared object file", "librarynotfounderror",
 		},
 	}
+}
+
+// findOtherPython returns pip's words for releases that need another Python, unless it was asked for none of those.
+func findOtherPython(output string) string {
+	const sign = "that require a different python version: "
+	_, rest, found := strings.Cut(output, sign)
+	if !found {
+		return ""
+	}
+	ignored, rest, _ := strings.Cut(rest, "\n")
+	pin := regexp.MustCompile(`No matching distribution found for (\S+)==([\w.]+)\s`).FindStringSubmatch(rest + "\n")
+	if pin == nil {
+		return "Ignored the following versions " + sign + strings.TrimSpace(ignored)
+	}
+	for release := range strings.SplitSeq(ignored, "; ") {
+		if strings.HasPrefix(release, pin[2]+" ") {
+			return pin[1] + " " + strings.TrimSpace(release)
+		}
+	}
+	return ""
 }
