@@ -53,6 +53,11 @@ func (j *githubJob) action(s scope, step node, uses string) []*Check {
 		return j.setUpRelease(s, "goenv", "go-version", with)
 	case "actions/setup-node":
 		return j.setUpRelease(s, "nvm", "node-version", with)
+	case "egor-tensin/setup-clang", "aminya/setup-cpp":
+		if choosesClang(name, with) {
+			j.export("CC", "clang")
+			j.export("CXX", "clang++")
+		}
 	case "biomejs/setup-biome":
 		return j.setUpBiome(s, with("version", ""))
 	case "jdx/mise-action":

@@ -73,6 +73,14 @@ func actionCommand(name string, with func(input, fallback string) string) string
 	return systemInstall(name)
 }
 
+// choosesClang reports whether an action that sets up a compiler makes Clang the one that builds find.
+func choosesClang(action string, with func(input, fallback string) string) bool {
+	if action == "egor-tensin/setup-clang" {
+		return !isAmong("0 false", with("cc", "true"))
+	}
+	return hasAny(splitName(with("compiler", "")), "llvm clang")
+}
+
 // systemInstall returns the command that stands for an action which installs a program that tests often start, or "".
 func systemInstall(action string) string {
 	const programs = `chrome doxygen ffmpeg firefox graphviz helm hugo imagemagick kubectl kustomize lua nasm neovim

@@ -71,6 +71,21 @@ func TestAGoalOfAGeneratedMakefileThatNeedsAMissingProgram(t *testing.T) {
 	stacktest.WantPlans(t, plans)
 }
 
+func TestAJobThatRepeatsCommandsInAnotherSettingIsNamed(t *testing.T) {
+	const workflow = `on: pull_request
+jobs:
+  here: {steps: [{run: bats t}]}
+  windows: {runs-on: windows-latest, steps: [{name: Test, shell: pwsh, run: "a\nb"}]}
+  alpine: {steps: [{name: Test, shell: "alpine.sh {0}", run: "a\nb"}]}
+  clang: {steps: [{uses: egor-tensin/setup-clang@v1}, {run: ./configure}]}
+`
+	stacktest.WantPlans(t, map[string]stacktest.Plan{"": {
+		Files: stacktest.Files{".github/workflows/ci.yml": workflow, "configure": ""}, Lacks: "clang",
+		Stages:     map[string]string{"ci-test-bats": ""},
+		NotChecked: "CI runs it on Windows; it is a script for alpine.sh; clang is not installed",
+	}})
+}
+
 func TestChecksThatOnlyASettingChooses(t *testing.T) {
 	const hook = "{id: grep, name: a, entry: grep a b, language: system, pass_filenames: false, stages: [pre-push]}"
 	want := map[string]string{"ci-check-grep": "grep a b"}

@@ -64,7 +64,7 @@ func (p *Plan) nameLeftOut() {
 		case hasStage[key] || isWholeJob ||
 			c.Calls != nil && c.Role.IsCheck() && !c.HasHiddenSteps && !slices.ContainsFunc(c.Leaves(), lacksStage):
 			entry.Command, key = declared.DescribeJob(c.Job), c.Job+"\x00"+c.reason
-		case c.Argv == nil && c.Role == declared.RoleOther:
+		case c.Argv == nil && (c.Role == declared.RoleOther || c.Inner() == nil):
 			key, line = key+c.reason, line+c.reason // The same words may stand for several things.
 		}
 		switch i, isOfLine := entryOfLine[line]; {
