@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/verify/internal/exec/trace"
@@ -44,6 +45,11 @@ func (v *verdict) unmetExpectation() string {
 	for _, report := range v.job.Reports {
 		if isReported = isReported && v.output.reported[report.Glob]; !isReported && !mayLackReport {
 			return fmt.Sprintf("it wrote no report at %s; see that the checks really run", report.Glob)
+		}
+		// A preset asks for a report on each test class only where it has seen some.
+		isEmpty := counts != nil && counts.Passed+counts.Failed+counts.Skipped == 0
+		if v.job.BuiltIn && strings.Contains(report.Glob, "*") && isEmpty {
+			return "the project has tests, and it ran none; see that the build's plugin knows their framework"
 		}
 	}
 	switch {

@@ -33,10 +33,3 @@ func TestALaterMavenIsFetchedOnlyWhereItIsNeeded(t *testing.T) {
 	}
 	stacktest.WantPlans(t, plans)
 }
-
-func TestTestsThatExistMustRun(t *testing.T) {
-	files := stacktest.Files{"pom.xml": "<project/>", "src/test/java/ATest.java": ""}
-	if got := files.Stages(t)["maven-test"].MinTests; got != 1 {
-		t.Errorf("min_tests is %d, want 1", got)
-	}
-}

@@ -112,7 +112,6 @@ stage "test" {
   reports  = { junit = each.value.reports ? "${var.modules}target/{surefire,failsafe}-reports/TEST-*.xml" : null }
   loopback = true
 
-  min_tests         = each.value.reports ? 1 : 0
   discard_edits     = var.may_reformat ? ["**"] : null
   discard_new_files = true
   own_checkout      = length(each.value.start) > 0
