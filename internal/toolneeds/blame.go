@@ -122,8 +122,11 @@ func TooOld(tools []Tool, output string) string {
 	var words []string
 	for _, tool := range tools {
 		words = append(words, tool.TooOld...)
-		if tool.FindTooOld != nil && tool.FindTooOld(output) != "" {
-			return tool.FindTooOld(output)
+		if tool.FindTooOld == nil {
+			continue
+		}
+		if found := tool.FindTooOld(output); found != "" {
+			return found
 		}
 	}
 	// A tool may say which version it needs, and then crash.

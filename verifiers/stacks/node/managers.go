@@ -264,7 +264,7 @@ func (p pkg) bunVersion() string {
 // choosePnpm returns the version that package.json names, unless CI installs one from before pnpm heeded that.
 func (p pkg) choosePnpm(named string) string {
 	ofCI := p.versionOfCI("pnpm")
-	if major, _, _ := strings.Cut(ofCI, "."); kit.IsAmong("6 7 8", major) && !strings.HasPrefix(named, major+".") {
+	if major := oldPnpmMajor(ofCI); major != "" && !strings.HasPrefix(named, major+".") {
 		return ofCI
 	}
 	return cmp.Or(named, ofCI, p.pnpmVersion())
@@ -272,8 +272,15 @@ func (p pkg) choosePnpm(named string) string {
 
 // pnpmIgnoresLock reports whether CI's pnpm is too old to read the lock file.
 func (p pkg) pnpmIgnoresLock() bool {
-	major, _, _ := strings.Cut(p.versionOfCI("pnpm"), ".")
-	return kit.IsAmong("6 7 8", major) && p.pnpmVersion() == "10"
+	return oldPnpmMajor(p.versionOfCI("pnpm")) != "" && p.pnpmVersion() == "10"
+}
+
+// oldPnpmMajor returns the major version of a pnpm from before 9, or "".
+func oldPnpmMajor(version string) string {
+	if major, _, _ := strings.Cut(version, "."); kit.IsAmong("6 7 8", major) {
+		return major
+	}
+	return ""
 }
 
 // pnpmVersion returns a major version that reads the lock file.

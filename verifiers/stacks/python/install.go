@@ -84,7 +84,7 @@ func (b *build) managerLines(manager string, r request) []string {
 	case "pdm":
 		if !b.pdmChoosesGroups() {
 			// Unless it is given a development group, it installs them all.
-			r.groups = slices.DeleteFunc(slices.Clone(r.groups), b.isNoExtra)
+			r.groups = slices.DeleteFunc(slices.Clone(r.groups), b.isDevelopmentGroup)
 		}
 		return []string{"pdm install --frozen-lockfile " + r.selection("--group", "--group")}
 	case "pipenv":
@@ -100,12 +100,12 @@ func (b *build) pdmChoosesGroups() bool {
 	})
 	namesNone := func(c *declared.Check) bool {
 		names := strings.Join(declared.OptionValues(c.Tool, "--group", "-G", "-dG"), ",")
-		return !slices.ContainsFunc(declared.SplitList(names), b.isNoExtra)
+		return !slices.ContainsFunc(declared.SplitList(names), b.isDevelopmentGroup)
 	}
 	return len(installs) > 0 && !slices.ContainsFunc(installs, namesNone)
 }
 
-func (b *build) isNoExtra(group string) bool {
+func (b *build) isDevelopmentGroup(group string) bool {
 	return b.Project.Extras[group] == nil && group != ":all"
 }
 
